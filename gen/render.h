@@ -1,0 +1,13 @@
+// Definitions and templates, through m4, to the text of each generated file.
+#pragma once
+
+#include "record.h"
+
+typedef struct {
+    const char *name;
+    Text text;
+} File;
+
+typedef LIST(File) Files;
+
+Files render(const Definitions *definitions, const char *template_folder);

@@ -1,0 +1,49 @@
+#include "token.h"
+
+#include <string.h>
+
+bool is(const Token *token, const char *text) {
+    return equal(token->text, text);
+}
+
+bool is_opener(const Token *token) {
+    return token->kind == TOKEN_PUNCTUATION && strchr("([{", token->text[0]);
+}
+
+bool is_closer(const Token *token) {
+    return token->kind == TOKEN_PUNCTUATION && strchr(")]}", token->text[0]);
+}
+
+int length_of(Span span) {
+    return (int)(span.end - span.begin);
+}
+
+const Token *skip_group(const Token *token) {
+    int depth = 0;
+    do {
+        depth += is_opener(token) - is_closer(token);
+        token++;
+    } while (depth > 0);
+    return token;
+}
+
+bool is_parenthesised(Span span) {
+    return length_of(span) > 0 && is(span.begin, "(") && skip_group(span.begin) == span.end;
+}
+
+Span inside(Span parenthesised) {
+    return (Span){parenthesised.begin + 1, parenthesised.end - 1};
+}
+
+Spans split(Span span, const char *separator) {
+    Spans parts = {0};
+    const Token *start = span.begin;
+    for (const Token *token = span.begin; token < span.end; token = skip_group(token))
+        if (is(token, separator)) {
+            PUSH(parts, ((Span){start, token}));
+            start = token + 1;
+        }
+    if (length_of(span) > 0)
+        PUSH(parts, ((Span){start, span.end}));
+    return parts;
+}

@@ -1,0 +1,129 @@
+#include "types.h"
+
+#include "diagnostic.h"
+
+// clang-format off
+const TypeInfo type_info[TYPE_COUNT] = {
+    {"bool",   "OPGEN_BOOL",   "bool",     "bool",     "natural", "_Bool"},
+    {"i8",     "OPGEN_I8",     "int8_t",   "int8_t",   "integer", "int8_t signed-char"},
+    {"i16",    "OPGEN_I16",    "int16_t",  "int16_t",  "integer", "int16_t short short-int"},
+    {"i32",    "OPGEN_I32",    "int32_t",  "int32_t",  "integer", "int32_t int signed signed-int"},
+    {"i64",    "OPGEN_I64",    "int64_t",  "int64_t",  "integer", "int64_t long long-int long-long long-long-int ptrdiff_t"},
+    {"u8",     "OPGEN_U8",     "uint8_t",  "uint8_t",  "natural", "uint8_t unsigned-char"},
+    {"u16",    "OPGEN_U16",    "uint16_t", "uint16_t", "natural", "uint16_t unsigned-short unsigned-short-int"},
+    {"u32",    "OPGEN_U32",    "uint32_t", "uint32_t", "natural", "uint32_t unsigned unsigned-int"},
+    {"u64",    "OPGEN_U64",    "uint64_t", "uint64_t", "natural", "uint64_t size_t unsigned-long unsigned-long-int unsigned-long-long unsigned-long-long-int"},
+    {"f16",    "OPGEN_F16",    "void",     "float",    "real",    "half __half"},
+    {"bf16",   "OPGEN_BF16",   "void",     "float",    "real",    "bfloat16 nv_bfloat16 __nv_bfloat16"},
+    {"f32",    "OPGEN_F32",    "float",    "float",    "real",    "float"},
+    {"f64",    "OPGEN_F64",    "double",   "double",   "real",    "double"},
+    {"f8e4m3", "OPGEN_F8E4M3", "void",     "float",    "real",    "__nv_fp8_e4m3"},
+    {"f8e5m2", "OPGEN_F8E5M2", "void",     "float",    "real",    "__nv_fp8_e5m2"},
+};
+
+#define RANGE(first, last) (ONLY((last) + 1) - ONLY(first))
+
+static const struct {
+    const char *name;
+    TypeSet types;
+} sets[] = {
+    {"FLOATS",   RANGE(TYPE_F16,    TYPE_F64)},
+    {"FP8",      RANGE(TYPE_F8E4M3, TYPE_F8E5M2)},
+    {"SIGNED",   RANGE(TYPE_I8,     TYPE_I64)},
+    {"UNSIGNED", RANGE(TYPE_U8,     TYPE_U64)},
+    {"INTS",     RANGE(TYPE_I8,     TYPE_U64)},
+    {"NUMBERS",  RANGE(TYPE_I8,     TYPE_F64)},
+    {"ALL",      RANGE(TYPE_BOOL,   TYPE_F8E5M2)},
+};
+// clang-format on
+
+bool has_type(TypeSet set, Type type) {
+    return set & ONLY(type);
+}
+
+Type first_type(TypeSet set) {
+    return (Type)__builtin_ctz(set);
+}
+
+Type with_t(Type type, Type t) {
+    return type == TYPE_T ? t : type;
+}
+
+Type computes_as(Type type) {
+    return type >= TYPE_F16 && type <= TYPE_F8E5M2 && type != TYPE_F64 ? TYPE_F32 : type;
+}
+
+static bool find_type(const char *spelling, Type *found) {
+    for (Type type = 0; type < TYPE_COUNT; type++)
+        if (equal(spelling, type_info[type].name) ||
+            is_one_of(spelling, type_info[type].spellings)) {
+            *found = type;
+            return true;
+        }
+    return false;
+}
+
+bool is_type_name(const char *word) {
+    Type type;
+    return find_type(word, &type) && equal(word, type_info[type].name);
+}
+
+bool names_a_type(const char *word) {
+    Type type;
+    return equal(word, "T") || find_type(word, &type);
+}
+
+static const char *joined(Span words, const char *separator) {
+    Strings texts = {0};
+    for (const Token *word = words.begin; word < words.end; word++)
+        PUSH(texts, word->text);
+    return join(texts, separator);
+}
+
+static bool unknown_type(Span words, Text candidates) {
+    for (Type type = 0; type < TYPE_COUNT; type++)
+        append_format(&candidates, "%s %s ", type_info[type].name, type_info[type].spellings);
+    const char *spelling = joined(words, " ");
+    return error_at(words.begin->place, "unknown type '%s'%s", spelling,
+                    suggestion(spelling, candidates.data));
+}
+
+bool parse_type(Span words, Type *type) {
+    const char *spelling = joined(words, "-");
+    *type = TYPE_T;
+    if (equal(spelling, "t"))
+        return error_at(words.begin->place, "unknown type 't'; did you mean 'T'?");
+    return equal(spelling, "T") || find_type(spelling, type) || unknown_type(words, (Text){0});
+}
+
+static bool type_or_set(Span words, TypeSet *set) {
+    const char *spelling = joined(words, "-");
+    Type type;
+    if (find_type(spelling, &type)) {
+        *set |= ONLY(type);
+        return true;
+    }
+    Text set_names = {0};
+    for (int s = 0; s < COUNT_OF(sets); s++) {
+        if (equal(spelling, sets[s].name)) {
+            *set |= sets[s].types;
+            return true;
+        }
+        append_format(&set_names, "%s ", sets[s].name);
+    }
+    return unknown_type(words, set_names);
+}
+
+// Lists nest, since a #define may stand for one.
+bool parse_type_set(Span field, TypeSet *set) {
+    bool is_list = is_parenthesised(field);
+    if (length_of(is_list ? inside(field) : field) == 0)
+        return error_at(field.begin->place, "expected a type or a set of types, such as FLOATS");
+    if (!is_list)
+        return type_or_set(field, set);
+    Spans members = split(inside(field), ",");
+    FOR_EACH (member, members)
+        if (!parse_type_set(*member, set))
+            return false;
+    return true;
+}

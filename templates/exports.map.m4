@@ -1,0 +1,4 @@
+{
+    global: PREFIX()_*;
+    local: *;
+};

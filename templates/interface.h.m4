@@ -1,0 +1,16 @@
+#pragma once
+
+#include <opgen.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// The dispatch table, for opgen_find().
+OPGEN_API const opgen_library *PREFIX()_library(void);
+EACH(OPERATORS, `
+DOC_COMMENT()EACH(INSTANCES, `OPGEN_API opgen_status SYMBOL`'(PARAMETERS);
+')')
+#ifdef __cplusplus
+}
+#endif

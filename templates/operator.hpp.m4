@@ -1,0 +1,23 @@
+#pragma once
+
+#include "PREFIX-scope.hpp"
+
+namespace opgen_body::PREFIX {
+
+template <class storage_t, class = void> struct NAME()_op : opgen::unlisted_type<storage_t> {};
+IF(HAS_FUNCTOR, `template <class storage_t, class = void> struct NAME()_functor : opgen::unlisted_type<storage_t> {};
+')m4_dnl
+EACH(ENTRIES, `
+template <class storage_t> struct NAME()_op<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
+    using T = opgen::compute_t<storage_t>;
+IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T>;
+')m4_dnl
+TEMPLATE(KIND)m4_dnl
+};
+IF(HAS_FUNCTOR, `
+template <class storage_t> struct NAME()_functor<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
+    using T = opgen::compute_t<storage_t>;
+TEMPLATE(KIND-functor)m4_dnl
+};
+')')
+} // namespace opgen_body::PREFIX

@@ -1,0 +1,47 @@
+#include "PREFIX.h"
+
+#include <opgen/plan.h>
+EACH(OPERATORS, `
+// NAME
+
+extern const opgen_launcher opgen_cpu_`'STEM[], opgen_gpu_`'STEM[];
+
+static const opgen_operator opgen_op_`'NAME = {
+    .op = {
+        .size = sizeof(opgen_op),
+        .name = "NAME",
+        .doc = DOC_STRING,
+        .kind = KIND_CONSTANT,
+        .arg_count = ARGUMENT_COUNT,
+IF_ANY(ROLES, `        .args = (const opgen_parameter[]){EACH(ROLES, `ROLE', `, ')},
+')m4_dnl
+        .type_count = INSTANCE_COUNT,
+        .types = (const opgen_type[]){
+EACH(INSTANCES, `            TYPE_ROW,
+')m4_dnl
+        },
+        .call = opgen_plan_call,
+    },
+    .cpu = opgen_cpu_`'STEM,
+    .gpu = OPGEN_IF_CUDA(opgen_gpu_`'STEM),
+};
+EACH(INSTANCES, `
+opgen_status SYMBOL`'(PARAMETERS) {
+    const opgen_operand opgen_operands[] = {OPERANDS};
+    return opgen_plan_typed(QUEUE, &opgen_op_`'NAME, INSTANCE, opgen_operands, COUNT);
+}
+')')
+const opgen_library *PREFIX()_library(void) {
+    static const opgen_op *const by_name[] = {
+EACH(SORTED_NAMES, `        &opgen_op_`'NAME.op,
+')m4_dnl
+        NULL,
+    };
+    static const opgen_library library = {
+        .size = sizeof(opgen_library),
+        .prefix = "PREFIX",
+        .op_count = sizeof by_name / sizeof *by_name - 1,
+        .ops = by_name,
+    };
+    return &library;
+}
