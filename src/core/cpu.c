@@ -1,0 +1,90 @@
+// The CPU back end. Its work is done when a call returns.
+#include "queue.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+enum { CACHE_LINE = 64 };
+
+static opgen_status cpu_alloc(opgen_queue *queue, void **memory, size_t bytes) {
+    if (posix_memalign(memory, CACHE_LINE, bytes) == 0)
+        return OPGEN_OK;
+    return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for %zu bytes on %s", bytes, queue->name);
+}
+
+static opgen_status cpu_free(opgen_queue *queue, void *memory) {
+    (void)queue;
+    free(memory);
+    return OPGEN_OK;
+}
+
+static opgen_status cpu_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
+    (void)queue;
+    memmove(to, from, bytes);
+    return OPGEN_OK;
+}
+
+static opgen_status cpu_sync(opgen_queue *queue) {
+    (void)queue;
+    return OPGEN_OK;
+}
+
+static void read_cpu_name(char *name, size_t size) {
+    snprintf(name, size, "CPU");
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (!file)
+        return;
+    char line[256], model[100];
+    while (fgets(line, sizeof line, file))
+        if (sscanf(line, "model name : %99[^\n]", model) == 1) {
+            snprintf(name, size, "%s", model);
+            break;
+        }
+    fclose(file);
+}
+
+// One, inside the caller's own parallel region, where OpenMP would allocate a team for each call.
+static int available_threads(void) {
+#ifdef _OPENMP
+    return omp_in_parallel() ? 1 : omp_get_max_threads();
+#else
+    return 1;
+#endif
+}
+
+void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
+                        const void *context) {
+    if (parts == 1 || available_threads() == 1) {
+        for (int64_t part = 0; part < parts; part++)
+            work(context, part);
+        return;
+    }
+#pragma omp parallel for schedule(static)
+    for (int64_t part = 0; part < parts; part++)
+        work(context, part);
+}
+
+static void do_nothing(const void *context, int64_t part) {
+    (void)context, (void)part;
+}
+
+opgen_status open_cpu(opgen_queue *queue) {
+    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync};
+    if (queue->device.ordinal != 0)
+        return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
+                          queue->device.ordinal);
+    if (queue->device.stream)
+        return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: a CPU queue takes no stream");
+    queue->backend = &backend;
+    queue->device.backend = OPGEN_CPU;
+    queue->device.processors = available_threads();
+    read_cpu_name(queue->name, sizeof queue->name);
+    // OpenMP allocates as it starts its threads. Better now than in an operator call.
+    opgen_parallel_for(queue->device.processors, do_nothing, NULL);
+    return OPGEN_OK;
+}

@@ -1,0 +1,42 @@
+// The CUDA driver, loaded at first use. Going around the CUDA runtime lets libopgen load where
+// there is no driver, leaves the caller's cudaGetLastError() alone, and makes launches cheaper.
+#pragma once
+
+#include <opgen/runtime.h>
+
+#include <cuda.h>
+
+#define DRIVER_FUNCTIONS(X)                                                                        \
+    X(cuInit)                                                                                      \
+    X(cuGetErrorString)                                                                            \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGet)                                                                                 \
+    X(cuDeviceGetName)                                                                             \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
+    X(cuCtxGetCurrent)                                                                             \
+    X(cuCtxPushCurrent)                                                                            \
+    X(cuCtxPopCurrent)                                                                             \
+    X(cuStreamGetCtx)                                                                              \
+    X(cuStreamSynchronize)                                                                         \
+    X(cuMemAlloc)                                                                                  \
+    X(cuMemFree)                                                                                   \
+    X(cuMemcpyAsync)                                                                               \
+    X(cuKernelGetFunction)                                                                         \
+    X(cuFuncGetAttribute)                                                                          \
+    X(cuLaunchKernelEx)
+
+typedef struct {
+#define DECLARE(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+    DRIVER_FUNCTIONS(DECLARE)
+#undef DECLARE
+} Driver;
+
+// Usable once load_driver() has succeeded.
+extern Driver driver;
+
+// NULL on success, or else why CUDA cannot be used.
+const char *load_driver(void);
+
+// Words a failure as this thread's last error.
+opgen_status checked(const char *action, CUresult result);

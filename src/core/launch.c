@@ -1,0 +1,72 @@
+// Launching a generated kernel at the least cost that CUDA allows.
+#include "driver.h"
+#include "queue.h"
+
+opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, const char *built_for,
+                                 int error) {
+    // The runtime and the driver give their common errors the same numbers.
+    if (error != CUDA_ERROR_NO_BINARY_FOR_GPU && error != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+        return checked(name, (CUresult)error);
+    int architecture = queue->device.architecture;
+    return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
+                      "%s: built for %s, which %s (sm_%d) cannot run; rebuild with -Dgpu_arch=%d",
+                      name, built_for, queue->name, architecture, architecture);
+}
+
+static unsigned id_of(opgen_kernel *kernel) {
+    static unsigned last_id;
+    unsigned id = __atomic_load_n(&kernel->id, __ATOMIC_RELAXED);
+    if (id == 0) { // if two threads get here, one of their numbers is merely wasted
+        id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
+        __atomic_store_n(&kernel->id, id, __ATOMIC_RELAXED);
+    }
+    return id;
+}
+
+static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *loaded) {
+    void *handle;
+    CUfunction function;
+    int compiled_for;
+    CUresult result = (CUresult)kernel->find(&handle);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuKernelGetFunction(&function, handle);
+    if (result == CUDA_SUCCESS)
+        result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
+    // From sm_90 a kernel may start while the one before it ends, and wait for that one's results
+    // by itself. Code compiled for an older GPU has no such wait, even when it runs on a newer one.
+    if (result == CUDA_SUCCESS)
+        *loaded = (LoadedKernel){id, compiled_for >= 90, function};
+    return result;
+}
+
+static CUresult start(const opgen_queue *queue, const LoadedKernel *kernel,
+                      const opgen_launch *launch) {
+    CUlaunchAttribute early_start = {
+        .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+        .value.programmaticStreamSerializationAllowed = 1,
+    };
+    CUlaunchConfig config = {
+        .gridDimX = launch->blocks,
+        .gridDimY = 1,
+        .gridDimZ = 1,
+        .blockDimX = launch->threads,
+        .blockDimY = 1,
+        .blockDimZ = 1,
+        .sharedMemBytes = launch->shared_bytes,
+        .hStream = queue->device.stream,
+        .attrs = &early_start,
+        .numAttrs = kernel->may_start_early,
+    };
+    return driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
+}
+
+opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
+    unsigned id = id_of(launch->kernel);
+    LoadedKernel *loaded = &queue->kernels[id % KERNEL_SLOTS];
+    CUresult result = loaded->id == id ? CUDA_SUCCESS : load(launch->kernel, id, loaded);
+    if (result == CUDA_SUCCESS)
+        result = start(queue, loaded, launch);
+    if (result == CUDA_SUCCESS)
+        return OPGEN_OK;
+    return opgen_launch_failed(queue, launch->name, launch->kernel->built_for(), (int)result);
+}

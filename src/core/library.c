@@ -1,0 +1,81 @@
+// Reading a generated library's dispatch table, and calling through it.
+#include <opgen/runtime.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+static int compare_name(const void *name, const void *op) {
+    return strcmp(name, (*(const opgen_op *const *)op)->name);
+}
+
+const opgen_op *opgen_find(const opgen_library *library, const char *name) {
+    if (!library || !name)
+        return NULL;
+    const opgen_op *const *found =
+        bsearch(name, library->ops, library->op_count, sizeof(const opgen_op *), compare_name);
+    return found ? *found : NULL;
+}
+
+const char *opgen_library_prefix(const opgen_library *library) {
+    return library ? library->prefix : NULL;
+}
+
+int opgen_library_op_count(const opgen_library *library) {
+    return library ? library->op_count : 0;
+}
+
+const opgen_op *opgen_library_op(const opgen_library *library, int index) {
+    return index >= 0 && index < opgen_library_op_count(library) ? library->ops[index] : NULL;
+}
+
+const char *opgen_op_name(const opgen_op *op) {
+    return op ? op->name : NULL;
+}
+
+const char *opgen_op_doc(const opgen_op *op) {
+    return op ? op->doc : NULL;
+}
+
+opgen_kind opgen_op_kind(const opgen_op *op) {
+    return op ? op->kind : OPGEN_NO_KIND;
+}
+
+int opgen_op_arg_count(const opgen_op *op) {
+    return op ? op->arg_count : 0;
+}
+
+static bool has_arg(const opgen_op *op, int arg) {
+    return arg >= 0 && arg < opgen_op_arg_count(op);
+}
+
+const char *opgen_op_arg_name(const opgen_op *op, int arg) {
+    return has_arg(op, arg) ? op->args[arg].name : NULL;
+}
+
+opgen_role opgen_op_arg_role(const opgen_op *op, int arg) {
+    return has_arg(op, arg) ? op->args[arg].role : OPGEN_NO_ROLE;
+}
+
+int opgen_op_type_count(const opgen_op *op) {
+    return op ? op->type_count : 0;
+}
+
+opgen_type opgen_op_type(const opgen_op *op, int index) {
+    bool exists = index >= 0 && index < opgen_op_type_count(op);
+    return exists ? opgen_type_row(op, index)[0] : OPGEN_NO_TYPE;
+}
+
+opgen_type opgen_op_arg_type(const opgen_op *op, int arg, opgen_type t) {
+    for (int index = 0; has_arg(op, arg) && index < op->type_count; index++)
+        if (opgen_type_row(op, index)[0] == t)
+            return opgen_type_row(op, index)[1 + arg];
+    return OPGEN_NO_TYPE;
+}
+
+opgen_status opgen_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
+                        int arg_count, const opgen_options *options) {
+    if (!op)
+        return opgen_fail(OPGEN_ERROR_VALUE,
+                          "opgen_call: 'op' is NULL, as from opgen_find with an unknown name");
+    return op->call(queue, op, args, arg_count, options);
+}

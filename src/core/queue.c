@@ -1,0 +1,79 @@
+#include "queue.h"
+
+#include <stdlib.h>
+
+static opgen_status refuse_null(const char *function, const char *parameter) {
+    return opgen_fail(OPGEN_ERROR_VALUE, "%s: '%s' is NULL", function, parameter);
+}
+
+static opgen_status open_backend(opgen_queue *queue, opgen_backend backend) {
+    switch (backend) {
+    case OPGEN_AUTO:
+        return gpu_is_present() ? open_cuda(queue) : open_cpu(queue);
+    case OPGEN_CPU:
+        return open_cpu(queue);
+    case OPGEN_CUDA:
+        return open_cuda(queue);
+    }
+    return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: %d is not a back end", (int)backend);
+}
+
+opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int device,
+                                void *stream) {
+    if (!queue)
+        return refuse_null(__func__, "queue");
+    *queue = calloc(1, sizeof **queue);
+    if (!*queue)
+        return opgen_fail(OPGEN_ERROR_MEMORY, "opgen_queue_create: out of memory");
+    (*queue)->device = (opgen_device){.ordinal = device, .stream = stream};
+    opgen_status status = open_backend(*queue, backend);
+    if (status != OPGEN_OK) {
+        free(*queue);
+        *queue = NULL;
+    }
+    return status;
+}
+
+opgen_status opgen_queue_destroy(opgen_queue *queue) {
+    free(queue);
+    return OPGEN_OK;
+}
+
+opgen_backend opgen_queue_backend(const opgen_queue *queue) {
+    return queue ? queue->device.backend : OPGEN_AUTO;
+}
+
+const char *opgen_queue_device_name(const opgen_queue *queue) {
+    return queue ? queue->name : "";
+}
+
+const opgen_device *opgen_queue_device(const opgen_queue *queue) {
+    return &queue->device;
+}
+
+opgen_status opgen_alloc(opgen_queue *queue, void **memory, size_t bytes) {
+    if (!memory)
+        return refuse_null(__func__, "memory");
+    *memory = NULL;
+    if (!queue)
+        return refuse_null(__func__, "queue");
+    return bytes ? queue->backend->alloc(queue, memory, bytes) : OPGEN_OK;
+}
+
+opgen_status opgen_free(opgen_queue *queue, void *memory) {
+    if (!queue)
+        return refuse_null(__func__, "queue");
+    return memory ? queue->backend->free(queue, memory) : OPGEN_OK;
+}
+
+opgen_status opgen_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
+    if (!queue)
+        return refuse_null(__func__, "queue");
+    if (bytes && (!to || !from))
+        return refuse_null(__func__, to ? "from" : "to");
+    return bytes ? queue->backend->copy(queue, to, from, bytes) : OPGEN_OK;
+}
+
+opgen_status opgen_sync(opgen_queue *queue) {
+    return queue ? queue->backend->sync(queue) : refuse_null(__func__, "queue");
+}

@@ -1,0 +1,34 @@
+// A queue, and what a back end must do for it.
+#pragma once
+
+#include <opgen/runtime.h>
+
+typedef struct {
+    opgen_status (*alloc)(opgen_queue *queue, void **memory, size_t bytes);
+    opgen_status (*free)(opgen_queue *queue, void *memory);
+    opgen_status (*copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
+    opgen_status (*sync)(opgen_queue *queue);
+} Backend;
+
+// What a queue remembers of a kernel, since asking CUDA at each launch adds a tenth to its cost.
+typedef struct {
+    unsigned id;
+    bool may_start_early;
+    void *function; // a CUfunction
+} LoadedKernel;
+
+enum { KERNEL_SLOTS = 1024 };
+
+struct opgen_queue {
+    opgen_device device;
+    const Backend *backend;
+    void *context; // the GPU's primary CUcontext
+    char name[128];
+    LoadedKernel kernels[KERNEL_SLOTS]; // by id
+};
+
+// Each completes a queue whose ordinal and stream are set.
+opgen_status open_cpu(opgen_queue *queue);
+opgen_status open_cuda(opgen_queue *queue);
+
+bool gpu_is_present(void);

@@ -1,0 +1,60 @@
+// Launching a kernel on a queue, and ordering it after the queue's earlier work.
+#pragma once
+
+#include <opgen/kernel/portable.hpp>
+#include <opgen/plan.h>
+
+#include <stdio.h>
+
+namespace opgen::gpu {
+
+// Every kernel starts with this, since it may be launched before the previous one has ended. For
+// the same reason no pointer is __restrict__: its loads could be moved above the wait.
+__device__ __forceinline__ void await_stream() {
+#if OPGEN_ARCH >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+// Such as "sm_80 sm_90".
+static inline const char *built_for() {
+    static const struct names {
+        char text[128] = "";
+        names() {
+            static constexpr int architectures[] = {__CUDA_ARCH_LIST__};
+            for (int architecture : architectures)
+                snprintf(text + strlen(text), sizeof text - strlen(text), "%ssm_%d",
+                         *text ? " " : "", architecture / 10);
+        }
+    } names;
+    return names.text;
+}
+
+struct grid {
+    i64 blocks;
+    int threads, shared_bytes = 0;
+};
+
+template <auto Kernel> static int find_kernel(void **handle) {
+    return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle), Kernel);
+}
+
+// The parameters have exactly the kernel's types.
+template <auto Kernel, class... Parameter>
+static opgen_status launch(const opgen_plan &plan, grid shape, Parameter... parameters) {
+    static_assert(std::is_same_v<decltype(Kernel), void (*)(Parameter...)>);
+    if (shape.blocks > INT32_MAX)
+        return opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: %lld elements are too many for one launch",
+                          plan.op->name, (long long)plan.n);
+    static opgen_kernel kernel = {find_kernel<Kernel>, built_for, 0};
+    void *addresses[] = {&parameters...};
+    const opgen_launch request = {plan.op->name,
+                                  &kernel,
+                                  unsigned(shape.blocks),
+                                  unsigned(shape.threads),
+                                  unsigned(shape.shared_bytes),
+                                  addresses};
+    return opgen_queue_launch(plan.queue, &request);
+}
+
+} // namespace opgen::gpu

@@ -1,0 +1,214 @@
+// The helpers that bodies call. Each gives the same answer on both back ends, and none traps.
+#pragma once
+
+#include "storage.hpp"
+
+#include <math.h>
+
+namespace opgen {
+
+// ---- Ranges and conversions ---------------------------------------------------------------------
+
+template <class U> OPGEN_INLINE compute_t<U> highest() {
+    if constexpr (is_narrow<U>)
+        return decode<U>(format_t<U>::highest);
+    else if constexpr (std::is_floating_point_v<U>)
+        return U(bit_cast<float>(0x7F800000));
+    else
+        return U(~u64(0) >> (64 - 8 * sizeof(U) + std::is_signed_v<U>));
+}
+
+template <class U> OPGEN_INLINE compute_t<U> lowest() {
+    if constexpr (std::is_floating_point_v<compute_t<U>>)
+        return -highest<U>();
+    else if constexpr (std::is_signed_v<U>)
+        return U(-highest<U>() - 1);
+    else
+        return U(0);
+}
+
+template <class X> OPGEN_INLINE bool is_negative(X x) {
+    if constexpr (std::is_signed_v<X>)
+        return x < 0;
+    else
+        return false;
+}
+
+// By value: C++ would make -1 larger than 1u.
+template <class A, class B> OPGEN_INLINE bool integer_less(A a, B b) {
+    using C = std::common_type_t<A, B>;
+    if constexpr (std::is_signed_v<C> || std::is_signed_v<A> == std::is_signed_v<B>)
+        return C(a) < C(b);
+    else
+        return is_negative(a) || (!is_negative(b) && C(a) < C(b));
+}
+
+template <class U, class X> OPGEN_INLINE compute_t<U> convert(X from) {
+    const auto x = widen(from);
+    using W = compute_t<X>;
+    if constexpr (is_narrow<U>)
+        return decode<U>(encode<U>(rounded_to_odd(x)));
+    else if constexpr (std::is_floating_point_v<U> || std::is_same_v<U, bool>)
+        return U(x);
+    else if constexpr (std::is_integral_v<W>)
+        return integer_less(x, lowest<U>())    ? lowest<U>()
+               : integer_less(highest<U>(), x) ? highest<U>()
+                                               : U(x);
+    else // as a float, highest<U>() may round up, to a value that U cannot hold
+        return x >= W(highest<U>()) ? highest<U>()
+               : x > W(lowest<U>()) ? U(x)
+               : x == x             ? lowest<U>()
+                                    : U(0);
+}
+
+// Hides where an integer came from. nvcc has no -fwrapv, and would simplify `x + 1 > x` to true.
+template <class X> OPGEN_INLINE X wrapped(X x) {
+#if OPGEN_ARCH
+    if constexpr (std::is_integral_v<X> && sizeof(X) == 4)
+        asm("" : "+r"(x));
+    else if constexpr (std::is_integral_v<X> && sizeof(X) == 8)
+        asm("" : "+l"(x));
+#endif
+    return x;
+}
+
+// ---- Minimum and maximum ------------------------------------------------------------------------
+
+template <class A, class B> using common_t = std::common_type_t<compute_t<A>, compute_t<B>>;
+
+template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
+#if OPGEN_ARCH >= 800
+    if constexpr (std::is_same_v<F, float>) {
+        if constexpr (Larger)
+            asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+        else
+            asm("min.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+        return a;
+    } else
+#endif
+    {
+        // Equal values differ at most in the sign of a zero.
+        const auto x = encode<F>(a), y = encode<F>(b);
+        const F tie = decode<F>(Larger ? x & y : x | y);
+        const bool first = (Larger ? a > b : a < b) | (a != a);
+        return a == b ? tie : first ? a : b;
+    }
+}
+
+template <class A, class B> OPGEN_INLINE auto min(A a, B b) {
+    using C = common_t<A, B>;
+    if constexpr (std::is_floating_point_v<C>) {
+        return float_extreme<false>(C(widen(a)), C(widen(b)));
+    } else {
+        // The smaller of a signed and an unsigned number always fits the signed type.
+        using R = std::conditional_t<std::is_signed_v<A> || std::is_signed_v<B>,
+                                     std::make_signed_t<bits_t<C>>, C>;
+        return integer_less(b, a) ? R(b) : R(a);
+    }
+}
+
+template <class A, class B> OPGEN_INLINE auto max(A a, B b) {
+    using C = common_t<A, B>;
+    if constexpr (std::is_floating_point_v<C>)
+        return float_extreme<true>(C(widen(a)), C(widen(b)));
+    else
+        return integer_less(a, b) ? C(b) : C(a);
+}
+
+template <class X, class L, class H> OPGEN_INLINE auto clamp(X x, L low, H high) {
+    return opgen::min(opgen::max(x, low), high);
+}
+
+// ---- Division and shifts, as in NumPy -----------------------------------------------------------
+
+template <class Q, class R = Q> struct division {
+    Q quotient;
+    R remainder;
+};
+
+template <class F> OPGEN_INLINE division<F> floor_divide_floats(F a, F b) {
+    F remainder = ::fmod(a, b);
+    if (b == 0)
+        return {a / b, remainder};
+    F quotient = (a - remainder) / b;
+    if (remainder != 0 && (b < 0) != (remainder < 0)) {
+        remainder += b;
+        quotient -= 1;
+    }
+    const F whole = ::floor(quotient); // the division above may have rounded to just below it
+    return {quotient == 0 ? ::copysign(F(0), a / b) : whole + F(quotient - whole > F(0.5)),
+            remainder == 0 ? ::copysign(F(0), b) : remainder};
+}
+
+// On magnitudes, where nothing overflows, so that one routine serves every mix of signs.
+template <class Q, class R, class A, class B>
+OPGEN_INLINE division<Q, R> floor_divide_integers(A a, B b) {
+    using U = unsigned_of<(sizeof(A) > 4 || sizeof(B) > 4) ? 8 : 4>;
+    if (b == B(0))
+        return {Q(0), R(0)};
+    const U top = is_negative(a) ? 0 - U(a) : U(a), bottom = is_negative(b) ? 0 - U(b) : U(b);
+    const bool opposite = is_negative(a) != is_negative(b);
+    U quotient = top / bottom, remainder = top - quotient * bottom;
+    if (opposite && remainder != 0) {
+        quotient += 1;
+        remainder = bottom - remainder;
+    }
+    return {Q(opposite ? 0 - u64(quotient) : quotient),
+            R(is_negative(b) ? 0 - u64(remainder) : remainder)};
+}
+
+template <class A, class B> OPGEN_INLINE auto floor_divide(A a, B b) {
+    using C = common_t<A, B>;
+    if constexpr (std::is_floating_point_v<C>)
+        return floor_divide_floats(C(widen(a)), C(widen(b)));
+    else if constexpr (std::is_signed_v<C> || (std::is_unsigned_v<A> && std::is_unsigned_v<B>))
+        return floor_divide_integers<C, C>(a, b);
+    else // C++ would lose the sign. A remainder lies between zero and b, so b's sign decides.
+        return floor_divide_integers<
+            std::conditional_t<std::is_unsigned_v<A> && sizeof(A) == 8, u64, i64>,
+            std::conditional_t<std::is_signed_v<B>, std::make_signed_t<C>, C>>(a, b);
+}
+
+template <class A, class B> OPGEN_INLINE auto floor_div(A a, B b) {
+    return floor_divide(a, b).quotient;
+}
+
+template <class A, class B> OPGEN_INLINE auto floor_mod(A a, B b) {
+    return floor_divide(a, b).remainder;
+}
+
+// As wide as the wider operand, and signed as the value is.
+template <class A, class B, class U = unsigned_of<(sizeof(A) > sizeof(B) ? sizeof(A) : sizeof(B))>>
+using shifted_t = std::conditional_t<std::is_signed_v<A>, std::make_signed_t<U>, U>;
+
+template <class A, class B> OPGEN_INLINE shifted_t<A, B> shift_left(A value, B count) {
+    static_assert(std::is_integral_v<A> && std::is_integral_v<B>, "only integers shift");
+    using R = shifted_t<A, B>;
+    return u64(count) < 8 * sizeof(R) ? R(u64(value) << count) : R(0);
+}
+
+template <class A, class B> OPGEN_INLINE shifted_t<A, B> shift_right(A value, B count) {
+    static_assert(std::is_integral_v<A> && std::is_integral_v<B>, "only integers shift");
+    using R = shifted_t<A, B>;
+    return u64(count) < 8 * sizeof(R) ? R(R(value) >> count) : R(is_negative(value) ? -1 : 0);
+}
+
+// ---- Maths that one back end lacks, or lacks for some type --------------------------------------
+
+template <class X> OPGEN_INLINE compute_t<X> abs(X x) {
+    if constexpr (std::is_floating_point_v<compute_t<X>>)
+        return ::fabs(widen(x));
+    else
+        return is_negative(x) ? X(0 - u64(x)) : x;
+}
+
+template <class X> OPGEN_INLINE auto rsqrt(X x) {
+    using F = std::conditional_t<std::is_same_v<compute_t<X>, float>, float, double>;
+#if OPGEN_ARCH
+    return ::rsqrt(F(widen(x)));
+#else
+    return 1 / ::sqrt(F(widen(x)));
+#endif
+}
+
+} // namespace opgen

@@ -1,0 +1,56 @@
+// Neighbouring elements that move to and from memory in one access, of up to 16 bytes.
+#pragma once
+
+#include "storage.hpp"
+
+namespace opgen {
+
+constexpr int widest_access = 16;
+
+template <class S, int Width> struct alignas(Width * sizeof(bits_t<S>)) pack {
+    static constexpr int element_bits = 8 * sizeof(bits_t<S>), bits = Width * element_bits;
+    // Small elements share words, as they will share registers.
+    using word = unsigned_of<(element_bits > 32 ? 64 : bits < 32 ? bits : 32) / 8>;
+    static constexpr int per_word = sizeof(word) / sizeof(bits_t<S>);
+
+    word words[Width / per_word];
+
+    OPGEN_INLINE compute_t<S> operator[](int k) const {
+        return decode<S>(bits_t<S>(words[k / per_word] >> (k % per_word * element_bits)));
+    }
+
+    static OPGEN_INLINE pack of(const compute_t<S> (&values)[Width]) {
+        pack packed = {};
+        if constexpr (is_narrow<S> && Width > 1) {
+            OPGEN_UNROLL
+            for (int k = 0; k < Width; k += 2)
+                packed.add(k, word(format_t<S>::encode_pair(values[k], values[k + 1])));
+        } else {
+            OPGEN_UNROLL
+            for (int k = 0; k < Width; k++)
+                packed.add(k, encode<S>(values[k]));
+        }
+        return packed;
+    }
+
+    OPGEN_INLINE void add(int k, word code) {
+        words[k / per_word] |= word(code << (k % per_word * element_bits));
+    }
+
+    // `from` and `to` are aligned to the whole pack.
+    static OPGEN_INLINE pack load(const bits_t<S> *from) {
+        if constexpr (Width == 1)
+            return {{*from}};
+        else
+            return *reinterpret_cast<const pack *>(from);
+    }
+
+    OPGEN_INLINE void store(bits_t<S> *to) const {
+        if constexpr (Width == 1)
+            *to = words[0];
+        else
+            *reinterpret_cast<pack *>(to) = *this;
+    }
+};
+
+} // namespace opgen

@@ -1,0 +1,37 @@
+// The names that a body sees. Declared in the bodies' own namespace, they hide CUDA's global min
+// and max, which drop NaN; a using-directive would leave those to win overload resolution.
+#pragma once
+
+#include "arguments.hpp"
+#include "numeric.hpp"
+
+#include <stdio.h>
+
+namespace opgen {
+
+template <class S, class... Listed>
+using if_one_of = std::enable_if_t<(std::is_same_v<canonical_t<S>, Listed> || ...)>;
+
+template <class S> struct unlisted_type {
+    static_assert(!std::is_same_v<S, S>, "the operator's entry does not list this type");
+};
+
+template <class T> using literal_t = std::conditional_t<std::is_same_v<T, float>, float, double>;
+
+} // namespace opgen
+
+namespace opgen_body {
+
+// NOLINTBEGIN(misc-unused-using-decls)
+using opgen::bf16, opgen::f16, opgen::f32, opgen::f64, opgen::f8e4m3, opgen::f8e5m2;
+using opgen::i8, opgen::i16, opgen::i32, opgen::i64, opgen::u8, opgen::u16, opgen::u32, opgen::u64;
+
+using opgen::abs, opgen::clamp, opgen::max, opgen::min, opgen::rsqrt;
+using opgen::convert, opgen::highest, opgen::lowest, opgen::wrapped;
+using opgen::floor_div, opgen::floor_mod, opgen::shift_left, opgen::shift_right;
+// NOLINTEND(misc-unused-using-decls)
+
+using half = f16;
+using bfloat16 = bf16;
+
+} // namespace opgen_body

@@ -1,0 +1,93 @@
+/* Where libopgen meets a generated library. Not for users, yet binding: libraries built by
+ * different releases share one libopgen, so a struct here only ever grows at its end. */
+#pragma once
+
+#include <opgen.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct opgen_parameter {
+    const char *name;
+    opgen_role role;
+} opgen_parameter;
+
+struct opgen_op {
+    size_t size;
+    const char *name, *doc;
+    opgen_kind kind;
+    int arg_count;
+    const opgen_parameter *args;
+    int type_count;
+    const opgen_type *types; /* a row for each instance: T, then each argument's type */
+    /* Each library plans its own calls, which keeps plans out of this interface. */
+    opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
+                         int arg_count, const opgen_options *options);
+};
+
+static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {
+    return op->types + (ptrdiff_t)instance * (1 + op->arg_count);
+}
+
+struct opgen_library {
+    size_t size;
+    const char *prefix;
+    int op_count;
+    const opgen_op *const *ops; /* sorted by name */
+};
+
+/* Sets this thread's last error, and returns `status`. */
+OPGEN_API __attribute__((format(printf, 2, 3))) opgen_status opgen_fail(opgen_status status,
+                                                                        const char *pattern, ...);
+
+/* DLPack's device types. */
+enum {
+    OPGEN_DLPACK_CPU = 1,
+    OPGEN_DLPACK_CUDA = 2,
+    OPGEN_DLPACK_CUDA_HOST = 3,
+    OPGEN_DLPACK_CUDA_MANAGED = 13,
+};
+
+typedef struct opgen_device {
+    opgen_backend backend;
+    int ordinal;
+    void *stream;
+    int processors;   /* threads of the CPU, or multiprocessors of the GPU */
+    int architecture; /* 90 for sm_90 */
+} opgen_device;
+
+OPGEN_API const opgen_device *opgen_queue_device(const opgen_queue *queue);
+
+/* Calls `work` with the queue's GPU current, and restores the caller's afterwards. */
+OPGEN_API opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void *),
+                                       const void *context);
+
+/* A __global__ function that starts with opgen::gpu::await_stream(). Static, in its library. */
+typedef struct opgen_kernel {
+    int (*find)(void **handle);     /* gets its cudaKernel_t, and returns a cudaError_t */
+    const char *(*built_for)(void); /* the architectures that it has code for */
+    unsigned id;                    /* zero, until libopgen numbers it */
+} opgen_kernel;
+
+typedef struct opgen_launch {
+    const char *name; /* of the operator */
+    opgen_kernel *kernel;
+    unsigned blocks, threads, shared_bytes;
+    void **parameters;
+} opgen_launch;
+
+/* Only within opgen_on_device(). */
+OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch);
+
+/* Words a CUresult or cudaError_t from a launch as the last error. */
+OPGEN_API opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name,
+                                           const char *built_for, int error);
+
+/* Calls `work` for each part in [0, parts), on the CPU's threads. */
+OPGEN_API void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
+                                  const void *context);
+
+#ifdef __cplusplus
+}
+#endif

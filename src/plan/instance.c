@@ -1,0 +1,52 @@
+// Picks the type that T stands for, from the tensors and the options. Nothing is converted.
+#include "planner.h"
+
+typedef unsigned Instances; // bit k is the operator's instance k
+
+// Column 0 of the type table is T, and column 1 + a is argument a.
+static Instances instances_with(const opgen_op *op, int column, opgen_type type) {
+    Instances found = 0;
+    for (int instance = 0; instance < op->type_count; instance++)
+        found |= (Instances)(opgen_type_row(op, instance)[column] == type) << instance;
+    return found;
+}
+
+static Phrase types_phrase(const opgen_op *op, int column, Instances instances) {
+    Phrase phrase = {""};
+    for (opgen_type type = OPGEN_BOOL; opgen_type_name(type); type++)
+        if (instances_with(op, column, type) & instances)
+            add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_type_name(type));
+    return phrase;
+}
+
+static opgen_status refuse_named(const opgen_op *op, opgen_type named) {
+    const char *name = opgen_type_name(named);
+    return refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL, "the options name %s, and its types are: %s",
+                  name ? name : "an unknown type", types_phrase(op, 0, ~0U).text);
+}
+
+opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_type named,
+                             int *instance) {
+    Instances all = (1U << op->type_count) - 1;
+    Instances possible = named ? instances_with(op, 0, named) : all;
+    if (!possible)
+        return refuse_named(op, named);
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        if (args[arg].kind != OPGEN_ARG_TENSOR)
+            continue;
+        opgen_type type = opgen_tensor_type(args[arg].value.tensor);
+        Instances fitting = possible & instances_with(op, 1 + arg, type);
+        if (!fitting)
+            return refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
+                          opgen_type_name(type),
+                          possible == all ? "" : "with the other arguments, ",
+                          types_phrase(op, 1 + arg, possible).text);
+        possible = fitting;
+    }
+    if (possible & (possible - 1))
+        return refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
+                      "no tensor settles the type; name one of these in the options: %s",
+                      types_phrase(op, 0, possible).text);
+    *instance = __builtin_ctz(possible);
+    return OPGEN_OK;
+}
