@@ -1,0 +1,28 @@
+test_libraries = [ops_dep, libraries['probe']]
+programs = examples
+foreach name : ['greet', 'interface', 'no_heap', 'x_macro']
+  programs += executable(name, 'programs' / name + '.c',
+    c_args: '-pedantic-errors',
+    dependencies: test_libraries,
+    build_by_default: false,
+  )
+endforeach
+foreach name : has_cuda ? ['streams'] : []
+  programs += executable(name, 'programs' / name + '.cu',
+    cuda_args: cuda_arch_args,
+    dependencies: test_libraries,
+    build_by_default: false,
+  )
+endforeach
+alias_target('test-programs', programs, opgen)
+
+python = find_program('python3', required: false)
+if python.found()
+  test('all', python,
+    args: ['-m', 'pytest', meson.current_source_dir()],
+    env: {'OPGEN_BUILD': meson.project_build_root()},
+    depends: programs,
+    timeout: 0,
+    verbose: true,
+  )
+endif

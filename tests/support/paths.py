@@ -1,0 +1,48 @@
+"""Where the sources and the build are, and how to run what is there."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("OPGEN_BUILD", "build")
+INCLUDE = ROOT / "src" / "include"
+GENERATED = BUILD / "gen"
+SKIPPED = 77  # the exit status of a test program that cannot run here
+
+
+def run(*command, cwd=None, env=None, check=True):
+    # Under the sanitizers Python needs their runtime preloaded, and its children do not.
+    inherited = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "ASAN_OPTIONS")}
+    result = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=inherited | (env or {}),
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
+    assert not check or result.returncode == 0, (result.stdout + result.stderr)[-6000:]
+    return result
+
+
+def built_with_cuda():
+    return "cuda" in json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]
+
+
+def run_program(path, *arguments):
+    """Runs a built program that checks itself."""
+    if not (BUILD / path).exists() and not built_with_cuda():
+        pytest.skip("built without CUDA")
+    result = run(BUILD / path, *arguments, check=False)
+    if result.returncode == SKIPPED:
+        pytest.skip(result.stdout.strip())
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+def opgen(*arguments, **options):
+    return run(GENERATED / "opgen", *arguments, **options)

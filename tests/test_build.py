@@ -1,0 +1,87 @@
+"""The add-a-line workflow, and builds for other GPUs than the one at hand."""
+
+import shutil
+
+import numpy as np
+import pytest
+from support import binding, types
+from support.arrays import evaluate
+from support.compare import assert_same
+from support.paths import run
+from support.project import Project
+from support.refusal import refused
+
+pytestmark = pytest.mark.toolchain
+
+FIRST = "MAP(first, f32, (in T x, out T y), y = helper(x))\n"
+ADDED = "MAP(added, FLOATS, (in T x, out T y), y = 3 * x)\n"
+LAST = "MAP(last, f32, (in T x, out T y), y = -x)\n"
+
+
+def sources(*stems):
+    suffixes = [".cpp", ".cu"] if shutil.which("nvcc") else [".cpp"]
+    return [stem + suffix for stem in stems for suffix in suffixes]
+
+
+def test_adding_a_line_compiles_only_that_operator(tmp_path):
+    header, inner = tmp_path / "types.h", tmp_path / "inner.def"
+    header.write_text("OPGEN_FN float helper(float x) { return x + 1; }")
+    inner.write_text("// more\n")
+    start = 'INCLUDE("types.h")\n#include "inner.def"\n'
+    project = Project(tmp_path, "mine", start + FIRST)
+    assert project.compile() == ["mine.c", *sources("mine_first")]
+    assert project.compile() == []
+
+    project.list.write_text(start + ADDED + FIRST)
+    assert project.compile() == ["mine.c", *sources("mine_added")]
+
+    inner.write_text("// more\nMAP(broken, f23, (), ;)")
+    failure = run("meson", "compile", "-C", project.build, check=False)
+    assert failure.returncode != 0
+    assert "inner.def:2: error: unknown type 'f23'" in failure.stdout + failure.stderr
+    inner.write_text("// more\n" + LAST)
+    assert project.compile() == ["mine.c", *sources("mine_last")]
+
+    header.write_text("OPGEN_FN float helper(float x) { return x + 2; }")
+    assert set(sources("mine_first")) <= set(project.compile())
+    assert project.compile() == []
+
+    mine, queue = binding.Library("mine", project.build), binding.Queue(binding.AUTO)
+    assert_same(evaluate(queue, mine["added"], "f16", [1, 2]), [3, 6])
+    assert_same(evaluate(queue, mine["first"], "f32", [1, 2]), [3, 4])
+
+
+@pytest.mark.gpu
+def test_code_for_an_older_gpu_gives_the_same_results(tmp_path, gpu):
+    text = "MAP(narrow, (f16, bf16, FP8), (in f32 x, out T y), y = min(x, highest<f32>()))\n"
+    project = Project(tmp_path, "older", text + LAST, "-Dgpu_arch=75")
+    project.compile()
+    older = binding.Library("older", project.build)
+    x = np.random.default_rng(0).integers(0, 2**32, 100_000, dtype=np.uint32).view(np.float32)
+    x = np.append(x, types.edge_values("f32"))
+    for t in types.NARROW:
+        assert_same(evaluate(gpu, older["narrow"], t, x), types.convert(t, x))
+
+    # Such code has no wait of its own, so it must not be started early.
+    n = 2**18
+    address = gpu.alloc(4 * n)
+    for value in range(200):
+        binding.ops["fill"].typed(gpu, "f32", address, float(value), n=n)
+        older["last"].typed(gpu, "f32", address, address, n=n)
+    result = np.empty(n, np.float32)
+    gpu.copy(result.ctypes.data, address, result.nbytes)
+    gpu.free(address)
+    assert_same(result, np.full(n, -199, np.float32))
+
+
+@pytest.mark.gpu
+def test_code_for_a_newer_gpu_is_an_error_that_names_the_option(tmp_path, gpu):
+    capability = run("nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader").stdout
+    own = int(capability.split()[0].replace(".", ""))
+    if own >= 120:
+        pytest.skip("nvcc knows no newer GPU than this one")
+    project = Project(tmp_path, "newer", LAST, "-Dgpu_arch=120")
+    project.compile()
+    with refused(binding.UNSUPPORTED, f"last: built for sm_120.*sm_{own}.*-Dgpu_arch={own}"):
+        evaluate(gpu, binding.Library("newer", project.build)["last"], "f32", [1])
+    assert_same(evaluate(gpu, binding.ops["neg"], "f32", [1]), [-1])

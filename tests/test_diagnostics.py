@@ -1,0 +1,108 @@
+"""Errors in a list: each names its file, its line and its cause."""
+
+import re
+import shutil
+
+import pytest
+from support.paths import INCLUDE, opgen, run
+
+GOOD = "MAP(good, f32, (in T x, out T y), y = x)"
+
+# Each is one line of a list, with a part of the message that it must bring.
+MISTAKES = {
+    "MAP(a, FLOAT, (out T y), y = 1)": "unknown type 'FLOAT'; did you mean 'float'?",
+    "MAP(a, NUMBER, (out T y), y = 1)": "did you mean 'NUMBERS'?",
+    "MAP(a, (f32, f46), (out T y), y = 1)": "unknown type 'f46'",
+    "MAP(a, (), (out T y), y = 1)": "expected a type or a set",
+    "MAP(a, f32, (out flaot y), y = 1)": "did you mean 'float'?",
+    "MAP(a, f32, (out t y), y = 1)": "did you mean 'T'?",
+    "MAP(a, f32, (otu T y), y = 1)": "unknown role 'otu'; did you mean 'out'?",
+    "MAP(a, f32, (out y), y = 1)": "needs a type and a name",
+    "MAP(a, f32, (out T *y), y = 1)": "unexpected '*' in an argument",
+    "MAP(a, f32, (out T y,), y = 1)": "expected an argument before ')'",
+    "MAP(a, f32, (in T y, out T y), y = 1)": "two arguments named 'y'",
+    "MAP(a, f32, (out T new), new = 1)": "it is a C++ keyword",
+    "MAP(a, f32, (out T f32), f32 = 1)": "it is a type",
+    "MAP(a, f32, (target T y), y = 1)": "a MAP has no 'target' arguments",
+    "MAP(a, f32, out T y, y = 1)": "expected the arguments in parentheses",
+    "MAP(a, f32, (out T y))": "expected MAP(name, types, (arguments), body)",
+    "MAP(a, f32, (out T y), )": "'a' has an empty body",
+    "MAP(a b, f32, (out T y), y = 1)": "a single word",
+    "MAP(2a, f32, (out T y), y = 1)": "'2a' cannot name an operator",
+    "MAP(opgen_a, f32, (out T y), y = 1)": "opgen uses such names",
+    "MPA(a, f32, (out T y), y = 1)": "found 'MPA'; did you mean 'MAP'?",
+    "MAP a": "expected '(' after MAP",
+    "MAP(a, f32, (out T y), y = 1": "this '(' has no closing ')'",
+    "MAP(a, f32, (out T y), if (1) { y = 1)": "this '{' has no closing '}'",
+    "MAP(good, FLOATS, (in T x, out T y), y = x)": "already has an entry for f32, at list.def:1",
+    "MAP(good, f64, (in T x, inout T y), y = x)": "other roles at list.def:1",
+    "MAP(or, f32, (), ;) MAP(or_, f32, (), ;)": "would both be 'or_' in C++",
+    "MAP(def, f32, (), ;) MAP(def_, f32, (), ;)": "would both be 'def_' in Python",
+    f"MAP(a, f32, ({', '.join(f'T x{k}' for k in range(33))}), ;)": "at most 32 arguments",
+    'INCLUDE("missing.h")': "cannot find 'missing.h'",
+    "INCLUDE(missing.h)": "expected a file's name in quotes",
+    "/// The next entry would vanish. \\": "ends in a backslash",
+}
+
+
+def errors_of(folder, text, *options):
+    (folder / "list.def").write_text(text)
+    result = opgen(*options, "list.def", cwd=folder, check=False)
+    assert result.returncode == 1, result.stderr
+    return result.stderr
+
+
+@pytest.mark.parametrize(("line", "cause"), MISTAKES.items(), ids=list(MISTAKES.values()))
+def test_a_mistake_is_one_error_at_its_line(tmp_path, line, cause):
+    text = f"{GOOD}\n\n{line}\n{GOOD.replace('good', 'next')}\n"
+    message, source = errors_of(tmp_path, text).splitlines()
+    assert message.startswith("list.def:3: error: ") and cause in message
+    assert source == f"    3 | {line}"
+
+
+def test_one_run_reports_every_entry(tmp_path):
+    errors = errors_of(tmp_path, "\n".join([GOOD, *list(MISTAKES)[:-1]]))
+    lines = {int(line) for line in re.findall(r"^list\.def:(\d+): error", errors, re.M)}
+    assert lines == set(range(2, len(MISTAKES) + 1))
+
+
+def test_an_error_names_the_included_file_and_the_line_within_an_entry(tmp_path):
+    (tmp_path / "inner.def").write_text("/* one\n   two */\nMAP(a, f32,\n  (out U y),\n  y = 1)\n")
+    assert errors_of(tmp_path, '#include "inner.def"').startswith("inner.def:4: error")
+
+
+def test_a_default_definition_cannot_erase_entries(tmp_path):
+    habit = "#ifndef MAP\n#define MAP(...)\n#endif\n{}\n#undef MAP\n"
+    (tmp_path / "a.def").write_text(habit.format(GOOD))
+    (tmp_path / "b.def").write_text(habit.format(GOOD.replace("good", "lost")))
+    errors = errors_of(tmp_path, '#include "a.def"\n#include "b.def"\n')
+    assert errors.startswith("b.def:2: error: this definition would erase the MAP entries")
+
+
+def test_utf16_is_named(tmp_path):
+    (tmp_path / "list.def").write_text(GOOD, encoding="utf-16")
+    assert "save it as UTF-8" in opgen("list.def", cwd=tmp_path, check=False).stderr
+
+
+def test_an_error_leaves_earlier_output_untouched(tmp_path):
+    def snapshot():
+        return {p: (p.read_bytes(), p.stat().st_mtime_ns) for p in (tmp_path / "out").iterdir()}
+
+    (tmp_path / "list.def").write_text(GOOD)
+    opgen("-o", "out", "list.def", cwd=tmp_path)
+    before = snapshot()
+    errors_of(tmp_path, GOOD.replace("= x", "= 2") + "\nMAP(", "-o", "out")
+    assert snapshot() == before
+
+
+@pytest.mark.toolchain
+@pytest.mark.parametrize(("compiler", "file"), [("c++", "ops_a.cpp"), ("nvcc", "ops_a.cu")])
+def test_the_compiler_blames_the_list(tmp_path, compiler, file):
+    if not shutil.which(compiler):
+        pytest.skip(f"there is no {compiler}")
+    (tmp_path / "list.def").write_text(
+        f"{GOOD}\nMAP(a, f32, (in T x, out T y),\n    y = x;\n\n    // why\n    y += undeclared)"
+    )
+    opgen("list.def", cwd=tmp_path)
+    result = run(compiler, "-std=c++17", "-I", INCLUDE, "-c", file, cwd=tmp_path, check=False)
+    assert re.search(r"^list\.def[:(]6\b.*error.*undeclared", result.stderr, re.M), result.stderr

@@ -1,0 +1,49 @@
+"""What nvcc makes of the shipped kernels, which can be read with no GPU."""
+
+import functools
+import re
+import shutil
+
+import pytest
+from support.paths import GENERATED, INCLUDE, run
+
+pytestmark = [
+    pytest.mark.toolchain,
+    pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc"),
+]
+OPERATORS = ["add", "adamw", "gelu", "from_f32"]
+
+
+@functools.cache
+def kernels(name):
+    """The PTX of each kernel, by its C++ name."""
+    flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE, "-o", "/dev/stdout"]
+    ptx = run("nvcc", *flags, GENERATED / f"ops_{name}.cu").stdout
+    bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", ptx, re.S | re.M))
+    assert bodies
+    return dict(zip(run("c++filt", *bodies).stdout.splitlines(), bodies.values(), strict=True))
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_the_widest_array_moves_16_bytes_at_a_time(name):
+    for kernel, ptx in kernels(name).items():
+        assert re.search(r"(ld|st)\.global\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_the_body_is_inlined_and_stays_in_registers(name):
+    for kernel, ptx in kernels(name).items():
+        assert not re.search(r"\bcall\b|\.local", ptx), kernel
+
+
+@pytest.mark.parametrize("name", OPERATORS)
+def test_no_load_can_pass_the_wait_for_the_previous_kernel(name):
+    for kernel, ptx in kernels(name).items():
+        assert ptx.index("griddepcontrol.wait") < ptx.index(".global"), kernel
+        assert ".global.nc" not in ptx, kernel
+
+
+@pytest.mark.parametrize("name", ["adamw", "gelu"])
+def test_only_f64_kernels_compute_in_double(name):
+    for kernel, ptx in kernels(name).items():
+        assert (".f64" in ptx) == ("_op<double" in kernel), kernel

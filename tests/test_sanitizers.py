@@ -1,0 +1,46 @@
+"""The other tests once more, under the tools that find what a right result can hide."""
+
+import re
+import shutil
+import sys
+
+import pytest
+from support.paths import BUILD, ROOT, run
+
+pytestmark = pytest.mark.toolchain
+
+
+def run_tests(marks, *wrapper, env):
+    command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys"]
+    output = run(
+        *wrapper, *command, "-m", f"{marks} and not toolchain and not large", env=env
+    ).stdout
+    assert re.search(r"^[1-9]\d* passed, 0 failed", output, re.M), output
+    return output
+
+
+def test_the_cpu_side_under_asan_and_ubsan():
+    """This is also the build that has no CUDA Toolkit."""
+    folder = BUILD / "sanitized"
+    if not (folder / "build.ninja").exists():
+        flags = "-fno-sanitize-recover=all -fsanitize=float-cast-overflow"
+        options = ["-Db_sanitize=address,undefined", "-Dcuda=disabled", "-Doptimization=0"]
+        run("meson", "setup", folder, ROOT, *options, f"-Dc_args={flags}", f"-Dcpp_args={flags}")
+    run("meson", "compile", "-C", folder, "test-programs")
+    environment = {
+        "OPGEN_BUILD": str(folder),
+        "LD_PRELOAD": run("cc", "-print-file-name=libasan.so").stdout.strip(),
+        # Python never frees its own memory. The C programs that it starts are checked for leaks.
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+    }
+    run_tests("not gpu", env=environment)
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("gpu")
+def test_the_gpu_side_under_compute_sanitizer():
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("there is no compute-sanitizer")
+    # Some tests make CUDA refuse a call on purpose.
+    tool = ["compute-sanitizer", "--error-exitcode=1", "--report-api-errors=no"]
+    assert "ERROR SUMMARY: 0 errors" in run_tests("gpu", *tool, env={})
