@@ -1,5 +1,6 @@
 #include "arguments.h"
 
+#include "code.h"
 #include "diagnostic.h"
 #include "names.h"
 
@@ -37,11 +38,77 @@ static bool array_or_scalar(Span span, Argument *argument) {
     return parse_type(words, &argument->type) && check_variable_name(name, "an argument");
 }
 
+static bool is_qualifier(const Token *token) {
+    return is_one_of(token->text, "const __restrict__ __restrict restrict");
+}
+
+// A KERNEL's types read as in C: `T`, `const float *`, `void *`.
+static bool c_type(Span span, Argument *argument) {
+    const Token *star = span.begin;
+    while (star < span.end && !is(star, "*"))
+        star++;
+    Span words = {span.begin, star};
+    bool is_pointer = star < span.end, is_const = mentions(words, "const");
+    words.begin += length_of(words) > 0 && is(words.begin, "const");
+    words.end -= length_of(words) > 0 && is(words.end - 1, "const");
+    for (const Token *token = star + 1; token < span.end; token++)
+        if (!is_qualifier(token))
+            return error_at(token->place, "unexpected '%s' after '*'", token->text);
+    if (length_of(words) == 0)
+        return error_at(span.end->place, "expected a type before '%s'", span.end->text);
+    if (length_of(words) > 1 && is_one_of(words.begin->text, ROLE_WORDS))
+        return error_at(span.begin->place, "a KERNEL's arguments have no roles: write 'T *x'");
+    argument->role = !is_pointer ? ROLE_SCALAR : is_const ? ROLE_CONST_POINTER : ROLE_POINTER;
+    argument->type = TYPE_VOID;
+    bool is_void = length_of(words) == 1 && is(words.begin, "void");
+    return (is_void && is_pointer) || parse_type(words, &argument->type);
+}
+
+// T f(T, T)
+static bool functor_signature(Span result, Span parameters, Signature *signature) {
+    Argument returned = {.type = TYPE_VOID};
+    if (!(length_of(result) == 1 && is(result.begin, "void")) && !c_type(result, &returned))
+        return false;
+    if (returned.role == ROLE_POINTER || returned.role == ROLE_CONST_POINTER)
+        return error_at(result.begin->place, "no functor returns a pointer");
+    signature->result = returned.type;
+    Spans spans = split(parameters, ",");
+    FOR_EACH (span, spans) {
+        Argument parameter = {0};
+        if (!c_type(*span, &parameter))
+            return false;
+        PUSH(signature->parameters, parameter);
+    }
+    return true;
+}
+
+static bool kernel_parameter(Span span, Argument *argument, Entry *entry) {
+    const Token *after_name = span.begin;
+    while (after_name < span.end && !is(after_name, "("))
+        after_name++;
+    Span parameters = {after_name, span.end};
+    if (after_name == span.begin || (after_name < span.end && !is_parenthesised(parameters)))
+        return error_at(argument->place, "expected a functor such as 'T f(T, T)'");
+    const Token *name = after_name - 1;
+    Span type = {span.begin, name};
+    argument->name = name->text;
+    if (!check_variable_name(name, "an argument"))
+        return false;
+    if (after_name < span.end) {
+        argument->role = ROLE_FUNCTOR;
+        return functor_signature(type, inside(parameters), &entry->wanted);
+    }
+    argument->role = ROLE_STREAM;
+    return (length_of(type) == 1 && is_one_of(type.begin->text, "stream cudaStream_t")) ||
+           c_type(type, argument);
+}
+
 static bool add_argument(Span span, Entry *entry) {
     Argument argument = {.place = span.begin->place};
     if (length_of(span) == 0)
         return error_at(argument.place, "expected an argument before '%s'", span.end->text);
-    if (!array_or_scalar(span, &argument))
+    if (entry->kind == KIND_KERNEL ? !kernel_parameter(span, &argument, entry)
+ : !array_or_scalar(span, &argument))
         return false;
     if (!(kind_info[entry->kind].roles & ONLY(argument.role)))
         return error_at(argument.place, "a %s has no '%s' arguments", kind_info[entry->kind].name,

@@ -40,6 +40,14 @@ void *with_room_for_one(void *items, int count, size_t item_size) {
     return moved_to_larger(items, count * item_size, (count ? 2 * count : 1) * item_size);
 }
 
+bool push_if_new(Strings *list, const char *string) {
+    FOR_EACH (item, *list)
+        if (equal(*item, string))
+            return false;
+    PUSH(*list, string);
+    return true;
+}
+
 static char *extend(Text *text, size_t length) {
     if (text->length + length >= text->capacity) {
         text->capacity = text->capacity * 2 + length + 1;

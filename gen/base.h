@@ -32,6 +32,8 @@ void *with_room_for_one(void *items, int count, size_t item_size);
 
 typedef LIST(const char *) Strings;
 
+bool push_if_new(Strings *list, const char *string);
+
 // A growing string. {0} is the empty one.
 typedef struct {
     char *data;

@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include "diagnostic.h"
+#include "functor.h"
 #include "names.h"
 
 static const char *where(const Entry *entry) {
@@ -32,38 +33,67 @@ static bool may_join(const Operator *op, const Entry *entry) {
     return true;
 }
 
-// `and` and `and_` are one name in C++, as are `lambda` and `lambda_` in Python.
-static bool claim_name(Map *owners, const char *language, const char *name, const Operator *op) {
-    const char *key = format("%s %s", language, name);
-    const Operator *owner = map_get(owners, key);
-    if (owner)
-        return error_at(first_entry(op)->place, "'%s' and '%s', at %s, would both be '%s' in %s",
-                        op->name, owner->name, where(first_entry(owner)), name, language);
-    map_put(owners, key, (void *)op);
-    return true;
-}
-
-void add_operators(Library *library, Entries entries) {
-    Operator *operators = allocate(entries.count * sizeof *operators);
-    int count = 0;
+static Operators group_by_name(Entries entries) {
+    Operators operators = {allocate(entries.count * sizeof(Operator)), 0};
     Map by_name = {0};
     FOR_EACH (entry, entries) {
         Operator *op = map_get(&by_name, entry->name);
         if (op && !may_join(op, entry))
             continue;
         if (!op) {
-            op = &operators[count++];
+            op = &operators.items[operators.count++];
             *op = (Operator){.name = entry->name, .cpp_name = cpp_name(entry->name)};
             map_put(&by_name, entry->name, op);
         }
         op->types |= entry->types;
         PUSH(op->entries, *entry);
     }
+    return operators;
+}
 
+static const char *described(const Operator *op) {
+    const Entry *entry = first_entry(op);
+    return entry->kernel ? format("'%s' with '%s'", entry->kernel->name, entry->functor->name)
+                         : format("'%s'", op->name);
+}
+
+static bool claim_name(Map *owners, const char *language, const char *name, const Operator *op) {
+    const char *key = format("%s %s", language, name);
+    const Operator *owner = map_get(owners, key);
+    if (owner)
+        return error_at(first_entry(op)->place, "%s and %s, at %s, would both be '%s' in %s",
+                        described(op), described(owner), where(first_entry(owner)), name, language);
+    map_put(owners, key, (void *)op);
+    return true;
+}
+
+// `and` and `and_` are one name in C++, as are `lambda` and `lambda_` in Python.
+static bool claim_names(Map *owners, const Operator *op) {
+    return claim_name(owners, "C", op->name, op) && claim_name(owners, "C++", op->cpp_name, op) &&
+           claim_name(owners, "Python", python_name(op->name), op);
+}
+
+// KERNEL(apply, ...) is no operator itself. Its operators are apply_add, apply_mul and so on.
+static Operators instantiate(const Operator *kernel, Operators listed) {
+    Entries pairs = {0};
+    FOR_EACH (entry, kernel->entries)
+        cross_with_functors(entry, listed, &pairs);
+    return group_by_name(pairs);
+}
+
+Operators make_operators(Entries entries) {
+    Operators listed = group_by_name(entries), made = {0};
     Map owners = {0};
-    for (const Operator *op = operators; op < operators + count; op++) {
-        if (claim_name(&owners, "C++", op->cpp_name, op) &&
-            claim_name(&owners, "Python", python_name(op->name), op))
-            PUSH(library->operators, *op);
+    FOR_EACH (op, listed)
+        if (claim_names(&owners, op) && first_entry(op)->kind != KIND_KERNEL)
+            PUSH(made, *op);
+    FOR_EACH (op, listed) {
+        if (first_entry(op)->kind != KIND_KERNEL)
+            continue;
+        Operators pairs = instantiate(op, listed);
+        FOR_EACH (pair, pairs)
+            if (claim_names(&owners, pair))
+                PUSH(made, *pair);
     }
+    return made;
 }

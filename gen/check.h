@@ -3,5 +3,5 @@
 
 #include "model.h"
 
-// Adds the entry to the operator of its name, or reports why not.
-void add_operators(Library *library, Entries entries);
+// Groups entries by name, and crosses each KERNEL with the functors that fit it.
+Operators make_operators(Entries entries);

@@ -8,12 +8,20 @@ bool uses_outer_name(Span code, const char *name);
 
 bool mentions(Span code, const char *word);
 
+// What `load` and `combine` hold: statements, if any, then expressions.
 typedef struct {
-    int indent;
-    bool wrap_literals; // write 0.5 as literal_t(0.5)
-} CodeStyle;
+    Span statements, values;
+} Formula;
 
-// Keeps the line breaks, and starts with a #line, so that compilers blame the list.
-const char *code_text(Span code, CodeStyle style);
+Formula split_formula(Span clause);
+
+// Keeps the line breaks, and starts with a #line, so that compilers blame the list. `opening` goes
+// before the first token. With `wrap_literals`, 0.5 is written literal_t(0.5).
+const char *code_text(Span code, const char *opening, bool wrap_literals);
+
+const char *line_directive(Place place);
+
+// Text of opgen's own, which stands for something that the entry at `place` implies.
+const char *implied_text(Place place, const char *text);
 
 bool has_unsuffixed_literal(Span code);

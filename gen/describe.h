@@ -6,9 +6,14 @@
 
 void describe_library(const Library *library, Definitions *definitions);
 
-// Its parts: what C callers see of an operator, and the C++ of one entry.
+// Its parts: an operator as C sees it, then the C++ of an entry, its functor, or a KERNEL's pair.
 void describe_interface(Record *record, const Operator *op, const char *stem);
 void describe_entry(Record *record, const Entry *entry);
+void describe_functor(Record *record, const Entry *entry);
+void describe_kernel(Record *record, const Entry *pair);
+void describe_pair(Record *record, const Operator *pair);
 
-// How generated C++ names a type from outside the bodies' namespace.
+// How generated C++ names types: from anywhere, and within an entry as stored and as computed.
 const char *qualified_type(Type type);
+const char *stored_type(Type type);
+const char *computed_type(Type type);

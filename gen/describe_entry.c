@@ -1,18 +1,24 @@
-// An entry as C++ sees it: the user's code as functions, and the functor.
+// An entry as its kernels see it: groups of arguments, and the user's code as functions.
 #include "code.h"
 #include "describe.h"
 
-#define READ (ONLY(ROLE_IN) | ONLY(ROLE_INOUT))
-#define WRITTEN (ONLY(ROLE_OUT) | ONLY(ROLE_INOUT))
-#define EVERY_ROLE (~0U)
+// Arguments that a kernel hands to the user's code together. The implicit `i` and `n` come last.
+typedef struct {
+    const char *name;
+    RoleSet roles;
+    bool has_position, has_count;
+} Group;
 
-static const char *stored_type(Type type) {
-    return type == TYPE_T ? "storage_t" : type_info[type].name;
-}
+static const Group everything = {"arguments", ~0U, true, true};
+static const Group inputs = {"inputs", ONLY(ROLE_IN), true, false};
+static const Group outputs = {"outputs", WRITTEN_ROLES, false, false};
+static const Group constants = {"constants", CONSTANT_ROLES, false, true};
 
-static const char *computed_type(Type type) {
-    return type == TYPE_T ? "T" : type_info[computes_as(type)].name;
-}
+typedef struct {
+    const Entry *entry;
+    RecordList groups, functions;
+    bool narrows_literals;
+} Writer;
 
 // "Where T computes as float and the entry names no double", unsuffixed literals are float.
 static bool narrows_literals(const Entry *entry) {
@@ -27,79 +33,187 @@ static bool narrows_literals(const Entry *entry) {
     return false;
 }
 
-static const char *type_names(TypeSet types) {
-    Strings names = {0};
-    for (Type t = 0; t < TYPE_COUNT; t++)
-        if (has_type(types, t))
-            PUSH(names, type_info[t].name);
-    return join(names, ", ");
+static bool needs(const Entry *entry, const char *implicit) {
+    return uses_implicit(entry, entry->body, implicit);
 }
 
-// How the kernels of src/include/opgen/kernel/arguments.hpp are told about an argument.
-static const char *role_type(const Entry *entry, const Argument *argument) {
-    return format("opgen::%s<%d, %s>", role_info[argument->role].name,
-                  (int)(argument - entry->arguments.items), stored_type(argument->type));
+// The types are those of src/include/opgen/kernel/arguments.hpp.
+static void add_group(Writer *writer, Group group) {
+    const Entry *entry = writer->entry;
+    Strings members = {0};
+    FOR_EACH (argument, entry->arguments)
+        if (group.roles & ONLY(argument->role))
+            PUSH(members, format("opgen::%s<%d, %s>", role_info[argument->role].name,
+                                 (int)(argument - entry->arguments.items),
+                                 stored_type(argument->type)));
+    if (group.has_position && needs(entry, "i"))
+        PUSH(members, "opgen::position");
+    if (group.has_count && needs(entry, "n"))
+        PUSH(members, "opgen::count");
+    Record record = new_record(&writer->groups);
+    set_text(&record, "GROUP", group.name);
+    set_text(&record, "MEMBERS", join(members, ", "));
+    add_record(&writer->groups, record);
 }
 
-static const char *parameter(const Argument *argument, Span code) {
-    const char *attribute = uses_outer_name(code, argument->name) ? "" : "[[maybe_unused]] ";
+typedef struct {
+    const char *result, *name;
+    Span code;          // to tell which parameters are used
+    const char *hidden; // names that the function's own parameters have taken, or NULL
+    Strings parameters;
+} Function;
+
+static void add_parameter(Function *function, const char *type, const char *name) {
+    const char *attribute = uses_outer_name(function->code, name) ? "" : "[[maybe_unused]] ";
+    bool is_hidden = function->hidden && is_one_of(name, function->hidden);
+    PUSH(function->parameters, is_hidden ? type : format("%s%s%s", attribute, type, name));
+}
+
+static const char *parameter_type(const Argument *argument) {
     if (argument->role == ROLE_LOOKUP)
-        return format("%sconst opgen::table<%s> %s", attribute, stored_type(argument->type),
-                      argument->name);
-    const char *type = computed_type(argument->type);
-    return role_info[argument->role].is_written
-               ? format("%s%s &%s", attribute, type, argument->name)
-               : format("%sconst %s %s", attribute, type, argument->name);
+        return format("const opgen::table<%s> ", stored_type(argument->type));
+    return format(role_info[argument->role].is_written ? "%s &" : "const %s ",
+                  computed_type(argument->type));
 }
 
-static void describe_map(Record *record, const Entry *entry) {
-    Strings roles = {0}, parameters = {0};
-    FOR_EACH (argument, entry->arguments) {
-        PUSH(roles, role_type(entry, argument));
-        PUSH(parameters, parameter(argument, entry->body));
-    }
-    if (uses_implicit(entry, entry->body, "i")) {
-        PUSH(roles, "opgen::position");
-        PUSH(parameters, "const i64 i");
-    }
-    if (uses_implicit(entry, entry->body, "n")) {
-        PUSH(roles, "opgen::count");
-        PUSH(parameters, "const i64 n");
-    }
-    set_text(record, "ROLE_TYPES", join(roles, ", "));
-    set_text(record, "PARAMETERS", join(parameters, ", "));
-    set_text(record, "CODE", code_text(entry->body, (CodeStyle){12, narrows_literals(entry)}));
+static void add_parameters(Function *function, const Entry *entry, Group group) {
+    FOR_EACH (argument, entry->arguments)
+        if (group.roles & ONLY(argument->role))
+            add_parameter(function, parameter_type(argument), argument->name);
+    if (group.has_position && needs(entry, "i"))
+        add_parameter(function, "const i64 ", "i");
+    if (group.has_count && needs(entry, "n"))
+        add_parameter(function, "const i64 ", "n");
 }
 
-static void describe_arguments(Record *record, const char *field, const Entry *entry,
-                               RoleSet roles) {
-    RecordList list = set_list(record, field);
-    FOR_EACH (argument, entry->arguments) {
-        if (!(roles & ONLY(argument->role)))
-            continue;
-        Record member = new_record(&list);
-        set_text(&member, "ARGUMENT", argument->name);
-        set_text(&member, "STORED", stored_type(argument->type));
-        set_text(&member, "COMPUTED", computed_type(argument->type));
-        set_word(&member, "ROLE", role_info[argument->role].name);
-        add_record(&list, member);
-    }
+static void add_function(Writer *writer, const Function *function, const char *text) {
+    Record record = new_record(&writer->functions);
+    set_text(&record, "RESULT", function->result);
+    set_text(&record, "FUNCTION", function->name);
+    set_text(&record, "PARAMETERS", join(function->parameters, ", "));
+    set_text(&record, "CODE", text);
+    add_record(&writer->functions, record);
 }
 
-static void describe_functor(Record *record, const Entry *entry) {
-    int outputs = count_arguments(entry, WRITTEN);
-    set_word(record, "RETURNS", outputs == 0 ? "nothing" : outputs == 1 ? "one" : "several");
-    describe_arguments(record, "ARGUMENTS", entry, EVERY_ROLE);
-    describe_arguments(record, "SCALARS", entry, ONLY(ROLE_SCALAR));
-    describe_arguments(record, "INPUTS", entry, READ);
-    describe_arguments(record, "OUTPUTS", entry, WRITTEN);
+static const char *statements(const Writer *writer, Span code) {
+    return format("%s;", code_text(code, "", writer->narrows_literals));
+}
+
+static const char *formula(const Writer *writer, Span clause, const char *maker) {
+    Formula parts = split_formula(clause);
+    const char *before = code_text(parts.statements, "", writer->narrows_literals);
+    const char *values = code_text(parts.values, format("return %s(", maker), writer->narrows_literals);
+    return format("%s%s%s);", before, *before ? "\n" : "", values);
+}
+
+static const char *implied(const Writer *writer, const char *text) {
+    return implied_text(writer->entry->place, text);
+}
+
+static void describe_body(Writer *writer) {
+    Function body = {"void", "body", writer->entry->body, NULL, {0}};
+    add_group(writer, everything);
+    add_parameters(&body, writer->entry, everything);
+    add_function(writer, &body, statements(writer, body.code));
+}
+
+static const char *identity_text(const Writer *writer) {
+    const Entry *entry = writer->entry;
+    if (!has_clause(entry, CLAUSE_STATE))
+        return implied(writer, "return opgen_builtin::identity<opgen_state>();");
+    Strings values = {0};
+    FOR_EACH (field, entry->fields) {
+        const char *opening = field == entry->fields.items ? "return opgen_make(" : "";
+        PUSH(values, code_text(field->identity, opening, writer->narrows_literals));
+    }
+    return format("%s);", join(values, ",\n"));
+}
+
+static void describe_identity(Writer *writer) {
+    Function identity = {"opgen_state", "identity", {0}, NULL, {0}};
+    add_parameters(&identity, writer->entry, constants);
+    add_function(writer, &identity, identity_text(writer));
+}
+
+// `load` and `at` both see one element.
+static void describe_of_element(Writer *writer, Clause clause) {
+    const Entry *entry = writer->entry;
+    bool is_load = clause == CLAUSE_LOAD;
+    Function function = {is_load ? "opgen_state" : "i64", is_load ? "load" : "at",
+                         entry->clauses[clause], NULL, {0}};
+    add_parameters(&function, entry, inputs);
+    add_parameters(&function, entry, constants);
+    const char *text =
+        has_clause(entry, clause)
+            ? formula(writer, function.code, is_load ? "opgen_make" : "opgen::to_index")
+            : implied(writer, format("return %s;", first_argument(entry, ONLY(ROLE_IN))->name));
+    add_function(writer, &function, text);
+}
+
+static void describe_combine(Writer *writer) {
+    const Entry *entry = writer->entry;
+    Function combine = {"opgen_state", "combine", {0}, NULL, {0}};
+    combine.code = entry->builtin ? combine.code : entry->clauses[CLAUSE_COMBINE];
+    add_parameter(&combine, "const opgen_state ", "a");
+    add_parameter(&combine, "const opgen_state ", "b");
+    combine.hidden = "a b";
+    add_parameters(&combine, entry, constants);
+    add_function(writer, &combine,
+                 entry->builtin ? implied(writer, "return opgen_builtin::combine(a, b);")
+                                : formula(writer, combine.code, "opgen_make"));
+}
+
+static void describe_store(Writer *writer) {
+    const Entry *entry = writer->entry;
+    Function store = {"void", "store", entry->clauses[CLAUSE_STORE], NULL, {0}};
+    add_parameter(&store, "const opgen_state ", "acc");
+    if (entry->kind == KIND_SCAN)
+        add_parameters(&store, entry, inputs);
+    add_parameters(&store, entry, outputs);
+    add_parameters(&store, entry, constants);
+    const char *output = first_argument(entry, WRITTEN_ROLES)->name;
+    add_function(writer, &store,
+                 has_clause(entry, CLAUSE_STORE) ? statements(writer, store.code)
+                                                 : implied(writer, format("%s = acc;", output)));
+}
+
+static void describe_state(Record *record, const Entry *entry) {
+    RecordList fields = set_list(record, "FIELDS");
+    FOR_EACH (field, entry->fields) {
+        Record member = new_record(&fields);
+        set_text(&member, "FIELD", field->name);
+        set_text(&member, "COMPUTED", computed_type(field->type));
+        add_record(&fields, member);
+    }
+    set_flag(record, "HAS_ONE_FIELD", entry->fields.count == 1);
+    set_text(record, "BUILTIN", entry->builtin ? entry->builtin : "none");
+    set_flag(record, "IS_ORDERED", has_clause(entry, CLAUSE_ORDERED));
+    set_flag(record, "IS_EXCLUSIVE", has_clause(entry, CLAUSE_EXCLUSIVE));
+}
+
+static void describe_clauses(Writer *writer) {
+    bool is_scatter = writer->entry->kind == KIND_SCATTER;
+    add_group(writer, inputs);
+    add_group(writer, outputs);
+    add_group(writer, constants);
+    if (is_scatter)
+        describe_of_element(writer, CLAUSE_AT);
+    else
+        describe_identity(writer);
+    describe_of_element(writer, CLAUSE_LOAD);
+    describe_combine(writer);
+    if (!is_scatter)
+        describe_store(writer);
 }
 
 void describe_entry(Record *record, const Entry *entry) {
-    set_text(record, "TYPE_NAMES", type_names(entry->types));
-    set_flag(record, "NARROWS_LITERALS", narrows_literals(entry));
-    set_flag(record, "HAS_FUNCTOR", has_functor(entry));
-    describe_map(record, entry);
-    if (has_functor(entry))
-        describe_functor(record, entry);
+    Writer writer = {entry, set_list(record, "GROUPS"), set_list(record, "FUNCTIONS"),
+                     narrows_literals(entry)};
+    set_flag(record, "NARROWS_LITERALS", writer.narrows_literals);
+    if (entry->kind == KIND_MAP) {
+        describe_body(&writer);
+    } else {
+        describe_state(record, entry);
+        describe_clauses(&writer);
+    }
 }

@@ -1,5 +1,6 @@
 // An operator as C sees it: documentation, typed calls and rows of the table.
 #include "describe.h"
+#include "functor.h"
 #include "names.h"
 
 #include <string.h>
@@ -43,8 +44,7 @@ static void describe_doc(Record *record, const Operator *op) {
 typedef struct {
     const Entry *entry;
     Map added_names;
-    Text parameters;
-    Strings operands;
+    Strings parameters, names, operands; // one for each argument
 } TypedCall;
 
 // A name for a parameter that opgen adds or must respell, different from all the others.
@@ -56,37 +56,64 @@ static const char *free_name(TypedCall *call, const char *name) {
 }
 
 static void add_parameter(TypedCall *call, const Argument *argument, Type t) {
-    const TypeInfo *type = &type_info[with_t(argument->type, t)];
+    const TypeInfo *type = info_of(with_t(argument->type, t));
     const RoleInfo *role = &role_info[argument->role];
-    const char *name = argument->name;
-    if (is_reserved_in_c(name))
-        name = free_name(call, name);
+    const char *name =
+        is_reserved_in_c(argument->name) ? free_name(call, argument->name) : argument->name;
+    const char *pointer = format("%s%s *%s", role->is_written ? "" : "const ", type->c_element, name);
+    PUSH(call->names, name);
     if (argument->role == ROLE_SCALAR) {
-        append_format(&call->parameters, ", %s %s", type->c_scalar, name);
+        PUSH(call->parameters, format("%s %s", type->c_scalar, name));
         PUSH(call->operands, format("{.%s = %s}", type->field, name));
-        return;
+    } else if (role->has_length) {
+        const char *length = free_name(call, format("%s_size", name));
+        PUSH(call->parameters, format("%s, int64_t %s", pointer, length));
+        PUSH(call->operands, format("{.data = %s, .size = %s, .stride = 1}", name, length));
+    } else {
+        PUSH(call->parameters, pointer);
+        PUSH(call->operands, format("{.data = %s}", name));
     }
-    append_format(&call->parameters, ", %s%s *%s", role->is_written ? "" : "const ",
-                  type->c_element, name);
-    const char *length = role->has_length ? free_name(call, format("%s_size", name)) : NULL;
-    if (length)
-        append_format(&call->parameters, ", int64_t %s", length);
-    PUSH(call->operands,
-         length ? format("{.data = %s, .size = %s}", name, length) : format("{.data = %s}", name));
+}
+
+// In C++ a KERNEL takes the functor itself, and hands its members to the typed call.
+static void describe_cpp_call(Record *record, TypedCall *call) {
+    Strings before = {0}, after = {0}, passed = {0}, *parameters = &before;
+    const char *functor = free_name(call, "f");
+    int at = 0;
+    FOR_EACH (argument, call->entry->kernel->arguments) {
+        if (argument->role == ROLE_FUNCTOR) {
+            Arguments members = functor_members(call->entry->functor);
+            FOR_EACH (member, members)
+                PUSH(passed, format("%s.%s", functor, member->name));
+            at += members.count;
+            parameters = &after;
+            set_text(record, "FUNCTOR_PARAMETER", members.count ? format(" %s", functor) : "");
+        } else if (argument->role != ROLE_STREAM) {
+            PUSH(*parameters, call->parameters.items[at]);
+            PUSH(passed, call->names.items[at]);
+            at++;
+        }
+    }
+    set_strings(record, "BEFORE_FUNCTOR", "PARAMETER", before);
+    set_strings(record, "AFTER_FUNCTOR", "PARAMETER", after);
+    set_strings(record, "PASSED", "PARAMETER", passed);
 }
 
 static void describe_typed_call(Record *record, const Entry *entry, Type t) {
     TypedCall call = {.entry = entry};
     const char *queue = free_name(&call, "q");
-    const char *count = free_name(&call, "n");
-    append_format(&call.parameters, "opgen_queue *%s", queue);
+    const char *count = entry->kernel ? "0" : free_name(&call, "n");
     FOR_EACH (argument, entry->arguments)
         add_parameter(&call, argument, t);
-    append_format(&call.parameters, ", int64_t %s", count);
-    if (call.operands.count == 0)
-        PUSH(call.operands, "{.data = 0}"); // C has no empty arrays
-    set_text(record, "PARAMETERS", call.parameters.data);
-    set_text(record, "OPERANDS", join(call.operands, ", "));
+    if (entry->kernel)
+        describe_cpp_call(record, &call);
+    else
+        PUSH(call.parameters, format("int64_t %s", count));
+    set_text(record, "PARAMETERS",
+             format("opgen_queue *%s%s%s", queue, call.parameters.count ? ", " : "",
+                    join(call.parameters, ", ")));
+    // C has no empty arrays.
+    set_text(record, "OPERANDS", call.operands.count ? join(call.operands, ", ") : "{.data = 0}");
     set_text(record, "QUEUE", queue);
     set_text(record, "COUNT", count);
 }
@@ -95,7 +122,7 @@ static const char *type_row(const Entry *entry, Type t) {
     Strings constants = {0};
     PUSH(constants, type_info[t].constant);
     FOR_EACH (argument, entry->arguments)
-        PUSH(constants, type_info[with_t(argument->type, t)].constant);
+        PUSH(constants, info_of(with_t(argument->type, t))->constant);
     return join(constants, ", ");
 }
 
@@ -124,6 +151,13 @@ void describe_interface(Record *record, const Operator *op, const char *stem) {
     set_strings(record, "ROLES", "ROLE", roles);
     set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_info[first->kind].name));
+    bool uses_position = false, is_ordered = false;
+    FOR_EACH (entry, op->entries) {
+        uses_position |= uses_implicit(entry, entry->body, "i");
+        is_ordered |= has_clause(entry, CLAUSE_ORDERED);
+    }
+    set_flag(record, "USES_POSITION", uses_position);
+    set_flag(record, "IS_ORDERED", is_ordered);
     describe_doc(record, op);
     describe_instances(record, op, stem);
 }

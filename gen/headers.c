@@ -49,14 +49,6 @@ const char *locate_header(Header header, const char *list_path, Strings folders)
     return by_compiler && equal(by_compiler, found) ? header.path : found;
 }
 
-static bool push_if_new(Strings *list, const char *string) {
-    FOR_EACH (item, *list)
-        if (equal(*item, string))
-            return false;
-    PUSH(*list, string);
-    return true;
-}
-
 // What follows `#include` on the line, or NULL.
 static const char *include_operand(const char *line) {
     line += strspn(line, " \t");

@@ -14,7 +14,11 @@ static Library read_library(const Options *options) {
     Syntax syntax = parse_list(lex(text, &library.inputs));
     FOR_EACH (header, syntax.headers)
         add_header(&library, *header, options->include_folders);
-    add_operators(&library, syntax.entries);
+    FOR_EACH (entry, syntax.entries)
+        if (entry->kind == KIND_KERNEL)
+            entry->from.path =
+                locate_header(entry->from, options->list_path, options->include_folders);
+    library.operators = make_operators(syntax.entries);
     return library;
 }
 

@@ -11,16 +11,21 @@ const RoleInfo role_info[ROLE_COUNT] = {
     {"uniform", "OPGEN_UNIFORM", false, false},
     {"target",  "OPGEN_TARGET",  true,  true},
     {"scalar",  "OPGEN_SCALAR",  false, false},
+    {"pointer", "OPGEN_POINTER", true,  false},
+    {"pointer", "OPGEN_CONST_POINTER", false, false},
+    {"stream",  NULL,            false, false},
+    {"functor", NULL,            false, false},
 };
 
-#define READ_ONLY (ONLY(ROLE_IN) | ONLY(ROLE_LOOKUP) | ONLY(ROLE_UNIFORM) | ONLY(ROLE_SCALAR))
+#define READ_ONLY (ONLY(ROLE_IN) | CONSTANT_ROLES)
+#define FOLDING (ONLY(CLAUSE_STATE) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_STORE))
 
 const KindInfo kind_info[KIND_COUNT] = {
-    {"MAP",     "map",     READ_ONLY | ONLY(ROLE_OUT) | ONLY(ROLE_INOUT)},
-    {"REDUCE",  "reduce",  READ_ONLY | ONLY(ROLE_OUT)},
-    {"SCAN",    "scan",    READ_ONLY | ONLY(ROLE_OUT)},
-    {"SCATTER", "scatter", READ_ONLY | ONLY(ROLE_TARGET)},
-    {"KERNEL",  "kernel",  ONLY(ROLE_SCALAR)},
+    {"MAP",     "map",     READ_ONLY | ONLY(ROLE_OUT) | ONLY(ROLE_INOUT), 0},
+    {"REDUCE",  "reduce",  READ_ONLY | ONLY(ROLE_OUT),    FOLDING | ONLY(CLAUSE_ORDERED)},
+    {"SCAN",    "scan",    READ_ONLY | ONLY(ROLE_OUT),    FOLDING | ONLY(CLAUSE_EXCLUSIVE)},
+    {"SCATTER", "scatter", READ_ONLY | ONLY(ROLE_TARGET), ONLY(CLAUSE_AT) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE)},
+    {"KERNEL",  "kernel",  RANGE(ROLE_SCALAR, ROLE_FUNCTOR), RANGE(CLAUSE_FROM, CLAUSE_ONLY)},
 };
 // clang-format on
 
@@ -49,20 +54,17 @@ int count_arguments(const Entry *entry, RoleSet roles) {
     return count;
 }
 
+const Argument *first_argument(const Entry *entry, RoleSet roles) {
+    FOR_EACH (argument, entry->arguments)
+        if (roles & ONLY(argument->role))
+            return argument;
+    return NULL;
+}
+
+bool has_clause(const Entry *entry, Clause clause) {
+    return entry->clauses[clause].begin != NULL;
+}
+
 bool uses_implicit(const Entry *entry, Span code, const char *name) {
     return !find_argument(entry, name) && uses_outer_name(code, name);
-}
-
-// A functor sees one element's values, and nothing of the arrays around them.
-bool has_functor(const Entry *entry) {
-    return entry->kind == KIND_MAP &&
-           count_arguments(entry, ONLY(ROLE_LOOKUP) | ONLY(ROLE_UNIFORM)) == 0 &&
-           !uses_implicit(entry, entry->body, "i") && !uses_implicit(entry, entry->body, "n");
-}
-
-TypeSet functor_types(const Operator *op) {
-    TypeSet types = 0;
-    FOR_EACH (entry, op->entries)
-        types |= has_functor(entry) ? entry->types : 0;
-    return types;
 }

@@ -13,10 +13,35 @@ typedef enum {
     ROLE_UNIFORM,
     ROLE_TARGET,
     ROLE_SCALAR,
+    // The rest are a KERNEL's. The last two are not arguments of the operators that it makes.
+    ROLE_POINTER,
+    ROLE_CONST_POINTER,
+    ROLE_STREAM,
+    ROLE_FUNCTOR,
     ROLE_COUNT,
 } Role;
 
-typedef unsigned RoleSet; // bit r is Role r
+typedef enum {
+    CLAUSE_STATE,
+    CLAUSE_LOAD,
+    CLAUSE_COMBINE,
+    CLAUSE_STORE,
+    CLAUSE_ORDERED,
+    CLAUSE_EXCLUSIVE,
+    CLAUSE_AT,
+    CLAUSE_FROM,
+    CLAUSE_GRID,
+    CLAUSE_BLOCK,
+    CLAUSE_SHARED,
+    CLAUSE_ONLY,
+    CLAUSE_COUNT,
+} Clause;
+
+typedef unsigned RoleSet, ClauseSet; // made with ONLY()
+
+#define READ_ROLES (ONLY(ROLE_IN) | ONLY(ROLE_INOUT))
+#define WRITTEN_ROLES (ONLY(ROLE_OUT) | ONLY(ROLE_INOUT) | ONLY(ROLE_TARGET))
+#define CONSTANT_ROLES (ONLY(ROLE_LOOKUP) | ONLY(ROLE_UNIFORM) | ONLY(ROLE_SCALAR))
 
 typedef struct {
     const char *name;
@@ -29,6 +54,7 @@ typedef struct {
     const char *name; // in the list
     const char *word; // names its template, its kernel headers and its launchers
     RoleSet roles;    // those that its arguments may have
+    ClauseSet clauses;
 } KindInfo;
 
 extern const RoleInfo role_info[ROLE_COUNT];
@@ -45,22 +71,46 @@ typedef struct {
 
 typedef LIST(Argument) Arguments;
 
+// One of an accumulator's.
 typedef struct {
+    const char *name;
+    Type type;
+    Span identity;
+} Field;
+
+typedef struct {
+    const char *path; // as written
+    Place place;
+} Header;
+
+// What a functor takes and returns, as `T f(T *, T)` says it.
+typedef struct {
+    Type result;
+    Arguments parameters; // scalars and pointers, unnamed
+} Signature;
+
+typedef struct Entry {
     Kind kind;
     const char *name;
     const char *doc; // or NULL
     Place place;
     TypeSet types;
     Arguments arguments;
-    Span body; // all that follows the arguments
+    Span body;                  // all that follows the arguments
+    Span clauses[CLAUSE_COUNT]; // within their parentheses; {0} where absent
+
+    // REDUCE, SCAN and SCATTER
+    LIST(Field) fields;  // of `state`, or the default one
+    const char *builtin; // as in combine(add), or NULL
+
+    // KERNEL
+    Signature wanted;
+    Header from;
+    // Crossing a KERNEL with the functors makes new entries, which point to these two.
+    const struct Entry *kernel, *functor;
 } Entry;
 
 typedef LIST(Entry) Entries;
-
-typedef struct {
-    const char *path; // as written
-    Place place;
-} Header;
 
 typedef struct {
     Entries entries;
@@ -75,10 +125,12 @@ typedef struct {
     Entries entries;
 } Operator;
 
+typedef LIST(Operator) Operators;
+
 typedef struct {
     const char *prefix;
     const char *list_path;
-    LIST(Operator) operators; // in the order of the list
+    Operators operators; // in the order of the list
     Strings headers;          // those of INCLUDE, as generated files name them
     Strings system_headers;   // the <...> headers that those include
     Strings inputs;           // every file whose text went into the library
@@ -89,8 +141,8 @@ const Entry *entry_for(const Operator *op, Type type);
 const Argument *find_argument(const Entry *entry, const char *name);
 int count_arguments(const Entry *entry, RoleSet roles);
 
+const Argument *first_argument(const Entry *entry, RoleSet roles);
+bool has_clause(const Entry *entry, Clause clause);
+
 // Whether `code` needs the `i` or `n` that opgen supplies.
 bool uses_implicit(const Entry *entry, Span code, const char *name);
-
-bool has_functor(const Entry *entry);
-TypeSet functor_types(const Operator *op);

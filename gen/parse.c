@@ -1,6 +1,7 @@
 #include "parse.h"
 
 #include "arguments.h"
+#include "clauses.h"
 #include "diagnostic.h"
 #include "headers.h"
 #include "names.h"
@@ -56,12 +57,9 @@ static bool operator_name(Span field, Entry *entry) {
 }
 
 static bool body(Entry *entry) {
-    if (entry->kind != KIND_MAP)
-        return error_at(entry->place, "%s entries are not supported yet",
-                        kind_info[entry->kind].name);
     if (length_of(entry->body) == 0)
         return error_at(entry->place, "'%s' has an empty body", entry->name);
-    return true;
+    return entry->kind == KIND_MAP || parse_clauses(entry);
 }
 
 // KIND(name, types, (arguments), body)

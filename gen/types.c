@@ -21,8 +21,6 @@ const TypeInfo type_info[TYPE_COUNT] = {
     {"f8e5m2", "OPGEN_F8E5M2", "void",     "float",    "real",    "__nv_fp8_e5m2"},
 };
 
-#define RANGE(first, last) (ONLY((last) + 1) - ONLY(first))
-
 static const struct {
     const char *name;
     TypeSet types;
@@ -36,6 +34,11 @@ static const struct {
     {"ALL",      RANGE(TYPE_BOOL,   TYPE_F8E5M2)},
 };
 // clang-format on
+
+const TypeInfo *info_of(Type type) {
+    static const TypeInfo void_info = {"void", "OPGEN_NO_TYPE", "void", NULL, NULL, ""};
+    return type == TYPE_VOID ? &void_info : &type_info[type];
+}
 
 bool has_type(TypeSet set, Type type) {
     return set & ONLY(type);

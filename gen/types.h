@@ -21,11 +21,14 @@ typedef enum {
     TYPE_F8E5M2,
     TYPE_COUNT,
     TYPE_T = TYPE_COUNT, // stands for each type of the entry in turn
+    TYPE_VOID,           // what a functor returns, or a KERNEL's pointer points to
 } Type;
 
 typedef unsigned TypeSet; // bit t is Type t
 
-#define ONLY(type) (1U << (type))
+// Sets, of types or of any other enumeration.
+#define ONLY(member) (1U << (member))
+#define RANGE(first, last) (ONLY((last) + 1) - ONLY(first))
 
 typedef struct {
     const char *name;      // in the list, in symbols and in C++
@@ -37,6 +40,9 @@ typedef struct {
 } TypeInfo;
 
 extern const TypeInfo type_info[TYPE_COUNT];
+
+// Of a type or of void, but not of T.
+const TypeInfo *info_of(Type type);
 
 bool has_type(TypeSet set, Type type);
 Type first_type(TypeSet set);

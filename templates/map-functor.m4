@@ -1,5 +1,3 @@
-EACH(SCALARS, `    COMPUTED ARGUMENT;
-')m4_dnl
 CASE(RETURNS, `several', `
     struct opgen_outputs {
 EACH(OUTPUTS, `        STORED ARGUMENT;

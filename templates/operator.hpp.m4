@@ -12,11 +12,24 @@ template <class storage_t> struct NAME()_op<storage_t, opgen::if_one_of<storage_
     using T = opgen::compute_t<storage_t>;
 IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T>;
 ')m4_dnl
-TEMPLATE(KIND)m4_dnl
+EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<MEMBERS>;
+')m4_dnl
+CASE(KIND, `map', , `TEMPLATE(`state')')m4_dnl
+EACH(FUNCTIONS, `
+    static OPGEN_INLINE RESULT opgen_`'FUNCTION`'(PARAMETERS) {
+        {
+CODE
+RESUME
+        }
+    }
+')m4_dnl
 };
 IF(HAS_FUNCTOR, `
 template <class storage_t> struct NAME()_functor<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
     using T = opgen::compute_t<storage_t>;
+    using opgen_scalars = opgen::types<EACH(SCALARS, `COMPUTED', `, ')>;
+EACH(SCALARS, `    COMPUTED ARGUMENT;
+')m4_dnl
 TEMPLATE(KIND-functor)m4_dnl
 };
 ')')

@@ -4,7 +4,7 @@
 EACH(OPERATORS, `
 // NAME
 
-extern const opgen_launcher opgen_cpu_`'STEM[], opgen_gpu_`'STEM[];
+extern const opgen_launcher CASE(KIND, `kernel', , `opgen_cpu_`'STEM[], ')opgen_gpu_`'STEM[];
 
 static const opgen_operator opgen_op_`'NAME = {
     .op = {
@@ -22,7 +22,10 @@ EACH(INSTANCES, `            TYPE_ROW,
         },
         .call = opgen_plan_call,
     },
-    .cpu = opgen_cpu_`'STEM,
+IF(USES_POSITION, `    .uses_position = true,
+')IF(IS_ORDERED, `    .is_ordered = true,
+')CASE(KIND, `kernel', , `    .cpu = opgen_cpu_`'STEM,
+')m4_dnl
     .gpu = OPGEN_IF_CUDA(opgen_gpu_`'STEM),
 };
 EACH(INSTANCES, `
@@ -44,4 +47,10 @@ EACH(SORTED_NAMES, `        &opgen_op_`'NAME.op,
         .ops = by_name,
     };
     return &library;
+}
+
+// For the lambdas of PREFIX.cuh, which are planned like any other MAP.
+OPGEN_API opgen_status PREFIX()_plan(opgen_queue *q, const opgen_operator *op,
+                                const opgen_operand *operands, int64_t n) {
+    return opgen_plan_typed(q, op, 0, operands, n);
 }

@@ -1,0 +1,39 @@
+#include "PREFIX()_`'FUNCTOR.hpp"
+
+#include <opgen/gpu/kernel.cuh>
+EACH(CUDA_HEADERS, `#include <HEADER>
+')
+EACH(INCLUDED, `#include "HEADER"
+')
+namespace opgen_body::PREFIX {
+
+template <class storage_t, class = void> struct NAME()_op;
+EACH(ENTRIES, `
+template <class storage_t> struct NAME()_op<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
+    using T = opgen::gpu::cuda_t<storage_t>;
+    using opgen_functor = FUNCTOR()_functor<T>;
+
+    // The template is either <class T, class F> or <class F>.
+AT_ENTRY
+    template <class opgen_f> static auto opgen_find(int) -> decltype(&::KERNEL_NAME<T, opgen_f>) { return &::KERNEL_NAME<T, opgen_f>; }
+AT_ENTRY
+    template <class opgen_f> static auto opgen_find(long) { return &::KERNEL_NAME<opgen_f>; }
+RESUME
+
+    static opgen_status opgen_start(const opgen::gpu::given &opgen_given) {
+EACH(KERNEL_PARAMETERS, `        const auto ARGUMENT = VALUE;
+')m4_dnl
+IF(IS_GLOBAL, `        const opgen::gpu::configuration opgen_how = {
+GRID,
+BLOCK,
+SHARED};
+', `        const opgen::gpu::host_function opgen_how = {};
+')m4_dnl
+AT_ENTRY
+        return opgen::gpu::start(opgen_given.plan, opgen_how, opgen_find<opgen_functor>(0), EACH(KERNEL_PARAMETERS, `ARGUMENT', `, '));
+RESUME
+    }
+};
+')
+} // namespace opgen_body::PREFIX
+m4_define(`BACKEND', `gpu')TEMPLATE(`instances')m4_dnl
