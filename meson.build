@@ -20,6 +20,9 @@ prefix = get_option('ops_prefix')
 is_shipped_list = get_option('ops') == 'ops.def' and prefix == 'ops'
 with_tests = get_option('tests') and is_shipped_list
 lists = {prefix: meson.project_source_root() / get_option('ops')}
+if is_shipped_list
+  lists += {'my': meson.project_source_root() / 'examples/examples.def'}
+endif
 if with_tests
   lists += {'probe': meson.project_source_root() / 'tests/lists/probe.def'}
 endif

@@ -1,2 +1,22 @@
 libm = meson.get_compiler('c').find_library('m', required: false)
 examples = [executable('demo', 'demo.c', dependencies: [ops_dep, libm], build_by_default: false)]
+
+example_options = {'dependencies': [ops_dep, libraries['my']], 'build_by_default': false}
+foreach name : ['distances', 'every_pair', 'named_body']
+  examples += executable(name, name + '.cpp', kwargs: example_options)
+endforeach
+
+if has_cuda
+  foreach name : ['atomic', 'function_pointer', 'lambda', 'switch', 'thrust']
+    examples += executable(name, name + '.cu',
+      cuda_args: cuda_arch_args + ['--extended-lambda'],
+      kwargs: example_options,
+    )
+  endforeach
+  examples += executable('child_grid', 'child_grid.cu',
+    cuda_args: cuda_arch_args + ['-rdc=true'],
+    link_args: cuda_arch_args + ['-rdc=true'],
+    kwargs: example_options,
+  )
+endif
+alias_target('examples', examples)

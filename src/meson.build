@@ -51,7 +51,7 @@ if has_cuda
   nvcc = meson.get_compiler('cuda').cmd_array()
   steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
   runtime_args += ['-isystem', steps.split('INCLUDES="-I')[1].split('"')[0]]
-  runtime_sources += files('core/cuda.c', 'core/driver.c', 'core/launch.c')
+  runtime_sources += files('core/cuda.c', 'core/driver.c', 'core/launch.c', 'core/scratch.c')
 else
   runtime_sources += files('core/no_cuda.c')
 endif
@@ -67,13 +67,18 @@ runtime_dependencies = [openmp, dependency('threads'), dependency('dl')]
 
 planner = static_library('opgen-plan',
   files(
+    'plan/batch.c',
     'plan/bind.c',
+    'plan/broadcast.c',
     'plan/call.c',
     'plan/instance.c',
+    'plan/layout.c',
     'plan/memory.c',
+    'plan/overlap.c',
     'plan/refuse.c',
     'plan/run.c',
     'plan/scalar.c',
+    'plan/shape.c',
     'plan/tensor.c',
   ),
   include_directories: runtime_includes,

@@ -7,6 +7,11 @@ foreach name : ['greet', 'interface', 'no_heap', 'x_macro']
     build_by_default: false,
   )
 endforeach
+programs += executable('functors', 'programs/functors.cpp',
+  cpp_args: '-Wno-unknown-pragmas',
+  dependencies: test_libraries,
+  build_by_default: false,
+)
 foreach name : has_cuda ? ['streams'] : []
   programs += executable(name, 'programs' / name + '.cu',
     cuda_args: cuda_arch_args,

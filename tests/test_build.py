@@ -51,6 +51,21 @@ def test_adding_a_line_compiles_only_that_operator(tmp_path):
     assert_same(evaluate(queue, mine["first"], "f32", [1, 2]), [3, 4])
 
 
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_a_kernel_and_its_functors_are_rebuilt_apart(tmp_path):
+    kernel = tmp_path / "kernel.cuh"
+    kernel.write_text("template <class F> __global__ void each(float *x, F f) { *x = f(*x); }")
+    start = '\nKERNEL(each, f32, (T *x, T f(T)), from("kernel.cuh"), grid(1), block(1))\n'
+    project = Project(tmp_path, "mine", start + LAST)
+    assert project.compile() == ["mine.c", "mine_each_last.cu", *sources("mine_last")]
+
+    project.list.write_text(start + ADDED + LAST)
+    assert project.compile() == ["mine.c", *sources("mine_added"), "mine_each_added.cu"]
+
+    kernel.write_text(kernel.read_text().replace("f(*x)", "f(f(*x))"))
+    assert project.compile() == ["mine_each_added.cu", "mine_each_last.cu"]
+
+
 @pytest.mark.gpu
 def test_code_for_an_older_gpu_gives_the_same_results(tmp_path, gpu):
     text = "MAP(narrow, (f16, bf16, FP8), (in f32 x, out T y), y = min(x, highest<f32>()))\n"

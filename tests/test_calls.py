@@ -117,7 +117,7 @@ def test_bad_argument_lists(queue, xyz):
         ({"shape": None}, VALUE_ERROR, "NULL shape"),
         ({"shape": binding.int64s([-4])}, VALUE_ERROR, "negative extent"),
         ({"ndim": 2, "shape": binding.int64s([2**40, 2**40])}, VALUE_ERROR, "too many elements"),
-        ({"strides": binding.int64s([2**62 - 1])}, UNSUPPORTED, "strides"),
+        ({"strides": binding.int64s([2**62 - 1])}, VALUE_ERROR, "exceeds the address space"),
         ({"device_type": 2, "device_id": 5}, VALUE_ERROR, "is on GPU 5, and the queue is on"),
         ({"data": None, "byte_offset": 4}, VALUE_ERROR, "is NULL"),
         ({"byte_offset": 1}, VALUE_ERROR, "not aligned"),
@@ -138,6 +138,8 @@ def test_byte_offset_counts(queue):
     tensor.byte_offset = 4
     ops["copy"](queue, tensor, y)
     assert_same(y.read(), [20, 30, 40])
+    ops["sum"](queue, tensor, y[:1])
+    assert y.read()[0] == 90
 
 
 def test_only_an_in_may_share_memory_with_an_output(queue):
@@ -171,7 +173,7 @@ def test_scalars_that_do_not_fit(cpu, t, value):
 def test_options_give_n_only_where_no_array_does(cpu):
     with refused(VALUE_ERROR, "greet: it has no array, so the options must give n"):
         probe["greet"](cpu, 1)
-    with refused(VALUE_ERROR, "fill: its arrays settle n"):
+    with refused(VALUE_ERROR, "fill: its arguments settle n"):
         ops["fill"](cpu, poisoned(cpu, "u8", 3), 1, n=2)
 
 
@@ -209,7 +211,8 @@ def test_a_call_allocates_nothing():
 
 
 def test_a_c_file_can_include_the_list():
-    assert run_program("tests/x_macro") == opgen("--list", ROOT / "ops.def").stdout
+    listed = opgen("--list", ROOT / "ops.def").stdout.split()
+    assert run_program("tests/x_macro").split() == [n for n in listed if ops[n].kind != "KERNEL"]
 
 
 @pytest.mark.large

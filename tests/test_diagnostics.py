@@ -7,6 +7,9 @@ import pytest
 from support.paths import INCLUDE, opgen, run
 
 GOOD = "MAP(good, f32, (in T x, out T y), y = x)"
+FOLD = "r, f32, (in T x, out T y)"
+PAIR = "state(T p = 0, T q = 0)"
+FROM = 'from("list.def")'
 
 # Each is one line of a list, with a part of the message that it must bring.
 MISTAKES = {
@@ -39,6 +42,40 @@ MISTAKES = {
     "MAP(or, f32, (), ;) MAP(or_, f32, (), ;)": "would both be 'or_' in C++",
     "MAP(def, f32, (), ;) MAP(def_, f32, (), ;)": "would both be 'def_' in Python",
     f"MAP(a, f32, ({', '.join(f'T x{k}' for k in range(33))}), ;)": "at most 32 arguments",
+    f"REDUCE({FOLD}, load(x))": "'r' needs combine(...)",
+    f"REDUCE({FOLD}, combine(a + b))": "needs state(...) to give the identity",
+    f"REDUCE({FOLD}, state(T s), combine(a + b))": "the field 's' needs an identity",
+    f"REDUCE({FOLD}, state(s = 0), combine(a + b))": "expected a field such as",
+    f"REDUCE({FOLD}, state(T s = 0, T s = 1), combine(a, b))": "two fields named 's'",
+    f"REDUCE({FOLD}, {PAIR}, combine(a.p + b.p))": "must end in 2 expressions, one for each",
+    f"REDUCE({FOLD}, {PAIR}, combine(add))": "joins one field, and the state has 2",
+    f"REDUCE({FOLD}, {PAIR}, combine(a.p, b.q))": "needs load(...), unless",
+    f"REDUCE({FOLD}, {PAIR}, combine(a.p, b.q), load(x, x))": "needs store(...), unless",
+    f"REDUCE({FOLD}, load(x, x), combine(add))": "load(...) must end in 1 expression, and has 2",
+    f"REDUCE({FOLD}, load(x;), combine(add))": "and has 0",
+    f"REDUCE({FOLD}, combine(ad))": "did you mean 'add'?",
+    f"REDUCE({FOLD}, combine(bit_or))": "needs integers, and gets f32",
+    f"REDUCE({FOLD}, combine(add), exclusive)": "a REDUCE has no 'exclusive' clause",
+    f"REDUCE({FOLD}, combin(add))": "did you mean 'combine'?",
+    f"REDUCE({FOLD}, combine(add), combine(mul))": "two 'combine' clauses",
+    f"REDUCE({FOLD}, combine(add) ordered)": "expected 'combine(...)', then a comma",
+    f"SCAN({FOLD}, combine(add), ordered)": "a SCAN has no 'ordered' clause",
+    "SCAN(a, f32, (in T acc, out T y), combine(add))": "it is the accumulator",
+    "SCAN(a, f32, (inout T x), combine(add))": "a SCAN has no 'inout' arguments",
+    "REDUCE(a, f32, (in T x), combine(add))": "needs at least one 'out'",
+    "REDUCE(good, f64, (in T x, out T y), combine(add))": "'good' is already a MAP",
+    "SCATTER(a, f32, (in T x), at(x), combine(add))": "needs exactly one 'target'",
+    "SCATTER(a, f32, (target T t, in T x), combine(add))": "needs at(...)",
+    f"KERNEL(k1, f32, (T f(T, T, T)), {FROM})": "no operator has a functor that fits 'f'",
+    f"KERNEL(k2, f32, (T f(T)), {FROM}, only(godo))": "did you mean 'good'?",
+    f"KERNEL(k3, i32, (T f(T)), {FROM}, only(good))": "'good' has no functor that fits 'f'",
+    'KERNEL(k4, f32, (T f(T)), from("none.cuh"))': "cannot find 'none.cuh'",
+    f"KERNEL(k5, f32, (T f(T)), {FROM}) MAP(k5_good, f32, (), ;)": "'k5' with 'good' and 'k5_good'",
+    f"KERNEL(k, f32, (T *x), {FROM})": "needs exactly one functor",
+    f"KERNEL(k, f32, (in T x, T f(T)), {FROM})": "have no roles",
+    f"KERNEL(k, f32, (T f(T)), {FROM}, grid(1))": "needs block(...) too",
+    f"KERNEL(k, f32, (T f(T), stream s), {FROM}, grid(1), block(1))": "a stream is for a host",
+    "KERNEL(k, f32, (T f(T)), grid(1), block(1))": "needs from(...)",
     'INCLUDE("missing.h")': "cannot find 'missing.h'",
     "INCLUDE(missing.h)": "expected a file's name in quotes",
     "/// The next entry would vanish. \\": "ends in a backslash",

@@ -11,7 +11,7 @@ pytestmark = [
     pytest.mark.toolchain,
     pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc"),
 ]
-OPERATORS = ["add", "adamw", "gelu", "from_f32"]
+OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
 
 
 @functools.cache
@@ -27,7 +27,8 @@ def kernels(name):
 @pytest.mark.parametrize("name", OPERATORS)
 def test_the_widest_array_moves_16_bytes_at_a_time(name):
     for kernel, ptx in kernels(name).items():
-        assert re.search(r"(ld|st)\.global\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
+        if "scan_strided" not in kernel:  # which takes its elements one by one, in any direction
+            assert re.search(r"(ld|st)\.global\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
 
 
 @pytest.mark.parametrize("name", OPERATORS)
@@ -43,7 +44,7 @@ def test_no_load_can_pass_the_wait_for_the_previous_kernel(name):
         assert ".global.nc" not in ptx, kernel
 
 
-@pytest.mark.parametrize("name", ["adamw", "gelu"])
+@pytest.mark.parametrize("name", ["adamw", "gelu", "var", "histogram"])
 def test_only_f64_kernels_compute_in_double(name):
     for kernel, ptx in kernels(name).items():
         assert (".f64" in ptx) == ("_op<double" in kernel), kernel

@@ -10,8 +10,8 @@ from support.paths import BUILD, ROOT, run
 pytestmark = pytest.mark.toolchain
 
 
-def run_tests(marks, *wrapper, env):
-    command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys"]
+def run_tests(marks, *wrapper, chosen="test_", env):
+    command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys", "-k", chosen]
     output = run(
         *wrapper, *command, "-m", f"{marks} and not toolchain and not large", env=env
     ).stdout
@@ -38,9 +38,15 @@ def test_the_cpu_side_under_asan_and_ubsan():
 
 @pytest.mark.gpu
 @pytest.mark.usefixtures("gpu")
-def test_the_gpu_side_under_compute_sanitizer():
+@pytest.mark.parametrize(
+    ("tool", "chosen"),
+    [("memcheck", "test_"), ("racecheck", "test_layouts or test_folds or test_scatter")],
+    ids=["memcheck", "racecheck"],
+)
+def test_the_gpu_side_under_compute_sanitizer(tool, chosen):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("there is no compute-sanitizer")
     # Some tests make CUDA refuse a call on purpose.
-    tool = ["compute-sanitizer", "--error-exitcode=1", "--report-api-errors=no"]
-    assert "ERROR SUMMARY: 0 errors" in run_tests("gpu", *tool, env={})
+    command = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", "--report-api-errors=no"]
+    output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": "20"})
+    assert re.search("SUMMARY: 0 (errors|hazards)", output)

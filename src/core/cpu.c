@@ -74,7 +74,7 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync};
+    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, NULL};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);

@@ -1,6 +1,7 @@
 // The CUDA back end: devices, contexts and memory.
 #include "driver.h"
 #include "queue.h"
+#include "scratch.h"
 
 // Returns whether leave() has a context to pop. If the push fails, so does the work after it.
 static bool enter(const opgen_queue *queue) {
@@ -60,6 +61,13 @@ static opgen_status cuda_sync(opgen_queue *queue) {
     return checked("opgen_sync", result);
 }
 
+static opgen_status cuda_close(opgen_queue *queue) {
+    bool pushed = enter(queue);
+    CUresult result = free_scratch(&queue->scratch);
+    leave(pushed);
+    return checked("opgen_queue_destroy", result);
+}
+
 static int gpu_count(void) {
     int count = 0;
     return !load_driver() && driver.cuDeviceGetCount(&count) == CUDA_SUCCESS ? count : 0;
@@ -106,7 +114,7 @@ static opgen_status check_stream(const opgen_queue *queue) {
 }
 
 opgen_status open_cuda(opgen_queue *queue) {
-    static const Backend backend = {cuda_alloc, cuda_free, cuda_copy, cuda_sync};
+    static const Backend backend = {cuda_alloc, cuda_free, cuda_copy, cuda_sync, cuda_close};
     const char *obstacle = load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);

@@ -21,6 +21,11 @@
     X(cuStreamSynchronize)                                                                         \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
+    X(cuMemAllocAsync) \
+ X(cuMemFreeAsync) \
+ X(cuMemsetD8Async) \
+ X(cuStreamIsCapturing) \
+ X(cuThreadExchangeStreamCaptureMode) \
     X(cuMemcpyAsync)                                                                               \
     X(cuKernelGetFunction)                                                                         \
     X(cuFuncGetAttribute)                                                                          \

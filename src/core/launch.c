@@ -1,6 +1,7 @@
 // Launching a generated kernel at the least cost that CUDA allows.
 #include "driver.h"
 #include "queue.h"
+#include "scratch.h"
 
 opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, const char *built_for,
                                  int error) {
@@ -39,7 +40,7 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
     return result;
 }
 
-static CUresult start(const opgen_queue *queue, const LoadedKernel *kernel,
+static CUresult start(opgen_queue *queue, const LoadedKernel *kernel,
                       const opgen_launch *launch) {
     CUlaunchAttribute early_start = {
         .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
@@ -60,12 +61,22 @@ static CUresult start(const opgen_queue *queue, const LoadedKernel *kernel,
     return driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
 }
 
+static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kernel,
+                                   const opgen_launch *launch) {
+    CUdeviceptr borrowed = 0;
+    CUresult result = provide_scratch(queue, launch, &borrowed);
+    if (result == CUDA_SUCCESS)
+        result = start(queue, kernel, launch);
+    CUresult returned = borrowed ? driver.cuMemFreeAsync(borrowed, queue->device.stream) : result;
+    return result == CUDA_SUCCESS ? returned : result;
+}
+
 opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
     unsigned id = id_of(launch->kernel);
     LoadedKernel *loaded = &queue->kernels[id % KERNEL_SLOTS];
     CUresult result = loaded->id == id ? CUDA_SUCCESS : load(launch->kernel, id, loaded);
     if (result == CUDA_SUCCESS)
-        result = start(queue, loaded, launch);
+        result = (launch->scratch ? start_with_scratch : start)(queue, loaded, launch);
     if (result == CUDA_SUCCESS)
         return OPGEN_OK;
     return opgen_launch_failed(queue, launch->name, launch->kernel->built_for(), (int)result);

@@ -35,8 +35,9 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
 }
 
 opgen_status opgen_queue_destroy(opgen_queue *queue) {
+    opgen_status status = queue && queue->backend->close ? queue->backend->close(queue) : OPGEN_OK;
     free(queue);
-    return OPGEN_OK;
+    return status;
 }
 
 opgen_backend opgen_queue_backend(const opgen_queue *queue) {
@@ -49,6 +50,10 @@ const char *opgen_queue_device_name(const opgen_queue *queue) {
 
 const opgen_device *opgen_queue_device(const opgen_queue *queue) {
     return &queue->device;
+}
+
+void opgen_queue_force(opgen_queue *queue, unsigned forced) {
+    queue->device.forced = forced;
 }
 
 opgen_status opgen_alloc(opgen_queue *queue, void **memory, size_t bytes) {

@@ -95,6 +95,8 @@ typedef enum opgen_role {
     OPGEN_UNIFORM = 5,
     OPGEN_TARGET = 6,
     OPGEN_SCALAR = 7,
+    OPGEN_POINTER = 8, /* of a KERNEL; its type is OPGEN_NO_TYPE for void * */
+    OPGEN_CONST_POINTER = 9,
 } opgen_role;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
@@ -158,8 +160,13 @@ typedef struct opgen_arg {
     } value;
 } opgen_arg;
 
+#ifdef __CUDACC__
+#define OPGEN_ANYWHERE __host__ __device__
+#else
+#define OPGEN_ANYWHERE
+#endif
 #define OPGEN_DEFINE_ARG(suffix, type, arg_kind, member)                                           \
-    static inline opgen_arg opgen_arg_##suffix(type value) {                                       \
+    OPGEN_ANYWHERE static inline opgen_arg opgen_arg_##suffix(type value) {                                       \
         opgen_arg arg = {arg_kind, {NULL}};                                                        \
         arg.value.member = value;                                                                  \
         return arg;                                                                                \
@@ -170,13 +177,16 @@ OPGEN_DEFINE_ARG(int, int64_t, OPGEN_ARG_INT, integer)
 OPGEN_DEFINE_ARG(uint, uint64_t, OPGEN_ARG_UINT, natural)
 OPGEN_DEFINE_ARG(pointer, const void *, OPGEN_ARG_POINTER, pointer)
 #undef OPGEN_DEFINE_ARG
+#undef OPGEN_ANYWHERE
 
 /* A field that is zero, or lies beyond `size`, has its default. */
 typedef struct opgen_options {
     uint32_t size;   /* sizeof(opgen_options) */
     opgen_type type; /* T, where no tensor settles it */
-    int64_t n;       /* the number of elements of a MAP that has no array */
+    int64_t n;       /* the number of elements of an operator that has no array */
     int64_t batch;   /* this many argument lists lie end to end */
+    const int *axes; /* to reduce or to scan; a negative one counts from the end. NULL is all */
+    int64_t naxes;
 } opgen_options;
 
 #define OPGEN_OPTIONS(...) ((opgen_options){.size = sizeof(opgen_options), __VA_ARGS__})

@@ -1,69 +1,76 @@
-// Checked tensors and numbers to the operands of a plan.
+// One list of a caller's arguments to a plan.
 #include "planner.h"
 
-#include <string.h>
-
-static int64_t count_of(const opgen_tensor *tensor) {
-    int64_t count = 1;
-    for (int axis = 0; axis < tensor->ndim; axis++)
-        count *= tensor->shape[axis];
-    return count;
+static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {
+    const opgen_op *op = call->op;
+    opgen_role role = role_of(op, arg);
+    bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
+                     given->kind == OPGEN_ARG_UINT;
+    if (role == OPGEN_SCALAR)
+        return is_number ? OPGEN_OK : refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
+    if (given->kind == OPGEN_ARG_POINTER && is_pointer(role))
+        return OPGEN_OK;
+    if (given->kind != OPGEN_ARG_TENSOR)
+        return refuse(OPGEN_ERROR_TYPE, op, arg, "must be a tensor%s",
+                      is_pointer(role) ? " or a pointer" : "");
+    return view_tensor(call, arg, given->value.tensor, view);
 }
 
-static bool is_contiguous(const opgen_tensor *tensor) {
-    if (!tensor->strides || count_of(tensor) == 0)
-        return true;
+static bool is_contiguous(const View *view) {
     int64_t dense = 1;
-    for (int axis = tensor->ndim - 1; axis >= 0; dense *= tensor->shape[axis--])
-        if (tensor->shape[axis] != 1 && tensor->strides[axis] != dense)
+    for (int axis = view->rank - 1; axis >= 0 && view->size > 0; dense *= view->shape[axis--])
+        if (view->shape[axis] > 1 && view->strides[axis] != dense)
             return false;
     return true;
 }
 
-static bool same_shape(const opgen_tensor *a, const opgen_tensor *b) {
-    return a->ndim == b->ndim &&
-           (a->ndim == 0 || memcmp(a->shape, b->shape, a->ndim * sizeof *a->shape) == 0);
-}
-
 static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor *tensor,
-                                opgen_operand *operand) {
+                                const View *view, opgen_operand *operand) {
     opgen_role role = role_of(op, arg);
-    operand->size = count_of(tensor);
-    if ((role == OPGEN_LOOKUP && tensor->ndim != 1) ||
-        (role == OPGEN_UNIFORM && operand->size != 1))
+    bool is_indexed = role == OPGEN_LOOKUP || role == OPGEN_TARGET;
+    if ((is_indexed && view->rank != 1) || (role == OPGEN_UNIFORM && view->size != 1))
         return refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
-                      role == OPGEN_LOOKUP ? "axis" : "element",
-                      tuple_phrase(tensor->shape, tensor->ndim).text);
-    if (!is_contiguous(tensor))
-        return refuse(OPGEN_ERROR_UNSUPPORTED, op, arg, "is not contiguous: its strides are %s",
-                      tuple_phrase(tensor->strides, tensor->ndim).text);
+                      is_indexed ? "axis" : "element", tuple_phrase(view->shape, view->rank).text);
+    if (is_pointer(role) && !is_contiguous(view))
+        return refuse(OPGEN_ERROR_VALUE, op, arg,
+                      "must be contiguous, and has shape %s with strides %s",
+                      tuple_phrase(view->shape, view->rank).text,
+                      tuple_phrase(tensor->strides, view->rank).text);
     operand->natural = tensor->data ? (uintptr_t)tensor->data + tensor->byte_offset : 0;
+    operand->size = view->size;
+    operand->stride = is_indexed ? view->strides[0] : 0;
     return OPGEN_OK;
 }
 
-static opgen_status bind_size(opgen_plan *plan, const opgen_arg *args) {
-    const opgen_op *op = plan->op;
-    int first = -1;
-    for (int arg = 0; arg < op->arg_count; arg++) {
-        if (!is_elementwise(role_of(op, arg)))
-            continue;
-        first = first < 0 ? arg : first;
-        const opgen_tensor *tensor = args[arg].value.tensor, *model = args[first].value.tensor;
-        if (!same_shape(tensor, model))
-            return refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and '%s' has %s",
-                          tuple_phrase(tensor->shape, tensor->ndim).text, op->args[first].name,
-                          tuple_phrase(model->shape, model->ndim).text);
-        plan->n = count_of(tensor);
-    }
+static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *given) {
+    const opgen_op *op = planned->plan.op;
+    opgen_operand *operand = &planned->operands[arg];
+    if (given->kind == OPGEN_ARG_TENSOR)
+        return bind_tensor(op, arg, given->value.tensor, &planned->views[arg], operand);
+    if (given->kind != OPGEN_ARG_POINTER)
+        return bind_scalar(op, arg, planned->plan.types[arg], given, operand);
+    operand->data = given->value.pointer;
     return OPGEN_OK;
 }
 
-opgen_status bind_arguments(opgen_plan *plan, const opgen_arg *args, opgen_operand *operands) {
-    const opgen_op *op = plan->op;
+opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
+    const opgen_op *op = call->op;
     for (int arg = 0; arg < op->arg_count; arg++)
-        TRY(role_of(op, arg) == OPGEN_SCALAR
-                ? bind_scalar(op, arg, plan->types[arg], &args[arg], &operands[arg])
-                : bind_tensor(op, arg, args[arg].value.tensor, &operands[arg]));
-    plan->operands = operands;
-    return bind_size(plan, args);
+        TRY(check_argument(call, arg, &args[arg], &planned->views[arg]));
+    TRY(choose_instance(op, args, call->options.type, &planned->instance));
+    planned->plan = (opgen_plan){.queue = call->queue,
+                                 .op = op,
+                                 .types = opgen_type_row(op, planned->instance) + 1,
+                                 .operands = planned->operands,
+                                 .count = 1};
+    for (int arg = 0; arg < op->arg_count; arg++)
+        TRY(bind_argument(planned, arg, &args[arg]));
+    if (op->kind == OPGEN_KERNEL)
+        return OPGEN_OK;
+
+    Frame frame;
+    TRY(find_frame(call, planned->views, &frame));
+    TRY(check_memory(&planned->plan, planned->views));
+    lay_out(planned, &frame);
+    return OPGEN_OK;
 }

@@ -35,7 +35,8 @@ opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_ty
         if (args[arg].kind != OPGEN_ARG_TENSOR)
             continue;
         opgen_type type = opgen_tensor_type(args[arg].value.tensor);
-        Instances fitting = possible & instances_with(op, 1 + arg, type);
+        bool takes_any = opgen_type_row(op, 0)[1 + arg] == OPGEN_NO_TYPE; // a void pointer
+        Instances fitting = takes_any ? possible : possible & instances_with(op, 1 + arg, type);
         if (!fitting)
             return refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
                           opgen_type_name(type),

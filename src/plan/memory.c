@@ -4,65 +4,94 @@
 #include <inttypes.h>
 
 typedef struct {
-    uintptr_t begin, end;
-} Range;
+    uintptr_t address, begin, end; // the last two are equal for an empty array or a scalar
+    int64_t element_size;
+    const View *view; // NULL in a typed call
+} Region;
 
-static int64_t element_count(const opgen_plan *plan, int arg) {
+static int64_t typed_count(const opgen_plan *plan, int arg) {
     opgen_role role = role_of(plan->op, arg);
-    if (role == OPGEN_SCALAR)
-        return 0;
     if (role == OPGEN_UNIFORM)
-        return plan->n > 0;
+        return has_work(plan);
+    if (role == OPGEN_OUT && plan->op->kind == OPGEN_REDUCE)
+        return 1;
     return is_elementwise(role) ? plan->n : plan->operands[arg].size;
 }
 
-static opgen_status find_range(const opgen_plan *plan, int arg, Range *range) {
-    int64_t count = element_count(plan, arg), bytes;
-    *range = (Range){0, 0};
+static bool find_ends(Region *region, int64_t count) {
+    int64_t below = region->view ? region->view->below : 0;
+    int64_t above = region->view ? region->view->above : 0;
+    return (region->view || !__builtin_mul_overflow(count, region->element_size, &above)) &&
+           !__builtin_sub_overflow(region->address, below, &region->begin) &&
+           !__builtin_add_overflow(region->address, above, &region->end);
+}
+
+static opgen_status find_region(const opgen_plan *plan, int arg, const View *view, Region *region) {
+    const opgen_op *op = plan->op;
+    *region = (Region){.view = view};
+    int64_t count = role_of(op, arg) == OPGEN_SCALAR ? 0 : view ? view->size : typed_count(plan, arg);
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)
-        return refuse(OPGEN_ERROR_VALUE, plan->op, arg, "has a negative size, %" PRId64, count);
-    size_t size = opgen_type_size(plan->types[arg]);
-    range->begin = (uintptr_t)plan->operands[arg].data;
-    if (!range->begin)
-        return refuse(OPGEN_ERROR_VALUE, plan->op, arg, "is NULL");
-    if (range->begin & (size - 1))
-        return refuse(OPGEN_ERROR_VALUE, plan->op, arg, "is not aligned to the %zu bytes of %s",
-                      size, opgen_type_name(plan->types[arg]));
-    if (__builtin_mul_overflow(count, size, &bytes) ||
-        __builtin_add_overflow(range->begin, bytes, &range->end))
-        return refuse(OPGEN_ERROR_VALUE, plan->op, arg,
+        return refuse(OPGEN_ERROR_VALUE, op, arg, "has a negative size, %" PRId64, count);
+    region->element_size = (int64_t)opgen_type_size(plan->types[arg]);
+    region->address = (uintptr_t)plan->operands[arg].data;
+    if (!region->address)
+        return refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
+    if (region->address & (region->element_size - 1))
+        return refuse(OPGEN_ERROR_VALUE, op, arg, "is not aligned to the %" PRId64 " bytes of %s",
+                      region->element_size, opgen_type_name(plan->types[arg]));
+    if (!find_ends(region, count))
+        return refuse(OPGEN_ERROR_VALUE, op, arg,
                       "cannot hold %" PRId64 " elements: they exceed the address space", count);
     return OPGEN_OK;
 }
 
-static bool is_in_place(const opgen_plan *plan, const Range *ranges, int written, int other) {
-    return role_of(plan->op, other) == OPGEN_IN && ranges[written].begin == ranges[other].begin &&
-           ranges[written].end == ranges[other].end;
+// Axes with one element have no stride, so they may differ in number.
+static bool same_steps(const View *a, const View *b) {
+    for (int at_a = a->rank - 1, at_b = b->rank - 1; at_a >= 0 && at_b >= 0; at_a--, at_b--)
+        if (a->shape[at_a] != b->shape[at_b] || a->strides[at_a] != b->strides[at_b])
+            return false;
+    return a->size == b->size;
 }
 
-static opgen_status check_disjoint(const opgen_plan *plan, const Range *ranges, int written) {
-    for (int other = 0; other < plan->op->arg_count; other++) {
-        bool meet =
-            ranges[written].begin < ranges[other].end && ranges[other].begin < ranges[written].end;
-        if (meet && other != written && !is_in_place(plan, ranges, written, other))
-            return refuse(OPGEN_ERROR_VALUE, plan->op, written,
-                          "overlaps '%s'; an output may share memory only with an input that is "
-                          "exactly the same array",
-                          plan->op->args[other].name);
+static bool is_in_place(const opgen_op *op, const Region *regions, int written, int other) {
+    const Region *a = &regions[written], *b = &regions[other];
+    return (op->kind == OPGEN_MAP || op->kind == OPGEN_SCAN) && role_of(op, other) == OPGEN_IN &&
+           a->address == b->address && a->element_size == b->element_size &&
+           (!a->view || same_steps(a->view, b->view));
+}
+
+static bool may_interleave_badly(const Region *a, const Region *b) {
+    return !a->view || may_overlap(a->view, a->element_size, b->view, b->element_size,
+                                   (int64_t)(b->address - a->address));
+}
+
+static opgen_status check_disjoint(const opgen_op *op, const Region *regions, int written) {
+    const Region *own = &regions[written];
+    if (own->view && own->view->size > 1 && may_overlap_itself(own->view))
+        return refuse(OPGEN_ERROR_VALUE, op, written, "overlaps itself: shape %s, strides %s",
+                      tuple_phrase(own->view->shape, own->view->rank).text,
+                      tuple_phrase(own->view->strides, own->view->rank).text);
+    for (int other = 0; other < op->arg_count; other++) {
+        bool meet = own->begin < regions[other].end && regions[other].begin < own->end;
+        if (meet && other != written && !is_in_place(op, regions, written, other) &&
+            may_interleave_badly(own, &regions[other]))
+            return refuse(OPGEN_ERROR_VALUE, op, written,
+                          "overlaps '%s'; only an output of a MAP or SCAN may share memory, and "
+                          "only with an `in` that is exactly the same array",
+                          op->args[other].name);
     }
     return OPGEN_OK;
 }
 
-opgen_status check_memory(const opgen_plan *plan) {
-    if (plan->n < 0)
-        return refuse(OPGEN_ERROR_VALUE, plan->op, WHOLE_CALL, "n is negative, %" PRId64, plan->n);
-    Range ranges[OPGEN_MAX_ARGS];
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        TRY(find_range(plan, arg, &ranges[arg]));
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (is_written(role_of(plan->op, arg)))
-            TRY(check_disjoint(plan, ranges, arg));
+opgen_status check_memory(const opgen_plan *plan, const View *views) {
+    const opgen_op *op = plan->op;
+    Region regions[OPGEN_MAX_ARGS];
+    for (int arg = 0; arg < op->arg_count; arg++)
+        TRY(find_region(plan, arg, views ? &views[arg] : NULL, &regions[arg]));
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (is_written(role_of(op, arg)))
+            TRY(check_disjoint(op, regions, arg));
     return OPGEN_OK;
 }

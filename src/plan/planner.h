@@ -16,9 +16,61 @@ static inline bool is_written(opgen_role role) {
     return role == OPGEN_OUT || role == OPGEN_INOUT || role == OPGEN_TARGET;
 }
 
+static inline bool is_pointer(opgen_role role) {
+    return role == OPGEN_POINTER || role == OPGEN_CONST_POINTER;
+}
+
+static inline bool folds(const opgen_op *op) {
+    return op->kind == OPGEN_REDUCE || op->kind == OPGEN_SCAN;
+}
+
+static inline const opgen_operator *operator_of(const opgen_op *op) {
+    return (const opgen_operator *)op;
+}
+
+static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
+    return opgen_queue_device(plan->queue)->forced & variant;
+}
+
+static inline int64_t magnitude(int64_t x) {
+    return x < 0 ? -x : x;
+}
+
+// What all the lists of one opgen_call have in common.
+typedef struct {
+    opgen_queue *queue;
+    const opgen_op *op;
+    opgen_options options;
+} Call;
+
+// A checked tensor, with its strides spelt out. That of an axis with one element is zero.
+typedef struct {
+    int rank;
+    int64_t size;
+    const int64_t *shape;
+    int64_t strides[OPGEN_MAX_RANK];
+    int64_t below, above; // bytes that it reaches on each side of its address
+} View;
+
+// The shape that a list's arrays broadcast to.
+typedef struct {
+    int rank;
+    int64_t shape[OPGEN_MAX_RANK];
+    unsigned folded; // a bit for each axis that is reduced or scanned
+} Frame;
+
+// One list of arguments, on its way to a launch.
+typedef struct {
+    opgen_plan plan;
+    int instance;
+    opgen_operand operands[OPGEN_MAX_ARGS];
+    View views[OPGEN_MAX_ARGS];
+    opgen_layout layout;
+} Planned;
+
 // tensor.c: whether a tensor makes sense, and is on the queue's device.
-opgen_status check_tensor(const opgen_queue *queue, const opgen_op *op, int arg,
-                          const opgen_tensor *tensor);
+opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
+bool is_countable(const int64_t *shape, int rank);
 
 // instance.c: which of the operator's types a list of arguments asks for.
 opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_type named,
@@ -28,12 +80,26 @@ opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_ty
 opgen_status bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
                          opgen_operand *operand);
 
-// bind.c: checked arguments to a plan's operands and size.
-opgen_status bind_arguments(opgen_plan *plan, const opgen_arg *args, opgen_operand *operands);
+// broadcast.c
+opgen_status find_frame(const Call *call, const View *views, Frame *frame);
 
-// memory.c: pointers, sizes and overlaps.
-opgen_status check_memory(const opgen_plan *plan);
+// memory.c: pointers, sizes and overlaps. With no `views`, the arrays are those of a typed call.
+opgen_status check_memory(const opgen_plan *plan, const View *views);
+
+// overlap.c: false only where it is proved. `distance` is from a's address to b's, in bytes.
+bool may_overlap(const View *a, int64_t a_size, const View *b, int64_t b_size, int64_t distance);
+bool may_overlap_itself(const View *view);
+
+// layout.c: sets the plan's n and, unless the arrays are contiguous, its layout.
+void lay_out(Planned *planned, const Frame *frame);
+
+// bind.c: all of the above, for one list.
+opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned);
+
+// batch.c
+opgen_status run_batch(const Call *call, const opgen_arg *lists);
 
 // run.c
-opgen_status check_queue(const opgen_queue *queue, const opgen_operator *op);
+opgen_status check_queue(const opgen_queue *queue, const opgen_op *op);
+bool has_work(const opgen_plan *plan);
 opgen_status run_plan(const opgen_plan *plan, int instance);

@@ -1,6 +1,9 @@
 // Whether a caller's tensor makes sense by itself.
 #include "planner.h"
 
+// Of counts and of spans. No memory is this large, and sums of a few such cannot overflow.
+#define LARGEST (INT64_C(1) << 59)
+
 static bool is_on_device(const opgen_tensor *tensor, const opgen_device *device) {
     int32_t type = tensor->device.device_type;
     if (device->backend == OPGEN_CPU)
@@ -31,31 +34,71 @@ static opgen_status check_device(const opgen_queue *queue, const opgen_op *op, i
                   device_phrase(queue_type, device->ordinal).text);
 }
 
+// Empty axes are left out, so that no product of some of the extents overflows either.
+bool is_countable(const int64_t *shape, int rank) {
+    int64_t count = 1;
+    for (int axis = 0; axis < rank; axis++)
+        if (__builtin_mul_overflow(count, shape[axis] ? shape[axis] : 1, &count))
+            return false;
+    return count <= LARGEST;
+}
+
 static opgen_status check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor) {
     if (tensor->ndim < 0 || tensor->ndim > OPGEN_MAX_RANK)
         return refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d, outside 0 to %d", tensor->ndim,
                       OPGEN_MAX_RANK);
     if (tensor->ndim > 0 && !tensor->shape)
         return refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d and a NULL shape", tensor->ndim);
-    int64_t count = 1; // without the empty axes, so that no partial product overflows either
-    for (int axis = 0; axis < tensor->ndim; axis++) {
-        int64_t extent = tensor->shape[axis];
-        if (extent < 0 || __builtin_mul_overflow(count, extent ? extent : 1, &count))
-            return refuse(OPGEN_ERROR_VALUE, op, arg, "has %s in its shape, %s",
-                          extent < 0 ? "a negative extent" : "too many elements",
-                          tuple_phrase(tensor->shape, tensor->ndim).text);
-    }
+    bool is_negative = false;
+    for (int axis = 0; axis < tensor->ndim; axis++)
+        is_negative |= tensor->shape[axis] < 0;
+    if (is_negative || !is_countable(tensor->shape, tensor->ndim))
+        return refuse(OPGEN_ERROR_VALUE, op, arg, "has %s in its shape, %s",
+                      is_negative ? "a negative extent" : "too many elements",
+                      tuple_phrase(tensor->shape, tensor->ndim).text);
     return OPGEN_OK;
 }
 
-opgen_status check_tensor(const opgen_queue *queue, const opgen_op *op, int arg,
-                          const opgen_tensor *tensor) {
+static void spell_out(const opgen_tensor *tensor, View *view) {
+    view->rank = tensor->ndim;
+    view->shape = tensor->shape;
+    view->size = 1;
+    for (int axis = view->rank - 1; axis >= 0; view->size *= view->shape[axis--])
+        view->strides[axis] = tensor->strides ? tensor->strides[axis] : view->size;
+    for (int axis = 0; axis < view->rank; axis++)
+        if (view->shape[axis] == 1 || view->size == 0)
+            view->strides[axis] = 0;
+}
+
+static bool find_reach(View *view, int64_t element_size) {
+    view->below = 0;
+    view->above = element_size;
+    for (int axis = 0; axis < view->rank; axis++) {
+        int64_t bytes;
+        if (__builtin_mul_overflow(view->strides[axis], view->shape[axis] - 1, &bytes) ||
+            __builtin_mul_overflow(bytes, element_size, &bytes) || bytes < -LARGEST || bytes > LARGEST)
+            return false;
+        *(bytes < 0 ? &view->below : &view->above) += magnitude(bytes);
+        if (view->below + view->above > LARGEST)
+            return false;
+    }
+    return true;
+}
+
+opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view) {
+    const opgen_op *op = call->op;
     if (!tensor)
         return refuse(OPGEN_ERROR_VALUE, op, arg, "is a NULL tensor");
     if (opgen_tensor_type(tensor) == OPGEN_NO_TYPE)
         return refuse(OPGEN_ERROR_TYPE, op, arg,
                       "has a type that opgen lacks: DLPack code %d, %d bits, %d lanes",
                       tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
-    TRY(check_device(queue, op, arg, tensor));
-    return check_shape(op, arg, tensor);
+    TRY(check_device(call->queue, op, arg, tensor));
+    TRY(check_shape(op, arg, tensor));
+    spell_out(tensor, view);
+    if (!find_reach(view, tensor->dtype.bits / 8))
+        return refuse(OPGEN_ERROR_VALUE, op, arg, "exceeds the address space: shape %s, strides %s",
+                      tuple_phrase(view->shape, view->rank).text,
+                      tuple_phrase(view->strides, view->rank).text);
+    return OPGEN_OK;
 }

@@ -54,18 +54,130 @@ static const opgen_operator opgen_op_take = {
         },
         .call = opgen_plan_call,
     },
+    .uses_position = true,
     .cpu = opgen_cpu_ops_take,
     .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_take),
 };
 
 opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, int32_t *y, bool *last, int64_t n) {
-    const opgen_operand opgen_operands[] = {{.data = src, .size = src_size}, {.data = y}, {.data = last}};
+    const opgen_operand opgen_operands[] = {{.data = src, .size = src_size, .stride = 1}, {.data = y}, {.data = last}};
     return opgen_plan_typed(q, &opgen_op_take, 0, opgen_operands, n);
+}
+
+// span
+
+extern const opgen_launcher opgen_cpu_ops_span[], opgen_gpu_ops_span[];
+
+static const opgen_operator opgen_op_span = {
+    .op = {
+        .size = sizeof(opgen_op),
+        .name = "span",
+        .doc = "",
+        .kind = OPGEN_REDUCE,
+        .arg_count = 3,
+        .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"lo", OPGEN_OUT}, {"hi", OPGEN_OUT}},
+        .type_count = 1,
+        .types = (const opgen_type[]){
+            OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
+        },
+        .call = opgen_plan_call,
+    },
+    .cpu = opgen_cpu_ops_span,
+    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_span),
+};
+
+opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = x}, {.data = lo}, {.data = hi}};
+    return opgen_plan_typed(q, &opgen_op_span, 0, opgen_operands, n);
+}
+
+// offsets
+
+extern const opgen_launcher opgen_cpu_ops_offsets[], opgen_gpu_ops_offsets[];
+
+static const opgen_operator opgen_op_offsets = {
+    .op = {
+        .size = sizeof(opgen_op),
+        .name = "offsets",
+        .doc = "",
+        .kind = OPGEN_SCAN,
+        .arg_count = 2,
+        .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"y", OPGEN_OUT}},
+        .type_count = 1,
+        .types = (const opgen_type[]){
+            OPGEN_I32, OPGEN_I32, OPGEN_I64,
+        },
+        .call = opgen_plan_call,
+    },
+    .cpu = opgen_cpu_ops_offsets,
+    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_offsets),
+};
+
+opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = x}, {.data = y}};
+    return opgen_plan_typed(q, &opgen_op_offsets, 0, opgen_operands, n);
+}
+
+// count_at
+
+extern const opgen_launcher opgen_cpu_ops_count_at[], opgen_gpu_ops_count_at[];
+
+static const opgen_operator opgen_op_count_at = {
+    .op = {
+        .size = sizeof(opgen_op),
+        .name = "count_at",
+        .doc = "",
+        .kind = OPGEN_SCATTER,
+        .arg_count = 2,
+        .args = (const opgen_parameter[]){{"counts", OPGEN_TARGET}, {"k", OPGEN_IN}},
+        .type_count = 1,
+        .types = (const opgen_type[]){
+            OPGEN_I32, OPGEN_I32, OPGEN_I64,
+        },
+        .call = opgen_plan_call,
+    },
+    .cpu = opgen_cpu_ops_count_at,
+    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_count_at),
+};
+
+opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_size, const int64_t *k, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = counts, .size = counts_size, .stride = 1}, {.data = k}};
+    return opgen_plan_typed(q, &opgen_op_count_at, 0, opgen_operands, n);
+}
+
+// apply_ema
+
+extern const opgen_launcher opgen_gpu_ops_apply_ema[];
+
+static const opgen_operator opgen_op_apply_ema = {
+    .op = {
+        .size = sizeof(opgen_op),
+        .name = "apply_ema",
+        .doc = "",
+        .kind = OPGEN_KERNEL,
+        .arg_count = 4,
+        .args = (const opgen_parameter[]){{"scale", OPGEN_SCALAR}, {"data", OPGEN_POINTER}, {"count", OPGEN_SCALAR}, {"f_beta", OPGEN_SCALAR}},
+        .type_count = 1,
+        .types = (const opgen_type[]){
+            OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64, OPGEN_F32,
+        },
+        .call = opgen_plan_call,
+    },
+    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_apply_ema),
+};
+
+opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t count, float f_beta) {
+    const opgen_operand opgen_operands[] = {{.real = scale}, {.data = data}, {.integer = count}, {.real = f_beta}};
+    return opgen_plan_typed(q, &opgen_op_apply_ema, 0, opgen_operands, 0);
 }
 
 const opgen_library *ops_library(void) {
     static const opgen_op *const by_name[] = {
+        &opgen_op_apply_ema.op,
+        &opgen_op_count_at.op,
         &opgen_op_ema.op,
+        &opgen_op_offsets.op,
+        &opgen_op_span.op,
         &opgen_op_take.op,
         NULL,
     };
@@ -76,4 +188,10 @@ const opgen_library *ops_library(void) {
         .ops = by_name,
     };
     return &library;
+}
+
+// For the lambdas of ops.cuh, which are planned like any other MAP.
+OPGEN_API opgen_status ops_plan(opgen_queue *q, const opgen_operator *op,
+                                const opgen_operand *operands, int64_t n) {
+    return opgen_plan_typed(q, op, 0, operands, n);
 }

@@ -16,6 +16,14 @@ OPGEN_API opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, flo
 
 OPGEN_API opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, int32_t *y, bool *last, int64_t n);
 
+OPGEN_API opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, int64_t n);
+
+OPGEN_API opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64_t n);
+
+OPGEN_API opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_size, const int64_t *k, int64_t n);
+
+OPGEN_API opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t count, float f_beta);
+
 #ifdef __cplusplus
 }
 #endif

@@ -2,12 +2,21 @@
 #pragma once
 
 #include "ops.h"
+#include "ops-scope.hpp"
 
 #include "ops_ema.hpp"
+#include "ops_count_at.hpp"
 
 namespace ops {
 
 /// Moves the average m towards g.
 template <class opgen_type> using ema = ::opgen_body::ops::ema_functor<opgen_type>;
+
+template <class opgen_type> using count_at = ::opgen_body::ops::count_at_functor<opgen_type>;
+
+template <class opgen_type, opgen::if_one_of<opgen_type, opgen::f32> * = nullptr>
+opgen_status apply(opgen_queue *q, float scale, float *data, int64_t count, ::opgen_body::ops::ema_functor<opgen_type> f) {
+    return ::ops_apply_ema_f32(q, scale, data, count, f.beta);
+}
 
 } // namespace ops

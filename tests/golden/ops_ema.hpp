@@ -24,6 +24,7 @@ template <class storage_t> struct ema_op<storage_t, opgen::if_one_of<storage_t, 
 
 template <class storage_t> struct ema_functor<storage_t, opgen::if_one_of<storage_t, f16, f32>> {
     using T = opgen::compute_t<storage_t>;
+    using opgen_scalars = opgen::types<T>;
     T beta;
 
     OPGEN_INLINE storage_t operator()(storage_t m, storage_t g) const {

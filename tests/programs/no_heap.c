@@ -22,9 +22,13 @@ COUNTED(memalign, (size_t alignment, size_t size), (alignment, size))
 
 enum { COUNT = 1 << 20 };
 static float x[COUNT], y[COUNT];
+static int64_t bins[1];
 
 static void call_operators(opgen_queue *q, int64_t n) {
     SUCCEEDS(ops_add_f32(q, x, x, y, n));
+    SUCCEEDS(ops_sum_f32(q, x, y, n));
+    SUCCEEDS(ops_cumsum_f32(q, x, y, n));
+    SUCCEEDS(ops_histogram_f32(q, bins, 1, x, 0, 1, n));
     opgen_tensor tx = opgen_tensor_make(q, x, OPGEN_F32, 1, &n, NULL);
     opgen_tensor ty = opgen_tensor_make(q, y, OPGEN_F32, 1, &n, NULL);
     opgen_arg args[] = {opgen_arg_tensor(&tx), opgen_arg_tensor(&ty)};

@@ -5,9 +5,11 @@
 #include <probe.h>
 
 #include <string>
+#include <thread>
+#include <unistd.h>
 #include <vector>
 
-constexpr int count = 100003;
+constexpr int count = 100010;
 
 static cudaStream_t new_stream() {
     cudaStream_t stream;
@@ -80,20 +82,107 @@ template <class Calls> static cudaGraphExec_t capture(cudaStream_t stream, Calls
     return executable;
 }
 
+static void by_table(opgen_queue *q, const char *name, std::vector<opgen_tensor> tensors, int axis = -1) {
+    std::vector<opgen_arg> args;
+    for (const opgen_tensor &tensor : tensors)
+        args.push_back(opgen_arg_tensor(&tensor));
+    opgen_options options = {};
+    options.size = sizeof options;
+    options.axes = axis < 0 ? nullptr : &axis;
+    options.naxes = axis >= 0;
+    const opgen_op *op = opgen_find(ops_library(), name);
+    options.batch = int(args.size()) / opgen_op_arg_count(op);
+    SUCCEEDS(opgen_call(q, op, args.data(), opgen_op_arg_count(op), &options));
+}
+
+// A chain through every kernel, which adds 2 * count + count / 10 to `total`.
+struct every_variant {
+    static constexpr int64_t rows = count / 10, tall[] = {rows, 10}, wide[] = {10, rows}, swapped[] = {1, 10}, ten[] = {10};
+    float *x = zeros(), *y = zeros(), *results = zeros(12), *total = zeros(1);
+    int64_t *indices = reinterpret_cast<int64_t *>(zeros(6));
+
+    void run(opgen_queue *q) const {
+        const auto tensor = [&](float *data, const int64_t *shape, const int64_t *strides = nullptr) {
+            return opgen_tensor_make(q, data, OPGEN_F32, shape == ten ? 1 : 2, shape, strides);
+        };
+        SUCCEEDS(ops_fill_f32(q, x, -1, count));
+        by_table(q, "neg", {tensor(x, tall), tensor(x, tall), tensor(y, tall), tensor(y, tall)});
+        by_table(q, "copy", {tensor(x, wide, swapped), tensor(y, wide)});
+        by_table(q, "cumsum", {tensor(y, tall), tensor(y, tall)}, 0);
+        by_table(q, "amax", {tensor(y, tall), tensor(results + 2, ten)}, 0);
+        SUCCEEDS(ops_sum_f32(q, x, results, count));
+        SUCCEEDS(ops_cumsum_f32(q, x, y, count));
+        SUCCEEDS(ops_amax_f32(q, y, results + 1, count));
+        SUCCEEDS(ops_add_at_f32(q, total, 1, indices, results, 3));
+    }
+    bool has_run(int times) const { return all_equal(total, float(times) * (2 * count + rows), 1); }
+};
+
 static void capture_of_the_first_call() {
     cudaStream_t stream = new_stream(), other = new_stream();
     opgen_queue *q = queue_on(stream);
-    float *x = zeros(), *y = zeros(), *large = zeros(100 * count);
-    cudaGraphExec_t graph = capture(stream, [&] {
-        SUCCEEDS(ops_fill_f32(q, x, 2, count));
-        SUCCEEDS(ops_axpy_f32(q, 1, x, y, count));
-    });
-    CHECK(all_equal(y, 0));
-    SUCCEEDS(ops_fill_f32(q, large, 1, 100 * count));
+    const every_variant captured, direct;
+    float *large = zeros(1000 * count);
+    cudaGraphExec_t graph = capture(stream, [&] { captured.run(q); });
+    CHECK(captured.has_run(0));
+    for (int round = 0; round < 20; round++) { // side by side, so they must not share scratch
+        SUCCEEDS(cudaGraphLaunch(graph, other));
+        direct.run(q);
+    }
+    SUCCEEDS(ops_cumsum_f32(q, large, large, 1000 * count));
     SUCCEEDS(opgen_queue_destroy(q));
     for (int replay = 0; replay < 3; replay++)
         SUCCEEDS(cudaGraphLaunch(graph, other));
-    CHECK(all_equal(y, 6));
+    CHECK(captured.has_run(23) && direct.has_run(20));
+}
+
+// Half of each multiprocessor's threads, until the host says so.
+__global__ void occupy(volatile int *flags) {
+    flags[1] = 1;
+    while (!flags[0]) {
+    }
+}
+
+static void beside_a_kernel_that_holds_the_gpu() {
+    cudaStream_t stream = new_stream(), other = new_stream();
+    opgen_queue *q = queue_on(stream);
+    const int n = 160 * count;
+    float *x = zeros(n), *total = zeros(1);
+    const auto work = [&] {
+        SUCCEEDS(ops_fill_f32(q, x, 1, n));
+        SUCCEEDS(ops_cumsum_f32(q, x, x, n));
+        SUCCEEDS(ops_amax_f32(q, x, total, n));
+        SUCCEEDS(opgen_sync(q));
+    };
+    work(); // loading a kernel waits for the whole GPU
+    SUCCEEDS(ops_fill_f32(q, total, 0, 1));
+    int *flags, processors;
+    SUCCEEDS(cudaMallocHost(&flags, 2 * sizeof(int)));
+    SUCCEEDS(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0));
+    volatile int *shared = flags;
+    shared[0] = shared[1] = 0;
+    occupy<<<processors - 1, 1024, 40000, other>>>(flags);
+    while (!shared[1]) {
+    }
+    work();
+    shared[0] = 1;
+    CHECK(all_equal(total, n, 1));
+}
+
+static void a_queue_for_each_thread() {
+    const std::vector<every_variant> chains(8);
+    std::vector<std::thread> threads;
+    for (const every_variant &chain : chains)
+        threads.emplace_back([&chain] {
+            opgen_queue *q = queue_on(new_stream());
+            for (int round = 0; round < 20; round++)
+                chain.run(q);
+            SUCCEEDS(opgen_queue_destroy(q));
+        });
+    for (std::thread &thread : threads)
+        thread.join();
+    for (const every_variant &chain : chains)
+        CHECK(chain.has_run(20));
 }
 
 static void a_uniform_is_read_at_replay() {
@@ -111,17 +200,20 @@ static void a_uniform_is_read_at_replay() {
 }
 
 static void a_pending_error() {
-    float *x = zeros();
+    float *x = zeros(), *total = zeros(1);
     CHECK(cudaSetDevice(9999) == cudaErrorInvalidDevice);
     opgen_queue *q = queue_on(nullptr);
     SUCCEEDS(ops_fill_f32(q, x, 3, count));
+    SUCCEEDS(ops_sum_f32(q, x, total, count));
+    SUCCEEDS(probe_hosted_scaled_f32(q, total, 0, 2));
     SUCCEEDS(opgen_sync(q));
     CHECK(cudaGetLastError() == cudaErrorInvalidDevice);
-    CHECK(all_equal(x, 3));
+    CHECK(all_equal(total, 6 * count, 1));
 }
 
 int main(int argument_count, char **words) {
     CHECK(argument_count == 2);
+    alarm(60); // a hang is a failure
     opgen_queue_destroy(queue_or_skip("gpu"));
 #define CASE(name)                                                                                 \
     if (std::string(words[1]) == #name)                                                            \
@@ -129,6 +221,8 @@ int main(int argument_count, char **words) {
     CASE(after_a_slow_producer);
     CASE(a_long_chain);
     CASE(capture_of_the_first_call);
+    CASE(beside_a_kernel_that_holds_the_gpu);
+    CASE(a_queue_for_each_thread);
     CASE(a_uniform_is_read_at_replay);
     CASE(a_pending_error);
     return 1;

@@ -13,6 +13,7 @@ AUTO, CPU, CUDA = range(3)
 TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
 KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
+ROLES += ["pointer", "const pointer"]
 TYPES = [None, *types.ALL]
 
 
@@ -51,6 +52,8 @@ class Options(c.Structure):
         ("type", c.c_int),
         ("n", c.c_int64),
         ("batch", c.c_int64),
+        ("axes", c.POINTER(c.c_int)),
+        ("naxes", c.c_int64),
     ]
 
 
@@ -162,6 +165,9 @@ class Operator:
 
     def __call__(self, queue, *arguments, options=None, **fields):
         """A call by table."""
+        if "axes" in fields:
+            axes = list(fields["axes"])
+            fields |= {"axes": (c.c_int * (len(axes) + 1))(*axes), "naxes": len(axes)}
         if fields:
             fields["type"] = TYPES.index(fields.get("type"))
             options = Options(size=c.sizeof(Options), **fields)

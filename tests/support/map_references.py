@@ -81,6 +81,8 @@ REFERENCES = {
     "floor_mod": in_compute_type(np.mod),
     "min": minimum,
     "max": maximum,
+    "absdiff": lambda x, y: np.abs(x - y),
+    "sqdiff": lambda x, y: Near((x - y) ** 2, 2),
     "neg": lambda x: -x,
     "abs": lambda x: np.abs(x),
     "clamp": lambda x, lo, hi: minimum(maximum(x, lo), hi),

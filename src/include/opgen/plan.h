@@ -3,6 +3,9 @@
 
 #include <opgen/runtime.h>
 
+#include <stdlib.h>
+static inline int TUNE(const char *name, int value) { const char *text = getenv(name); return text ? atoi(text) : value; }
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -15,15 +18,36 @@ typedef struct opgen_operand {
         int64_t integer;
         uint64_t natural;
     };
-    int64_t size; /* of a lookup or a target */
+    int64_t size, stride; /* of a lookup or a target */
 } opgen_operand;
+
+/* The column of `stride` that steps a body's `i`. Column a steps argument a. */
+enum { OPGEN_POSITION = OPGEN_MAX_ARGS };
+
+/* At least one axis, the innermost first. Strides count elements. */
+typedef struct opgen_axes {
+    int rank;
+    int64_t size; /* the product of the extents */
+    int64_t extent[OPGEN_MAX_RANK];
+    int64_t stride[OPGEN_MAX_RANK][OPGEN_POSITION + 1];
+} opgen_axes;
+
+/* The broadcast arrays, with their axes put in memory order and merged where they can be. */
+typedef struct opgen_layout {
+    opgen_axes kept;   /* along which results are independent: all those of a MAP or a SCATTER */
+    opgen_axes folded; /* which a REDUCE reduces, or a SCAN scans */
+    int64_t first_position;
+    uint32_t transposed; /* a bit for each input of a MAP that is contiguous along axis 1, not 0 */
+} opgen_layout;
 
 typedef struct opgen_plan {
     opgen_queue *queue;
     const opgen_op *op;
     const opgen_type *types; /* of each argument */
     const opgen_operand *operands;
-    int64_t n;
+    int64_t n;                  /* as a body sees it */
+    const opgen_layout *layout; /* NULL where each array is n contiguous elements, or one result */
+    int count; /* of plans, from this one on. Above 1 only for a MAP or REDUCE with no layout */
 } opgen_plan;
 
 /* One for each operator, type and back end. */
@@ -31,6 +55,7 @@ typedef opgen_status (*opgen_launcher)(const opgen_plan *plan);
 
 typedef struct opgen_operator {
     opgen_op op;
+    bool uses_position, is_ordered;
     const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
 } opgen_operator;
 
@@ -44,6 +69,52 @@ opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_operator *op, int 
                               const opgen_operand *operands, int64_t n);
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options);
+
+/* The plan's layout or, where it has none, an equal one that is built in `room`. */
+const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
+
+/* ---- How work is dealt out to a GPU's blocks, which have this many threads ------------------- */
+
+enum { OPGEN_THREADS = 256 };
+
+enum {
+    OPGEN_FORCE_LAYOUT = 1, /* the general kernels, even for contiguous arrays */
+    OPGEN_FORCE_TILES = 2,
+    OPGEN_FORCE_ALONG = 4,
+    OPGEN_FORCE_ACROSS = 8,
+    OPGEN_FORCE_SPLIT = 16, /* several blocks for one result, however short */
+    OPGEN_FORCE_SHARED_BINS = 32,
+    OPGEN_FORCE_GLOBAL_BINS = 64,
+};
+
+/* A block works on `items` results at once, with a team of threads for each. */
+typedef struct opgen_reduce_shape {
+    bool across;     /* packs run along the kept axes, so that an item is a pack of results */
+    int items, team; /* powers of two, whose product is OPGEN_THREADS */
+    int splits;      /* blocks that share the same items */
+    int64_t groups;  /* of items */
+} opgen_reduce_shape;
+
+opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                      size_t state_bytes);
+
+/* A tile holds 2^log_steps elements of each of 2^log_lines lines. */
+typedef struct opgen_scan_shape {
+    bool across; /* neighbours in memory belong to different lines */
+    bool split;  /* a block for each tile, rather than one that walks down its lines */
+    int log_lines, log_steps;
+    int64_t strips, chunks; /* tiles along the innermost kept axis, and along the scanned one */
+} opgen_scan_shape;
+
+opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *layout, int log_tile);
+
+typedef struct opgen_scatter_shape {
+    int64_t blocks;
+    bool has_shared_bins;
+} opgen_scatter_shape;
+
+opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_t bins,
+                                        size_t bin_bytes);
 
 #ifdef __cplusplus
 }

@@ -55,9 +55,11 @@ typedef struct opgen_device {
     void *stream;
     int processors;   /* threads of the CPU, or multiprocessors of the GPU */
     int architecture; /* 90 for sm_90 */
+    unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
 } opgen_device;
 
 OPGEN_API const opgen_device *opgen_queue_device(const opgen_queue *queue);
+OPGEN_API void opgen_queue_force(opgen_queue *queue, unsigned forced);
 
 /* Calls `work` with the queue's GPU current, and restores the caller's afterwards. */
 OPGEN_API opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void *),
@@ -70,11 +72,23 @@ typedef struct opgen_kernel {
     unsigned id;                    /* zero, until libopgen numbers it */
 } opgen_kernel;
 
+enum { OPGEN_COUNTERS = 1024, OPGEN_PARTIAL_BYTES = 512 << 10 };
+
+/* Memory through which the blocks of one kernel meet. It is reused with no clearing. */
+typedef struct opgen_scratch {
+    uint32_t *counters; /* OPGEN_COUNTERS zeros, which the kernel must leave as zeros */
+    void *partials;     /* up to OPGEN_PARTIAL_BYTES of anything */
+    uint64_t *board;    /* words whose high half is an epoch: never this one, until it is posted */
+    uint32_t epoch;
+} opgen_scratch;
+
 typedef struct opgen_launch {
     const char *name; /* of the operator */
     opgen_kernel *kernel;
     unsigned blocks, threads, shared_bytes;
     void **parameters;
+    opgen_scratch *scratch; /* NULL, or the parameter to fill in before the launch */
+    size_t partial_bytes, board_words;
 } opgen_launch;
 
 /* Only within opgen_on_device(). */

@@ -1,8 +1,7 @@
-// Spreading a loop over the CPU's threads and vector lanes.
+// Loops over a layout, and their spreading over the CPU's threads and vector lanes.
 #pragma once
 
-#include <opgen/kernel/portable.hpp>
-#include <opgen/runtime.h>
+#include <opgen/kernel/axes.hpp>
 
 // Marks a loop whose rounds touch different elements; the planner has refused other overlaps.
 #ifdef __clang__
@@ -10,6 +9,9 @@
 #else
 #define OPGEN_INDEPENDENT _Pragma("GCC ivdep")
 #endif
+
+// For recursive functions, which -O3 would unfold at several times the compile time.
+#define OPGEN_OUT_OF_LINE __attribute__((noinline))
 
 namespace opgen::cpu {
 
@@ -21,12 +23,27 @@ template <class Work> void for_each_part(i64 parts, const Work &work) {
     opgen_parallel_for(parts, call, &work);
 }
 
-// Calls work(begin, end) on ranges that cover [0, n).
-template <class Work> void for_each_range(i64 n, const Work &work) {
-    for_each_part(divide_up(n, part_size), [&](i64 part) {
-        const i64 begin = part * part_size;
-        work(begin, n - begin < part_size ? n : begin + part_size);
+// Calls work(begin, end) on ranges that cover [0, n), where each index stands for `cost` elements.
+template <class Work> void for_each_range(i64 n, i64 cost, const Work &work) {
+    const i64 length = cost > 1 ? divide_up(part_size, cost) : part_size;
+    for_each_part(divide_up(n, length), [&](i64 part) {
+        const i64 begin = part * length;
+        work(begin, begin + smaller(n - begin, length));
     });
+}
+
+// Calls work(at, count) for each stretch of the innermost axis within the flat range [begin, end).
+template <class Group, class Work>
+OPGEN_INLINE void for_each_run(const axes<Group> &walked, const Group &origin, i64 begin, i64 end,
+                               const Work &work) {
+    const auto &inner = walked.axis[0];
+    while (begin < end) {
+        i64 row = begin;
+        const i64 column = inner.extent.take_from(row);
+        const i64 count = smaller(end - begin, i64(inner.extent.value) - column);
+        work(inner.stride.move(walked.locate(origin, row, 1), column), count);
+        begin += count;
+    }
 }
 
 } // namespace opgen::cpu

@@ -1,23 +1,35 @@
 // MAP on the CPU.
 #pragma once
 
-#include "parallel.hpp"
+#include "loops.hpp"
 
-#include <opgen/kernel/map.hpp>
+#include <opgen/kernel/held.hpp>
 
 namespace opgen::cpu {
 
 // By value, so that the compiler sees that no store changes a pointer or a scalar.
-template <class Op>
-void map_range(const typename Op::opgen_arguments arguments, i64 begin, i64 end) {
-    OPGEN_INDEPENDENT
-    for (i64 at = begin; at < end; at++)
-        map_share<Op>(dense_share<1, 1, 1>{at, 1}, arguments);
+template <class Op, class Arguments>
+void map_run(const Arguments at, const strides<Arguments> stride, i64 count) {
+    if (stride.are_all_one()) {
+        OPGEN_INDEPENDENT
+        for (i64 k = 0; k < count; k++)
+            map_at<Op>(moved(at, k));
+    } else {
+        for (i64 k = 0; k < count; k++)
+            map_at<Op>(stride.move(at, k));
+    }
 }
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
-    const auto arguments = Op::opgen_arguments::bind(*plan);
-    for_each_range(plan->n, [&](i64 begin, i64 end) { map_range<Op>(arguments, begin, end); });
+    using arguments = typename Op::opgen_arguments;
+    opgen_layout room;
+    const axes<arguments> walked(opgen_layout_of(plan, &room)->kept);
+    const arguments origin = arguments::bind(*plan);
+    for_each_range(plan->n, 1, [&](i64 begin, i64 end) {
+        for_each_run(walked, origin, begin, end, [&](const arguments &at, i64 count) {
+            map_run<Op>(at, walked.axis[0].stride, count);
+        });
+    });
     return OPGEN_OK;
 }
 

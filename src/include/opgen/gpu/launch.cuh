@@ -16,6 +16,11 @@ __device__ __forceinline__ void await_stream() {
 #endif
 }
 
+// A hint, which may name any address that the kernel could read.
+__device__ __forceinline__ void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // Such as "sm_80 sm_90".
 static inline const char *built_for() {
     static const struct names {
@@ -32,7 +37,9 @@ static inline const char *built_for() {
 
 struct grid {
     i64 blocks;
-    int threads, shared_bytes = 0;
+    int threads = OPGEN_THREADS, shared_bytes = 0;
+    opgen_scratch *scratch = nullptr; // one of the kernel's parameters, if it needs that filled in
+    size_t partial_bytes = 0, board_words = 0;
 };
 
 template <auto Kernel> static int find_kernel(void **handle) {
@@ -41,19 +48,15 @@ template <auto Kernel> static int find_kernel(void **handle) {
 
 // The parameters have exactly the kernel's types.
 template <auto Kernel, class... Parameter>
-static opgen_status launch(const opgen_plan &plan, grid shape, Parameter... parameters) {
+static opgen_status launch(const opgen_plan &plan, grid shape, const Parameter &...parameters) {
     static_assert(std::is_same_v<decltype(Kernel), void (*)(Parameter...)>);
     if (shape.blocks > INT32_MAX)
         return opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: %lld elements are too many for one launch",
                           plan.op->name, (long long)plan.n);
     static opgen_kernel kernel = {find_kernel<Kernel>, built_for, 0};
-    void *addresses[] = {&parameters...};
-    const opgen_launch request = {plan.op->name,
-                                  &kernel,
-                                  unsigned(shape.blocks),
-                                  unsigned(shape.threads),
-                                  unsigned(shape.shared_bytes),
-                                  addresses};
+    void *addresses[] = {const_cast<Parameter *>(&parameters)...};
+    const opgen_launch request = {plan.op->name, &kernel, unsigned(shape.blocks), unsigned(shape.threads),
+                                  unsigned(shape.shared_bytes), addresses, shape.scratch, shape.partial_bytes, shape.board_words};
     return opgen_queue_launch(plan.queue, &request);
 }
 

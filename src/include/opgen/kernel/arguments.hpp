@@ -1,30 +1,22 @@
 // An operator's arguments as its kernel receives them: a type for each role.
 #pragma once
 
-#include "pack.hpp"
+#include "storage.hpp"
 
 #include <opgen/plan.h>
 
 namespace opgen {
 
+template <class... Type> struct types {};
+
 // A tuple whose members are told apart by their types.
 template <class... Member> struct group : Member... {
-    template <class F> OPGEN_INLINE auto apply(F &&f) const {
-        return f(static_cast<const Member &>(*this)...);
-    }
-    static group bind(const opgen_plan &plan) { return {Member::bind(plan)...}; }
+    static group bind([[maybe_unused]] const opgen_plan &plan) { return {Member::bind(plan)...}; }
 };
 
-// What a body gets for a `lookup`.
-template <class S> struct table {
-    const bits_t<S> *data;
-    i64 size;
-
-    template <class K> OPGEN_INLINE compute_t<S> operator[](K k) const {
-        static_assert(std::is_integral_v<K>, "a lookup's index is an integer: use convert<i64>");
-        return u64(k) < u64(size) ? decode<S>(data[k]) : compute_t<S>(0);
-    }
-};
+template <class Member, class Group> OPGEN_INLINE const Member &member(const Group &whole) {
+    return whole;
+}
 
 // `Index` is the argument's place in the entry, and S is its type as stored.
 template <int Index, class S, bool Read, bool Written> struct array {
@@ -39,31 +31,36 @@ template <int Index, class S> using in = array<Index, S, true, false>;
 template <int Index, class S> using out = array<Index, S, false, true>;
 template <int Index, class S> using inout = array<Index, S, true, true>;
 
-// The bytes of one element, and how many of them are read. Other roles have none.
-template <class Argument> inline constexpr int element_size = 0;
-template <class Argument> inline constexpr int read_size = 0;
-template <int Index, class S, bool Read, bool Written>
-inline constexpr int element_size<array<Index, S, Read, Written>> = sizeof(bits_t<S>);
-template <int Index, class S, bool Written>
-inline constexpr int read_size<array<Index, S, true, Written>> = sizeof(bits_t<S>);
+// A body's `i`, which moves through a layout as an array does.
+struct position {
+    i64 first;
 
-template <class Argument> OPGEN_INLINE bool is_aligned(const Argument &argument, int width) {
-    if constexpr (element_size < Argument >> 0)
-        return uintptr_t(argument.data) % (size_t(width) * element_size<Argument>) == 0;
+    static position bind(const opgen_plan &plan) {
+        return {plan.layout ? plan.layout->first_position : 0};
+    }
+};
+
+// The remaining roles are the same for every element, and give a body their value().
+
+// A body's `n`.
+struct count {
+    i64 n;
+
+    static count bind(const opgen_plan &plan) { return {plan.n}; }
+    OPGEN_INLINE i64 value() const { return n; }
+};
+
+template <class S> compute_t<S> scalar_from(const opgen_operand &operand) {
+    if constexpr (std::is_floating_point_v<compute_t<S>>)
+        return compute_t<S>(operand.real);
     else
-        return true;
+        return S(operand.natural);
 }
 
 template <int Index, class S> struct scalar {
     compute_t<S> held;
 
-    static scalar bind(const opgen_plan &plan) {
-        const opgen_operand &operand = plan.operands[Index];
-        if constexpr (std::is_floating_point_v<compute_t<S>>)
-            return {compute_t<S>(operand.real)};
-        else
-            return {S(operand.natural)};
-    }
+    static scalar bind(const opgen_plan &plan) { return {scalar_from<S>(plan.operands[Index])}; }
     OPGEN_INLINE compute_t<S> value() const { return held; }
 };
 
@@ -76,27 +73,97 @@ template <int Index, class S> struct uniform {
     OPGEN_INLINE compute_t<S> value() const { return decode<S>(*data); }
 };
 
+// A whole 1-D array: what a body gets for a `lookup`.
+template <class S> struct table {
+    bits_t<S> *data;
+    i64 size, stride;
+
+    template <class K> OPGEN_INLINE compute_t<S> operator[](K k) const {
+        static_assert(std::is_integral_v<K>, "a lookup's index is an integer: use convert<i64>");
+        return u64(k) < u64(size) ? decode<S>(data[i64(k) * stride]) : compute_t<S>(0);
+    }
+};
+
 template <int Index, class S> struct lookup {
+    using stored = S;
     table<S> whole;
 
     static lookup bind(const opgen_plan &plan) {
         const opgen_operand &operand = plan.operands[Index];
-        return {{static_cast<const bits_t<S> *>(operand.data), operand.size}};
+        return {{static_cast<bits_t<S> *>(const_cast<void *>(operand.data)), operand.size,
+                 operand.stride}};
     }
     OPGEN_INLINE table<S> value() const { return whole; }
 };
 
-// A body's `n`.
-struct count {
-    i64 n;
+template <int Index, class S> using target = lookup<Index, S>;
 
-    static count bind(const opgen_plan &plan) { return {plan.n}; }
-    OPGEN_INLINE i64 value() const { return n; }
+// ---- What kernels ask about a member, whatever its role -----------------------------------------
+
+template <class Member> struct traits {
+    static constexpr int column = std::is_same_v<Member, position> ? OPGEN_POSITION : -1;
+    static constexpr int size = 0;
+    static constexpr bool is_read = false, is_written = false;
 };
 
-// A body's `i`.
-struct position {
-    static position bind(const opgen_plan &) { return {}; }
+template <int Index, class S, bool Read, bool Written>
+struct traits<array<Index, S, Read, Written>> {
+    using stored = S;
+    static constexpr int column = Index; // of opgen_axes::stride
+    static constexpr int size = sizeof(bits_t<S>);
+    static constexpr bool is_read = Read, is_written = Written;
+};
+
+template <class Member> constexpr bool is_array = traits<Member>::size > 0;
+template <class Member> constexpr bool is_walked = traits<Member>::column >= 0;
+
+template <class Member> OPGEN_INLINE Member moved(Member at, [[maybe_unused]] i64 elements) {
+    if constexpr (is_array<Member>)
+        at.data += elements;
+    else if constexpr (is_walked<Member>)
+        at.first += elements;
+    return at;
+}
+
+// By how many elements an array's address lies past the start of a pack.
+template <int Width, class Member> OPGEN_INLINE int misalignment([[maybe_unused]] const Member &at) {
+    if constexpr (is_array<Member>)
+        return int(u32(uintptr_t(at.data)) / traits<Member>::size % Width);
+    else
+        return 0;
+}
+
+// ---- The same for a whole group -----------------------------------------------------------------
+
+template <class... Member>
+OPGEN_INLINE group<Member...> moved(const group<Member...> &at, [[maybe_unused]] i64 elements) {
+    return {moved(member<Member>(at), elements)...};
+}
+
+template <int Width, class... Member> OPGEN_INLINE bool is_aligned(const group<Member...> &at) {
+    return (misalignment<Width>(member<Member>(at)) | ... | 0) == 0;
+}
+
+template <class... Member> struct traits<group<Member...>> {
+    static constexpr int widest = largest_of({traits<Member>::size...});
+    static constexpr int bytes_read = ((traits<Member>::is_read * traits<Member>::size) + ... + 0);
+    // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.
+    static constexpr int width = widest ? 16 / widest : 1;
+};
+
+template <class... A, class... B>
+OPGEN_INLINE group<A..., B...> joined(const group<A...> &a, const group<B...> &b) {
+    return {member<A>(a)..., member<B>(b)...};
+}
+
+template <class A, class B> using joined_t = decltype(joined(A(), B()));
+
+template <class Part> struct part_of;
+
+template <class... Member> struct part_of<group<Member...>> {
+    template <class Whole> static OPGEN_INLINE group<Member...> in([[maybe_unused]] const Whole &whole) {
+        return {member<Member>(whole)...};
+    }
 };
 
 } // namespace opgen

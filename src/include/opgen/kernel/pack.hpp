@@ -5,8 +5,6 @@
 
 namespace opgen {
 
-constexpr int widest_access = 16;
-
 template <class S, int Width> struct alignas(Width * sizeof(bits_t<S>)) pack {
     static constexpr int element_bits = 8 * sizeof(bits_t<S>), bits = Width * element_bits;
     // Small elements share words, as they will share registers.
@@ -15,8 +13,17 @@ template <class S, int Width> struct alignas(Width * sizeof(bits_t<S>)) pack {
 
     word words[Width / per_word];
 
-    OPGEN_INLINE compute_t<S> operator[](int k) const {
-        return decode<S>(bits_t<S>(words[k / per_word] >> (k % per_word * element_bits)));
+    OPGEN_INLINE bits_t<S> code(int k) const {
+        return bits_t<S>(words[k / per_word] >> (k % per_word * element_bits));
+    }
+    OPGEN_INLINE compute_t<S> operator[](int k) const { return decode<S>(code(k)); }
+
+    static OPGEN_INLINE pack splat(bits_t<S> code) {
+        pack packed = {};
+        OPGEN_UNROLL
+        for (int k = 0; k < Width; k++)
+            packed.add(k, code);
+        return packed;
     }
 
     static OPGEN_INLINE pack of(const compute_t<S> (&values)[Width]) {

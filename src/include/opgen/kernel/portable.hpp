@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 #include <type_traits>
+#include <utility>
 
 #ifdef __CUDACC__
 #define OPGEN_FN __host__ __device__ inline
@@ -18,9 +19,11 @@
 #ifdef __CUDA_ARCH__
 #define OPGEN_ARCH __CUDA_ARCH__
 #define OPGEN_UNROLL _Pragma("unroll")
+#define OPGEN_NO_UNROLL _Pragma("unroll 1")
 #else
 #define OPGEN_ARCH 0
 #define OPGEN_UNROLL
+#define OPGEN_NO_UNROLL
 #endif
 
 namespace opgen {
@@ -47,9 +50,8 @@ template <class To, class From> OPGEN_INLINE To bit_cast(const From &from) {
     return to;
 }
 
-// For a positive `dividend`, where adding first could overflow.
 OPGEN_INLINE constexpr i64 divide_up(i64 dividend, i64 divisor) {
-    return (dividend - 1) / divisor + 1;
+    return dividend / divisor + (dividend % divisor > 0);
 }
 
 OPGEN_INLINE constexpr int largest_of(std::initializer_list<int> values) {
@@ -57,6 +59,18 @@ OPGEN_INLINE constexpr int largest_of(std::initializer_list<int> values) {
     for (int value : values)
         largest = value > largest ? value : largest;
     return largest;
+}
+
+template <class X> OPGEN_INLINE constexpr X smaller(X a, std::common_type_t<X> b) {
+    return a < b ? a : b;
+}
+
+// The largest power of two that is at most `wanted`, and between 1 and `most`.
+OPGEN_INLINE constexpr int power_of_two(size_t wanted, int most) {
+    int power = 1;
+    while (power < most && size_t(2) * power <= wanted)
+        power *= 2;
+    return power;
 }
 
 } // namespace opgen

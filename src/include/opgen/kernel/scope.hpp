@@ -3,14 +3,16 @@
 #pragma once
 
 #include "arguments.hpp"
-#include "numeric.hpp"
+#include "atomic.hpp"
 
 #include <stdio.h>
 
 namespace opgen {
 
 template <class S, class... Listed>
-using if_one_of = std::enable_if_t<(std::is_same_v<canonical_t<S>, Listed> || ...)>;
+constexpr bool is_one_of = (std::is_same_v<canonical_t<S>, Listed> || ...);
+
+template <class S, class... Listed> using if_one_of = std::enable_if_t<is_one_of<S, Listed...>>;
 
 template <class S> struct unlisted_type {
     static_assert(!std::is_same_v<S, S>, "the operator's entry does not list this type");

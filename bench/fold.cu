@@ -1,0 +1,140 @@
+// REDUCE and SCAN of whole arrays beside CUB, whose scratch memory is already allocated.
+#include "harness.cuh"
+
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <thrust/iterator/transform_output_iterator.h>
+#include <thrust/iterator/zip_iterator.h>
+
+using namespace bench;
+
+static void *scratch;
+static size_t scratch_bytes = 256 << 20;
+
+static std::vector<int> sizes(bool with_small) {
+    return with_small ? std::vector{14, 18, 20, 24, 26, 28} : std::vector{26, 28};
+}
+
+// Both calls take the offset of their data and its length.
+template <class R, class Ours, class Theirs>
+static void compare(const std::string &name, int bytes, bool is_scan, double tolerance, double large, double small,
+                    Ours ours, Theirs theirs) {
+    const array<R> our_result(is_scan ? largest : 1), their_result(is_scan ? largest : 1);
+    for (int size : sizes(small > 0)) {
+        const int64_t n = int64_t(1) << size;
+        const contender opgen = [&](int serial) {
+            must(ours(offset(serial, n), our_result + (is_scan ? offset(serial, n) : 0), n));
+        };
+        const contender cub = [&](int serial) {
+            must(theirs(offset(serial, n), their_result + (is_scan ? offset(serial, n) : 0), int(n)));
+        };
+        opgen(0), cub(0);
+        require_close<R>(name, our_result, their_result, is_scan ? n : 1, tolerance);
+        report(name, n, bytes * n, {size >= 26 ? large : size <= 20 ? small : 0}, opgen, cub);
+    }
+}
+
+template <class Sum> struct widen {
+    template <class T> __device__ Sum operator()(T x) const { return Sum(x); }
+};
+
+// CUB adds in the type that opgen adds in.
+template <class T, class Sum, class R, class Typed>
+static void sum(const std::string &name, Typed typed, double high, double small) {
+    const array<T> x(largest, 0, high);
+    compare<R>(name, sizeof(T), false, sizeof(R) == 2 ? 2e-3 : 1e-5, 1, small,
+        [&](int64_t at, R *r, int64_t n) { return typed(queue, x + at, r, n); },
+        [&](int64_t at, R *r, int n) {
+            return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x + at, r, n, cuda::std::plus<>{}, widen<Sum>{}, Sum(0), stream);
+        });
+}
+
+struct product {
+    __device__ float operator()(thrust::tuple<float, float> pair) const { return thrust::get<0>(pair) * thrust::get<1>(pair); }
+};
+
+static void other_reductions() {
+    const array<float> x(largest), y(largest), best(1);
+    compare<int64_t>("argmax f32", 4, false, 0, 1, 0,
+        [&](int64_t at, int64_t *r, int64_t n) { return ops_argmax_f32(queue, x + at, r, n); },
+        [&](int64_t at, int64_t *r, int n) { return cub::DeviceReduce::ArgMax(scratch, scratch_bytes, x + at, best.data, r, n, stream); });
+    compare<float>("dot f32", 8, false, 1e-5, 1, 0,
+        [&](int64_t at, float *r, int64_t n) { return ops_dot_f32(queue, x + at, y + at, r, n); },
+        [&](int64_t at, float *r, int n) {
+            return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, thrust::make_zip_iterator(x + at, y + at), r, n,
+                                                      cuda::std::plus<>{}, product{}, 0.0F, stream);
+        });
+}
+
+// The mean of term(x), in double.
+template <class Term> static double mean_of(const float *x, int64_t n, Term term) {
+    const array<double> total(1);
+    must(cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x, total.data, int(n), cuda::std::plus<>{},
+                                            cuda::proclaim_return_type<double>(term), 0.0, stream));
+    double host;
+    must(opgen_copy(queue, &host, total, sizeof host));
+    return host / double(n);
+}
+
+template <class Typed>
+static void statistic(const std::string &name, Typed typed, const float *x, int64_t n, double wanted) {
+    const array<float> result(1), expected(1, wanted, wanted);
+    const contender opgen = [&](int serial) { must(typed(queue, x + offset(serial, n), result, n)); };
+    opgen(0);
+    require_close<float>(name, result, expected, 1, 1e-5);
+    report(name, n, 4 * n, 0.85, opgen);
+}
+
+static void statistics() {
+    const array<float> x(largest, -4, 4);
+    for (int size : sizes(false)) {
+        const int64_t n = int64_t(1) << size;
+        const double mean = mean_of(x, n, [] __device__(double v) { return v; });
+        statistic("var f32", ops_var_f32, x, n, mean_of(x, n, [=] __device__(double v) { return (v - mean) * (v - mean); }));
+        statistic("logsumexp f32", ops_logsumexp_f32, x, n, log(double(n) * mean_of(x, n, [] __device__(double v) { return exp(v); })));
+    }
+}
+
+template <class T, class Typed> static void cumsum(const std::string &name, Typed typed, double high, double small) {
+    const array<T> x(largest, 0, high);
+    compare<T>(name, 2 * sizeof(T), true, std::is_integral_v<T> ? 0 : 1e-4, 1.1, small,
+        [&](int64_t at, T *y, int64_t n) { return typed(queue, x + at, y, n); },
+        [&](int64_t at, T *y, int n) { return cub::DeviceScan::InclusiveSum(scratch, scratch_bytes, x + at, y, n, stream); });
+}
+
+using step = thrust::tuple<float, float>; // a gain and a value
+
+struct compose {
+    __device__ step operator()(step a, step b) const {
+        return {thrust::get<0>(a) * thrust::get<0>(b), thrust::get<1>(a) * thrust::get<0>(b) + thrust::get<1>(b)};
+    }
+};
+
+struct value_of {
+    __device__ float operator()(step both) const { return thrust::get<1>(both); }
+};
+
+static void recurrence() {
+    const array<float> k(largest, 0, 0.99), x(largest);
+    compare<float>("recurrence f32", 12, true, 1e-5, 1.1, 0,
+        [&](int64_t at, float *h, int64_t n) { return ops_recur_f32(queue, k + at, x + at, h, n); },
+        [&](int64_t at, float *h, int n) {
+            return cub::DeviceScan::InclusiveScan(scratch, scratch_bytes, thrust::make_zip_iterator(k + at, x + at),
+                                                  thrust::make_transform_output_iterator(h, value_of{}), compose{}, n, stream);
+        });
+}
+
+int main() {
+    start("REDUCE and SCAN");
+    must(cudaMalloc(&scratch, scratch_bytes));
+    print_heading("CUB");
+    sum<float, float, float>("sum f32", ops_sum_f32, 1, 2.5);
+    sum<__half, float, __half>("sum f16", ops_sum_f16, 2e-4, 0);
+    sum<int32_t, int64_t, int64_t>("sum i32", ops_sum_i32, 1e9, 0);
+    other_reductions();
+    statistics();
+    cumsum<float>("cumsum f32", ops_cumsum_f32, 1, 2);
+    cumsum<int32_t>("cumsum i32", ops_cumsum_i32, 8, 0);
+    cumsum<double>("cumsum f64", ops_cumsum_f64, 1, 0);
+    recurrence();
+}

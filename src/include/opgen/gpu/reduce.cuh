@@ -1,0 +1,39 @@
+// REDUCE on the GPU.
+#pragma once
+
+#include "reduce_dense.cuh"
+#include "reduce_strided.cuh"
+
+namespace opgen::gpu {
+
+template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
+    const i64 most = most_blocks<Op>(plans);
+    reductions<Op> all;
+    opgen_status status = OPGEN_OK;
+    for (const opgen_plan *plan = plans; plan < plans + plans->count && status == OPGEN_OK; plan++) {
+        const auto list = dense_reduction<Op>::of(*plan);
+        if (plan->layout || !is_aligned<dense_reduction<Op>::width>(list.from)) {
+            status = launch_strided_reduction<Op>(plan);
+            continue;
+        }
+        all.add(list, list.blocks(most));
+        if (all.count == all.capacity) {
+            status = launch_dense_reductions<Op>(*plan, all);
+            all.count = 0;
+        }
+    }
+    return status == OPGEN_OK ? launch_dense_reductions<Op>(*plans, all) : status;
+}
+
+template <class Op> opgen_status reduce(const opgen_plan *plans) {
+    if constexpr (Op::opgen_ordered) {
+        opgen_status status = OPGEN_OK;
+        for (int at = 0; at < plans->count && status == OPGEN_OK; at++)
+            status = launch_strided_reduction<Op>(&plans[at]);
+        return status;
+    } else {
+        return reduce_in_any_order<Op>(plans);
+    }
+}
+
+} // namespace opgen::gpu

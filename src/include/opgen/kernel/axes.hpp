@@ -1,0 +1,83 @@
+// A plan's axes as a kernel walks them: from a flat index to a place in each array.
+#pragma once
+
+#include "arguments.hpp"
+
+namespace opgen {
+
+// Divides numbers below 2^63 by multiplying, since a GPU has no divider.
+struct divisor {
+    u64 value, reciprocal;
+    int shift;
+
+    static divisor of(i64 value) {
+        const u64 d = value > 1 ? u64(value) : 1;
+        const int shift = d == 1 ? 0 : 64 - __builtin_clzll(d - 1);
+        const auto scaled = static_cast<__uint128_t>(1) << (63 + shift);
+        return {d, u64((scaled + d - 1) / d), shift};
+    }
+
+    // Returns the remainder, and leaves the quotient.
+    OPGEN_INLINE i64 take_from(i64 &number) const {
+#if OPGEN_ARCH
+        const u64 quotient = __umul64hi(2 * u64(number), reciprocal) >> shift;
+#else
+        const u64 quotient = u64(static_cast<__uint128_t>(2 * u64(number)) * reciprocal >> 64) >> shift;
+#endif
+        const i64 remainder = number - i64(quotient * value);
+        number = i64(quotient);
+        return remainder;
+    }
+};
+
+template <class Member, bool = is_walked<Member>> struct stride_of {
+    i64 elements;
+
+    static stride_of in(const int64_t *row) { return {row[traits<Member>::column]}; }
+};
+
+template <class Member> struct stride_of<Member, false> {
+    static constexpr i64 elements = 0;
+
+    static stride_of in(const int64_t * /*row*/) { return {}; }
+};
+
+template <class Group> struct strides;
+
+// One axis's stride for each member.
+template <class... Member> struct strides<group<Member...>> : stride_of<Member>... {
+    static strides in([[maybe_unused]] const int64_t *row) { return {stride_of<Member>::in(row)...}; }
+
+    template <class Which> OPGEN_INLINE i64 of() const { return stride_of<Which>::elements; }
+
+    OPGEN_INLINE group<Member...> move([[maybe_unused]] const group<Member...> &at, [[maybe_unused]] i64 steps) const {
+        return {moved(member<Member>(at), steps * of<Member>())...};
+    }
+    OPGEN_INLINE bool are_all_one() const { return ((!is_walked<Member> || of<Member>() == 1) && ...); }
+    OPGEN_INLINE bool arrays_are_contiguous() const { return ((!is_array<Member> || of<Member>() == 1) && ...); }
+};
+
+template <class Group> struct axes {
+    int rank;
+    struct {
+        divisor extent;
+        strides<Group> stride;
+    } axis[OPGEN_MAX_RANK];
+
+    explicit axes(const opgen_axes &planned) : rank(planned.rank) {
+        for (int at = 0; at < rank; at++)
+            axis[at] = {divisor::of(planned.extent[at]), strides<Group>::in(planned.stride[at])};
+    }
+
+    // `index` counts through the axes from `first` outwards.
+    OPGEN_INLINE Group locate(Group at, i64 index, int first = 0) const {
+        if (first >= rank)
+            return at;
+        OPGEN_NO_UNROLL
+        for (; first < rank - 1; first++)
+            at = axis[first].stride.move(at, axis[first].extent.take_from(index));
+        return axis[rank - 1].stride.move(at, index);
+    }
+};
+
+} // namespace opgen

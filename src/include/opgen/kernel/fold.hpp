@@ -1,0 +1,88 @@
+// The clauses of a REDUCE, SCAN or SCATTER, with the call's constants filled in.
+#pragma once
+
+#include "held.hpp"
+
+namespace opgen {
+
+template <class Op, class = typename Op::opgen_inputs, class = typename Op::opgen_outputs,
+          class = typename Op::opgen_constants>
+struct fold;
+
+template <class Op, class... In, class... Out, class... Constant>
+struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
+    using state = typename Op::opgen_state;
+    using inputs = group<In...>;
+    using outputs = group<Out...>;
+    using constants = group<Constant...>;
+    using arrays = group<In..., Out...>;
+
+    held<constants, 1> fixed;
+
+    OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_site(), given); }
+
+    OPGEN_INLINE state identity() const { return Op::opgen_identity(get<Constant, 1>(fixed, 0)...); }
+
+    OPGEN_INLINE state combine(const state &a, const state &b) const {
+        return Op::opgen_combine(a, b, get<Constant, 1>(fixed, 0)...);
+    }
+
+    template <int Width>
+    OPGEN_INLINE state load([[maybe_unused]] const held<inputs, Width> &from, [[maybe_unused]] int lane) const {
+        return Op::opgen_load(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
+    }
+
+    // A SCATTER's index.
+    template <int Width>
+    OPGEN_INLINE i64 index([[maybe_unused]] const held<inputs, Width> &from, [[maybe_unused]] int lane) const {
+        return Op::opgen_at(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
+    }
+
+    // A REDUCE's store.
+    template <int Width>
+    OPGEN_INLINE void finish(const state &acc, held<outputs, Width> &to, int lane) const {
+        Op::opgen_store(acc, static_cast<slot<Out, Width> &>(to).get(lane)...,
+                        get<Constant, 1>(fixed, 0)...);
+    }
+
+    // A SCAN's store.
+    template <int Width>
+    OPGEN_INLINE void finish(const state &acc, [[maybe_unused]] const held<inputs, Width> &from,
+                             held<outputs, Width> &to, int lane) const {
+        Op::opgen_store(acc, get<In, Width>(from, lane)...,
+                        static_cast<slot<Out, Width> &>(to).get(lane)..., get<Constant, 1>(fixed, 0)...);
+    }
+
+    // The shorthands for one element, wherever it lies.
+
+    template <class Group> static OPGEN_INLINE held<inputs, 1> fetch(const Group &at) {
+        held<inputs, 1> element;
+        element.load(whole_site(), at);
+        return element;
+    }
+
+    template <class Group, class... Element>
+    OPGEN_INLINE void store(const state &acc, const Group &at, const Element &...of_a_scan) const {
+        held<outputs, 1> result;
+        finish(acc, of_a_scan..., result, 0);
+        result.store(whole_site(), at);
+    }
+
+    // Lanes [First, First + Count) of a pack, in order and pairwise.
+    template <int Width, int First = 0, int Count = Width>
+    OPGEN_INLINE state total(const held<inputs, Width> &from) const {
+        if constexpr (Count == 1)
+            return load(from, First);
+        else
+            return combine(total<Width, First, Count / 2>(from),
+                           total<Width, First + Count / 2, Count / 2>(from));
+    }
+
+  private:
+    template <class Member, int Width>
+    static OPGEN_INLINE auto get(const slot<Member, Width> &from, int lane) {
+        return from.get(lane);
+    }
+};
+
+} // namespace opgen

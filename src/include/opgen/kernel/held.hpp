@@ -1,0 +1,104 @@
+// A pack of each argument, in one thread's registers: loaded, shown to a body, and stored.
+#pragma once
+
+#include "arguments.hpp"
+#include "pack.hpp"
+
+namespace opgen {
+
+// A site says how a pack's lanes lie in memory. At this one they are all there, side by side and
+// aligned. With a width of 1 that holds for any element.
+struct whole_site {
+    OPGEN_INLINE bool has(int /*lane*/) const { return true; }
+    template <class Member> OPGEN_INLINE i64 step() const { return 1; }
+
+    template <int Width, class Member> OPGEN_INLINE auto load(const Member &at) const {
+        return pack<typename traits<Member>::stored, Width>::load(at.data);
+    }
+    template <class Member, class Pack>
+    OPGEN_INLINE void store(const Member &at, const Pack &packed) const {
+        packed.store(at.data);
+    }
+};
+
+template <class Member, int Width> struct slot {
+    decltype(std::declval<Member>().value()) value;
+
+    template <class Site> OPGEN_INLINE void load(const Site &, const Member &at) { value = at.value(); }
+    OPGEN_INLINE auto get(int /*lane*/) const { return value; }
+    template <class Site> OPGEN_INLINE void store(const Site &, const Member &) const {}
+};
+
+template <int Width> struct slot<position, Width> {
+    i64 first, step;
+
+    template <class Site> OPGEN_INLINE void load(const Site &site, const position &at) {
+        first = at.first;
+        step = site.template step<position>();
+    }
+    OPGEN_INLINE i64 get(int lane) const { return first + lane * step; }
+    template <class Site> OPGEN_INLINE void store(const Site &, const position &) const {}
+};
+
+template <int Index, class S, int Width> struct slot<in<Index, S>, Width> {
+    pack<S, Width> loaded;
+
+    template <class Site> OPGEN_INLINE void load(const Site &site, const in<Index, S> &at) {
+        loaded = site.template load<Width>(at);
+    }
+    OPGEN_INLINE compute_t<S> get(int lane) const { return loaded[lane]; }
+    template <class Site> OPGEN_INLINE void store(const Site &, const in<Index, S> &) const {}
+};
+
+template <int Index, class S, bool Read, int Width> struct slot<array<Index, S, Read, true>, Width> {
+    pack<S, Width> loaded;
+    compute_t<S> values[Width] = {};
+
+    template <class Site>
+    OPGEN_INLINE void load([[maybe_unused]] const Site &site, [[maybe_unused]] const array<Index, S, Read, true> &at) {
+        if constexpr (Read)
+            loaded = site.template load<Width>(at);
+    }
+    OPGEN_INLINE compute_t<S> &get(int lane) {
+        if constexpr (Read)
+            values[lane] = loaded[lane];
+        return values[lane];
+    }
+    template <class Site>
+    OPGEN_INLINE void store(const Site &site, const array<Index, S, Read, true> &at) const {
+        site.store(at, pack<S, Width>::of(values));
+    }
+};
+
+template <class Group, int Width> struct held;
+
+// `at` is any group that has these members.
+template <class... Member, int Width> struct held<group<Member...>, Width> : slot<Member, Width>... {
+    template <class Site, class Group>
+    OPGEN_INLINE void load([[maybe_unused]] const Site &site, [[maybe_unused]] const Group &at) {
+        (slot<Member, Width>::load(site, member<Member>(at)), ...);
+    }
+    template <class Site, class Group>
+    OPGEN_INLINE void store([[maybe_unused]] const Site &site, [[maybe_unused]] const Group &at) const {
+        (slot<Member, Width>::store(site, member<Member>(at)), ...);
+    }
+
+    // Runs a MAP on what was loaded, and stores the results.
+    template <class Op, class Site>
+    OPGEN_INLINE void map(const Site &site, const group<Member...> &at) {
+        OPGEN_UNROLL
+        for (int lane = 0; lane < Width; lane++)
+            if (site.has(lane))
+                Op::opgen_body(slot<Member, Width>::get(lane)...);
+        store(site, at);
+    }
+};
+
+template <class Op, int Width = 1, class Site = whole_site>
+OPGEN_INLINE void map_at(const typename Op::opgen_arguments &at, const Site &site = {}) {
+    held<typename Op::opgen_arguments, Width> packs;
+    packs.load(site, at);
+    packs.template map<Op>(site, at);
+}
+
+} // namespace opgen

@@ -1,0 +1,65 @@
+// Many lists in one call. Contiguous ones of one type are gathered, and share launches.
+#include "planner.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { MOST_PLANS = 128, MOST_OPERANDS = 1536 };
+
+typedef struct {
+    int instance, count;
+    opgen_plan plans[MOST_PLANS];
+    opgen_operand operands[MOST_OPERANDS];
+} Gathered;
+
+static opgen_status flush(Gathered *gathered) {
+    if (gathered->count == 0)
+        return OPGEN_OK;
+    gathered->plans[0].count = gathered->count;
+    gathered->count = 0;
+    return run_plan(gathered->plans, gathered->instance);
+}
+
+static opgen_status gather(Gathered *gathered, const Planned *planned) {
+    int length = planned->plan.op->arg_count;
+    if (gathered->instance != planned->instance || gathered->count == MOST_PLANS ||
+        (gathered->count + 1) * length > MOST_OPERANDS)
+        TRY(flush(gathered));
+    opgen_operand *operands = gathered->operands + gathered->count * length;
+    memcpy(operands, planned->operands, length * sizeof *operands);
+    gathered->instance = planned->instance;
+    gathered->plans[gathered->count] = planned->plan;
+    gathered->plans[gathered->count++].operands = operands;
+    return OPGEN_OK;
+}
+
+static bool can_share_a_launch(const opgen_plan *plan) {
+    return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout && has_work(plan) &&
+           (plan->op->kind == OPGEN_MAP || plan->op->kind == OPGEN_REDUCE);
+}
+
+static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {
+    for (int64_t list = 0; list < call->options.batch; list++) {
+        opgen_status status = plan_list(call, lists + list * call->op->arg_count, planned);
+        if (status != OPGEN_OK) {
+            Phrase cause = {""};
+            add_to_phrase(&cause, "%s", opgen_last_error());
+            return opgen_fail(status, "%s (in list %" PRId64 " of the batch)", cause.text, list);
+        }
+    }
+    return OPGEN_OK;
+}
+
+// Every list is checked before any runs, so that a refused batch has written nothing.
+opgen_status run_batch(const Call *call, const opgen_arg *lists) {
+    Planned planned;
+    TRY(check_lists(call, lists, &planned));
+    Gathered gathered;
+    gathered.instance = gathered.count = 0;
+    for (int64_t list = 0; list < call->options.batch; list++) {
+        TRY(plan_list(call, lists + list * call->op->arg_count, &planned));
+        TRY(can_share_a_launch(&planned.plan) ? gather(&gathered, &planned)
+                                              : run_plan(&planned.plan, planned.instance));
+    }
+    return flush(&gathered);
+}

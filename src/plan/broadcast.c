@@ -1,0 +1,107 @@
+// The shape that a list's arrays have in common, as in NumPy, and which of its axes are folded.
+#include "planner.h"
+
+static bool shapes_the_frame(const opgen_op *op, int arg) {
+    opgen_role role = role_of(op, arg);
+    return op->kind == OPGEN_REDUCE ? role == OPGEN_IN : is_elementwise(role);
+}
+
+static int64_t extent_from_end(const View *view, int from_end) {
+    return from_end < view->rank ? view->shape[view->rank - 1 - from_end] : 1;
+}
+
+static Phrase shape_phrase(const View *view) {
+    return tuple_phrase(view->shape, view->rank);
+}
+
+static opgen_status broadcast_axis(const opgen_op *op, const View *views, int from_end,
+                                   int64_t *extent) {
+    int decided_by = 0;
+    *extent = 1;
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        int64_t own = shapes_the_frame(op, arg) ? extent_from_end(&views[arg], from_end) : 1;
+        if (own == 1 || own == *extent)
+            continue;
+        if (*extent != 1)
+            return refuse(OPGEN_ERROR_VALUE, op, arg,
+                          "has shape %s, which does not broadcast with the %s of '%s'",
+                          shape_phrase(&views[arg]).text, shape_phrase(&views[decided_by]).text,
+                          op->args[decided_by].name);
+        *extent = own;
+        decided_by = arg;
+    }
+    return OPGEN_OK;
+}
+
+static opgen_status broadcast(const Call *call, const View *views, Frame *frame) {
+    const opgen_op *op = call->op;
+    frame->rank = -1;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (shapes_the_frame(op, arg) && views[arg].rank > frame->rank)
+            frame->rank = views[arg].rank;
+    if (frame->rank < 0) { // there is no array
+        *frame = (Frame){.rank = 1, .shape = {call->options.n}};
+        return OPGEN_OK;
+    }
+    for (int axis = 0; axis < frame->rank; axis++)
+        TRY(broadcast_axis(op, views, frame->rank - 1 - axis, &frame->shape[axis]));
+    if (!is_countable(frame->shape, frame->rank))
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the shape %s has too many elements",
+                      tuple_phrase(frame->shape, frame->rank).text);
+    return OPGEN_OK;
+}
+
+static opgen_status choose_axes(const Call *call, Frame *frame) {
+    const opgen_op *op = call->op;
+    const opgen_options *options = &call->options;
+    frame->folded = folds(op) && !options->axes ? (1U << frame->rank) - 1 : 0;
+    if (op->kind == OPGEN_SCAN && (options->axes ? options->naxes != 1 : frame->rank > 1))
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
+                      "the options must name one axis of the shape %s to scan",
+                      tuple_phrase(frame->shape, frame->rank).text);
+    for (int64_t at = 0; at < options->naxes; at++) {
+        int named = options->axes[at], axis = named < 0 ? named + frame->rank : named;
+        bool exists = axis >= 0 && axis < frame->rank;
+        if (!exists || frame->folded >> axis & 1)
+            return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "axis %d of the shape %s %s", named,
+                          tuple_phrase(frame->shape, frame->rank).text,
+                          exists ? "is named twice" : "does not exist");
+        frame->folded |= 1U << axis;
+    }
+    return OPGEN_OK;
+}
+
+// A REDUCE's result has its reduced axes with an extent of one, or not at all.
+static Frame result_shape(const opgen_op *op, const Frame *frame, bool keeps_axes) {
+    Frame result;
+    result.rank = 0;
+    for (int axis = 0; axis < frame->rank; axis++) {
+        bool is_reduced = op->kind == OPGEN_REDUCE && frame->folded >> axis & 1;
+        if (!is_reduced || keeps_axes)
+            result.shape[result.rank++] = is_reduced ? 1 : frame->shape[axis];
+    }
+    return result;
+}
+
+static opgen_status check_output(const opgen_op *op, int arg, const View *view, const Frame *frame) {
+    Frame wanted = result_shape(op, frame, view->rank == frame->rank);
+    bool matches = view->rank == wanted.rank;
+    for (int axis = 0; matches && axis < wanted.rank; axis++)
+        matches = view->shape[axis] == wanted.shape[axis];
+    // Any array of one element can take the result of reducing everything.
+    bool is_whole = op->kind == OPGEN_REDUCE && frame->folded == (1U << frame->rank) - 1;
+    if (matches || (is_whole && view->size == 1))
+        return OPGEN_OK;
+    return refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and the result has %s",
+                  shape_phrase(view).text, tuple_phrase(wanted.shape, wanted.rank).text);
+}
+
+opgen_status find_frame(const Call *call, const View *views, Frame *frame) {
+    const opgen_op *op = call->op;
+    TRY(broadcast(call, views, frame));
+    TRY(choose_axes(call, frame));
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (is_elementwise(role_of(op, arg)) && is_written(role_of(op, arg)))
+            TRY(check_output(op, arg, &views[arg], frame));
+    return OPGEN_OK;
+}

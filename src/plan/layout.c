@@ -1,0 +1,210 @@
+// Puts a call's axes in the order that walks memory fastest, and merges those that it can.
+#include "planner.h"
+
+// The columns of opgen_axes.stride that are in use. Earlier ones have more say in the order.
+typedef struct {
+    int at[OPGEN_POSITION + 1];
+    int count, arrays; // the position, where it is used, follows the arrays
+} Columns;
+
+static Columns columns_of(const opgen_op *op) {
+    Columns columns;
+    columns.count = 0;
+    bool written_first = op->kind != OPGEN_REDUCE; // whose outputs are small
+    for (int pass = 0; pass < 2; pass++)
+        for (int arg = 0; arg < op->arg_count; arg++)
+            if (is_elementwise(role_of(op, arg)) &&
+                is_written(role_of(op, arg)) == (written_first != pass))
+                columns.at[columns.count++] = arg;
+    columns.arrays = columns.count;
+    if (operator_of(op)->uses_position)
+        columns.at[columns.count++] = OPGEN_POSITION;
+    return columns;
+}
+
+static int64_t stride_in_frame(const Planned *planned, const Frame *frame, int arg, int axis) {
+    const View *view = &planned->views[arg];
+    const opgen_op *op = planned->plan.op;
+    int from_end = frame->rank - 1 - axis;
+    if (op->kind == OPGEN_REDUCE && role_of(op, arg) == OPGEN_OUT) {
+        if (frame->folded >> axis & 1)
+            return 0;
+        if (view->rank < frame->rank)
+            from_end -= __builtin_popcount(frame->folded >> axis);
+    }
+    return from_end < view->rank ? view->strides[view->rank - 1 - from_end] : 0;
+}
+
+// Leaves out the axes of one element.
+static void gather_axes(const Planned *planned, const Frame *frame, const Columns *columns,
+                        bool folded, opgen_axes *axes) {
+    bool has_positions = folded == folds(planned->plan.op);
+    axes->rank = 0;
+    axes->size = 1;
+    for (int axis = frame->rank - 1; axis >= 0; axis--) {
+        if ((frame->folded >> axis & 1) != folded || frame->shape[axis] == 1)
+            continue;
+        int64_t *strides = axes->stride[axes->rank];
+        for (int c = 0; c < columns->arrays; c++)
+            strides[columns->at[c]] = stride_in_frame(planned, frame, columns->at[c], axis);
+        strides[OPGEN_POSITION] = has_positions ? axes->size : 0;
+        axes->extent[axes->rank++] = frame->shape[axis];
+        axes->size *= frame->shape[axis];
+    }
+}
+
+static bool runs_backwards(const int64_t *strides, const Columns *columns) {
+    for (int c = 0; c < columns->arrays; c++)
+        if (strides[columns->at[c]] != 0)
+            return strides[columns->at[c]] < 0;
+    return false;
+}
+
+// Starts every array at the axis's other end.
+static void reverse_axis(Planned *planned, const Columns *columns, opgen_axes *axes, int axis) {
+    for (int c = 0; c < columns->count; c++) {
+        int column = columns->at[c];
+        int64_t *stride = &axes->stride[axis][column], last = *stride * (axes->extent[axis] - 1);
+        if (column == OPGEN_POSITION)
+            planned->layout.first_position += last;
+        else
+            planned->operands[column].natural += last * opgen_type_size(planned->plan.types[column]);
+        *stride = -*stride;
+    }
+}
+
+static bool belongs_inside(const opgen_axes *axes, const Columns *columns, int axis, int other) {
+    for (int c = 0; c < columns->arrays; c++) {
+        int64_t own = magnitude(axes->stride[axis][columns->at[c]]);
+        int64_t others = magnitude(axes->stride[other][columns->at[c]]);
+        if (own != 0 && others != 0 && own != others)
+            return own < others;
+    }
+    return false;
+}
+
+static void swap(int64_t *a, int64_t *b) {
+    int64_t old_a = *a;
+    *a = *b;
+    *b = old_a;
+}
+
+static void swap_axes(opgen_axes *axes, const Columns *columns, int a, int b) {
+    swap(&axes->extent[a], &axes->extent[b]);
+    for (int c = 0; c < columns->count; c++)
+        swap(&axes->stride[a][columns->at[c]], &axes->stride[b][columns->at[c]]);
+}
+
+static void order_axes(Planned *planned, const Columns *columns, opgen_axes *axes) {
+    for (int axis = 0; axis < axes->rank; axis++) {
+        if (runs_backwards(axes->stride[axis], columns))
+            reverse_axis(planned, columns, axes, axis);
+        for (int at = axis; at > 0 && belongs_inside(axes, columns, at, at - 1); at--)
+            swap_axes(axes, columns, at, at - 1);
+    }
+}
+
+static bool continues(const opgen_axes *axes, const Columns *columns, int inner, int outer) {
+    for (int c = 0; c < columns->count; c++)
+        if (axes->stride[outer][columns->at[c]] !=
+            axes->stride[inner][columns->at[c]] * axes->extent[inner])
+            return false;
+    return true;
+}
+
+static void make_single_axis(opgen_axes *axes, int64_t size, int64_t stride) {
+    axes->rank = 1;
+    axes->size = axes->extent[0] = size;
+    for (int column = 0; column <= OPGEN_POSITION; column++)
+        axes->stride[0][column] = stride;
+}
+
+static void merge_axes(opgen_axes *axes, const Columns *columns) {
+    if (axes->size <= 1) {
+        make_single_axis(axes, axes->size, 0);
+        return;
+    }
+    int last = 0;
+    for (int axis = 1; axis < axes->rank; axis++) {
+        if (continues(axes, columns, last, axis))
+            axes->extent[last] *= axes->extent[axis];
+        else
+            swap_axes(axes, columns, ++last, axis);
+    }
+    axes->rank = last + 1;
+}
+
+static bool is_one_run(const opgen_op *op, const opgen_axes *axes, const Columns *columns) {
+    for (int c = 0; c < columns->count && axes->size > 1; c++) {
+        int column = columns->at[c];
+        bool is_result = op->kind == OPGEN_REDUCE && column != OPGEN_POSITION &&
+                         role_of(op, column) == OPGEN_OUT;
+        if (!is_result && axes->stride[0][column] != 1)
+            return false;
+    }
+    return axes->rank == 1;
+}
+
+// Below this, most of a tile would be empty.
+enum { SHORTEST_TILED = 12 };
+
+// Finds inputs that a MAP should read through tiles, and makes their contiguous axis axis 1.
+static void find_transposed(Planned *planned, const Columns *columns) {
+    opgen_axes *axes = &planned->layout.kept;
+    int64_t shortest = is_forced(&planned->plan, OPGEN_FORCE_TILES) ? 1 : SHORTEST_TILED;
+    for (int axis = 1; axis < axes->rank && !planned->layout.transposed; axis++) {
+        if (axes->extent[0] < shortest || axes->extent[axis] < shortest)
+            continue;
+        for (int c = 0; c < columns->arrays; c++) {
+            int arg = columns->at[c];
+            if (role_of(planned->plan.op, arg) != OPGEN_OUT && magnitude(axes->stride[0][arg]) > 1 &&
+                (magnitude(axes->stride[axis][arg]) == 1 || shortest == 1))
+                planned->layout.transposed |= 1U << arg;
+        }
+        if (planned->layout.transposed)
+            swap_axes(axes, columns, 1, axis);
+    }
+}
+
+// A SCAN's tile takes its lines from the innermost kept axis alone, so that must not be tiny.
+static void widen_lines(opgen_axes *kept, const Columns *columns) {
+    for (int axis = 1; axis < kept->rank && kept->extent[0] < 8; axis++)
+        if (kept->extent[axis] > 4 * kept->extent[0])
+            swap_axes(kept, columns, 0, axis);
+}
+
+void lay_out(Planned *planned, const Frame *frame) {
+    const opgen_op *op = planned->plan.op;
+    opgen_layout *layout = &planned->layout;
+    opgen_axes *kept = &layout->kept, *folded = &layout->folded;
+    Columns columns = columns_of(op);
+    layout->first_position = layout->transposed = 0;
+    gather_axes(planned, frame, &columns, false, kept);
+    gather_axes(planned, frame, &columns, true, folded);
+    if (kept->size > 0)
+        order_axes(planned, &columns, kept);
+    if (kept->size > 0 && folded->size > 0 && op->kind == OPGEN_REDUCE && !operator_of(op)->is_ordered)
+        order_axes(planned, &columns, folded);
+    merge_axes(kept, &columns);
+    merge_axes(folded, &columns);
+
+    planned->plan.n = folds(op) ? folded->size : kept->size;
+    bool is_dense = folds(op) ? kept->size == 1 && is_one_run(op, folded, &columns)
+                              : is_one_run(op, kept, &columns);
+    if (is_dense && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
+        return;
+    planned->plan.layout = layout;
+    if (op->kind == OPGEN_MAP)
+        find_transposed(planned, &columns);
+    if (op->kind == OPGEN_SCAN && folded->size < 1024)
+        widen_lines(kept, &columns);
+}
+
+const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) {
+    if (plan->layout)
+        return plan->layout;
+    room->first_position = room->transposed = 0;
+    make_single_axis(folds(plan->op) ? &room->folded : &room->kept, plan->n, 1);
+    make_single_axis(folds(plan->op) ? &room->kept : &room->folded, 1, 0);
+    return room;
+}

@@ -1,0 +1,102 @@
+// How a layout is dealt out to a GPU's blocks. The figures were tuned on an H200.
+#include "planner.h"
+
+static int64_t divide_up(int64_t dividend, int64_t divisor) {
+    return (dividend + divisor - 1) / divisor;
+}
+
+static int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static int log2_up(int64_t x) {
+    return x <= 1 ? 0 : 64 - __builtin_clzll(x - 1);
+}
+
+static int64_t processors(const opgen_plan *plan) {
+    return opgen_queue_device(plan->queue)->processors;
+}
+
+// Whether neighbours in memory belong to different results, by the first array that can tell.
+static bool runs_across(const opgen_plan *plan, const opgen_layout *layout) {
+    if (is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_ACROSS))
+        return is_forced(plan, OPGEN_FORCE_ACROSS);
+    for (int arg = 0; arg < plan->op->arg_count; arg++) {
+        if (!is_elementwise(role_of(plan->op, arg)))
+            continue;
+        int64_t kept = magnitude(layout->kept.stride[0][arg]);
+        int64_t folded = magnitude(layout->folded.stride[0][arg]);
+        if (kept != 0 && folded != 0)
+            return kept < folded;
+    }
+    return layout->kept.size > layout->folded.size;
+}
+
+static int64_t packs_in(const opgen_axes *axes, int width) {
+    return axes->size ? axes->size / axes->extent[0] * divide_up(axes->extent[0], width) : 0;
+}
+
+opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                      size_t state_bytes) {
+    opgen_reduce_shape shape = {.across = runs_across(plan, layout)};
+    int64_t items = packs_in(&layout->kept, shape.across ? width : 1);
+    int64_t steps = packs_in(&layout->folded, shape.across ? 1 : width);
+    int64_t wanted_blocks = TUNE("RB", 8) * processors(plan);
+
+    // Each thread should have a few loads to make, and a warp's should lie side by side.
+    int64_t team = 1LL << log2_up(steps / TUNE("RS", 16));
+    int64_t fewest_items = !shape.across ? 1 : items / 32 * 8 >= wanted_blocks / 2 ? 32 : 8;
+    fewest_items = smaller(fewest_items, 1LL << log2_up(items));
+    if (!shape.across)
+        team = larger(team, smaller(TUNE("RT", 8), 1LL << log2_up(steps / 4)));
+    team = larger(team, OPGEN_THREADS >> smaller(log2_up(items), 8));
+    shape.team = (int)smaller(team, OPGEN_THREADS / fewest_items);
+    shape.items = OPGEN_THREADS / shape.team;
+    shape.groups = divide_up(items, shape.items);
+
+    int64_t partial_bytes = shape.groups * shape.items * (shape.across ? width : 1) * (int64_t)state_bytes;
+    int64_t splits = smaller(wanted_blocks / shape.groups, steps / (4LL * shape.team));
+    splits = is_forced(plan, OPGEN_FORCE_SPLIT) ? larger(splits, 3) : splits;
+    splits = smaller(splits, OPGEN_PARTIAL_BYTES / partial_bytes);
+    shape.splits = shape.groups > OPGEN_COUNTERS ? 1 : (int)larger(splits, 1);
+    return shape;
+}
+
+opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *layout, int log_tile) {
+    opgen_scan_shape shape = {.across = runs_across(plan, layout)};
+    int64_t lines = layout->kept.extent[0], length = layout->folded.size;
+    int64_t outer = layout->kept.size / lines;
+    int log_lines = shape.across ? (int)smaller(log2_up(lines), 5) : 0;
+
+    // Walking down a line is faster, given enough lines to fill the GPU. It also adds tile after
+    // tile, which over too many would round worse than the tree of a split.
+    int64_t chunks = length >> (log_tile - log_lines);
+    bool has_few_strips = outer * divide_up(lines, 1LL << log_lines) < 2 * processors(plan);
+    shape.split = (has_few_strips && chunks >= 4) || chunks > 512 || is_forced(plan, OPGEN_FORCE_SPLIT);
+    if (shape.split) // each line of a tile takes room on the board
+        log_lines = (int)smaller(log_lines, 4);
+
+    shape.log_steps = (int)smaller(log_tile - log_lines, log2_up(length));
+    shape.log_lines = log_tile - shape.log_steps;
+    shape.strips = divide_up(lines, 1LL << shape.log_lines);
+    shape.chunks = divide_up(length, 1LL << shape.log_steps);
+    shape.split &= shape.chunks > 1;
+    return shape;
+}
+
+opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_t bins,
+                                        size_t bin_bytes) {
+    enum { SHARED_BYTES = (48 << 10) - 8 };
+    int64_t tiles = divide_up(plan->n, tile);
+    int64_t blocks = smaller(tiles, TUNE("SB", 8) * processors(plan));
+    // Each block adds all its bins to the target in the end, so it must fill them several times.
+    int64_t worthwhile = bins ? plan->n / bins / 4 : 0;
+    bool pays = worthwhile >= smaller(blocks, processors(plan)) || is_forced(plan, OPGEN_FORCE_SHARED_BINS);
+    if (pays && bins <= SHARED_BYTES / (int64_t)bin_bytes && !is_forced(plan, OPGEN_FORCE_GLOBAL_BINS))
+        return (opgen_scatter_shape){smaller(blocks, larger(worthwhile, 1)), true};
+    return (opgen_scatter_shape){smaller(tiles, TUNE("SG", 8) * processors(plan)), false};
+}

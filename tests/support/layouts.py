@@ -1,0 +1,78 @@
+"""Random views, and the choice of kernel variant."""
+
+import math
+from contextlib import contextmanager
+
+import numpy as np
+
+from . import types
+from .arrays import upload
+from .binding import runtime
+
+# OPGEN_FORCE_ in plan.h.
+LAYOUT, TILES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS = (1 << bit for bit in range(7))
+
+
+@contextmanager
+def forced(queue, variant):
+    runtime().opgen_queue_force(queue.handle, variant)
+    try:
+        yield
+    finally:
+        runtime().opgen_queue_force(queue.handle, 0)
+
+
+def random_shape(rng, most=40_000):
+    """Mostly short axes, with a few long enough to fill packs, warps and tiles."""
+    shape = []
+    for _ in range(rng.choice([0, 1, 2, 2, 2, 3, 3, 4, 6])):
+        extent = rng.choice([1, 2, 3, 5, 16, 17, 64, 70, 129, 512, 1000, 9000, 0], p=EXTENT_ODDS)
+        shape.append(int(min(extent, max(1, most // math.prod(extent or 1 for extent in shape)))))
+    return tuple(rng.permutation(shape).astype(int).tolist())
+
+
+EXTENT_ODDS = [0.08] * 11 + [0.1, 0.02]
+
+
+def random_view(rng, queue, name, shape):
+    """Random values, with the axes permuted, padded, stepped or reversed in memory."""
+    rank = len(shape)
+    order = rng.permutation(rank) if rng.random() < 0.5 else np.arange(rank)
+    is_plain = rng.random() < 0.4
+    steps = [1 if is_plain else rng.choice([1, 1, 1, 1, 2, -1]) for _ in shape]
+    pads = [0 if is_plain else rng.choice([0, 0, 1, 3]) for _ in shape]
+    whole = [shape[axis] * abs(steps[axis]) + pads[axis] for axis in order]
+    values = np.asarray(types.random_values(rng, name, whole))
+    base = upload(queue, values, 0 if is_plain else int(rng.integers(3)))
+    index = (*(slice(pad, None) for pad in pads), ...)
+    stepped = (*(slice(None, None, step) for step in steps), ...)
+    return base.view(lambda mirror: mirror.transpose(np.argsort(order))[index][stepped])
+
+
+def random_broadcast(rng, queue, name, shape):
+    """A view that broadcasts to the shape."""
+    if rng.random() < 0.6:
+        return random_view(rng, queue, name, shape)
+    own = [1 if rng.random() < 0.4 else extent for extent in shape]
+    return random_view(rng, queue, name, own[rng.integers(len(own) + 1) :])
+
+
+def assert_holds(array, wanted):
+    """The view has these values, and nothing else in its memory has changed."""
+    memory, mirror = array.memory, array.mirror
+    expected = memory.initial.copy()
+    if array.size:
+        np.ndarray(array.shape, mirror.dtype, expected, array.offset, mirror.strides)[...] = wanted
+    layout = f"shape {array.shape}, strides {mirror.strides}"
+    np.testing.assert_array_equal(array.read(), wanted, err_msg=layout)
+    assert np.array_equal(memory.read(), expected), f"a gap was written: {layout}"
+
+
+def compose(k, x):
+    """Of v -> (k | 1) v + x along the last axis, the running gains and values, by doubling."""
+    gain, value, distance = k | 1, x.copy(), 1
+    while distance < k.shape[-1]:
+        value[..., distance:] += value[..., :-distance] * gain[..., distance:]
+        gain[..., distance:] = gain[..., :-distance] * gain[..., distance:]
+        distance *= 2
+    return gain, value

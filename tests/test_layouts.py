@@ -1,0 +1,175 @@
+"""Seeded random shapes, strides, offsets and axes against NumPy, through each kernel variant."""
+
+import os
+
+import numpy as np
+import pytest
+
+from support import types
+from support.binding import ops, probe
+from support.layouts import (
+    ACROSS,
+    ALONG,
+    GLOBAL_BINS,
+    LAYOUT,
+    SHARED_BINS,
+    SPLIT,
+    TILES,
+    assert_holds,
+    compose,
+    forced,
+    random_broadcast,
+    random_shape,
+    random_view,
+)
+
+ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
+FOLD_VARIANTS = {
+    "planned": 0,
+    "along": LAYOUT | ALONG,
+    "across": LAYOUT | ACROSS,
+    "along, split": LAYOUT | ALONG | SPLIT,
+    "across, split": LAYOUT | ACROSS | SPLIT,
+}
+
+
+def variants(table):
+    return pytest.mark.parametrize("variant", table.values(), ids=list(table))
+
+
+def rounds(queue, variant, *seed):
+    with forced(queue, variant):
+        for number in range(ROUNDS):
+            rng = np.random.default_rng([number, variant, *"".join(seed).encode()])
+            yield rng, random_shape(rng)
+
+
+def values(array, shape):
+    return np.broadcast_to(array.mirror, shape)
+
+
+def positions(shape, dtype):
+    return np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
+
+
+@variants({"planned": 0, "rows": LAYOUT, "tiles": LAYOUT | TILES})
+@pytest.mark.parametrize("t", ["u8", "u16", "u32", "u64"])
+def test_map(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        x, y = (random_broadcast(rng, queue, t, shape) for _ in "xy")
+        z = random_view(rng, queue, t, shape)
+        probe["weave"](queue, x, y, z)
+        assert_holds(z, 5 * z.mirror + 3 * x.mirror + y.mirror + positions(shape, z.mirror.dtype))
+
+
+@variants({"planned": 0, "tiles": LAYOUT | TILES})
+def test_map_of_mixed_widths(queue, variant):
+    for rng, shape in rounds(queue, variant):
+        x, y = (random_broadcast(rng, queue, name, shape) for name in ("u8", "u16"))
+        wide, narrow = (random_view(rng, queue, name, shape) for name in ("u32", "u8"))
+        probe["spread"](queue, x, y, wide, narrow)
+        assert_holds(wide, 65536 * values(x, shape).astype(np.uint32) + y.mirror)
+        assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
+
+
+class Reduction:
+    """Random axes of a shape, and outputs with or without them."""
+
+    def __init__(self, rng, shape):
+        self.shape = shape
+        self.axes = [axis for axis in range(len(shape)) if rng.random() < 0.5]
+        self.named = [int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)]
+        self.kept = [axis for axis in range(len(shape)) if axis not in self.axes]
+        keeps_axes = rng.random() < 0.5
+        self.result = [
+            extent if axis in self.kept else 1
+            for axis, extent in enumerate(shape)
+            if keeps_axes or axis in self.kept
+        ]
+        self.n = np.prod([shape[axis] for axis in self.axes], dtype=int)
+
+    def lines(self, array):
+        """With the reduced axes flattened into the last."""
+        return values(array, self.shape).transpose(self.kept + self.axes).reshape(*self.result, self.n)
+
+
+@variants(FOLD_VARIANTS)
+@pytest.mark.parametrize("t", ["u8", "u32"])
+def test_reduce(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        how = Reduction(rng, shape)
+        x, y = random_view(rng, queue, t, shape), random_broadcast(rng, queue, t, shape)
+        r = random_view(rng, queue, "u64", how.result)
+        probe["weighted"](queue, x, y, r, axes=how.named)
+        terms = how.lines(x) * np.arange(1, how.n + 1, dtype=np.uint64) + how.lines(y)
+        assert_holds(r, terms.sum(axis=-1) + np.uint64(how.n))
+
+
+@variants(FOLD_VARIANTS)
+@pytest.mark.parametrize("t", ["i16", "i32"])
+def test_reduce_of_one_array(queue, variant, t):
+    """With no position and no second array in the way, more axes merge and more packs align."""
+    for rng, shape in rounds(queue, variant, t):
+        how = Reduction(rng, shape)
+        x, r = random_view(rng, queue, t, shape), random_view(rng, queue, "i64", how.result)
+        ops["sum"](queue, x, r, axes=how.named)
+        assert_holds(r, how.lines(x).sum(axis=-1, dtype=np.int64))
+
+
+@variants(FOLD_VARIANTS)
+@pytest.mark.parametrize("t", ["u8", "u32"])
+def test_ordered_reduce(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        how = Reduction(rng, shape)
+        k, x = random_broadcast(rng, queue, t, shape), random_view(rng, queue, t, shape)
+        outputs = [random_view(rng, queue, t, how.result) for _ in range(2)]
+        probe["compose"](queue, k, x, *outputs, axes=how.named)
+        running = compose(how.lines(k), how.lines(x))
+        for output, own, identity in zip(outputs, running, (1, 0), strict=True):
+            assert_holds(output, own[..., -1] if how.n else np.full(how.result, identity))
+
+
+@variants(FOLD_VARIANTS)
+@pytest.mark.parametrize("t", ["u8", "u32", "u64"])
+def test_scan(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        shape = shape or (1,)
+        axis = int(rng.integers(-len(shape), len(shape)))
+        k, x = random_broadcast(rng, queue, t, shape), random_view(rng, queue, t, shape)
+        h = x if rng.random() < 0.3 else random_view(rng, queue, t, shape)
+        probe["composed"](queue, k, x, h, axes=[axis])
+        lines = (np.moveaxis(values(array, shape), axis, -1) for array in (k, x))
+        assert_holds(h, np.moveaxis(compose(*lines)[1], -1, axis))
+
+
+@variants(FOLD_VARIANTS)
+def test_exclusive_scan_with_positions(queue, variant):
+    for rng, shape in rounds(queue, variant):
+        shape = shape or (1,)
+        axis = int(rng.integers(len(shape)))
+        x, y, mark = (random_view(rng, queue, name, shape) for name in ("i8", "i32", "i64"))
+        probe["before"](queue, x, y, mark, axes=[axis])
+        assert_holds(y, np.cumsum(x.mirror, axis, dtype=np.int32) - x.mirror)
+        assert_holds(mark, x.mirror + 2 * np.indices(shape)[axis] + shape[axis])
+
+
+@variants({"planned": 0, "shared": SHARED_BINS, "global": GLOBAL_BINS})
+@pytest.mark.parametrize("t", ["u8", "i32", "i64"])
+def test_scatter(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        k, x = random_broadcast(rng, queue, "i64", shape), random_view(rng, queue, t, shape)
+        sums = random_view(rng, queue, t, (int(rng.choice([0, 1, 7, 300, 20_000])),))
+        ops["add_at"](queue, sums, k, x)
+        wanted, k = sums.mirror.copy(), values(k, shape)
+        inside = (k >= 0) & (k < sums.size)
+        np.add.at(wanted, k[inside], x.mirror[inside])
+        assert_holds(sums, wanted)
+
+
+def test_the_reference_composes_one_step_at_a_time():
+    k, x = (types.random_values(np.random.default_rng(seed), "u32", 77) for seed in (1, 2))
+    value, running = 0, []
+    for gain, offset in zip(k.tolist(), x.tolist(), strict=True):
+        value = ((gain | 1) * value + offset) % 2**32
+        running.append(value)
+    assert compose(k, x)[1].tolist() == running

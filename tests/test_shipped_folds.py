@@ -1,0 +1,130 @@
+"""Every REDUCE, SCAN and SCATTER of the dispatch table, for every type, against NumPy."""
+
+import numpy as np
+import pytest
+
+from support import types
+from support.arrays import poisoned, upload
+from support.binding import ops
+from support.compare import assert_close, assert_same
+from support.map_references import Near
+
+LENGTH, BINS = 70_001, 300
+
+
+def total(terms, dtype=None):
+    if terms.dtype != np.float64:
+        return terms.sum(dtype=dtype)
+    return Near(np.float64(terms.sum(dtype=np.longdouble)), 2, np.abs(terms).sum())
+
+
+def running_total(x):
+    if x.dtype != np.float64:
+        return np.cumsum(x, dtype=x.dtype)
+    return Near(np.cumsum(x, dtype=np.longdouble).astype(np.float64), 3, np.cumsum(np.abs(x)))
+
+
+def recur(k, x):
+    h, running = 0.0, []
+    for gain, offset in zip(k.tolist(), x.tolist(), strict=True):
+        running.append(h := gain * h + offset)
+    return Near(np.array(running), 8, 16)
+
+
+def segmented_sum(starts, x):
+    parts = [running_total(part) for part in np.split(x, np.flatnonzero(starts))]
+    if x.dtype != np.float64:
+        return np.concatenate(parts)
+    return Near(np.concatenate([p.value for p in parts]), 4, np.concatenate([p.scale for p in parts]))
+
+
+def scattered(ufunc):
+    def reference(target, k, x):
+        inside, result = (k >= 0) & (k < len(target)), target.copy()
+        ufunc.at(result, k[inside], x[inside])
+        return result
+
+    return reference
+
+
+def histogram(bins, x, lo, scale):
+    return scattered(np.add)(bins, np.floor((x - lo) * scale).astype(int), np.ones(len(x), int))
+
+
+# Each takes the arguments that are not `out`, in order. Floats arrive as f64.
+REFERENCES = {
+    "sum": total,
+    "prod": np.prod,
+    "amin": np.min,
+    "amax": np.max,
+    "any": np.any,
+    "all": np.all,
+    "count_nonzero": lambda x: np.int64(np.count_nonzero(x)),
+    "mean": lambda x: Near(x.mean(), 3, np.abs(x).mean()),
+    "dot": lambda x, y: total(x * y),
+    "norm2": lambda x: Near(np.sqrt(total(x * x).value), 4),
+    "argmin": np.argmin,
+    "argmax": np.argmax,
+    "var": lambda x: Near(x.var(), 12),
+    "logsumexp": lambda x: Near(np.log(np.exp(x).sum()), 4),
+    "cumsum": running_total,
+    "cumprod": np.cumprod,
+    "cummax": np.maximum.accumulate,
+    "recur": recur,
+    "segmented_sum": segmented_sum,
+    "add_at": scattered(np.add),
+    "min_at": scattered(np.minimum),
+    "max_at": scattered(np.maximum),
+    "histogram": histogram,
+}
+
+
+def make_input(rng, op, argument, role, name):
+    """Random, except where that would overflow, or let the order of rounding show."""
+    size = BINS if role == "target" else LENGTH
+    if role == "scalar":
+        return np.float64({"lo": -2, "scale": 64}[argument])
+    if argument == "k":
+        k = rng.uniform(-0.9, 0.9, size) if op.kind == "SCAN" else rng.integers(-2, BINS + 2, size)
+        return types.array(name, k)
+    if argument == "starts":
+        return rng.random(size) < 0.001
+    if op.name.endswith("prod") and types.is_float(name):
+        return types.array(name, rng.choice([1, -1, 2, 0.5], size, p=[0.5, 0.4998, 1e-4, 1e-4]))
+    if op.name == "prod":
+        return types.random_values(rng, name, size) | 1
+    if op.name == "add_at" and types.is_float(name):
+        return types.array(name, rng.integers(-1, 2, size))
+    if op.name == "histogram" and role == "in":
+        return types.array(name, rng.integers(-1000, 1000, size) / 256)
+    return types.random_values(rng, name, size)
+
+
+@pytest.mark.parametrize(
+    ("name", "t"),
+    [(op.name, t) for op in ops.operators if op.kind not in ("MAP", "KERNEL") for t in op.types],
+)
+def test_fold_matches_its_reference(queue, name, t):
+    if name not in REFERENCES:
+        pytest.skip(f"{__name__} has no reference for {name}")
+    op, rng = ops[name], np.random.default_rng(list(f"{name} {t}".encode()))
+    described = list(zip(op.names, op.roles, op.types[t], strict=True))
+    inputs = {a: make_input(rng, op, a, role, own) for a, role, own in described if role != "out"}
+    wanted = REFERENCES[name](*(types.widen(value) for value in inputs.values()))
+
+    def place(argument, role, own, offset):
+        if role == "out":
+            return poisoned(queue, own, () if op.kind == "REDUCE" else LENGTH, offset)
+        return inputs[argument].item() if role == "scalar" else upload(queue, inputs[argument], offset)
+
+    for offset in (0, 1):
+        arguments = [place(*description, offset) for description in described]
+        if offset:
+            op(queue, *arguments)
+        else:
+            op.typed(queue, t, *arguments, n=LENGTH)
+        got = arguments[0 if op.kind == "SCATTER" else -1].read()
+        if isinstance(wanted, Near):
+            assert_close(got, wanted.value, wanted.ulps, wanted.scale)
+        else:
+            assert_same(got, np.asarray(wanted).astype(got.dtype))
