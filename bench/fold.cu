@@ -17,8 +17,8 @@ static std::vector<int> sizes(bool with_small) {
 
 // Both calls take the offset of their data and its length.
 template <class R, class Ours, class Theirs>
-static void compare(const std::string &name, int bytes, bool is_scan, double tolerance, double large, double small,
-                    Ours ours, Theirs theirs) {
+static void compare(const std::string &name, int bytes, bool is_scan, double tolerance,
+                    double large, double small, Ours ours, Theirs theirs) {
     const array<R> our_result(is_scan ? largest : 1), their_result(is_scan ? largest : 1);
     for (int size : sizes(small > 0)) {
         const int64_t n = int64_t(1) << size;
@@ -26,7 +26,8 @@ static void compare(const std::string &name, int bytes, bool is_scan, double tol
             must(ours(offset(serial, n), our_result + (is_scan ? offset(serial, n) : 0), n));
         };
         const contender cub = [&](int serial) {
-            must(theirs(offset(serial, n), their_result + (is_scan ? offset(serial, n) : 0), int(n)));
+            must(theirs(offset(serial, n), their_result + (is_scan ? offset(serial, n) : 0),
+                        int(n)));
         };
         opgen(0), cub(0);
         require_close<R>(name, our_result, their_result, is_scan ? n : 1, tolerance);
@@ -42,34 +43,46 @@ template <class Sum> struct widen {
 template <class T, class Sum, class R, class Typed>
 static void sum(const std::string &name, Typed typed, double high, double small) {
     const array<T> x(largest, 0, high);
-    compare<R>(name, sizeof(T), false, sizeof(R) == 2 ? 2e-3 : 1e-5, 1, small,
+    compare<R>(
+        name, sizeof(T), false, sizeof(R) == 2 ? 2e-3 : 1e-5, 1, small,
         [&](int64_t at, R *r, int64_t n) { return typed(queue, x + at, r, n); },
         [&](int64_t at, R *r, int n) {
-            return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x + at, r, n, cuda::std::plus<>{}, widen<Sum>{}, Sum(0), stream);
+            return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x + at, r, n,
+                                                      cuda::std::plus<>{}, widen<Sum>{}, Sum(0),
+                                                      stream);
         });
 }
 
 struct product {
-    __device__ float operator()(thrust::tuple<float, float> pair) const { return thrust::get<0>(pair) * thrust::get<1>(pair); }
+    __device__ float operator()(thrust::tuple<float, float> pair) const {
+        return thrust::get<0>(pair) * thrust::get<1>(pair);
+    }
 };
 
 static void other_reductions() {
     const array<float> x(largest), y(largest), best(1);
-    compare<int64_t>("argmax f32", 4, false, 0, 1, 0,
+    compare<int64_t>(
+        "argmax f32", 4, false, 0, 1, 0,
         [&](int64_t at, int64_t *r, int64_t n) { return ops_argmax_f32(queue, x + at, r, n); },
-        [&](int64_t at, int64_t *r, int n) { return cub::DeviceReduce::ArgMax(scratch, scratch_bytes, x + at, best.data, r, n, stream); });
-    compare<float>("dot f32", 8, false, 1e-5, 1, 0,
+        [&](int64_t at, int64_t *r, int n) {
+            return cub::DeviceReduce::ArgMax(scratch, scratch_bytes, x + at, best.data, r, n,
+                                             stream);
+        });
+    compare<float>(
+        "dot f32", 8, false, 1e-5, 1, 0,
         [&](int64_t at, float *r, int64_t n) { return ops_dot_f32(queue, x + at, y + at, r, n); },
         [&](int64_t at, float *r, int n) {
-            return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, thrust::make_zip_iterator(x + at, y + at), r, n,
-                                                      cuda::std::plus<>{}, product{}, 0.0F, stream);
+            return cub::DeviceReduce::TransformReduce(
+                scratch, scratch_bytes, thrust::make_zip_iterator(x + at, y + at), r, n,
+                cuda::std::plus<>{}, product{}, 0.0F, stream);
         });
 }
 
 // The mean of term(x), in double.
 template <class Term> static double mean_of(const float *x, int64_t n, Term term) {
     const array<double> total(1);
-    must(cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x, total.data, int(n), cuda::std::plus<>{},
+    must(cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x, total.data, int(n),
+                                            cuda::std::plus<>{},
                                             cuda::proclaim_return_type<double>(term), 0.0, stream));
     double host;
     must(opgen_copy(queue, &host, total, sizeof host));
@@ -77,9 +90,12 @@ template <class Term> static double mean_of(const float *x, int64_t n, Term term
 }
 
 template <class Typed>
-static void statistic(const std::string &name, Typed typed, const float *x, int64_t n, double wanted) {
+static void statistic(const std::string &name, Typed typed, const float *x, int64_t n,
+                      double wanted) {
     const array<float> result(1), expected(1, wanted, wanted);
-    const contender opgen = [&](int serial) { must(typed(queue, x + offset(serial, n), result, n)); };
+    const contender opgen = [&](int serial) {
+        must(typed(queue, x + offset(serial, n), result, n));
+    };
     opgen(0);
     require_close<float>(name, result, expected, 1, 1e-5);
     report(name, n, 4 * n, 0.85, opgen);
@@ -90,23 +106,30 @@ static void statistics() {
     for (int size : sizes(false)) {
         const int64_t n = int64_t(1) << size;
         const double mean = mean_of(x, n, [] __device__(double v) { return v; });
-        statistic("var f32", ops_var_f32, x, n, mean_of(x, n, [=] __device__(double v) { return (v - mean) * (v - mean); }));
-        statistic("logsumexp f32", ops_logsumexp_f32, x, n, log(double(n) * mean_of(x, n, [] __device__(double v) { return exp(v); })));
+        statistic("var f32", ops_var_f32, x, n,
+                  mean_of(x, n, [=] __device__(double v) { return (v - mean) * (v - mean); }));
+        statistic("logsumexp f32", ops_logsumexp_f32, x, n,
+                  log(double(n) * mean_of(x, n, [] __device__(double v) { return exp(v); })));
     }
 }
 
-template <class T, class Typed> static void cumsum(const std::string &name, Typed typed, double high, double small) {
+template <class T, class Typed>
+static void cumsum(const std::string &name, Typed typed, double high, double small) {
     const array<T> x(largest, 0, high);
-    compare<T>(name, 2 * sizeof(T), true, std::is_integral_v<T> ? 0 : 1e-4, 1.1, small,
+    compare<T>(
+        name, 2 * sizeof(T), true, std::is_integral_v<T> ? 0 : 1e-4, 1.1, small,
         [&](int64_t at, T *y, int64_t n) { return typed(queue, x + at, y, n); },
-        [&](int64_t at, T *y, int n) { return cub::DeviceScan::InclusiveSum(scratch, scratch_bytes, x + at, y, n, stream); });
+        [&](int64_t at, T *y, int n) {
+            return cub::DeviceScan::InclusiveSum(scratch, scratch_bytes, x + at, y, n, stream);
+        });
 }
 
 using step = thrust::tuple<float, float>; // a gain and a value
 
 struct compose {
     __device__ step operator()(step a, step b) const {
-        return {thrust::get<0>(a) * thrust::get<0>(b), thrust::get<1>(a) * thrust::get<0>(b) + thrust::get<1>(b)};
+        return {thrust::get<0>(a) * thrust::get<0>(b),
+                thrust::get<1>(a) * thrust::get<0>(b) + thrust::get<1>(b)};
     }
 };
 
@@ -116,11 +139,13 @@ struct value_of {
 
 static void recurrence() {
     const array<float> k(largest, 0, 0.99), x(largest);
-    compare<float>("recurrence f32", 12, true, 1e-5, 1.1, 0,
+    compare<float>(
+        "recurrence f32", 12, true, 1e-5, 1.1, 0,
         [&](int64_t at, float *h, int64_t n) { return ops_recur_f32(queue, k + at, x + at, h, n); },
         [&](int64_t at, float *h, int n) {
-            return cub::DeviceScan::InclusiveScan(scratch, scratch_bytes, thrust::make_zip_iterator(k + at, x + at),
-                                                  thrust::make_transform_output_iterator(h, value_of{}), compose{}, n, stream);
+            return cub::DeviceScan::InclusiveScan(
+                scratch, scratch_bytes, thrust::make_zip_iterator(k + at, x + at),
+                thrust::make_transform_output_iterator(h, value_of{}), compose{}, n, stream);
         });
 }
 

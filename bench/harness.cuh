@@ -164,11 +164,13 @@ struct target {
 };
 
 // A case that has no peer here, only the copy.
-inline void report(const std::string &name, int64_t n, int64_t bytes, double share_of_copy, const contender &ours) {
+inline void report(const std::string &name, int64_t n, int64_t bytes, double share_of_copy,
+                   const contender &ours) {
     const std::vector<double> times = race({ours, copy_of(bytes)});
     const double of_copy = times[1] / times[0];
-    printf("%-34s 2^%-3d %10.2f %10s %10.2f %8s %7.0f%%  %.0f%% %s\n", name.c_str(), int(log2(n) + 0.5), times[0], "",
-           times[1], "", 100 * of_copy, 100 * share_of_copy, of_copy >= share_of_copy ? "met" : "MISSED");
+    printf("%-34s 2^%-3d %10.2f %10s %10.2f %8s %7.0f%%  %.0f%% %s\n", name.c_str(),
+           int(log2(n) + 0.5), times[0], "", times[1], "", 100 * of_copy, 100 * share_of_copy,
+           of_copy >= share_of_copy ? "met" : "MISSED");
     fflush(stdout);
 }
 

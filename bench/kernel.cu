@@ -36,16 +36,21 @@ static through_erased make_erased() {
 
 int main() {
     start("KERNEL: squared distances between 4096 and 4096 points of 256 f32");
-    const array<float> x(points * depth), y(points * depth), ours(points * points), theirs(points * points);
+    const array<float> x(points * depth), y(points * depth), ours(points * points),
+        theirs(points * points);
 
     const auto by_hand = [&](auto f) -> contender {
         return [&, f](int) {
-            const dim3 grid(points / pairwise_tile, points / pairwise_tile), block(pairwise_side, pairwise_side);
-            pairwise<<<grid, block, 0, stream>>>(x.data, y.data, theirs.data, points, points, depth, f);
+            const dim3 grid(points / pairwise_tile, points / pairwise_tile),
+                block(pairwise_side, pairwise_side);
+            pairwise<<<grid, block, 0, stream>>>(x.data, y.data, theirs.data, points, points, depth,
+                                                 f);
         };
     };
     std::vector<contender> ways = {
-        [&](int) { must(ops::pairwise(queue, x, y, ours, points, points, depth, ops::sqdiff<float>{})); },
+        [&](int) {
+            must(ops::pairwise(queue, x, y, ours, points, points, depth, ops::sqdiff<float>{}));
+        },
         by_hand(squared_gap{}),
         by_hand(ops::device::pointer<float(float, float)>(ops::device::id::sqdiff)),
     };
@@ -54,7 +59,8 @@ int main() {
 #else
     puts("nvstd::function is skipped: this toolkit has no <nvfunctional>");
 #endif
-    const char *const names[] = {"generated", "instantiated by hand", "device function pointer", "nvstd::function"};
+    const char *const names[] = {"generated", "instantiated by hand", "device function pointer",
+                                 "nvstd::function"};
     ways[0](0);
     for (size_t way = 1; way < ways.size(); way++) {
         fill_randomly(theirs.data, points * points, 0, 1);
@@ -63,6 +69,7 @@ int main() {
     }
     const std::vector<double> times = race(ways);
     for (size_t way = 0; way < ways.size(); way++)
-        printf("%-24s %10.1f us %7.3fx the time by hand\n", names[way], times[way], times[way] / times[1]);
+        printf("%-24s %10.1f us %7.3fx the time by hand\n", names[way], times[way],
+               times[way] / times[1]);
     printf("within 2%% of by hand: %s\n", times[0] <= 1.02 * times[1] ? "met" : "MISSED");
 }

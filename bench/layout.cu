@@ -1,6 +1,8 @@
 // Strides, broadcasting, axes and batches, as a share of a copy that moves the same bytes.
 #include "harness.cuh"
 
+#include <deque>
+
 using namespace bench;
 
 constexpr int64_t side = 1 << 14, batch = 64, channels = 256, pixels = 128 * 128;
@@ -10,10 +12,17 @@ template <class T> struct view {
     T *data;
     int64_t shape[3], strides[3];
 
-    __device__ T &at(int64_t a, int64_t b, int64_t c) const { return data[a * strides[0] + b * strides[1] + c * strides[2]]; }
-    __device__ T &operator[](int64_t flat) const { return at(flat / shape[2] / shape[1], flat / shape[2] % shape[1], flat % shape[2]); }
+    __device__ T &at(int64_t a, int64_t b, int64_t c) const {
+        return data[a * strides[0] + b * strides[1] + c * strides[2]];
+    }
+    __device__ T &operator[](int64_t flat) const {
+        return at(flat / shape[2] / shape[1], flat / shape[2] % shape[1], flat % shape[2]);
+    }
     opgen_tensor tensor() const {
-        return opgen_tensor_make(queue, data, sizeof(T) == 2 ? OPGEN_F16 : OPGEN_F32, 3, shape, strides);
+        static std::deque<view> kept; // a tensor borrows its shape and strides
+        const view &own = kept.emplace_back(*this);
+        return opgen_tensor_make(queue, data, sizeof(T) == 2 ? OPGEN_F16 : OPGEN_F32, 3, own.shape,
+                                 own.strides);
     }
 };
 
@@ -21,7 +30,8 @@ template <class T> static view<T> dense(T *data, int64_t a, int64_t b, int64_t c
     return {data, {a, b, c}, {b * c, c, 1}};
 }
 
-static contender by_table(const char *name, std::vector<opgen_tensor> tensors, std::vector<int> axes = {}) {
+static contender by_table(const char *name, std::vector<opgen_tensor> tensors,
+                          std::vector<int> axes = {}) {
     return [=, op = opgen_find(ops_library(), name)](int) {
         opgen_arg args[3];
         for (size_t at = 0; at < tensors.size(); at++)
@@ -36,7 +46,9 @@ static contender by_table(const char *name, std::vector<opgen_tensor> tensors, s
 
 template <class T> static void add(const std::string &name, view<T> x, view<T> y, int arrays) {
     const array<T> z(largest), wanted(largest);
-    const contender opgen = by_table("add", {x.tensor(), y.tensor(), dense(z.data, x.shape[0], x.shape[1], x.shape[2]).tensor()});
+    const contender opgen =
+        by_table("add", {x.tensor(), y.tensor(),
+                         dense(z.data, x.shape[0], x.shape[1], x.shape[2]).tensor()});
     opgen(0);
     for_each(largest, [=, to = wanted.data] __device__(int64_t at) { to[at] = x[at] + y[at]; });
     require_close<T>(name, z, wanted, largest, 0);
@@ -49,16 +61,19 @@ template <class T> static void adds(const std::string &title) {
     add<T>(title + "off by one element", square, dense(y + 1, 1, side, side), 3);
     add<T>(title + "row broadcast", square, {y, {1, side, side}, {0, 0, 1}}, 2);
     add<T>(title + "column broadcast", square, {y, {1, side, side}, {0, 1, 0}}, 2);
-    add<T>(title + "sliced rows", {x, {1, side, side}, {0, 2 * side, 1}}, {y + 3, {1, side, side}, {0, side + 7, 1}}, 3);
+    add<T>(title + "sliced rows", {x, {1, side, side}, {0, 2 * side, 1}},
+           {y + 3, {1, side, side}, {0, side + 7, 1}}, 3);
     add<T>(title + "one side transposed", square, {y, {1, side, side}, {0, 1, side}}, 3);
-    add<T>(title + "NCHW + NHWC", dense(x.data, batch, channels, pixels), {y, {batch, channels, pixels}, {channels * pixels, 1, channels}}, 3);
+    add<T>(title + "NCHW + NHWC", dense(x.data, batch, channels, pixels),
+           {y, {batch, channels, pixels}, {channels * pixels, 1, channels}}, 3);
 }
 
 // Over the first and last axes of x.
 static void sum(const std::string &name, view<float> x) {
     const int64_t results = x.shape[1];
     const array<float> r(results), wanted(results);
-    const contender opgen = by_table("sum", {x.tensor(), dense(r.data, 1, results, 1).tensor()}, {0, 2});
+    const contender opgen =
+        by_table("sum", {x.tensor(), dense(r.data, 1, results, 1).tensor()}, {0, 2});
     opgen(0);
     const array<double> exact(results, 0, 0);
     const int64_t pieces = std::min<int64_t>(x.shape[0], 4096);
@@ -69,7 +84,9 @@ static void sum(const std::string &name, view<float> x) {
                 total += x.at(a, at % results, c);
         atomicAdd(to + at % results, total);
     });
-    for_each(results, [to = wanted.data, from = exact.data] __device__(int64_t at) { to[at] = float(from[at]); });
+    for_each(results, [to = wanted.data, from = exact.data] __device__(int64_t at) {
+        to[at] = float(from[at]);
+    });
     require_close<float>(name, r, wanted, results, 1e-5);
     report(name, largest, 4 * (largest + results), 0.88, opgen);
 }
@@ -77,7 +94,9 @@ static void sum(const std::string &name, view<float> x) {
 // Along the last axis of views whose strides say which way that runs.
 static void cumsum(const std::string &name, float *data, int64_t line_stride, int64_t step_stride) {
     const array<float> result(largest), wanted(largest);
-    const auto over = [=](float *own) { return view<float>{own, {1, side, side}, {0, line_stride, step_stride}}; };
+    const auto over = [=](float *own) {
+        return view<float>{own, {1, side, side}, {0, line_stride, step_stride}};
+    };
     const contender opgen = by_table("cumsum", {over(data).tensor(), over(result).tensor()}, {2});
     opgen(0);
     for_each(side, [x = over(data), y = over(wanted)] __device__(int64_t line) {
@@ -115,16 +134,21 @@ static void adamw_batch() {
     views.reserve(4 * tensors);
     for (int64_t at = 0, start = 0; at < tensors; start += sizes[at++]) {
         for (int which = 0; which < 4; which++)
-            lists.push_back(opgen_arg_tensor(&views.emplace_back(opgen_tensor_make(queue, ours + which * total + start, OPGEN_F32, 1, &sizes[at], nullptr))));
+            lists.push_back(opgen_arg_tensor(&views.emplace_back(opgen_tensor_make(
+                queue, ours + which * total + start, OPGEN_F32, 1, &sizes[at], nullptr))));
         for (float scalar : scalars)
             lists.push_back(opgen_arg_float(scalar));
     }
     opgen_options options = {};
     options.size = sizeof options;
     options.batch = tensors;
-    const contender opgen = [&](int) { must(opgen_call(queue, opgen_find(ops_library(), "adamw"), lists.data(), 11, &options)); };
+    const contender opgen = [&](int) {
+        must(opgen_call(queue, opgen_find(ops_library(), "adamw"), lists.data(), 11, &options));
+    };
     opgen(0);
-    must(ops_adamw_f32(queue, wanted, wanted + total, wanted + 2 * total, wanted + 3 * total, scalars[0], scalars[1], scalars[2], scalars[3], scalars[4], scalars[5], scalars[6], total));
+    must(ops_adamw_f32(queue, wanted, wanted + total, wanted + 2 * total, wanted + 3 * total,
+                       scalars[0], scalars[1], scalars[2], scalars[3], scalars[4], scalars[5],
+                       scalars[6], total));
     require_close<float>("adamw batch", ours, wanted, 4 * total, 1e-6);
     report("adamw f32, a batch of 300", total, 28 * total, 0.88, opgen);
 }
@@ -132,9 +156,13 @@ static void adamw_batch() {
 static void cost_of_the_table() {
     const int64_t n = 1024;
     const array<float> x(n), y(n), z(n);
-    const auto vector = [&](float *data) { return opgen_tensor_make(queue, data, OPGEN_F32, 1, &n, nullptr); };
-    const std::vector<double> times = race({by_table("add", {vector(x), vector(y), vector(z)}), [&](int) { must(ops_add_f32(queue, x, y, z, n)); }});
-    printf("add f32 of 2^10: %.2f us by table, %.2f us typed; at most 0.5 more: %s\n", times[0], times[1], times[0] - times[1] <= 0.5 ? "met" : "MISSED");
+    const auto vector = [&](float *data) {
+        return opgen_tensor_make(queue, data, OPGEN_F32, 1, &n, nullptr);
+    };
+    const std::vector<double> times = race({by_table("add", {vector(x), vector(y), vector(z)}),
+                                            [&](int) { must(ops_add_f32(queue, x, y, z, n)); }});
+    printf("add f32 of 2^10: %.2f us by table, %.2f us typed; at most 0.5 more: %s\n", times[0],
+           times[1], times[0] - times[1] <= 0.5 ? "met" : "MISSED");
 }
 
 int main() {

@@ -1,4 +1,5 @@
-// SCATTER beside cub::DeviceHistogram and a plain atomicAdd kernel. Each call first clears its bins.
+// SCATTER beside cub::DeviceHistogram and a plain atomicAdd kernel. Each call first clears its
+// bins.
 #include "harness.cuh"
 
 #include <cub/device/device_histogram.cuh>
@@ -17,10 +18,13 @@ static void histogram(int64_t n) {
         must(ops_histogram_f32(queue, ours, bins, x + offset(serial, n), 0, bins, n));
     };
     const contender cub = [&](int serial) {
-        must(cub::DeviceHistogram::HistogramEven(scratch, scratch_bytes, x + offset(serial, n), theirs.data, bins + 1, 0.0F, 1.0F, int(n), stream));
+        must(cub::DeviceHistogram::HistogramEven(scratch, scratch_bytes, x + offset(serial, n),
+                                                 theirs.data, bins + 1, 0.0F, 1.0F, int(n),
+                                                 stream));
     };
     opgen(0), cub(0);
-    for_each(bins, [to = widened.data, from = theirs.data] __device__(int64_t at) { to[at] = from[at]; });
+    for_each(bins,
+             [to = widened.data, from = theirs.data] __device__(int64_t at) { to[at] = from[at]; });
     require_close<int64_t>("histogram", ours, widened, bins, 0);
     report("histogram f32, 256 bins", n, 4 * n, {1}, opgen, cub);
 }
@@ -45,7 +49,8 @@ static void add_at(const std::string &name, int64_t n, int bins, double equal_sh
     };
     const contender plain = [&](int serial) {
         must(ops_fill_f32(queue, theirs, 0, bins));
-        plain_add_at<<<n / 256, 256, 0, stream>>>(theirs, k + offset(serial, n), x + offset(serial, n), int(n));
+        plain_add_at<<<n / 256, 256, 0, stream>>>(theirs, k + offset(serial, n),
+                                                  x + offset(serial, n), int(n));
     };
     opgen(0), plain(0);
     require_close<float>(name, ours, theirs, bins, 0);

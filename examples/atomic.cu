@@ -5,7 +5,8 @@
 #include <ops.hpp>
 
 // Each thread gets the old value back, and so a number of its own.
-template <class T, class Atomic> __global__ void take_numbers(T *counter, int *taken, Atomic atomic) {
+template <class T, class Atomic>
+__global__ void take_numbers(T *counter, int *taken, Atomic atomic) {
     taken[int(float(atomic(counter, T(1))))] = 1;
 }
 
@@ -14,7 +15,9 @@ template <class T> static void check_counter(const char *what) {
     const gpu_array<T> counters({T(7), T(0), T(7), T(7)});
     const gpu_array<int> taken(std::vector<int>(threads, 0));
     take_numbers<<<1, threads>>>(counters.data + 1, taken.data, ops::add_at<T>{});
-    expect(counters.holds({T(7), T(threads), T(7), T(7)}) && taken.holds(std::vector<int>(threads, 1)), what);
+    expect(counters.holds({T(7), T(threads), T(7), T(7)}) &&
+               taken.holds(std::vector<int>(threads, 1)),
+           what);
 }
 
 int main() {

@@ -12,7 +12,8 @@ struct step {
 // Children that one thread launches run in order.
 __global__ void run_steps(const step *steps, int count, int64_t n, int *errors) {
     for (int at = 0; at < count; at++)
-        errors[at] = ops::device::launch<float>(steps[at].id, steps[at].args, steps[at].arg_count, n);
+        errors[at] =
+            ops::device::launch<float>(steps[at].id, steps[at].args, steps[at].arg_count, n);
 }
 
 int main() {
@@ -30,6 +31,7 @@ int main() {
     const gpu_array<int> errors(std::vector<int>(steps.size, -1));
     run_steps<<<1, 1>>>(steps.data, steps.size, n, errors.data);
     expect(y.holds(std::vector<float>(n, 21)), "three operators with different parameters");
-    expect(errors.holds({cudaSuccess, cudaSuccess, cudaSuccess, cudaErrorInvalidValue, cudaErrorInvalidDeviceFunction}),
+    expect(errors.holds({cudaSuccess, cudaSuccess, cudaSuccess, cudaErrorInvalidValue,
+                         cudaErrorInvalidDeviceFunction}),
            "a missing argument, and an operator that is no MAP, are errors");
 }

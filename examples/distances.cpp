@@ -12,7 +12,8 @@ static std::vector<float> points(int count) {
     return values;
 }
 
-template <class Functor, class Term> static void check(const char *what, Functor functor, Term term) {
+template <class Functor, class Term>
+static void check(const char *what, Functor functor, Term term) {
     const std::vector<float> x = points(rows), y = points(columns);
     std::vector<float> wanted(size_t(rows) * columns);
     const gpu_array<float> gpu_x(x), gpu_y(y), sums(wanted);

@@ -17,7 +17,8 @@ template <class F> void repeat(float *data, int count, int times, F f, cudaStrea
         once<<<1, 256, 0, stream>>>(data, count, f);
 }
 
-template <class T, class Atomic> __global__ void fold_into(T *total, const T *data, int count, Atomic atomic) {
+template <class T, class Atomic>
+__global__ void fold_into(T *total, const T *data, int count, Atomic atomic) {
     const int at = blockIdx.x * blockDim.x + threadIdx.x;
     if (at < count)
         atomic(total, data[at]);

@@ -14,9 +14,11 @@ int main() {
 
     const gpu_array<int> squares({0, 0, 0, 0});
     int *to = squares.data;
-    must(ops::device::map(gpu(), [=] __device__(int64_t i) { to[i] = int(i * i); }, squares.size));
+    must(ops::device::map(
+        gpu(), [=] __device__(int64_t i) { to[i] = int(i * i); }, squares.size));
     expect(squares.holds({0, 1, 4, 9}), "a lambda over indices");
 
-    const opgen_status shifted = ops::device::map(gpu(), ops::neg<float>{}, n - 1, z.data + 1, z.data);
+    const opgen_status shifted =
+        ops::device::map(gpu(), ops::neg<float>{}, n - 1, z.data + 1, z.data);
     expect(shifted == OPGEN_ERROR_VALUE, "an overlap is refused, as for any operator");
 }

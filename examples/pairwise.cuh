@@ -8,7 +8,8 @@ template <class T> using pairwise_slab = T[pairwise_side][pairwise_tile + 1];
 
 // Columns k onwards of the tile's rows, transposed.
 template <class T>
-__device__ void stage_slab(pairwise_slab<T> &slab, const T *matrix, int first_row, int rows, int k, int depth) {
+__device__ void stage_slab(pairwise_slab<T> &slab, const T *matrix, int first_row, int rows, int k,
+                           int depth) {
     for (int row = threadIdx.y; row < pairwise_tile; row += pairwise_side)
         if (row < rows - first_row && int(threadIdx.x) < depth - k)
             slab[threadIdx.x][row] = matrix[size_t(first_row + row) * depth + k + threadIdx.x];
@@ -28,7 +29,8 @@ __global__ void pairwise(const T *x, const T *y, T *sums, int rows, int columns,
         for (int step = 0; step < min(pairwise_side, depth - k); step++)
             for (int r = 0; r < pairwise_each; r++)
                 for (int c = 0; c < pairwise_each; c++)
-                    own[r][c] += f(xs[step][threadIdx.y + r * pairwise_side], ys[step][threadIdx.x + c * pairwise_side]);
+                    own[r][c] += f(xs[step][threadIdx.y + r * pairwise_side],
+                                   ys[step][threadIdx.x + c * pairwise_side]);
         __syncthreads();
     }
     for (int r = 0; r < pairwise_each; r++)

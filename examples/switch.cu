@@ -18,6 +18,7 @@ int main() {
     combine<<<1, x.size>>>(x.data, y.data, average);
     expect(average && x.holds({4, 6, 8}), "by name, with a packed parameter");
 
-    expect(!binary(ops::device::find("misspelt")) && !binary(ops::device::id::relu) && !binary(ops::device::id::ema),
+    expect(!binary(ops::device::find("misspelt")) && !binary(ops::device::id::relu) &&
+               !binary(ops::device::id::ema),
            "an unknown name, another signature and a missing parameter all show");
 }

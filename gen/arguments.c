@@ -108,7 +108,7 @@ static bool add_argument(Span span, Entry *entry) {
     if (length_of(span) == 0)
         return error_at(argument.place, "expected an argument before '%s'", span.end->text);
     if (entry->kind == KIND_KERNEL ? !kernel_parameter(span, &argument, entry)
- : !array_or_scalar(span, &argument))
+                                   : !array_or_scalar(span, &argument))
         return false;
     if (!(kind_info[entry->kind].roles & ONLY(argument.role)))
         return error_at(argument.place, "a %s has no '%s' arguments", kind_info[entry->kind].name,

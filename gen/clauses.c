@@ -46,8 +46,8 @@ static bool read_clause(Span span, Entry *entry) {
 }
 
 static bool require_clause(const Entry *entry, Clause clause, const char *reason) {
-    return has_clause(entry, clause) ||
-           error_at(entry->place, "'%s' needs %s(...)%s", entry->name, clause_names[clause], reason);
+    return has_clause(entry, clause) || error_at(entry->place, "'%s' needs %s(...)%s", entry->name,
+                                                 clause_names[clause], reason);
 }
 
 static bool require_count(const Entry *entry, Role role, bool exactly_one) {
@@ -168,9 +168,11 @@ static bool check_launch(const Entry *entry) {
         !has_clause(entry, CLAUSE_SHARED))
         return true;
     if (first_argument(entry, ONLY(ROLE_STREAM)))
-        return error_at(entry->place, "a stream is for a host function, which has no grid or block");
+        return error_at(entry->place,
+                        "a stream is for a host function, which has no grid or block");
     const char *reason = " too, to launch a __global__ function";
-    return require_clause(entry, CLAUSE_GRID, reason) && require_clause(entry, CLAUSE_BLOCK, reason);
+    return require_clause(entry, CLAUSE_GRID, reason) &&
+           require_clause(entry, CLAUSE_BLOCK, reason);
 }
 
 static bool check_kernel(Entry *entry) {

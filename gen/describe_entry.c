@@ -43,9 +43,9 @@ static void add_group(Writer *writer, Group group) {
     Strings members = {0};
     FOR_EACH (argument, entry->arguments)
         if (group.roles & ONLY(argument->role))
-            PUSH(members, format("opgen::%s<%d, %s>", role_info[argument->role].name,
-                                 (int)(argument - entry->arguments.items),
-                                 stored_type(argument->type)));
+            PUSH(members,
+                 format("opgen::%s<%d, %s>", role_info[argument->role].name,
+                        (int)(argument - entry->arguments.items), stored_type(argument->type)));
     if (group.has_position && needs(entry, "i"))
         PUSH(members, "opgen::position");
     if (group.has_count && needs(entry, "n"))
@@ -102,7 +102,8 @@ static const char *statements(const Writer *writer, Span code) {
 static const char *formula(const Writer *writer, Span clause, const char *maker) {
     Formula parts = split_formula(clause);
     const char *before = code_text(parts.statements, "", writer->narrows_literals);
-    const char *values = code_text(parts.values, format("return %s(", maker), writer->narrows_literals);
+    const char *values =
+        code_text(parts.values, format("return %s(", maker), writer->narrows_literals);
     return format("%s%s%s);", before, *before ? "\n" : "", values);
 }
 
@@ -139,8 +140,11 @@ static void describe_identity(Writer *writer) {
 static void describe_of_element(Writer *writer, Clause clause) {
     const Entry *entry = writer->entry;
     bool is_load = clause == CLAUSE_LOAD;
-    Function function = {is_load ? "opgen_state" : "i64", is_load ? "load" : "at",
-                         entry->clauses[clause], NULL, {0}};
+    Function function = {is_load ? "opgen_state" : "i64",
+                         is_load ? "load" : "at",
+                         entry->clauses[clause],
+                         NULL,
+                         {0}};
     add_parameters(&function, entry, inputs);
     add_parameters(&function, entry, constants);
     const char *text =

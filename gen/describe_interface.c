@@ -60,7 +60,8 @@ static void add_parameter(TypedCall *call, const Argument *argument, Type t) {
     const RoleInfo *role = &role_info[argument->role];
     const char *name =
         is_reserved_in_c(argument->name) ? free_name(call, argument->name) : argument->name;
-    const char *pointer = format("%s%s *%s", role->is_written ? "" : "const ", type->c_element, name);
+    const char *pointer =
+        format("%s%s *%s", role->is_written ? "" : "const ", type->c_element, name);
     PUSH(call->names, name);
     if (argument->role == ROLE_SCALAR) {
         PUSH(call->parameters, format("%s %s", type->c_scalar, name));

@@ -130,10 +130,10 @@ typedef LIST(Operator) Operators;
 typedef struct {
     const char *prefix;
     const char *list_path;
-    Operators operators; // in the order of the list
-    Strings headers;          // those of INCLUDE, as generated files name them
-    Strings system_headers;   // the <...> headers that those include
-    Strings inputs;           // every file whose text went into the library
+    Operators operators;    // in the order of the list
+    Strings headers;        // those of INCLUDE, as generated files name them
+    Strings system_headers; // the <...> headers that those include
+    Strings inputs;         // every file whose text went into the library
 } Library;
 
 const Entry *first_entry(const Operator *op);

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support import types
 from support.arrays import evaluate, poisoned, upload
 from support.binding import ops, probe
@@ -71,7 +70,9 @@ def test_constants_reach_every_clause(queue, cap, wanted):
 
 
 def check_boundaries(queue, powers):
-    lengths = sorted({2**power + step for power in powers for step in (-1, 0, 1)})
+    # A tile holds a power of two, or five or nine times one.
+    sizes = [size for power in powers for size in (2**power, 5 * 2**power // 4, 9 * 2**power // 8)]
+    lengths = sorted({size + step for size in sizes for step in (-1, 0, 1)})
     rng = np.random.default_rng(0)
     host = [rng.integers(0, 2**32, lengths[-1], dtype=np.uint32) for _ in "kx"]
     gains, running = compose(*host)
@@ -84,6 +85,8 @@ def check_boundaries(queue, powers):
         ops["sum"].typed(queue, "u32", x, total, n=n)
         assert np.array_equal(h.read(), running[:n]), n
         assert (gain.read(), value.read()) == (gains[n - 1], running[n - 1]), n
+        ops["cumsum"].typed(queue, "u32", x, h, n=n)
+        assert np.array_equal(h.read(), np.cumsum(host[1][:n], dtype=np.uint32)), n
         assert total.read() == host[1][:n].sum(dtype=np.uint64), n
 
 
@@ -123,7 +126,11 @@ def test_long_sums_round_as_blocked_ones_do(queue, shape, axis):
 def test_results_repeat_bit_for_bit(queue):
     n = 2**24
     x = upload(queue, np.random.default_rng(0).standard_normal(n, np.float32))
-    first, again, same = poisoned(queue, "f32", n), poisoned(queue, "f32", n), poisoned(queue, "bool", n)
+    first, again, same = (
+        poisoned(queue, "f32", n),
+        poisoned(queue, "f32", n),
+        poisoned(queue, "bool", n),
+    )
     sums, verdicts = poisoned(queue, "f32", 100), poisoned(queue, "bool", 100)
     ops["cumsum"](queue, x, first)
     for run in range(100):

@@ -5,7 +5,6 @@ import shutil
 
 import numpy as np
 import pytest
-
 from support import types
 from support.arrays import given, poisoned, upload
 from support.binding import DEVICE_ERROR, TYPE_ERROR, UNSUPPORTED, VALUE_ERROR, ops, probe

@@ -4,7 +4,6 @@ import os
 
 import numpy as np
 import pytest
-
 from support import types
 from support.binding import ops, probe
 from support.layouts import (
@@ -78,7 +77,9 @@ class Reduction:
     def __init__(self, rng, shape):
         self.shape = shape
         self.axes = [axis for axis in range(len(shape)) if rng.random() < 0.5]
-        self.named = [int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)]
+        self.named = [
+            int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)
+        ]
         self.kept = [axis for axis in range(len(shape)) if axis not in self.axes]
         keeps_axes = rng.random() < 0.5
         self.result = [
@@ -90,7 +91,9 @@ class Reduction:
 
     def lines(self, array):
         """With the reduced axes flattened into the last."""
-        return values(array, self.shape).transpose(self.kept + self.axes).reshape(*self.result, self.n)
+        return (
+            values(array, self.shape).transpose(self.kept + self.axes).reshape(*self.result, self.n)
+        )
 
 
 @variants(FOLD_VARIANTS)

@@ -47,6 +47,11 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("there is no compute-sanitizer")
     # Some tests make CUDA refuse a call on purpose.
-    command = ["compute-sanitizer", f"--tool={tool}", "--error-exitcode=1", "--report-api-errors=no"]
+    command = [
+        "compute-sanitizer",
+        f"--tool={tool}",
+        "--error-exitcode=1",
+        "--report-api-errors=no",
+    ]
     output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": "20"})
     assert re.search("SUMMARY: 0 (errors|hazards)", output)

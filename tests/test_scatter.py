@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support import types
 from support.arrays import evaluate, given
 from support.binding import ops, probe
@@ -46,7 +45,11 @@ def test_contention(queue, t, pattern):
     k = rng.integers(0, 50, n)
     k = np.sort(k) if pattern == "sorted" else np.where(rng.random(n) < 0.9, 7, k)
     k[:] = 7 if pattern == "equal" else k
-    x = types.array(t, rng.integers(0, 9, n)) if types.is_float(t) else types.random_values(rng, t, n)
+    x = (
+        types.array(t, rng.integers(0, 9, n))
+        if types.is_float(t)
+        else types.random_values(rng, t, n)
+    )
     wanted = np.zeros(50, types.DTYPE[t])
     np.add.at(wanted, k, x)
     assert_same(evaluate(queue, ops["add_at"], t, [0] * 50, k, x), wanted)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from support import types
 from support.arrays import poisoned, upload
 from support.binding import ops
@@ -35,7 +34,9 @@ def segmented_sum(starts, x):
     parts = [running_total(part) for part in np.split(x, np.flatnonzero(starts))]
     if x.dtype != np.float64:
         return np.concatenate(parts)
-    return Near(np.concatenate([p.value for p in parts]), 4, np.concatenate([p.scale for p in parts]))
+    return Near(
+        np.concatenate([p.value for p in parts]), 4, np.concatenate([p.scale for p in parts])
+    )
 
 
 def scattered(ufunc):
@@ -115,7 +116,9 @@ def test_fold_matches_its_reference(queue, name, t):
     def place(argument, role, own, offset):
         if role == "out":
             return poisoned(queue, own, () if op.kind == "REDUCE" else LENGTH, offset)
-        return inputs[argument].item() if role == "scalar" else upload(queue, inputs[argument], offset)
+        return (
+            inputs[argument].item() if role == "scalar" else upload(queue, inputs[argument], offset)
+        )
 
     for offset in (0, 1):
         arguments = [place(*description, offset) for description in described]

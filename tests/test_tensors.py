@@ -4,7 +4,6 @@ import itertools
 
 import numpy as np
 import pytest
-
 from support import types
 from support.arrays import given, poisoned, upload
 from support.binding import VALUE_ERROR, OpgenError, ops, probe
@@ -27,6 +26,16 @@ def test_the_first_two_axes_swapped(queue, shape):
     y = poisoned(queue, "f16", x.shape)
     ops["neg"](queue, x, y)
     assert_same(y.read(), -x.mirror)
+
+
+@pytest.mark.parametrize("t", ["f16", "f32"])
+def test_several_transposed_inputs(queue, t):
+    rng = np.random.default_rng(0)
+    arrays = [types.random_values(rng, name, (264, 300)) for name in ("bool", t, t)]
+    condition, x, y = (upload(queue, array).view(np.transpose) for array in arrays)
+    z = poisoned(queue, t, x.shape)
+    ops["where"](queue, condition, x, y, z)
+    assert_same(z.read(), np.where(*arrays).T)
 
 
 def test_rank_16(queue):
@@ -66,7 +75,12 @@ def test_a_broadcast_to_more_than_2_to_the_31(queue):
     address, total = queue.alloc(size), poisoned(queue, "u64", ())
     z = queue.tensor(address, "u8", shape)
     ops["fill"](queue, z, 0)
-    ops["add"](queue, given(queue, "u8", np.ones((shape[0], 1))), given(queue, "u8", np.ones((1, shape[1]))), z)
+    ops["add"](
+        queue,
+        given(queue, "u8", np.ones((shape[0], 1))),
+        given(queue, "u8", np.ones((1, shape[1]))),
+        z,
+    )
     highest = poisoned(queue, "u8", ())
     ops["sum"](queue, z, total)
     ops["amax"](queue, z, highest)
@@ -112,9 +126,14 @@ def test_the_overlap_proof_agrees_with_brute_force(cpu):
         shape = rng.integers(1, 5, rng.integers(1, 4)).tolist()
         tensors, covered = [], []
         for name, size in (("u16", 2), ("f32", 4)):
-            start, strides = 2048 + size * int(rng.integers(-9, 9)), rng.integers(-12, 13, len(shape))
+            start, strides = (
+                2048 + size * int(rng.integers(-9, 9)),
+                rng.integers(-12, 13, len(shape)),
+            )
             tensors.append(cpu.tensor(memory.address + start, name, shape, strides.tolist()))
-            firsts = [start + size * int(strides @ at) for at in itertools.product(*map(range, shape))]
+            firsts = [
+                start + size * int(strides @ at) for at in itertools.product(*map(range, shape))
+            ]
             covered.append([first + byte for first in firsts for byte in range(size)])
         read, written = covered
         overlaps = len(set(written)) < len(written) or not set(written).isdisjoint(read)
@@ -130,15 +149,30 @@ def test_the_overlap_proof_agrees_with_brute_force(cpu):
 def test_shapes_and_axes_that_are_refused(queue):
     x, y = poisoned(queue, "f32", (2, 3)), poisoned(queue, "f32", (2, 3))
     for call, message in [
-        (lambda: ops["neg"](queue, x, y[0]), r"neg: 'y' has shape \(3,\), and the result has \(2, 3\)"),
-        (lambda: ops["sum"](queue, x, y[0], axes=[1]), r"'r' has shape \(3,\), and the result has \(2,\)"),
-        (lambda: ops["sum"](queue, x, y[0], axes=[2]), r"sum: axis 2 of the shape \(2, 3\) does not exist"),
+        (
+            lambda: ops["neg"](queue, x, y[0]),
+            r"neg: 'y' has shape \(3,\), and the result has \(2, 3\)",
+        ),
+        (
+            lambda: ops["sum"](queue, x, y[0], axes=[1]),
+            r"'r' has shape \(3,\), and the result has \(2,\)",
+        ),
+        (
+            lambda: ops["sum"](queue, x, y[0], axes=[2]),
+            r"sum: axis 2 of the shape \(2, 3\) does not exist",
+        ),
         (lambda: ops["sum"](queue, x, y[0], axes=[0, -2]), "axis -2 .* is named twice"),
         (lambda: ops["sum"](queue, x, y[0], naxes=1), "naxes is 1, and axes is NULL"),
-        (lambda: ops["cumsum"](queue, x, y), r"cumsum: the options must name one axis of the shape \(2, 3\)"),
+        (
+            lambda: ops["cumsum"](queue, x, y),
+            r"cumsum: the options must name one axis of the shape \(2, 3\)",
+        ),
         (lambda: ops["cumsum"](queue, x, y, axes=[0, 1]), "must name one axis"),
         (lambda: ops["neg"](queue, x, y, axes=[0]), "neg: only a REDUCE or a SCAN takes axes"),
-        (lambda: ops["histogram"](queue, poisoned(queue, "i64", (2, 2)), x, 0, 1), "'bins' must have one axis"),
+        (
+            lambda: ops["histogram"](queue, poisoned(queue, "i64", (2, 2)), x, 0, 1),
+            "'bins' must have one axis",
+        ),
     ]:
         with refused(VALUE_ERROR, message):
             call()

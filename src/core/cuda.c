@@ -91,6 +91,8 @@ static CUresult open_device(opgen_queue *queue) {
         return result;
     driver.cuDeviceGetName(queue->name, sizeof queue->name, device);
     queue->device.processors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+    queue->device.shared_bytes =
+        attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     queue->device.architecture =
         10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);

@@ -21,13 +21,14 @@
     X(cuStreamSynchronize)                                                                         \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
-    X(cuMemAllocAsync) \
- X(cuMemFreeAsync) \
- X(cuMemsetD8Async) \
- X(cuStreamIsCapturing) \
- X(cuThreadExchangeStreamCaptureMode) \
+    X(cuMemAllocAsync)                                                                             \
+    X(cuMemFreeAsync)                                                                              \
+    X(cuMemsetD8Async)                                                                             \
+    X(cuStreamIsCapturing)                                                                         \
+    X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuMemcpyAsync)                                                                               \
     X(cuKernelGetFunction)                                                                         \
+    X(cuFuncSetAttribute)                                                                          \
     X(cuFuncGetAttribute)                                                                          \
     X(cuLaunchKernelEx)
 

@@ -40,8 +40,11 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
     return result;
 }
 
-static CUresult start(opgen_queue *queue, const LoadedKernel *kernel,
-                      const opgen_launch *launch) {
+static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opgen_launch *launch) {
+    // More than this must be asked for. Every thread asks for the same, so none undoes another.
+    if (launch->shared_bytes > 48 << 10)
+        driver.cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                  queue->device.shared_bytes);
     CUlaunchAttribute early_start = {
         .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
         .value.programmaticStreamSerializationAllowed = 1,

@@ -166,7 +166,7 @@ typedef struct opgen_arg {
 #define OPGEN_ANYWHERE
 #endif
 #define OPGEN_DEFINE_ARG(suffix, type, arg_kind, member)                                           \
-    OPGEN_ANYWHERE static inline opgen_arg opgen_arg_##suffix(type value) {                                       \
+    OPGEN_ANYWHERE static inline opgen_arg opgen_arg_##suffix(type value) {                        \
         opgen_arg arg = {arg_kind, {NULL}};                                                        \
         arg.value.member = value;                                                                  \
         return arg;                                                                                \

@@ -16,14 +16,6 @@ static opgen_status check_argument(const Call *call, int arg, const opgen_arg *g
     return view_tensor(call, arg, given->value.tensor, view);
 }
 
-static bool is_contiguous(const View *view) {
-    int64_t dense = 1;
-    for (int axis = view->rank - 1; axis >= 0 && view->size > 0; dense *= view->shape[axis--])
-        if (view->shape[axis] > 1 && view->strides[axis] != dense)
-            return false;
-    return true;
-}
-
 static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor *tensor,
                                 const View *view, opgen_operand *operand) {
     opgen_role role = role_of(op, arg);
@@ -31,7 +23,7 @@ static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor 
     if ((is_indexed && view->rank != 1) || (role == OPGEN_UNIFORM && view->size != 1))
         return refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
                       is_indexed ? "axis" : "element", tuple_phrase(view->shape, view->rank).text);
-    if (is_pointer(role) && !is_contiguous(view))
+    if (is_pointer(role) && !view->is_contiguous)
         return refuse(OPGEN_ERROR_VALUE, op, arg,
                       "must be contiguous, and has shape %s with strides %s",
                       tuple_phrase(view->shape, view->rank).text,
@@ -53,11 +45,34 @@ static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *gi
     return OPGEN_OK;
 }
 
+static bool same_shape(const View *a, const View *b) {
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; axis++)
+        same = a->shape[axis] == b->shape[axis];
+    return same;
+}
+
+// Of a MAP whose arrays are contiguous and alike, which needs no layout, one of them; else NULL.
+// Such calls are the commonest, and often so small that planning would show.
+static const View *plain_array(const Planned *planned) {
+    const opgen_op *op = planned->plan.op;
+    const View *first = NULL;
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        const View *view = &planned->views[arg];
+        if (!is_elementwise(role_of(op, arg)))
+            continue;
+        if (!view->is_contiguous || (first && !same_shape(first, view)))
+            return NULL;
+        first = view;
+    }
+    return op->kind == OPGEN_MAP && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
+}
+
 opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
     const opgen_op *op = call->op;
     for (int arg = 0; arg < op->arg_count; arg++)
         TRY(check_argument(call, arg, &args[arg], &planned->views[arg]));
-    TRY(choose_instance(op, args, call->options.type, &planned->instance));
+    TRY(choose_instance(op, args, planned->views, call->options.type, &planned->instance));
     planned->plan = (opgen_plan){.queue = call->queue,
                                  .op = op,
                                  .types = opgen_type_row(op, planned->instance) + 1,
@@ -67,6 +82,12 @@ opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned
         TRY(bind_argument(planned, arg, &args[arg]));
     if (op->kind == OPGEN_KERNEL)
         return OPGEN_OK;
+
+    const View *plain = plain_array(planned);
+    if (plain) {
+        planned->plan.n = plain->size;
+        return check_memory(&planned->plan, planned->views);
+    }
 
     Frame frame;
     TRY(find_frame(call, planned->views, &frame));

@@ -59,7 +59,7 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
         return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
                       "the options must name one axis of the shape %s to scan",
                       tuple_phrase(frame->shape, frame->rank).text);
-    for (int64_t at = 0; at < options->naxes; at++) {
+    for (int64_t at = 0; options->axes && at < options->naxes; at++) {
         int named = options->axes[at], axis = named < 0 ? named + frame->rank : named;
         bool exists = axis >= 0 && axis < frame->rank;
         if (!exists || frame->folded >> axis & 1)
@@ -83,7 +83,8 @@ static Frame result_shape(const opgen_op *op, const Frame *frame, bool keeps_axe
     return result;
 }
 
-static opgen_status check_output(const opgen_op *op, int arg, const View *view, const Frame *frame) {
+static opgen_status check_output(const opgen_op *op, int arg, const View *view,
+                                 const Frame *frame) {
     Frame wanted = result_shape(op, frame, view->rank == frame->rank);
     bool matches = view->rank == wanted.rank;
     for (int axis = 0; matches && axis < wanted.rank; axis++)

@@ -28,12 +28,15 @@ static opgen_status copy_options(Call *call, const opgen_options *given) {
 static opgen_status check_n(const Call *call, bool has_options) {
     const opgen_op *op = call->op;
     if (call->options.n < 0)
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is negative, %" PRId64, call->options.n);
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is negative, %" PRId64,
+                      call->options.n);
     bool needs_n = op->kind != OPGEN_KERNEL && !has_elementwise_array(op);
     if (needs_n && !has_options)
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "it has no array, so the options must give n");
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
+                      "it has no array, so the options must give n");
     if (!needs_n && call->options.n != 0)
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "its arguments settle n, so the options must not");
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
+                      "its arguments settle n, so the options must not");
     return OPGEN_OK;
 }
 
@@ -43,7 +46,8 @@ static opgen_status read_options(Call *call, const opgen_options *given) {
     if (given)
         TRY(copy_options(call, given));
     if (options->batch < 0)
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the batch is negative, %" PRId64, options->batch);
+        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the batch is negative, %" PRId64,
+                      options->batch);
     if (options->naxes < 0 || (options->naxes > 0 && !options->axes))
         return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "naxes is %" PRId64 "%s", options->naxes,
                       options->axes ? "" : ", and axes is NULL");

@@ -4,17 +4,21 @@
 typedef unsigned Instances; // bit k is the operator's instance k
 
 // Column 0 of the type table is T, and column 1 + a is argument a.
-static Instances instances_with(const opgen_op *op, int column, opgen_type type) {
-    Instances found = 0;
-    for (int instance = 0; instance < op->type_count; instance++)
-        found |= (Instances)(opgen_type_row(op, instance)[column] == type) << instance;
-    return found;
+static Instances those_with(const opgen_op *op, Instances among, int column, opgen_type type) {
+    for (Instances left = among; left; left &= left - 1)
+        if (opgen_type_row(op, __builtin_ctz(left))[column] != type)
+            among &= ~(left & -left);
+    return among;
+}
+
+static Instances all_of(const opgen_op *op) {
+    return (1U << op->type_count) - 1;
 }
 
 static Phrase types_phrase(const opgen_op *op, int column, Instances instances) {
     Phrase phrase = {""};
     for (opgen_type type = OPGEN_BOOL; opgen_type_name(type); type++)
-        if (instances_with(op, column, type) & instances)
+        if (those_with(op, instances, column, type))
             add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_type_name(type));
     return phrase;
 }
@@ -22,21 +26,21 @@ static Phrase types_phrase(const opgen_op *op, int column, Instances instances) 
 static opgen_status refuse_named(const opgen_op *op, opgen_type named) {
     const char *name = opgen_type_name(named);
     return refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL, "the options name %s, and its types are: %s",
-                  name ? name : "an unknown type", types_phrase(op, 0, ~0U).text);
+                  name ? name : "an unknown type", types_phrase(op, 0, all_of(op)).text);
 }
 
-opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_type named,
-                             int *instance) {
-    Instances all = (1U << op->type_count) - 1;
-    Instances possible = named ? instances_with(op, 0, named) : all;
+opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
+                             opgen_type named, int *instance) {
+    Instances all = all_of(op);
+    Instances possible = named ? those_with(op, all, 0, named) : all;
     if (!possible)
         return refuse_named(op, named);
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (args[arg].kind != OPGEN_ARG_TENSOR)
             continue;
-        opgen_type type = opgen_tensor_type(args[arg].value.tensor);
+        opgen_type type = views[arg].type;
         bool takes_any = opgen_type_row(op, 0)[1 + arg] == OPGEN_NO_TYPE; // a void pointer
-        Instances fitting = takes_any ? possible : possible & instances_with(op, 1 + arg, type);
+        Instances fitting = takes_any ? possible : those_with(op, possible, 1 + arg, type);
         if (!fitting)
             return refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
                           opgen_type_name(type),

@@ -68,7 +68,8 @@ static void reverse_axis(Planned *planned, const Columns *columns, opgen_axes *a
         if (column == OPGEN_POSITION)
             planned->layout.first_position += last;
         else
-            planned->operands[column].natural += last * opgen_type_size(planned->plan.types[column]);
+            planned->operands[column].natural +=
+                last * opgen_type_size(planned->plan.types[column]);
         *stride = -*stride;
     }
 }
@@ -157,7 +158,8 @@ static void find_transposed(Planned *planned, const Columns *columns) {
             continue;
         for (int c = 0; c < columns->arrays; c++) {
             int arg = columns->at[c];
-            if (role_of(planned->plan.op, arg) != OPGEN_OUT && magnitude(axes->stride[0][arg]) > 1 &&
+            if (role_of(planned->plan.op, arg) != OPGEN_OUT &&
+                magnitude(axes->stride[0][arg]) > 1 &&
                 (magnitude(axes->stride[axis][arg]) == 1 || shortest == 1))
                 planned->layout.transposed |= 1U << arg;
         }
@@ -183,7 +185,8 @@ void lay_out(Planned *planned, const Frame *frame) {
     gather_axes(planned, frame, &columns, true, folded);
     if (kept->size > 0)
         order_axes(planned, &columns, kept);
-    if (kept->size > 0 && folded->size > 0 && op->kind == OPGEN_REDUCE && !operator_of(op)->is_ordered)
+    if (kept->size > 0 && folded->size > 0 && op->kind == OPGEN_REDUCE &&
+        !operator_of(op)->is_ordered)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);
     merge_axes(folded, &columns);

@@ -29,7 +29,9 @@ static bool find_ends(Region *region, int64_t count) {
 static opgen_status find_region(const opgen_plan *plan, int arg, const View *view, Region *region) {
     const opgen_op *op = plan->op;
     *region = (Region){.view = view};
-    int64_t count = role_of(op, arg) == OPGEN_SCALAR ? 0 : view ? view->size : typed_count(plan, arg);
+    int64_t count = role_of(op, arg) == OPGEN_SCALAR ? 0
+                    : view                           ? view->size
+                                                     : typed_count(plan, arg);
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)
@@ -69,7 +71,7 @@ static bool may_interleave_badly(const Region *a, const Region *b) {
 
 static opgen_status check_disjoint(const opgen_op *op, const Region *regions, int written) {
     const Region *own = &regions[written];
-    if (own->view && own->view->size > 1 && may_overlap_itself(own->view))
+    if (own->view && !own->view->is_contiguous && may_overlap_itself(own->view))
         return refuse(OPGEN_ERROR_VALUE, op, written, "overlaps itself: shape %s, strides %s",
                       tuple_phrase(own->view->shape, own->view->rank).text,
                       tuple_phrase(own->view->strides, own->view->rank).text);

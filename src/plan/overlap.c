@@ -32,7 +32,8 @@ static void merge_terms(Sum *sum) {
     int kept = 0;
     for (int at = 0; at < sum->count; at++) {
         Term term = sum->terms[at], *last = kept ? &sum->terms[kept - 1] : NULL;
-        if (last && term.stride % last->stride == 0 && term.stride / last->stride <= last->limit + 1)
+        if (last && term.stride % last->stride == 0 &&
+            term.stride / last->stride <= last->limit + 1)
             last->limit += term.stride / last->stride * term.limit;
         else
             sum->terms[kept++] = term;

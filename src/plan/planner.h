@@ -45,6 +45,8 @@ typedef struct {
 
 // A checked tensor, with its strides spelt out. That of an axis with one element is zero.
 typedef struct {
+    opgen_type type;
+    bool is_contiguous;
     int rank;
     int64_t size;
     const int64_t *shape;
@@ -73,8 +75,8 @@ opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, 
 bool is_countable(const int64_t *shape, int rank);
 
 // instance.c: which of the operator's types a list of arguments asks for.
-opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, opgen_type named,
-                             int *instance);
+opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
+                             opgen_type named, int *instance);
 
 // scalar.c
 opgen_status bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,

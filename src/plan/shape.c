@@ -21,6 +21,10 @@ static int64_t processors(const opgen_plan *plan) {
     return opgen_queue_device(plan->queue)->processors;
 }
 
+static int64_t resident_blocks(const opgen_plan *plan) {
+    return OPGEN_RESIDENT_BLOCKS * processors(plan);
+}
+
 // Whether neighbours in memory belong to different results, by the first array that can tell.
 static bool runs_across(const opgen_plan *plan, const opgen_layout *layout) {
     if (is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_ACROSS))
@@ -45,28 +49,30 @@ opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout
     opgen_reduce_shape shape = {.across = runs_across(plan, layout)};
     int64_t items = packs_in(&layout->kept, shape.across ? width : 1);
     int64_t steps = packs_in(&layout->folded, shape.across ? 1 : width);
-    int64_t wanted_blocks = TUNE("RB", 8) * processors(plan);
+    int64_t wanted_blocks = resident_blocks(plan);
 
     // Each thread should have a few loads to make, and a warp's should lie side by side.
-    int64_t team = 1LL << log2_up(steps / TUNE("RS", 16));
-    int64_t fewest_items = !shape.across ? 1 : items / 32 * 8 >= wanted_blocks / 2 ? 32 : 8;
+    int64_t team = 1LL << log2_up(steps / 16);
+    int64_t fewest_items = !shape.across ? 1 : items >= 4 * wanted_blocks ? 32 : 8;
     fewest_items = smaller(fewest_items, 1LL << log2_up(items));
     if (!shape.across)
-        team = larger(team, smaller(TUNE("RT", 8), 1LL << log2_up(steps / 4)));
+        team = larger(team, smaller(8, 1LL << log2_up(steps / 4)));
     team = larger(team, OPGEN_THREADS >> smaller(log2_up(items), 8));
     shape.team = (int)smaller(team, OPGEN_THREADS / fewest_items);
     shape.items = OPGEN_THREADS / shape.team;
     shape.groups = divide_up(items, shape.items);
 
-    int64_t partial_bytes = shape.groups * shape.items * (shape.across ? width : 1) * (int64_t)state_bytes;
-    int64_t splits = smaller(wanted_blocks / shape.groups, steps / (4LL * shape.team));
+    int64_t partial_bytes =
+        shape.groups * shape.items * (shape.across ? width : 1) * (int64_t)state_bytes;
+    int64_t splits = smaller(wanted_blocks / larger(shape.groups, 1), steps / (4LL * shape.team));
     splits = is_forced(plan, OPGEN_FORCE_SPLIT) ? larger(splits, 3) : splits;
-    splits = smaller(splits, OPGEN_PARTIAL_BYTES / partial_bytes);
+    splits = smaller(splits, OPGEN_PARTIAL_BYTES / larger(partial_bytes, 1));
     shape.splits = shape.groups > OPGEN_COUNTERS ? 1 : (int)larger(splits, 1);
     return shape;
 }
 
-opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *layout, int log_tile) {
+opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *layout,
+                                  int log_tile) {
     opgen_scan_shape shape = {.across = runs_across(plan, layout)};
     int64_t lines = layout->kept.extent[0], length = layout->folded.size;
     int64_t outer = layout->kept.size / lines;
@@ -76,7 +82,8 @@ opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *la
     // tile, which over too many would round worse than the tree of a split.
     int64_t chunks = length >> (log_tile - log_lines);
     bool has_few_strips = outer * divide_up(lines, 1LL << log_lines) < 2 * processors(plan);
-    shape.split = (has_few_strips && chunks >= 4) || chunks > 512 || is_forced(plan, OPGEN_FORCE_SPLIT);
+    shape.split =
+        (has_few_strips && chunks >= 4) || chunks > 512 || is_forced(plan, OPGEN_FORCE_SPLIT);
     if (shape.split) // each line of a tile takes room on the board
         log_lines = (int)smaller(log_lines, 4);
 
@@ -89,14 +96,23 @@ opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *la
 }
 
 opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_t bins,
-                                        size_t bin_bytes) {
-    enum { SHARED_BYTES = (48 << 10) - 8 };
+                                        int copy_bytes, int common_bytes) {
+    enum { MOST_BYTES = 48 << 10 };
     int64_t tiles = divide_up(plan->n, tile);
-    int64_t blocks = smaller(tiles, TUNE("SB", 8) * processors(plan));
     // Each block adds all its bins to the target in the end, so it must fill them several times.
-    int64_t worthwhile = bins ? plan->n / bins / 4 : 0;
-    bool pays = worthwhile >= smaller(blocks, processors(plan)) || is_forced(plan, OPGEN_FORCE_SHARED_BINS);
-    if (pays && bins <= SHARED_BYTES / (int64_t)bin_bytes && !is_forced(plan, OPGEN_FORCE_GLOBAL_BINS))
-        return (opgen_scatter_shape){smaller(blocks, larger(worthwhile, 1)), true};
-    return (opgen_scatter_shape){smaller(tiles, TUNE("SG", 8) * processors(plan)), false};
+    int64_t fills = bins ? plan->n / bins / 4 : 0;
+    bool pays =
+        fills >= smaller(tiles, processors(plan)) || is_forced(plan, OPGEN_FORCE_SHARED_BINS);
+    if (!pays || bins > MOST_BYTES / (copy_bytes + common_bytes) ||
+        is_forced(plan, OPGEN_FORCE_GLOBAL_BINS))
+        return (opgen_scatter_shape){.blocks = smaller(tiles, resident_blocks(plan))};
+
+    int64_t blocks = smaller(smaller(tiles, resident_blocks(plan)), larger(fills, 1));
+    // Bins with a common part add in one instruction, which minds sharing a copy less than a loop.
+    int room = (common_bytes ? 18 : 34) << 10, copies = 32;
+    while (copies > 1 &&
+           (copies * blocks > fills || bins * (copies * copy_bytes + common_bytes) > room))
+        copies /= 2;
+    return (opgen_scatter_shape){
+        blocks, copies, (int)divide_up(bins * (copies * copy_bytes + common_bytes), 4) * 4};
 }

@@ -1,6 +1,8 @@
 // Whether a caller's tensor makes sense by itself.
 #include "planner.h"
 
+#include <string.h>
+
 // Of counts and of spans. No memory is this large, and sums of a few such cannot overflow.
 #define LARGEST (INT64_C(1) << 59)
 
@@ -63,20 +65,28 @@ static void spell_out(const opgen_tensor *tensor, View *view) {
     view->rank = tensor->ndim;
     view->shape = tensor->shape;
     view->size = 1;
-    for (int axis = view->rank - 1; axis >= 0; view->size *= view->shape[axis--])
-        view->strides[axis] = tensor->strides ? tensor->strides[axis] : view->size;
-    for (int axis = 0; axis < view->rank; axis++)
-        if (view->shape[axis] == 1 || view->size == 0)
-            view->strides[axis] = 0;
+    view->is_contiguous = true;
+    for (int axis = view->rank - 1; axis >= 0; view->size *= view->shape[axis--]) {
+        int64_t stride = tensor->strides ? tensor->strides[axis] : view->size;
+        view->strides[axis] = view->shape[axis] == 1 ? 0 : stride;
+        view->is_contiguous &= view->shape[axis] == 1 || stride == view->size;
+    }
+    if (view->size == 0) { // so its strides mean nothing
+        memset(view->strides, 0, sizeof view->strides);
+        view->is_contiguous = true;
+    }
 }
 
 static bool find_reach(View *view, int64_t element_size) {
     view->below = 0;
-    view->above = element_size;
+    view->above = element_size * (view->is_contiguous ? view->size : 1);
+    if (view->is_contiguous)
+        return view->above <= LARGEST;
     for (int axis = 0; axis < view->rank; axis++) {
         int64_t bytes;
         if (__builtin_mul_overflow(view->strides[axis], view->shape[axis] - 1, &bytes) ||
-            __builtin_mul_overflow(bytes, element_size, &bytes) || bytes < -LARGEST || bytes > LARGEST)
+            __builtin_mul_overflow(bytes, element_size, &bytes) || bytes < -LARGEST ||
+            bytes > LARGEST)
             return false;
         *(bytes < 0 ? &view->below : &view->above) += magnitude(bytes);
         if (view->below + view->above > LARGEST)
@@ -89,7 +99,8 @@ opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, 
     const opgen_op *op = call->op;
     if (!tensor)
         return refuse(OPGEN_ERROR_VALUE, op, arg, "is a NULL tensor");
-    if (opgen_tensor_type(tensor) == OPGEN_NO_TYPE)
+    view->type = opgen_tensor_type(tensor);
+    if (view->type == OPGEN_NO_TYPE)
         return refuse(OPGEN_ERROR_TYPE, op, arg,
                       "has a type that opgen lacks: DLPack code %d, %d bits, %d lanes",
                       tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);

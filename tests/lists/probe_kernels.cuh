@@ -3,7 +3,8 @@
 #include <stdexcept>
 
 // Its `count` is narrower than the entry's.
-template <class T, class F> __global__ void each(F f, const T *from, T *to, int count, T offset, int, int bytes) {
+template <class T, class F>
+__global__ void each(F f, const T *from, T *to, int count, T offset, int, int bytes) {
     extern __shared__ char room[];
     const int at = blockIdx.x * blockDim.x + threadIdx.x;
     if (bytes > 0 && at == 0)

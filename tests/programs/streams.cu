@@ -82,7 +82,8 @@ template <class Calls> static cudaGraphExec_t capture(cudaStream_t stream, Calls
     return executable;
 }
 
-static void by_table(opgen_queue *q, const char *name, std::vector<opgen_tensor> tensors, int axis = -1) {
+static void by_table(opgen_queue *q, const char *name, std::vector<opgen_tensor> tensors,
+                     int axis = -1) {
     std::vector<opgen_arg> args;
     for (const opgen_tensor &tensor : tensors)
         args.push_back(opgen_arg_tensor(&tensor));
@@ -97,12 +98,14 @@ static void by_table(opgen_queue *q, const char *name, std::vector<opgen_tensor>
 
 // A chain through every kernel, which adds 2 * count + count / 10 to `total`.
 struct every_variant {
-    static constexpr int64_t rows = count / 10, tall[] = {rows, 10}, wide[] = {10, rows}, swapped[] = {1, 10}, ten[] = {10};
+    static constexpr int64_t rows = count / 10, tall[] = {rows, 10}, wide[] = {10, rows},
+                             swapped[] = {1, 10}, ten[] = {10};
     float *x = zeros(), *y = zeros(), *results = zeros(12), *total = zeros(1);
     int64_t *indices = reinterpret_cast<int64_t *>(zeros(6));
 
     void run(opgen_queue *q) const {
-        const auto tensor = [&](float *data, const int64_t *shape, const int64_t *strides = nullptr) {
+        const auto tensor = [&](float *data, const int64_t *shape,
+                                const int64_t *strides = nullptr) {
             return opgen_tensor_make(q, data, OPGEN_F32, shape == ten ? 1 : 2, shape, strides);
         };
         SUCCEEDS(ops_fill_f32(q, x, -1, count));

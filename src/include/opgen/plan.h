@@ -3,9 +3,6 @@
 
 #include <opgen/runtime.h>
 
-#include <stdlib.h>
-static inline int TUNE(const char *name, int value) { const char *text = getenv(name); return text ? atoi(text) : value; }
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -73,9 +70,15 @@ opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 
-/* ---- How work is dealt out to a GPU's blocks, which have this many threads ------------------- */
+/* ---- How work is dealt out to a GPU's blocks ---------------------------------------------------
+ */
 
-enum { OPGEN_THREADS = 256 };
+enum {
+    OPGEN_THREADS = 256,
+    /* For each multiprocessor, in kernels whose blocks loop. A grid that is resident all at once
+     * has no slow last wave, and more than four would leave too few registers. */
+    OPGEN_RESIDENT_BLOCKS = 4,
+};
 
 enum {
     OPGEN_FORCE_LAYOUT = 1, /* the general kernels, even for contiguous arrays */
@@ -110,11 +113,13 @@ opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *la
 
 typedef struct opgen_scatter_shape {
     int64_t blocks;
-    bool has_shared_bins;
+    int copies; /* of the target in each block's shared memory: zero, or a power of two */
+    int shared_bytes;
 } opgen_scatter_shape;
 
+/* A bin takes `copy_bytes` in each copy, and `common_bytes` once. */
 opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_t bins,
-                                        size_t bin_bytes);
+                                        int copy_bytes, int common_bytes);
 
 #ifdef __cplusplus
 }

@@ -55,6 +55,7 @@ typedef struct opgen_device {
     void *stream;
     int processors;   /* threads of the CPU, or multiprocessors of the GPU */
     int architecture; /* 90 for sm_90 */
+    int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
 } opgen_device;
 

@@ -49,7 +49,8 @@ template <class Op, bool Ordered> struct pairwise : fold<Op> {
 
     void of_pieces(const inputs &origin, i64 length, state (&totals)[piece_count]) const {
         for_each_part(piece_count, [&](i64 piece) {
-            totals[piece] = of_range(origin, piece_start(piece, length), piece_start(piece + 1, length));
+            totals[piece] =
+                of_range(origin, piece_start(piece, length), piece_start(piece + 1, length));
         });
     }
 

@@ -16,7 +16,8 @@ template <class Op> struct scanner : pairwise<Op, true> {
         : pairwise<Op, true>(plan, layout), stride(strides<arrays>::in(layout.folded.stride[0])) {}
 
     // `before` is the state ahead of `begin`. Returns the range's own total.
-    OPGEN_OUT_OF_LINE state scan_range(const arrays &line, i64 begin, i64 end, const state before) const {
+    OPGEN_OUT_OF_LINE state scan_range(const arrays &line, i64 begin, i64 end,
+                                       const state before) const {
         if (end - begin > leaf_size) {
             const i64 middle = middle_of(begin, end);
             const state left = scan_range(line, begin, middle, before);
@@ -39,7 +40,8 @@ template <class Op> struct scanner : pairwise<Op, true> {
         for (state &piece : before)
             piece = std::exchange(running, combine(running, piece));
         for_each_part(piece_count, [&](i64 piece) {
-            scan_range(line, piece_start(piece, length), piece_start(piece + 1, length), before[piece]);
+            scan_range(line, piece_start(piece, length), piece_start(piece + 1, length),
+                       before[piece]);
         });
     }
 };

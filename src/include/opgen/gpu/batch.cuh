@@ -14,7 +14,9 @@ template <class List, int Capacity> struct batch {
 
     batch() { first_block[0] = 0; }
     i64 blocks() const { return first_block[count]; }
-    bool has_room(i64 more_blocks) const { return count < Capacity && blocks() + more_blocks <= INT32_MAX; }
+    bool has_room(i64 more_blocks) const {
+        return count < Capacity && blocks() + more_blocks <= INT32_MAX;
+    }
 
     void add(const List &list, i64 own_blocks) {
         lists[count] = list;

@@ -10,9 +10,7 @@
 
 namespace opgen::gpu {
 
-template <class S> struct cuda_type {
-    using type = S;
-};
+template <class S> struct cuda_type { using type = S; };
 template <class S> using cuda_t = typename cuda_type<S>::type;
 
 // clang-format off
@@ -27,7 +25,9 @@ template <> struct cuda_type<f8e5m2> { using type = __nv_fp8_e5m2; };
 struct given {
     const opgen_plan &plan;
 
-    template <class S> compute_t<S> scalar(int at) const { return scalar_from<S>(plan.operands[at]); }
+    template <class S> compute_t<S> scalar(int at) const {
+        return scalar_from<S>(plan.operands[at]);
+    }
     template <class S> cuda_t<S> stored(int at) const { return narrow<cuda_t<S>>(scalar<S>(at)); }
     template <class S> cuda_t<S> *pointer(int at) const {
         return static_cast<cuda_t<S> *>(const_cast<void *>(plan.operands[at].data));
@@ -35,12 +35,14 @@ struct given {
     cudaStream_t stream() const { return cudaStream_t(opgen_queue_device(plan.queue)->stream); }
 };
 
-// What grid(...), block(...) or shared(...) holds, wide enough to show a value that CUDA cannot take.
+// What grid(...), block(...) or shared(...) holds, wide enough to show a value that CUDA cannot
+// take.
 struct extent {
     i64 x, y, z;
 
     template <class X, class Y = int, class Z = int>
-    explicit extent(X x, Y y = 1, Z z = 1) : x(convert<i64>(x)), y(convert<i64>(y)), z(convert<i64>(z)) {}
+    explicit extent(X x, Y y = 1, Z z = 1)
+        : x(convert<i64>(x)), y(convert<i64>(y)), z(convert<i64>(z)) {}
     explicit extent(dim3 size) : x(size.x), y(size.y), z(size.z) {}
 
     bool fits() const { return u64(x) <= INT32_MAX && u64(y) <= INT32_MAX && u64(z) <= INT32_MAX; }
@@ -57,7 +59,8 @@ struct host_function {};
 // A template may take an `int` where its entry says i64, but not lose the value.
 template <class Parameter, class Value> bool keeps_value([[maybe_unused]] const Value &value) {
     using P = std::decay_t<Parameter>;
-    static_assert(std::is_convertible_v<Value, P>, "the KERNEL entry gives a parameter a type that the template does not take");
+    static_assert(std::is_convertible_v<Value, P>,
+                  "the KERNEL entry gives a parameter a type that the template does not take");
     if constexpr (std::is_integral_v<P> && std::is_integral_v<Value>)
         return !integer_less(value, lowest<P>()) && !integer_less(highest<P>(), value);
     else
@@ -72,15 +75,20 @@ template <class... Parameter>
 opgen_status call(const opgen_plan &plan, const configuration &how, void (*function)(Parameter...),
                   std::decay_t<Parameter>... values) {
     if (!how.grid.fits() || !how.block.fits() || !how.shared.fits())
-        return opgen_fail(OPGEN_ERROR_VALUE, "%s: its grid, block or shared size is negative, or 2^31 or more", plan.op->name);
+        return opgen_fail(OPGEN_ERROR_VALUE,
+                          "%s: its grid, block or shared size is negative, or 2^31 or more",
+                          plan.op->name);
     if (how.grid.is_empty())
         return OPGEN_OK;
     cudaError_t error = cudaSuccess;
     if (how.shared.x > 48 << 10) // more must be asked for
-        error = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize, int(how.shared.x));
+        error = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                     int(how.shared.x));
     void *addresses[] = {&values...};
-    return status_of(plan, error ? error : cudaLaunchKernel(function, how.grid.size(), how.block.size(), addresses,
-                                                            size_t(how.shared.x), given{plan}.stream()));
+    return status_of(plan, error ? error
+                                 : cudaLaunchKernel(function, how.grid.size(), how.block.size(),
+                                                    addresses, size_t(how.shared.x),
+                                                    given{plan}.stream()));
 }
 
 template <class Result, class... Parameter>
@@ -97,14 +105,19 @@ opgen_status call(const opgen_plan &plan, host_function, Result (*function)(Para
 }
 
 template <class How, class Result, class... Parameter, class... Value>
-opgen_status start(const opgen_plan &plan, const How &how, Result (*function)(Parameter...), const Value &...values) {
-    static_assert(sizeof...(Parameter) == sizeof...(Value), "the KERNEL entry and its template differ in their number of parameters");
+opgen_status start(const opgen_plan &plan, const How &how, Result (*function)(Parameter...),
+                   const Value &...values) {
+    static_assert(sizeof...(Parameter) == sizeof...(Value),
+                  "the KERNEL entry and its template differ in their number of parameters");
     if (!(keeps_value<Parameter>(values) && ...))
-        return opgen_fail(OPGEN_ERROR_VALUE, "%s: an integer does not fit its parameter of the template", plan.op->name);
+        return opgen_fail(OPGEN_ERROR_VALUE,
+                          "%s: an integer does not fit its parameter of the template",
+                          plan.op->name);
     // A launch inside a host function reports only through the last error. One that was there
     // before is the caller's, which can happen where the library is linked statically.
     const bool is_clear = cudaPeekAtLastError() == cudaSuccess;
-    const opgen_status status = call(plan, how, function, static_cast<std::decay_t<Parameter>>(values)...);
+    const opgen_status status =
+        call(plan, how, function, static_cast<std::decay_t<Parameter>>(values)...);
     const cudaError_t left = is_clear ? cudaGetLastError() : cudaSuccess;
     return status == OPGEN_OK ? status_of(plan, left) : status;
 }

@@ -10,7 +10,9 @@ namespace opgen::gpu {
 template <int Index, class F> struct callable {
     F held;
 
-    static callable bind(const opgen_plan &plan) { return {*static_cast<const F *>(plan.operands[Index].data)}; }
+    static callable bind(const opgen_plan &plan) {
+        return {*static_cast<const F *>(plan.operands[Index].data)};
+    }
     OPGEN_INLINE const F *value() const { return &held; }
 };
 
@@ -20,23 +22,29 @@ template <class F> struct callable_op<F, std::index_sequence<>> {
     using opgen_arguments = group<callable<0, F>, position>;
 
 #pragma nv_exec_check_disable
-    static OPGEN_INLINE void opgen_body(const F *f, i64 i) { (*f)(i); }
+    static OPGEN_INLINE void opgen_body(const F *f, i64 i) {
+        (*f)(i);
+    }
 };
 
 template <class F, size_t... Index, class Out, class... In>
 struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
-    using opgen_arguments = group<callable<0, F>, out<1, Out>, in<1 + Index, std::remove_const_t<In>>...>;
+    using opgen_arguments =
+        group<callable<0, F>, out<1, Out>, in<1 + Index, std::remove_const_t<In>>...>;
 
 #pragma nv_exec_check_disable
-    static OPGEN_INLINE void opgen_body(const F *f, compute_t<Out> &result, compute_t<std::remove_const_t<In>>... values) {
+    static OPGEN_INLINE void opgen_body(const F *f, compute_t<Out> &result,
+                                        compute_t<std::remove_const_t<In>>... values) {
         result = compute_t<Out>(widen((*f)(values...)));
     }
 };
 
 template <class S> constexpr opgen_type type_of() {
-    constexpr bool matches[] = {is_one_of<S, bool>, is_one_of<S, i8>, is_one_of<S, i16>, is_one_of<S, i32>, is_one_of<S, i64>,
-                                is_one_of<S, u8>, is_one_of<S, u16>, is_one_of<S, u32>, is_one_of<S, u64>, is_one_of<S, f16>,
-                                is_one_of<S, bf16>, is_one_of<S, f32>, is_one_of<S, f64>, is_one_of<S, f8e4m3>, is_one_of<S, f8e5m2>};
+    constexpr bool matches[] = {is_one_of<S, bool>, is_one_of<S, i8>,     is_one_of<S, i16>,
+                                is_one_of<S, i32>,  is_one_of<S, i64>,    is_one_of<S, u8>,
+                                is_one_of<S, u16>,  is_one_of<S, u32>,    is_one_of<S, u64>,
+                                is_one_of<S, f16>,  is_one_of<S, bf16>,   is_one_of<S, f32>,
+                                is_one_of<S, f64>,  is_one_of<S, f8e4m3>, is_one_of<S, f8e5m2>};
     int type = OPGEN_BOOL;
     while (!matches[type - OPGEN_BOOL])
         type++;
@@ -45,7 +53,8 @@ template <class S> constexpr opgen_type type_of() {
 
 // No trait tells a lambda from a functor, but the compiler's name for its type does.
 template <class F> constexpr bool is_host_lambda() {
-    if (__nv_is_extended_device_lambda_closure_type(F) || __nv_is_extended_host_device_lambda_closure_type(F))
+    if (__nv_is_extended_device_lambda_closure_type(F) ||
+        __nv_is_extended_host_device_lambda_closure_type(F))
         return false;
     constexpr char mark[] = "= lambda [";
     for (const char *name = __PRETTY_FUNCTION__; *name; name++)
@@ -57,20 +66,28 @@ template <class F> constexpr bool is_host_lambda() {
 
 // Describes the call as a table would, so that the library's planner checks it.
 template <class Plan, class F, class... Array, size_t... Index>
-opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n, std::index_sequence<Index...> indices, Array *...arrays) {
-    static constexpr opgen_parameter parameters[] = {{"f", OPGEN_SCALAR}, {Index ? "in" : "out", Index ? OPGEN_IN : OPGEN_OUT}...};
-    static constexpr opgen_type row[] = {OPGEN_NO_TYPE, OPGEN_NO_TYPE, type_of<std::remove_const_t<Array>>()...};
-    static constexpr opgen_launcher launcher = launch_dense_map<callable_op<F, decltype(indices), Array...>>;
-    static constexpr opgen_operator op = {
-        {sizeof(opgen_op), "device::map", "", OPGEN_MAP, 1 + sizeof...(Array), parameters, 1, row, nullptr},
-        false, false, nullptr, &launcher};
+opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
+                          std::index_sequence<Index...> indices, Array *...arrays) {
+    static constexpr opgen_parameter parameters[] = {
+        {"f", OPGEN_SCALAR}, {Index ? "in" : "out", Index ? OPGEN_IN : OPGEN_OUT}...};
+    static constexpr opgen_type row[] = {OPGEN_NO_TYPE, OPGEN_NO_TYPE,
+                                         type_of<std::remove_const_t<Array>>()...};
+    static constexpr opgen_launcher launcher =
+        launch_dense_map<callable_op<F, decltype(indices), Array...>>;
+    static constexpr opgen_operator op = {{sizeof(opgen_op), "device::map", "", OPGEN_MAP,
+                                           1 + sizeof...(Array), parameters, 1, row, nullptr},
+                                          false,
+                                          false,
+                                          nullptr,
+                                          &launcher};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }
 
 template <class Plan, class F, class... Array>
 opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n, Array *...arrays) {
-    static_assert(!is_host_lambda<F>(), "this lambda cannot run on the GPU: write [=] __device__ (...), and compile with --extended-lambda");
+    static_assert(!is_host_lambda<F>(), "this lambda cannot run on the GPU: write [=] __device__ "
+                                        "(...), and compile with --extended-lambda");
     static_assert(sizeof...(Array) < OPGEN_MAX_ARGS, "too many arrays");
     if constexpr (!is_host_lambda<F>())
         return map_callable(plan, queue, f, n, std::index_sequence_for<Array...>(), arrays...);

@@ -16,6 +16,29 @@ __device__ __forceinline__ void await_stream() {
 #endif
 }
 
+// Copies one pack from global to shared memory. Where the GPU can, that needs no register and waits
+// for nothing until await_copies(), so a whole tile is in flight at once.
+template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const void *from) {
+#if OPGEN_ARCH >= 800
+    const u32 address = u32(__cvta_generic_to_shared(to));
+    if constexpr (sizeof(Pack) == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
+                     : "memory");
+    else if constexpr (sizeof(Pack) >= 4)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+                     "n"(sizeof(Pack))
+                     : "memory");
+    else
+#endif
+        *to = *static_cast<const Pack *>(from);
+}
+
+__device__ __forceinline__ void await_copies() {
+#if OPGEN_ARCH >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
 // A hint, which may name any address that the kernel could read.
 __device__ __forceinline__ void prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
@@ -55,8 +78,15 @@ static opgen_status launch(const opgen_plan &plan, grid shape, const Parameter &
                           plan.op->name, (long long)plan.n);
     static opgen_kernel kernel = {find_kernel<Kernel>, built_for, 0};
     void *addresses[] = {const_cast<Parameter *>(&parameters)...};
-    const opgen_launch request = {plan.op->name, &kernel, unsigned(shape.blocks), unsigned(shape.threads),
-                                  unsigned(shape.shared_bytes), addresses, shape.scratch, shape.partial_bytes, shape.board_words};
+    const opgen_launch request = {plan.op->name,
+                                  &kernel,
+                                  unsigned(shape.blocks),
+                                  unsigned(shape.threads),
+                                  unsigned(shape.shared_bytes),
+                                  addresses,
+                                  shape.scratch,
+                                  shape.partial_bytes,
+                                  shape.board_words};
     return opgen_queue_launch(plan.queue, &request);
 }
 

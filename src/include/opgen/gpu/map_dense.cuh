@@ -68,7 +68,8 @@ template <class Op> opgen_status launch_dense_map(const opgen_plan *plan) {
 template <class Op> using map_lists = batch<dense_map<Op>, 4000 / (sizeof(dense_map<Op>) + 4)>;
 
 template <class Op>
-__global__ void __launch_bounds__(dense_map<Op>::threads) map_batch(const __grid_constant__ map_lists<Op> all) {
+__global__ void __launch_bounds__(dense_map<Op>::threads)
+    map_batch(const __grid_constant__ map_lists<Op> all) {
     const int list = all.find();
     all.lists[list].run(blockIdx.x - all.first_block[list]);
 }
@@ -83,8 +84,9 @@ template <class Op> opgen_status launch_map_batch(const opgen_plan *plans) {
                 break;
             all.add(list, list.blocks());
         }
-        status = all.count ? launch<map_batch<Op>>(*plans, {all.blocks(), dense_map<Op>::threads}, all)
-                           : launch_dense_map<Op>(&plans[next++]);
+        status = all.count
+                     ? launch<map_batch<Op>>(*plans, {all.blocks(), dense_map<Op>::threads}, all)
+                     : launch_dense_map<Op>(&plans[next++]);
     }
     return status;
 }

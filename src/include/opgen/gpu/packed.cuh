@@ -16,7 +16,8 @@ struct arg_reader {
 
     template <class C> OPGEN_INLINE C number() {
         const opgen_arg arg = take();
-        kinds_match &= arg.kind == OPGEN_ARG_FLOAT || arg.kind == OPGEN_ARG_INT || arg.kind == OPGEN_ARG_UINT;
+        kinds_match &=
+            arg.kind == OPGEN_ARG_FLOAT || arg.kind == OPGEN_ARG_INT || arg.kind == OPGEN_ARG_UINT;
         return arg.kind == OPGEN_ARG_FLOAT ? convert<C>(arg.value.real)
                : arg.kind == OPGEN_ARG_INT ? convert<C>(arg.value.integer)
                                            : convert<C>(arg.value.natural);
@@ -32,7 +33,8 @@ struct arg_reader {
         return Functor{number<Scalar>()...};
     }
 
-    template <class... Member> OPGEN_INLINE group<Member...> arguments(types<group<Member...>>, [[maybe_unused]] i64 n) {
+    template <class... Member>
+    OPGEN_INLINE group<Member...> arguments(types<group<Member...>>, [[maybe_unused]] i64 n) {
         return {read(types<Member>(), n)...};
     }
 
@@ -46,7 +48,8 @@ struct arg_reader {
     template <int Index, class S> OPGEN_INLINE scalar<Index, S> read(types<scalar<Index, S>>, i64) {
         return {number<compute_t<S>>()};
     }
-    template <int Index, class S> OPGEN_INLINE uniform<Index, S> read(types<uniform<Index, S>>, i64) {
+    template <int Index, class S>
+    OPGEN_INLINE uniform<Index, S> read(types<uniform<Index, S>>, i64) {
         return {pointer<S>()};
     }
     template <int Index, class S> OPGEN_INLINE lookup<Index, S> read(types<lookup<Index, S>>, i64) {

@@ -12,7 +12,9 @@ template <class State> struct partials {
     __device__ __forceinline__ partials(const opgen_scratch &scratch, i64 first)
         : slots(static_cast<words<State> *>(scratch.partials) + first) {}
 
-    __device__ __forceinline__ void put(int slot, const State &state) const { slots[slot] = words<State>::of(state); }
+    __device__ __forceinline__ void put(int slot, const State &state) const {
+        slots[slot] = words<State>::of(state);
+    }
 
     // Past this multiprocessor's own cache, which may hold what an earlier call left.
     __device__ __forceinline__ State get(int slot) const {
@@ -29,9 +31,12 @@ __device__ __forceinline__ bool is_last_to_arrive(u32 *counter, u32 count) {
     __syncthreads();
     bool is_last = false;
     if (threadIdx.x == 0) {
-        __threadfence();
-        is_last = atomicInc(counter, count - 1) == count - 1;
-        __threadfence();
+        u32 earlier;
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(earlier)
+                     : "l"(counter), "r"(count - 1)
+                     : "memory");
+        is_last = earlier == count - 1;
     }
     return __syncthreads_or(is_last);
 }
@@ -43,7 +48,8 @@ __device__ __forceinline__ auto pairwise(const Fold &fold, const Part &part) {
     if constexpr (Count == 1)
         return part(First);
     else
-        return fold.combine(pairwise<Count / 2, First>(fold, part), pairwise<Count / 2, First + Count / 2>(fold, part));
+        return fold.combine(pairwise<Count / 2, First>(fold, part),
+                            pairwise<Count / 2, First + Count / 2>(fold, part));
 }
 
 } // namespace opgen::gpu

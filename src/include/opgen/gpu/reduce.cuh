@@ -10,7 +10,8 @@ template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
     const i64 most = most_blocks<Op>(plans);
     reductions<Op> all;
     opgen_status status = OPGEN_OK;
-    for (const opgen_plan *plan = plans; plan < plans + plans->count && status == OPGEN_OK; plan++) {
+    for (const opgen_plan *plan = plans; plan < plans + plans->count && status == OPGEN_OK;
+         plan++) {
         const auto list = dense_reduction<Op>::of(*plan);
         if (plan->layout || !is_aligned<dense_reduction<Op>::width>(list.from)) {
             status = launch_strided_reduction<Op>(plan);

@@ -13,8 +13,9 @@ template <class Op> struct dense_reduction {
     using inputs = typename Op::opgen_inputs;
 
     static constexpr int width = traits<inputs>::width;
-    // At least 64 bytes in flight for each thread, with at most 32 elements unrolled.
-    static constexpr int depth = power_of_two(smaller(32, 127 / traits<inputs>::bytes_read) / width, 4);
+    // At least 128 bytes in flight for each thread, with at most 32 elements unrolled.
+    static constexpr int depth =
+        power_of_two(smaller(32, 255 / traits<inputs>::bytes_read) / width, 8);
     static constexpr int tile = OPGEN_THREADS * width * depth;
 
     inputs from;
@@ -23,28 +24,33 @@ template <class Op> struct dense_reduction {
     i64 n;
 
     static dense_reduction of(const opgen_plan &plan) {
-        return {inputs::bind(plan), decltype(to)::bind(plan), decltype(constants)::bind(plan), plan.n};
+        return {inputs::bind(plan), decltype(to)::bind(plan), decltype(constants)::bind(plan),
+                plan.n};
     }
 
-    // A few tiles take one block less time than meeting the others would.
-    i64 blocks(i64 most) const { return n <= 4 * tile ? 1 : smaller(divide_up(n, tile), most); }
+    // Two tiles take one block less time than meeting the others would.
+    i64 blocks(i64 most) const { return n <= 2 * tile ? 1 : smaller(divide_up(n, tile), most); }
 
-    __device__ __forceinline__ state of_thread(const fold<Op> &clauses, i64 block, i64 blocks) const {
+    __device__ __forceinline__ state of_thread(const fold<Op> &clauses, i64 block,
+                                               i64 blocks) const {
         state acc = clauses.identity();
         const i64 tiles = n / tile, thread = block * OPGEN_THREADS + threadIdx.x;
         OPGEN_NO_UNROLL
         for (i64 at = block; at < tiles; at += blocks)
             acc = clauses.combine(acc, of_packs<depth>(clauses, at * tile + threadIdx.x * width));
         OPGEN_NO_UNROLL
-        for (i64 at = tiles * tile + thread * width; at + width <= n; at += blocks * OPGEN_THREADS * width)
+        for (i64 at = tiles * tile + thread * width; at + width <= n;
+             at += blocks * OPGEN_THREADS * width)
             acc = clauses.combine(acc, of_packs<1>(clauses, at));
         if (thread < n % width)
-            acc = clauses.combine(acc, clauses.load(clauses.fetch(moved(from, n / width * width + thread)), 0));
+            acc = clauses.combine(
+                acc, clauses.load(clauses.fetch(moved(from, n / width * width + thread)), 0));
         return acc;
     }
 
   private:
-    template <int Depth> __device__ __forceinline__ state of_packs(const fold<Op> &clauses, i64 first) const {
+    template <int Depth>
+    __device__ __forceinline__ state of_packs(const fold<Op> &clauses, i64 first) const {
         held<inputs, width> packs[Depth];
         OPGEN_UNROLL
         for (int d = 0; d < Depth; d++)
@@ -54,17 +60,18 @@ template <class Op> struct dense_reduction {
 };
 
 // A single call passes the whole parameter too, and pays a little for its size.
-template <class Op> using reductions = batch<dense_reduction<Op>, power_of_two(2048 / sizeof(dense_reduction<Op>), 32)>;
+template <class Op>
+using reductions = batch<dense_reduction<Op>, power_of_two(2048 / sizeof(dense_reduction<Op>), 32)>;
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
+__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     reduce_dense(const __grid_constant__ reductions<Op> all, const opgen_scratch scratch) {
     const int which = all.find();
     const dense_reduction<Op> &list = all.lists[which];
     const int first = int(all.first_block[which]), blocks = int(all.first_block[which + 1]) - first;
     await_stream();
     const fold<Op> clauses(list.constants);
-    auto acc = team_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
+    auto acc = block_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
     if (blocks > 1) {
         const partials<decltype(acc)> posted(scratch, first);
         if (threadIdx.x == 0)
@@ -75,7 +82,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
 #pragma unroll 4
         for (int block = int(threadIdx.x); block < blocks; block += OPGEN_THREADS)
             acc = clauses.combine(acc, posted.get(block));
-        acc = team_total(clauses, acc);
+        acc = block_total(clauses, acc);
     }
     if (threadIdx.x == 0)
         clauses.store(acc, list.to);
@@ -84,10 +91,11 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
 template <class Op> i64 most_blocks(const opgen_plan *plans) {
     const i64 lists = smaller(plans->count, reductions<Op>::capacity);
     const i64 room = OPGEN_PARTIAL_BYTES / sizeof(words<typename Op::opgen_state>) / lists;
-    return smaller(room, TUNE("DB", 8) * opgen_queue_device(plans->queue)->processors);
+    return smaller(room, OPGEN_RESIDENT_BLOCKS * opgen_queue_device(plans->queue)->processors);
 }
 
-template <class Op> opgen_status launch_dense_reductions(const opgen_plan &plan, const reductions<Op> &all) {
+template <class Op>
+opgen_status launch_dense_reductions(const opgen_plan &plan, const reductions<Op> &all) {
     opgen_scratch scratch = {};
     grid shape = {all.blocks()};
     shape.scratch = all.blocks() > all.count ? &scratch : nullptr;

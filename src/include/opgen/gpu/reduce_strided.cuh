@@ -16,7 +16,8 @@ template <class Op> struct strided_reduction {
     using arrays = typename fold<Op>::arrays;
 
     // Each lane has an accumulator, and they must all fit in registers.
-    static constexpr int width = power_of_two(smaller<size_t>(traits<inputs>::width, 96 / sizeof(state)), 8);
+    static constexpr int width =
+        power_of_two(smaller<size_t>(traits<inputs>::width, 96 / sizeof(state)), 8);
     static constexpr int depth = traits<inputs>::bytes_read * width > 16 ? 2 : 4;
     using lanes = state[width];
 
@@ -28,47 +29,55 @@ template <class Op> struct strided_reduction {
     strides<inputs> of_lanes;
 
     strided_reduction(const opgen_plan &plan, const opgen_layout &layout)
-        : shape(opgen_shape_reduce(&plan, &layout, width, sizeof(words<state>))), origin(arrays::bind(plan)),
-          constants(decltype(constants)::bind(plan)), kept(layout.kept, shape.across, false),
+        : shape(opgen_shape_reduce(&plan, &layout, width, sizeof(words<state>))),
+          origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
+          kept(layout.kept, shape.across, false),
           folded(layout.folded, !shape.across,
                  !stays_aligned<width>(part_of<inputs>::in(origin), layout.folded, 1) ||
                      !stays_aligned<width>(part_of<inputs>::in(origin), layout.kept, 0)),
           of_lanes(strides<inputs>::in((shape.across ? layout.kept : layout.folded).stride[0])) {}
 
-    // Folds the packs first, first + step and so on, before `end`, of one item.
-    __device__ __forceinline__ void accumulate(const fold<Op> &clauses, lanes &acc, const place<arrays> &item,
-                                               i64 first, i64 step, i64 end) const {
+    // Folds `depth` packs that are `step` apart, then as many from `jump` further on, up to `end`.
+    __device__ __forceinline__ void accumulate(const fold<Op> &clauses, lanes &acc,
+                                               const place<arrays> &item, i64 first, int step,
+                                               i64 jump, i64 end) const {
         const inputs from = part_of<inputs>::in(item.at);
         const bool is_whole = item.lanes == (1U << kept.width) - 1;
         OPGEN_NO_UNROLL
-        while (first < end) {
+        for (; first < end; first += jump) {
             held<inputs, width> packs[depth];
             if (is_whole && folded.load_all(packs, of_lanes, from, first, step, end)) {
                 OPGEN_UNROLL
                 for (int lane = 0; lane < width; lane++)
                     add_packs(clauses, acc, packs, lane);
-                first += depth * step;
                 continue;
             }
             OPGEN_NO_UNROLL
-            for (int d = 0; d < depth && first < end; d++, first += step)
-                add_one_pack(clauses, acc, item, folded.find(from, first));
+            for (int d = 0; d < depth && first + d * step < end; d++)
+                add_one_pack(clauses, acc, item, folded.find(from, first + d * step));
         }
     }
 
   private:
     // Along the reduced axes, lanes may be kept apart until the end only if order is free.
-    __device__ __forceinline__ bool has_one_accumulator() const { return Op::opgen_ordered && !shape.across; }
-
-    __device__ __forceinline__ void add_packs(const fold<Op> &clauses, lanes &acc,
-                                              const held<inputs, width> (&packs)[depth], int lane) const {
-        if (!has_one_accumulator())
-            acc[lane] = clauses.combine(acc[lane], pairwise<depth>(clauses, [&](int d) { return clauses.load(packs[d], lane); }));
-        else if (lane == 0)
-            acc[0] = clauses.combine(acc[0], pairwise<depth>(clauses, [&](int d) { return clauses.total(packs[d]); }));
+    __device__ __forceinline__ bool has_one_accumulator() const {
+        return Op::opgen_ordered && !shape.across;
     }
 
-    __device__ __forceinline__ void add_one_pack(const fold<Op> &clauses, lanes &acc, const place<arrays> &item,
+    __device__ __forceinline__ void add_packs(const fold<Op> &clauses, lanes &acc,
+                                              const held<inputs, width> (&packs)[depth],
+                                              int lane) const {
+        if (!has_one_accumulator())
+            acc[lane] = clauses.combine(acc[lane], pairwise<depth>(clauses, [&](int d) {
+                                            return clauses.load(packs[d], lane);
+                                        }));
+        else if (lane == 0)
+            acc[0] = clauses.combine(
+                acc[0], pairwise<depth>(clauses, [&](int d) { return clauses.total(packs[d]); }));
+    }
+
+    __device__ __forceinline__ void add_one_pack(const fold<Op> &clauses, lanes &acc,
+                                                 const place<arrays> &item,
                                                  const place<inputs> &where) const {
         const row_site<inputs> site = {of_lanes, shape.across ? item.lanes : where.lanes,
                                        shape.across ? item.is_interior : where.is_interior};
@@ -91,7 +100,8 @@ struct seat {
 
     __device__ __forceinline__ explicit seat(const opgen_reduce_shape &shape) {
         const int inner = shape.across ? shape.items : shape.team;
-        const int low = int(threadIdx.x) & (inner - 1), high = int(threadIdx.x) >> (__ffs(inner) - 1);
+        const int low = int(threadIdx.x) & (inner - 1),
+                  high = int(threadIdx.x) >> (__ffs(inner) - 1);
         item = shape.across ? low : high;
         member = shape.across ? high : low;
         split = shape.splits > 1 ? int(blockIdx.x / u32(shape.groups)) : 0;
@@ -100,27 +110,33 @@ struct seat {
 };
 
 template <class Op>
-__device__ __forceinline__ void accumulate_own(const strided_reduction<Op> &work, const fold<Op> &clauses,
-                                               typename strided_reduction<Op>::lanes &acc, const seat &own,
-                                               const place<typename fold<Op>::arrays> &item) {
-    const i64 worker = own.split * work.shape.team + own.member, workers = work.shape.splits * work.shape.team;
+__device__ __forceinline__ void
+accumulate_own(const strided_reduction<Op> &work, const fold<Op> &clauses,
+               typename strided_reduction<Op>::lanes &acc, const seat &own,
+               const place<typename fold<Op>::arrays> &item) {
+    constexpr int depth = strided_reduction<Op>::depth;
+    const int team = work.shape.team, workers = work.shape.splits * team;
     const i64 packs = work.folded.packs;
-    if constexpr (Op::opgen_ordered) {
-        const i64 each = divide_up(packs, workers);
-        work.accumulate(clauses, acc, item, worker * each, 1, smaller(packs, (worker + 1) * each));
+    if constexpr (Op::opgen_ordered) { // a stretch for each thread
+        const i64 each = divide_up(packs, workers), first = (own.split * team + own.member) * each;
+        work.accumulate(clauses, acc, item, first, 1, depth, smaller(packs, first + each));
     } else {
-        work.accumulate(clauses, acc, item, worker, workers, packs);
+        work.accumulate(clauses, acc, item, own.split * team * depth + own.member, team,
+                        workers * depth, packs);
     }
     if (!work.shape.across)
-        acc[0] = pairwise<strided_reduction<Op>::width>(clauses, [&](int lane) { return acc[lane]; });
+        acc[0] =
+            pairwise<strided_reduction<Op>::width>(clauses, [&](int lane) { return acc[lane]; });
 }
 
 // Returns false in all but the last block of the group, which gets every block's states in `acc`.
 template <class Fold, class State, int Width>
-__device__ __forceinline__ bool meet_other_blocks(const Fold &clauses, State (&acc)[Width], int used_lanes,
-                                                  const opgen_reduce_shape &shape, const seat &own, const opgen_scratch &scratch) {
+__device__ __forceinline__ bool meet_other_blocks(const Fold &clauses, State (&acc)[Width],
+                                                  int used_lanes, const opgen_reduce_shape &shape,
+                                                  const seat &own, const opgen_scratch &scratch) {
     const int per_block = shape.items * used_lanes;
-    const partials<State> posted(scratch, i64(own.group) * shape.splits * per_block + own.item * used_lanes);
+    const partials<State> posted(scratch,
+                                 i64(own.group) * shape.splits * per_block + own.item * used_lanes);
     OPGEN_UNROLL
     for (int lane = 0; lane < Width; lane++) {
         if (own.member == 0 && lane < used_lanes)
@@ -129,7 +145,8 @@ __device__ __forceinline__ bool meet_other_blocks(const Fold &clauses, State (&a
     }
     if (!is_last_to_arrive(scratch.counters + own.group, shape.splits))
         return false;
-    const int each = (shape.splits + shape.team - 1) / shape.team, end = smaller(shape.splits, (own.member + 1) * each);
+    const int each = (shape.splits + shape.team - 1) / shape.team,
+              end = smaller(shape.splits, (own.member + 1) * each);
 #pragma unroll 2
     for (int split = own.member * each; split < end; split++) {
         OPGEN_UNROLL
@@ -141,8 +158,9 @@ __device__ __forceinline__ bool meet_other_blocks(const Fold &clauses, State (&a
 }
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    reduce_strided(const __grid_constant__ strided_reduction<Op> work, const opgen_scratch scratch) {
+__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
+    reduce_strided(const __grid_constant__ strided_reduction<Op> work,
+                   const opgen_scratch scratch) {
     constexpr int width = strided_reduction<Op>::width;
     const opgen_reduce_shape &shape = work.shape;
     const seat own(shape);
@@ -164,7 +182,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++)
             if (lane < work.kept.width)
-                acc[lane] = team_total(clauses, acc[lane], shape.team, shape.across ? shape.items : 1);
+                acc[lane] =
+                    team_total(clauses, acc[lane], shape.team, shape.across ? shape.items : 1);
         if (is_final)
             break;
         if (!meet_other_blocks(clauses, acc, work.kept.width, shape, own, scratch))
@@ -182,7 +201,8 @@ template <class Op> opgen_status launch_strided_reduction(const opgen_plan *plan
     opgen_scratch scratch = {};
     grid shape = {work.shape.groups * work.shape.splits};
     shape.scratch = work.shape.splits > 1 ? &scratch : nullptr;
-    shape.partial_bytes = shape.blocks * work.shape.items * work.kept.width * sizeof(words<typename Op::opgen_state>);
+    shape.partial_bytes =
+        shape.blocks * work.shape.items * work.kept.width * sizeof(words<typename Op::opgen_state>);
     return launch<reduce_strided<Op>>(*plan, shape, work, scratch);
 }
 

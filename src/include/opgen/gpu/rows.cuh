@@ -18,7 +18,8 @@ __device__ __forceinline__ pack<S, Width> load_shifted(const bits_t<S> *at, int 
     struct one {
         u32 word[words];
     } wanted;
-    const pack<S, Width> packs[] = {pack<S, Width>::load(at - offset), pack<S, Width>::load(at - offset + Width)};
+    const pack<S, Width> packs[] = {pack<S, Width>::load(at - offset),
+                                    pack<S, Width>::load(at - offset + Width)};
     both source = bit_cast<both>(packs);
     const int bytes = offset * int(sizeof(bits_t<S>));
     // Registers cannot be indexed, so the words move by each power of two in turn.
@@ -51,9 +52,12 @@ template <class Group> struct row_site {
     bool is_interior; // a pack's width from both ends, so that loads may reach past it
 
     __device__ __forceinline__ bool has(int lane) const { return lanes >> lane & 1; }
-    template <class Member> __device__ __forceinline__ i64 step() const { return stride.template of<Member>(); }
+    template <class Member> __device__ __forceinline__ i64 step() const {
+        return stride.template of<Member>();
+    }
 
-    template <int Width, class Member> __device__ __forceinline__ auto load(const Member &at) const {
+    template <int Width, class Member>
+    __device__ __forceinline__ auto load(const Member &at) const {
         using S = typename traits<Member>::stored;
         if (step<Member>() == 0)
             return pack<S, Width>::splat(*at.data);
@@ -77,7 +81,8 @@ template <class Group> struct row_site {
     }
 
   private:
-    template <int Width, class Member> __device__ __forceinline__ bool is_whole(const Member &at) const {
+    template <int Width, class Member>
+    __device__ __forceinline__ bool is_whole(const Member &at) const {
         return lanes == (1U << Width) - 1 && step<Member>() == 1 && misalignment<Width>(at) == 0;
     }
 };
@@ -86,21 +91,28 @@ template <class Group> struct row_site {
 template <class Group> struct whole_row_site : whole_site {
     const strides<Group> &stride;
 
-    template <class Member> __device__ __forceinline__ i64 step() const { return stride.template of<Member>(); }
+    template <class Member> __device__ __forceinline__ i64 step() const {
+        return stride.template of<Member>();
+    }
 };
 
 template <class Group> struct place {
     Group at; // lane 0, even where that lies before the row
     u32 lanes;
     bool is_interior;
+    i64 left; // elements from lane 0 to the row's end
 };
 
 // The lanes of a pack that starts at `column`, in a row of `length`.
 template <class Group>
-__device__ __forceinline__ place<Group> place_in_row(const Group &at, i64 column, i64 length, int width) {
+__device__ __forceinline__ place<Group> place_in_row(const Group &at, i64 column, i64 length,
+                                                     int width) {
     const i64 left = length - column;
-    const int end = left >= width ? width : left > 0 ? int(left) : 0, begin = column < 0 ? -int(column) : 0;
-    return {at, ((1U << end) - 1) >> begin << begin, column >= width && left >= 2 * width};
+    const int end = left >= width ? width
+                    : left > 0    ? int(left)
+                                  : 0,
+              begin = column < 0 ? -int(column) : 0;
+    return {at, ((1U << end) - 1) >> begin << begin, column >= width && left >= 2 * width, left};
 }
 
 // That of the first array written, or else of the first array.
@@ -119,7 +131,9 @@ template <int Width, class... Member>
 bool stays_aligned(const group<Member...> &origin, const opgen_axes &planned, int first_axis) {
     bool aligned = is_aligned<Width>(origin);
     for (int axis = first_axis; axis < planned.rank; axis++)
-        aligned &= ((!is_array<Member> || stride_of<Member>::in(planned.stride[axis]).elements % Width == 0) && ...);
+        aligned &= ((!is_array<Member> ||
+                     stride_of<Member>::in(planned.stride[axis]).elements % Width == 0) &&
+                    ...);
     return aligned;
 }
 
@@ -140,7 +154,9 @@ template <class Group, int Width> struct rows {
         packs = planned.size ? planned.size / planned.extent[0] * per_row : 0;
     }
 
-    __device__ __forceinline__ const strides<Group> &stride() const { return walked.axis[0].stride; }
+    __device__ __forceinline__ const strides<Group> &stride() const {
+        return walked.axis[0].stride;
+    }
 
     __device__ __forceinline__ place<Group> find(Group at, i64 index) const {
         if (walked.rank > 1) {
@@ -149,7 +165,14 @@ template <class Group, int Width> struct rows {
             at = walked.locate(at, row, 1);
         }
         const i64 column = index * width - (realigns ? leading_misalignment<Width>(at) : 0);
-        return place_in_row(stride().move(at, column), column, i64(walked.axis[0].extent.value), width);
+        return place_in_row(stride().move(at, column), column, i64(walked.axis[0].extent.value),
+                            width);
+    }
+
+    // Where every pack is whole.
+    __device__ __forceinline__ Group find_aligned(const Group &origin, i64 index) const {
+        const i64 column = packs_per_row.take_from(index) * Width;
+        return stride().move(walked.locate(origin, index, 1), column);
     }
 
     __device__ __forceinline__ row_site<Group> site(const place<Group> &where) const {
@@ -159,28 +182,44 @@ template <class Group, int Width> struct rows {
     // Loads the packs first, first + step and so on, if every one is there, whole and aligned. That
     // puts them all in flight at once, which loads that choose their own way cannot be.
     template <int Depth>
-    __device__ __forceinline__ bool load_all(held<Group, Width> (&into)[Depth], const strides<Group> &of_lanes, const Group &origin,
+    __device__ __forceinline__ bool load_all(held<Group, Width> (&into)[Depth],
+                                             const strides<Group> &of_lanes, const Group &origin,
                                              i64 first, i64 step, i64 end) const {
         if (first + (Depth - 1) * step >= end || !of_lanes.arrays_are_contiguous())
             return false;
-        Group at[Depth];
-        bool whole = true;
-        OPGEN_UNROLL
-        for (int d = 0; d < Depth; d++) {
-            const place<Group> where = find(origin, first + d * step);
-            whole &= where.lanes == (1U << width) - 1 && is_aligned<Width>(where.at);
-            at[d] = where.at;
-        }
-        if (whole) {
+        const whole_row_site<Group> site = {{}, of_lanes};
+        const place<Group> start = find(origin, first);
+        if (!is_whole(start))
+            return false;
+        into[0].load(site, start.at);
+        if (const i64 gap = step * width;
+            (Depth - 1) * gap + width <= start.left) { // all in one row
+            if (!is_aligned<Width>(stride().move(start.at, gap)))
+                return false;
             OPGEN_UNROLL
-            for (int d = 0; d < Depth; d++)
-                into[d].load(whole_row_site<Group>{{}, of_lanes}, at[d]);
+            for (int d = 1; d < Depth; d++)
+                into[d].load(site, stride().move(start.at, d * gap));
+            return true;
         }
-        return whole;
+        OPGEN_UNROLL
+        for (int d = 1; d < Depth; d++) {
+            const place<Group> where = find(origin, first + d * step);
+            if (!is_whole(where))
+                return false;
+            into[d].load(site, where.at);
+        }
+        return true;
+    }
+
+  private:
+    __device__ __forceinline__ bool is_whole(const place<Group> &where) const {
+        return where.lanes == (1U << width) - 1 && is_aligned<Width>(where.at);
     }
 };
 
-template <class Member> __device__ __forceinline__ void prefetch_read([[maybe_unused]] const Member &at, [[maybe_unused]] i64 step) {
+template <class Member>
+__device__ __forceinline__ void prefetch_read([[maybe_unused]] const Member &at,
+                                              [[maybe_unused]] i64 step) {
     if constexpr (traits<Member>::is_read)
         if (step == 1)
             prefetch(at.data);
@@ -188,8 +227,9 @@ template <class Member> __device__ __forceinline__ void prefetch_read([[maybe_un
 
 // The inputs that are contiguous along `stride`.
 template <class... Member>
-__device__ __forceinline__ void prefetch_reads([[maybe_unused]] const group<Member...> &at,
-                                               [[maybe_unused]] const strides<group<Member...>> &stride) {
+__device__ __forceinline__ void
+prefetch_reads([[maybe_unused]] const group<Member...> &at,
+               [[maybe_unused]] const strides<group<Member...>> &stride) {
     (prefetch_read(member<Member>(at), stride.template of<Member>()), ...);
 }
 

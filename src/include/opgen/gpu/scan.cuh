@@ -7,7 +7,10 @@
 namespace opgen::gpu {
 
 template <class Op> opgen_status scan(const opgen_plan *plan) {
-    return plan->layout ? launch_strided_scan<Op>(plan) : launch_dense_scan<Op>(plan);
+    if constexpr (dense_scan<Op>::fits)
+        if (!plan->layout)
+            return launch_dense_scan<Op>(plan);
+    return launch_strided_scan<Op>(plan);
 }
 
 } // namespace opgen::gpu

@@ -1,5 +1,5 @@
-// SCAN of whole contiguous arrays. Each warp holds a stretch of the tile in registers, as rows of
-// 32 packs, while the tile's prefix arrives.
+// SCAN of whole contiguous arrays. A tile waits in shared memory while its prefix arrives: speed
+// follows the bytes that can wait at once, and registers would hold only half as many.
 #pragma once
 
 #include "rows.cuh"
@@ -16,7 +16,8 @@ struct edge_site : whole_site {
 
     __device__ __forceinline__ bool has(int lane) const { return lane <= last; }
 
-    template <int Width, class Member> __device__ __forceinline__ auto load(const Member &at) const {
+    template <int Width, class Member>
+    __device__ __forceinline__ auto load(const Member &at) const {
         pack<typename traits<Member>::stored, Width> packed = {};
         OPGEN_UNROLL
         for (int lane = 0; lane < Width; lane++)
@@ -33,47 +34,104 @@ struct edge_site : whole_site {
     }
 };
 
+template <class Member, int Width, int Count, bool = is_array<Member>> struct waiting_packs {
+    template <class Site> __device__ __forceinline__ void fill(int, const Site &, const Member &) {}
+};
+
+template <class Member, int Width, int Count> struct waiting_packs<Member, Width, Count, true> {
+    pack<typename traits<Member>::stored, Width> packs[Count];
+
+    __device__ __forceinline__ void fill(int slot, const whole_site &, const Member &from) {
+        start_copy(packs + slot, from.data);
+    }
+    __device__ __forceinline__ void fill(int slot, const edge_site &site, const Member &from) {
+        packs[slot] = site.load<Width>(from);
+    }
+};
+
+template <class Inputs, int Width, int Count> struct waiting_tile;
+
+template <class... Member, int Width, int Count>
+struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Width, Count>... {
+    // `first` is the tile's first element.
+    template <class Site, class Group>
+    __device__ __forceinline__ void fill([[maybe_unused]] int index,
+                                         [[maybe_unused]] const Site &site,
+                                         [[maybe_unused]] const Group &first) {
+        (waiting_packs<Member, Width, Count>::fill(index, site,
+                                                   moved(member<Member>(first), index * Width)),
+         ...);
+    }
+
+    template <class Group>
+    __device__ __forceinline__ held<group<Member...>, Width> get(int index,
+                                                                 const Group &first) const {
+        held<group<Member...>, Width> packs;
+        packs.load(site{{}, *this, index}, moved(first, index * Width));
+        return packs;
+    }
+
+  private:
+    struct site : whole_site {
+        const waiting_tile &tile;
+        int slot;
+
+        template <int, class Which> __device__ __forceinline__ auto load(const Which &) const {
+            return member<waiting_packs<Which, Width, Count>>(tile).packs[slot];
+        }
+    };
+};
+
 template <class Op> struct dense_scan {
     using state = typename Op::opgen_state;
     using inputs = typename Op::opgen_inputs;
     using arrays = typename fold<Op>::arrays;
 
     static constexpr int width = traits<arrays>::width;
-    // Up to 128 bytes of input and 128 of states for each thread, with at most 32 elements unrolled.
-    static constexpr int depth = power_of_two(
-        smaller<size_t>(smaller(32, 128 / largest_of({traits<inputs>::bytes_read, 1})) / width, 128 / sizeof(state)), 8);
-    static constexpr int row = warp_size * width, tile = warps * depth * row;
+    static constexpr int pack_bytes = largest_of({traits<inputs>::bytes_read * width, 1});
+    // Packs for each thread. An odd number lets lanes read runs of them from different banks, and
+    // six tiles of nine 16-byte packs fill an H200's shared memory.
+    static constexpr int depth = smaller((160 / pack_bytes - 1) | 1, 9);
+    static constexpr bool fits = depth > 0;
+    static constexpr int tile = OPGEN_THREADS * depth * width;
+    static constexpr int resident_blocks =
+        sizeof(state) <= 8 && width <= 4 && OPGEN_ARCH >= 800 ? (pack_bytes > 16 ? 5 : 6) : 1;
 
     arrays origin;
     typename Op::opgen_constants constants;
     i64 n;
-    u32 ahead; // tiles
 
-    // Blocks spend much of their time waiting for each other, with no loads in flight. Asking early
-    // for a later block's tile keeps memory busy meanwhile, and evens out that block's latency.
+    // Asks for a tile that some block is about to take, so that memory stays busy while this one
+    // waits for its ticket. That gains 11% on an H200; from 256 tiles ahead, L2 loses the data.
     __device__ __forceinline__ void prefetch_ahead() const {
+        constexpr int ahead = 64;
         const i64 first = (i64(blockIdx.x) + ahead) * tile;
-        if (first + tile <= n && ahead != ~0U)
+        if (threadIdx.x == warp_size && first + tile <= n)
             prefetch_tile(part_of<inputs>::in(moved(origin, first)));
     }
 
   private:
-    template <class... Member> static __device__ __forceinline__ void prefetch_tile([[maybe_unused]] const group<Member...> &at) {
+    template <class... Member>
+    static __device__ __forceinline__ void
+    prefetch_tile([[maybe_unused]] const group<Member...> &at) {
         (prefetch_array(member<Member>(at)), ...);
     }
 
-    template <class Member> static __device__ __forceinline__ void prefetch_array([[maybe_unused]] const Member &at) {
+    template <class Member>
+    static __device__ __forceinline__ void prefetch_array([[maybe_unused]] const Member &at) {
 #if OPGEN_ARCH >= 900
         if constexpr (is_array<Member>)
-            if (threadIdx.x == 0 && uintptr_t(at.data) % 16 == 0)
-                asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at.data), "n"(tile * traits<Member>::size));
+            if (uintptr_t(at.data) % 16 == 0)
+                asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at.data),
+                             "n"(tile * traits<Member>::size));
 #endif
     }
 };
 
 // Given each warp's total, returns the state before this warp's first element.
 template <class Fold, class State>
-__device__ __forceinline__ State state_before_warp(const Fold &clauses, const State &warp_total, u32 tile, const opgen_scratch &scratch) {
+__device__ __forceinline__ State state_before_warp(const Fold &clauses, const State &warp_total,
+                                                   u32 tile, const opgen_scratch &scratch) {
     static_assert(tree<State>::levels < warps);
     __shared__ State totals[warps], prefixes[tree<State>::levels];
     if (lane_id() == 0)
@@ -99,56 +157,92 @@ __device__ __forceinline__ State state_before_warp(const Fold &clauses, const St
     return before;
 }
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS) scan_dense(const dense_scan<Op> work, const opgen_scratch scratch) {
-    using shape = dense_scan<Op>;
-    using state = typename shape::state;
-    constexpr int width = shape::width, depth = shape::depth, row = shape::row;
-    await_stream();
-    work.prefetch_ahead();
-    const fold<Op> clauses(work.constants);
-    const u32 tile = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const int size = int(smaller(work.n - i64(tile) * shape::tile, shape::tile));
-    const int own = warp_id() * depth * row + lane_id() * width;
-    const auto at = moved(work.origin, i64(tile) * shape::tile + own);
-    const bool is_whole = size == shape::tile && is_aligned<width>(work.origin);
-    const auto edge = [&](int d) { return edge_site{{}, size - 1 - own - d * row}; };
+// Each warp has `depth` rows of 32 packs.
+template <class Op> struct dense_tile {
+    using work = dense_scan<Op>;
+    using state = typename work::state;
+    static constexpr int width = work::width, depth = work::depth;
 
-    held<typename shape::inputs, width> packs[depth];
-    if (is_whole) {
-        OPGEN_UNROLL
-        for (int d = 0; d < depth; d++)
-            packs[d].load(whole_site(), moved(at, d * row));
-    } else {
-        OPGEN_UNROLL
-        for (int d = 0; d < depth; d++)
-            packs[d].load(edge(d), moved(at, d * row));
+    const fold<Op> &clauses;
+    waiting_tile<typename work::inputs, width, OPGEN_THREADS * depth> &waiting;
+    typename work::arrays first;
+    int size;
+    bool is_whole;
+
+    __device__ __forceinline__ void load() const {
+        if (is_whole) {
+            OPGEN_UNROLL
+            for (int row = 0; row < depth; row++)
+                waiting.fill(index_in(row), whole_site(), first);
+            await_copies();
+        } else {
+            OPGEN_NO_UNROLL
+            for (int row = 0; row < depth; row++)
+                waiting.fill(index_in(row), edge(row), first);
+        }
+        __syncwarp();
     }
 
-    state before_pack[depth], total = clauses.identity();
-    OPGEN_UNROLL
-    for (int d = 0; d < depth; d++) {
-        const state upto = warp_scan(clauses, clauses.total(packs[d])), earlier = from_below(upto, 1);
-        before_pack[d] = lane_id() ? clauses.combine(total, earlier) : total;
-        total = clauses.combine(total, from_lane(upto, warp_size - 1));
+    // Later tiles are waiting for this, so each lane takes a run of packs, which needs no shuffle.
+    __device__ __forceinline__ state total_of_run() const {
+        const int start = int(threadIdx.x) * depth;
+        state total = clauses.identity();
+#pragma unroll(width > 4 ? 1 : 3)
+        for (int index = start; index < start + depth; index++)
+            total = clauses.combine(total, clauses.total(waiting.get(index, first)));
+        return total;
     }
-    const state before_warp = state_before_warp(clauses, total, tile, scratch);
 
-    OPGEN_UNROLL
-    for (int d = 0; d < depth; d++) {
+    // Returns the state after the row.
+    __device__ __forceinline__ state store_row(int row, const state &before_row) const {
+        const auto packs = waiting.get(index_in(row), first);
+        const state upto = warp_scan(clauses, clauses.total(packs)), earlier = from_below(upto, 1);
+        state acc = lane_id() ? clauses.combine(before_row, earlier) : before_row;
         held<typename Op::opgen_outputs, width> results;
-        state acc = clauses.combine(before_warp, before_pack[d]);
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++) {
-            const state next = clauses.combine(acc, clauses.load(packs[d], lane));
-            clauses.finish(Op::opgen_exclusive ? acc : next, packs[d], results, lane);
+            const state next = clauses.combine(acc, clauses.load(packs, lane));
+            clauses.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
             acc = next;
         }
         if (is_whole)
-            results.store(whole_site(), moved(at, d * row));
+            results.store(whole_site(), moved(first, index_in(row) * width));
         else
-            results.store(edge(d), moved(at, d * row));
+            results.store(edge(row), moved(first, index_in(row) * width));
+        return clauses.combine(before_row, from_lane(upto, warp_size - 1));
     }
+
+  private:
+    static __device__ __forceinline__ int index_in(int row) {
+        return (warp_id() * depth + row) * warp_size + lane_id();
+    }
+    __device__ __forceinline__ edge_site edge(int row) const {
+        return {{}, size - 1 - index_in(row) * width};
+    }
+};
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_THREADS, dense_scan<Op>::resident_blocks)
+    scan_dense(const dense_scan<Op> work, const opgen_scratch scratch) {
+    using shape = dense_scan<Op>;
+    using state = typename shape::state;
+    __shared__ waiting_tile<typename shape::inputs, shape::width, OPGEN_THREADS * shape::depth>
+        waiting;
+    await_stream();
+    work.prefetch_ahead();
+    const fold<Op> clauses(work.constants);
+    const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+    const i64 start = i64(number) * shape::tile;
+    const int size = int(smaller(work.n - start, shape::tile));
+    const dense_tile<Op> tile = {clauses, waiting, moved(work.origin, start), size,
+                                 size == shape::tile && is_aligned<shape::width>(work.origin)};
+    tile.load();
+
+    const state of_warp = from_lane(warp_scan(clauses, tile.total_of_run()), warp_size - 1);
+    state before = state_before_warp(clauses, of_warp, number, scratch);
+#pragma unroll(shape::width > 4 ? 1 : 3)
+    for (int row = 0; row < shape::depth; row++)
+        before = tile.store_row(row, before);
 }
 
 template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
@@ -157,7 +251,7 @@ template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
     grid shape = {divide_up(plan->n, work::tile)};
     shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
     shape.board_words = tree<typename work::state>::words_below(u32(shape.blocks));
-    const work all = {work::arrays::bind(*plan), Op::opgen_constants::bind(*plan), plan->n, u32(TUNE("SA", 264))};
+    const work all = {work::arrays::bind(*plan), Op::opgen_constants::bind(*plan), plan->n};
     return launch<scan_dense<Op>>(*plan, shape, all, scratch);
 }
 

@@ -47,7 +47,8 @@ struct tile_share {
         const int log_inner = shape.across ? shape.log_lines : shape.log_steps;
         const bool is_wide = log_inner > 8; // than the block, so that a thread stays in one row
         const int log_threads = is_wide ? log_inner - log_depth : log_inner;
-        const int inner = int(threadIdx.x) & ((1 << log_threads) - 1), outer = int(threadIdx.x) >> log_threads;
+        const int inner = int(threadIdx.x) & ((1 << log_threads) - 1),
+                  outer = int(threadIdx.x) >> log_threads;
         line = shape.across ? inner : outer;
         step = shape.across ? outer : inner;
         moves_by_line = is_wide == shape.across;
@@ -73,8 +74,8 @@ template <class Op> struct tile_scanner {
     int steps, team;
 
     __device__ __forceinline__ tile_scanner(const fold<Op> &clauses, state *slots, int log_steps)
-        : clauses(clauses), slots(slots + work::padded(int(threadIdx.x) * work::depth)), steps(1 << log_steps),
-          team(steps > work::depth ? steps / work::depth : 1) {}
+        : clauses(clauses), slots(slots + work::padded(int(threadIdx.x) * work::depth)),
+          steps(1 << log_steps), team(steps > work::depth ? steps / work::depth : 1) {}
 
     // Sets what earlier threads hold of this thread's line, and what the whole team holds.
     __device__ __forceinline__ void combine_team(state &earlier, state &whole) const {
@@ -102,12 +103,15 @@ template <class Op> struct tile_scanner {
     }
 
     // Posts each line's total on that line's tree, and returns what came before this chunk of it.
-    __device__ __forceinline__ state meet_other_tiles(const state &whole, i64 first_line, u32 chunk, u32 chunks,
+    __device__ __forceinline__ state meet_other_tiles(const state &whole, i64 first_line, u32 chunk,
+                                                      u32 chunks,
                                                       const opgen_scratch &scratch) const {
         __shared__ state of_line[16];
         const int lines = OPGEN_THREADS / team, own_line = int(threadIdx.x) / team;
         const auto tree_of = [&](int line) {
-            return tree<state>{scratch.board + (first_line + line) * tree<state>::words_below(chunks), scratch.epoch, chunks};
+            return tree<state>{scratch.board +
+                                   (first_line + line) * tree<state>::words_below(chunks),
+                               scratch.epoch, chunks};
         };
         if (threadIdx.x % team == 0)
             of_line[own_line] = whole;
@@ -158,7 +162,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
     const auto &per_line = work.kept.axis[0].stride;
     const auto &spacing = share.moves_by_line ? per_line : work.per_step;
     const i64 lines_left = i64(work.kept.axis[0].extent.value) - (strip << shape.log_lines);
-    const auto line = per_line.move(work.kept.locate(work.origin, outer, 1), (strip << shape.log_lines) + share.line);
+    const auto line = per_line.move(work.kept.locate(work.origin, outer, 1),
+                                    (strip << shape.log_lines) + share.line);
     const int first_slot = (share.line << shape.log_steps) + share.step;
     const int slot_spacing = 1 << (share.log_spacing + (share.moves_by_line ? shape.log_steps : 0));
 
@@ -172,7 +177,9 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
                 visit(k, at);
         return count;
     };
-    const auto slot = [&](int k) -> state & { return slots[type::padded(first_slot + k * slot_spacing)]; };
+    const auto slot = [&](int k) -> state & {
+        return slots[type::padded(first_slot + k * slot_spacing)];
+    };
 
     const fold<Op> clauses(work.constants);
     const tile_scanner<Op> scanner(clauses, slots, shape.log_steps);
@@ -193,7 +200,9 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
         state earlier, whole;
         scanner.combine_team(earlier, whole);
         if (shape.split)
-            carried = scanner.meet_other_tiles(whole, (outer * shape.strips + strip) << shape.log_lines, u32(chunk), u32(shape.chunks), scratch);
+            carried =
+                scanner.meet_other_tiles(whole, (outer * shape.strips + strip) << shape.log_lines,
+                                         u32(chunk), u32(shape.chunks), scratch);
         scanner.rewrite(clauses.combine(carried, earlier));
         carried = clauses.combine(carried, whole);
         __syncthreads();
@@ -202,14 +211,17 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
 }
 
 template <class Op> opgen_status launch_strided_scan(const opgen_plan *plan) {
-    const strided_scan<Op> work(*plan, *plan->layout);
-    const i64 strips = plan->layout->kept.size / plan->layout->kept.extent[0] * work.shape.strips;
+    opgen_layout room;
+    const opgen_layout &layout = *opgen_layout_of(plan, &room);
+    const strided_scan<Op> work(*plan, layout);
+    const i64 strips = layout.kept.size / layout.kept.extent[0] * work.shape.strips;
     opgen_scratch scratch = {};
     grid shape = {strips};
     if (work.shape.split) {
         shape.blocks *= work.shape.chunks;
         shape.scratch = &scratch;
-        shape.board_words = (strips << work.shape.log_lines) * tree<typename Op::opgen_state>::words_below(u32(work.shape.chunks));
+        shape.board_words = (strips << work.shape.log_lines) *
+                            tree<typename Op::opgen_state>::words_below(u32(work.shape.chunks));
     }
     return launch<scan_strided<Op>>(*plan, shape, work, scratch);
 }

@@ -18,12 +18,15 @@ OPGEN_INLINE bool offer([[maybe_unused]] Visit &visit) {
 }
 
 // T, for a signature: that of its first parameter, or else of its result.
-template <class R, class First, class... Rest> std::remove_pointer_t<First> element_in(R (*)(First, Rest...));
+template <class R, class First, class... Rest>
+std::remove_pointer_t<First> element_in(R (*)(First, Rest...));
 template <class R> R element_in(R (*)());
-template <class Signature> using element_of = decltype(element_in(static_cast<Signature *>(nullptr)));
+template <class Signature>
+using element_of = decltype(element_in(static_cast<Signature *>(nullptr)));
 
 template <class Functor, class R, class... A>
-constexpr bool has_signature = std::is_same_v<decltype(&Functor::operator()), R (Functor::*)(A...) const>;
+constexpr bool has_signature =
+    std::is_same_v<decltype(&Functor::operator()), R (Functor::*)(A...) const>;
 
 // Turns a switch's case into a functor with its scalars, where it has the right signature.
 template <class Use, class R, class... A> struct functor_maker {
@@ -57,7 +60,8 @@ template <class Switch, class R, class... A, class T> class switched<Switch, R(A
 
   public:
     switched() = default;
-    OPGEN_INLINE explicit switched(typename Switch::id which, std::initializer_list<opgen_arg> given = {})
+    OPGEN_INLINE explicit switched(typename Switch::id which,
+                                   std::initializer_list<opgen_arg> given = {})
         : which(given.size() <= most_scalars ? which : typename Switch::id()) {
         for (const opgen_arg &scalar : given)
             if (count < most_scalars)
@@ -66,7 +70,8 @@ template <class Switch, class R, class... A, class T> class switched<Switch, R(A
 
     // Calls use(functor), which lets a whole loop stand inside the switch. False if there is none.
     template <class Use> OPGEN_INLINE bool visit(Use &&use) const {
-        return Switch::template to_functor<T>(which, functor_maker<Use, R, A...>{use, {scalars, count}});
+        return Switch::template to_functor<T>(which,
+                                              functor_maker<Use, R, A...>{use, {scalars, count}});
     }
 
     // Whether the operator has a functor of this signature, and got the scalars that it takes.
@@ -88,17 +93,21 @@ template <class Switch, class R, class... A, class T> class switched<Switch, R(A
 // is not even that. So each file has its own copy, which the device fills in.
 namespace {
 
-template <class Functor, class R, class... A> __device__ R call_functor([[maybe_unused]] A... values) {
+template <class Functor, class R, class... A>
+__device__ R call_functor([[maybe_unused]] A... values) {
     return Functor()(values...);
 }
 
-template <class Functor, class R, class... A> __device__ R (*functor_address)(A...) = call_functor<Functor, R, A...>;
+template <class Functor, class R, class... A>
+__device__ R (*functor_address)(A...) = call_functor<Functor, R, A...>;
 
-template <class Switch, class T, class R, class... A> auto fetch_pointer(typename Switch::id which, R (*)(A...)) {
+template <class Switch, class T, class R, class... A>
+auto fetch_pointer(typename Switch::id which, R (*)(A...)) {
     R (*address)(A...) = nullptr;
     switched<Switch, R(A...), T>(which).visit([&](auto functor) {
         if constexpr (std::is_empty_v<decltype(functor)>)
-            cudaMemcpyFromSymbol(&address, functor_address<decltype(functor), R, A...>, sizeof address);
+            cudaMemcpyFromSymbol(&address, functor_address<decltype(functor), R, A...>,
+                                 sizeof address);
     });
     return address;
 }
@@ -106,7 +115,8 @@ template <class Switch, class T, class R, class... A> auto fetch_pointer(typenam
 } // namespace
 
 #ifdef __CUDACC_RDC__
-template <class Op> __device__ cudaError_t launch_child_of(types<Op>, arg_reader reader, i64 n, cudaStream_t stream) {
+template <class Op>
+__device__ cudaError_t launch_child_of(types<Op>, arg_reader reader, i64 n, cudaStream_t stream) {
     const dense_map<Op> list = {reader.arguments(types<typename Op::opgen_arguments>(), n), n};
     if (!reader.took_all() || n < 0 || list.blocks() > INT32_MAX)
         return cudaErrorInvalidValue;
@@ -118,8 +128,10 @@ template <class Op> __device__ cudaError_t launch_child_of(types<Op>, arg_reader
 #endif
 
 template <class Switch, class T>
-__device__ cudaError_t launch_child([[maybe_unused]] typename Switch::id which, [[maybe_unused]] const opgen_arg *args,
-                                    [[maybe_unused]] int count, [[maybe_unused]] i64 n, [[maybe_unused]] cudaStream_t stream) {
+__device__ cudaError_t launch_child([[maybe_unused]] typename Switch::id which,
+                                    [[maybe_unused]] const opgen_arg *args,
+                                    [[maybe_unused]] int count, [[maybe_unused]] i64 n,
+                                    [[maybe_unused]] cudaStream_t stream) {
 #ifdef __CUDACC_RDC__
     cudaError_t error = cudaErrorInvalidDeviceFunction;
     Switch::template to_map<T>(which, [&](auto chosen) {
@@ -128,7 +140,8 @@ __device__ cudaError_t launch_child([[maybe_unused]] typename Switch::id which, 
     });
     return error;
 #else
-    static_assert(!std::is_same_v<T, T>, "a kernel can launch an operator only under nvcc -rdc=true");
+    static_assert(!std::is_same_v<T, T>,
+                  "a kernel can launch an operator only under nvcc -rdc=true");
     return cudaErrorNotSupported;
 #endif
 }

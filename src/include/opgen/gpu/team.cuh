@@ -32,7 +32,8 @@ template <class State> struct words {
     }
 };
 
-template <class State, class Move> __device__ __forceinline__ State by_words(const State &state, Move move) {
+template <class State, class Move>
+__device__ __forceinline__ State by_words(const State &state, Move move) {
     words<State> packed = words<State>::of(state);
     OPGEN_UNROLL
     for (u32 &word : packed.word)
@@ -63,10 +64,21 @@ __device__ __forceinline__ State warp_scan(const Fold &fold, State own, int leng
     return own;
 }
 
+// Every thread gets the total. A barrier must come between two calls.
+template <class Fold, class State>
+__device__ __forceinline__ State block_total(const Fold &fold, State own) {
+    __shared__ State totals[warps];
+    own = warp_scan(fold, own);
+    if (lane_id() == warp_size - 1)
+        totals[warp_id()] = own;
+    __syncthreads();
+    return from_lane(warp_scan(fold, totals[lane_id() % warps], warps), warps - 1);
+}
+
 // A team is `size` threads of the block, `spacing` apart; both are powers of two. Its first thread
 // gets the total. The whole block must call this.
 template <class Fold, class State>
-__device__ __forceinline__ State team_total(const Fold &fold, State own, int size = OPGEN_THREADS, int spacing = 1) {
+__device__ __forceinline__ State team_total(const Fold &fold, State own, int size, int spacing) {
     const int span = size * spacing;
     OPGEN_NO_UNROLL
     for (int distance = spacing; distance < smaller(span, warp_size); distance *= 2)

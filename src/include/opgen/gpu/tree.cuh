@@ -1,9 +1,9 @@
 // How the tiles of a SCAN learn what came before them, in one pass.
 //
 // Tiles post their totals as the leaves of a tree with 32 children to a node, and a node's last
-// child posts the node. A tile's prefix is then its earlier siblings, its parent's earlier siblings,
-// and so on. Which states are combined depends on the tile's number alone, and never on timing as
-// in a look-back chain, so results repeat bit for bit.
+// child posts the node. A tile's prefix is then its earlier siblings, its parent's earlier
+// siblings, and so on. Which states are combined depends on the tile's number alone, and never on
+// timing as in a look-back chain, so results repeat bit for bit.
 #pragma once
 
 #include "team.cuh"
@@ -36,7 +36,8 @@ template <class State> struct tree {
         return nodes * node_words;
     }
 
-    template <class Fold> __device__ __forceinline__ void publish(const Fold &fold, u32 tile, State total) const {
+    template <class Fold>
+    __device__ __forceinline__ void publish(const Fold &fold, u32 tile, State total) const {
         OPGEN_NO_UNROLL
         for (int level = 0;; level++, tile >>= radix_bits) {
             post(level, tile, total);
@@ -47,33 +48,36 @@ template <class State> struct tree {
     }
 
     // The part of a tile's prefix that one level holds. Higher levels come earlier.
-    template <class Fold> __device__ __forceinline__ State prefix_at(const Fold &fold, int level, u32 tile) const {
+    template <class Fold>
+    __device__ __forceinline__ State prefix_at(const Fold &fold, int level, u32 tile) const {
         const u32 node = tile >> radix_bits * level;
         return node % warp_size ? earlier_siblings(fold, level, node) : fold.identity();
     }
 
   private:
-    __device__ __forceinline__ volatile u64 *words_of(int level, u32 node) const {
+    __device__ __forceinline__ u64 *words_of(int level, u32 node) const {
         return board + words_below(tiles, level) + size_t(node) * node_words;
     }
 
     // Each word carries the epoch, so that no fence is needed, and no clearing between calls.
     __device__ __forceinline__ void post(int level, u32 node, const State &state) const {
         const words<State> packed = words<State>::of(state);
-        volatile u64 *to = words_of(level, node);
+        u64 *to = words_of(level, node);
         OPGEN_UNROLL
         for (int at = 0; at < node_words; at++)
             if (lane_id() == 0)
-                to[at] = u64(epoch) << 32 | packed.word[at];
+                asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + at),
+                             "l"(u64(epoch) << 32 | packed.word[at]));
     }
 
-    __device__ __forceinline__ State await(const volatile u64 *from) const {
-        for (;; __nanosleep(40)) {
+    __device__ __forceinline__ State await(const u64 *from) const {
+        for (;; __nanosleep(100)) {
             words<State> packed;
             bool is_posted = true;
             OPGEN_UNROLL
             for (int at = 0; at < node_words; at++) {
-                const u64 word = from[at];
+                u64 word;
+                asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + at));
                 packed.word[at] = u32(word);
                 is_posted &= word >> 32 == epoch;
             }
@@ -82,7 +86,8 @@ template <class State> struct tree {
         }
     }
 
-    template <class Fold> __device__ __forceinline__ State earlier_siblings(const Fold &fold, int level, u32 node) const {
+    template <class Fold>
+    __device__ __forceinline__ State earlier_siblings(const Fold &fold, int level, u32 node) const {
         const u32 sibling = node / warp_size * warp_size + lane_id();
         const State own = sibling < node ? await(words_of(level, sibling)) : fold.identity();
         return from_lane(warp_scan(fold, own), int(node % warp_size) - 1);

@@ -126,7 +126,8 @@ template <class Member> OPGEN_INLINE Member moved(Member at, [[maybe_unused]] i6
 }
 
 // By how many elements an array's address lies past the start of a pack.
-template <int Width, class Member> OPGEN_INLINE int misalignment([[maybe_unused]] const Member &at) {
+template <int Width, class Member>
+OPGEN_INLINE int misalignment([[maybe_unused]] const Member &at) {
     if constexpr (is_array<Member>)
         return int(u32(uintptr_t(at.data)) / traits<Member>::size % Width);
     else
@@ -161,7 +162,8 @@ template <class A, class B> using joined_t = decltype(joined(A(), B()));
 template <class Part> struct part_of;
 
 template <class... Member> struct part_of<group<Member...>> {
-    template <class Whole> static OPGEN_INLINE group<Member...> in([[maybe_unused]] const Whole &whole) {
+    template <class Whole>
+    static OPGEN_INLINE group<Member...> in([[maybe_unused]] const Whole &whole) {
         return {member<Member>(whole)...};
     }
 };

@@ -6,7 +6,8 @@
 namespace opgen {
 
 // Returns what was there.
-template <class Bits> OPGEN_INLINE Bits compare_and_swap(Bits *address, Bits expected, Bits wanted) {
+template <class Bits>
+OPGEN_INLINE Bits compare_and_swap(Bits *address, Bits expected, Bits wanted) {
 #if OPGEN_ARCH
     if constexpr (sizeof(Bits) == 8) {
         return atomicCAS(reinterpret_cast<unsigned long long *>(address), expected, wanted);
@@ -25,14 +26,16 @@ template <class Bits> OPGEN_INLINE Bits compare_and_swap(Bits *address, Bits exp
         return Bits(seen >> shift);
     }
 #else
-    __atomic_compare_exchange_n(address, &expected, wanted, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    __atomic_compare_exchange_n(address, &expected, wanted, false, __ATOMIC_RELAXED,
+                                __ATOMIC_RELAXED);
     return expected;
 #endif
 }
 
 // Compares bits, not values, so that it ends even with NaN.
 template <class S, class Combine>
-OPGEN_INLINE bits_t<S> combine_by_swapping(bits_t<S> *address, compute_t<S> value, Combine combine) {
+OPGEN_INLINE bits_t<S> combine_by_swapping(bits_t<S> *address, compute_t<S> value,
+                                           Combine combine) {
 #if OPGEN_ARCH
     bits_t<S> seen = *static_cast<volatile bits_t<S> *>(address);
 #else
@@ -46,21 +49,31 @@ OPGEN_INLINE bits_t<S> combine_by_swapping(bits_t<S> *address, compute_t<S> valu
 }
 
 #if OPGEN_ARCH
-template <class Builtin, class S> constexpr bool has_instruction =
-    std::is_integral_v<S>
-        ? sizeof(bits_t<S>) >= 4 && !std::is_same_v<Builtin, builtin::mul> && !std::is_same_v<Builtin, builtin::none>
-        : std::is_same_v<Builtin, builtin::add> &&
-              sizeof(bits_t<S>) >= 2 && (OPGEN_ARCH >= 900 || !std::is_same_v<S, bf16>);
+template <class Builtin, class S>
+constexpr bool has_instruction = std::is_integral_v<S>
+                                     ? sizeof(bits_t<S>) >= 4 &&
+                                           !std::is_same_v<Builtin, builtin::mul> &&
+                                           !std::is_same_v<Builtin, builtin::none>
+                                     : std::is_same_v<Builtin, builtin::add> &&
+                                           sizeof(bits_t<S>) >= 2 &&
+                                           (OPGEN_ARCH >= 900 || !std::is_same_v<S, bf16>);
 
 template <class Builtin, class S>
-__device__ __forceinline__ bits_t<S> combine_by_instruction(bits_t<S> *address, compute_t<S> value) {
+__device__ __forceinline__ bits_t<S> combine_by_instruction(bits_t<S> *address,
+                                                            compute_t<S> value) {
     using U = std::conditional_t<sizeof(S) == 8, unsigned long long, unsigned>;
     using Ordered = std::conditional_t<std::is_signed_v<S>, std::make_signed_t<U>, U>;
     bits_t<S> old;
     if constexpr (std::is_same_v<S, f16>)
-        asm volatile("atom.add.noftz.f16 %0, [%1], %2;" : "=h"(old) : "l"(address), "h"(encode<S>(value)) : "memory");
+        asm volatile("atom.add.noftz.f16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(address), "h"(encode<S>(value))
+                     : "memory");
     else if constexpr (std::is_same_v<S, bf16>)
-        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;" : "=h"(old) : "l"(address), "h"(encode<S>(value)) : "memory");
+        asm volatile("atom.add.noftz.bf16 %0, [%1], %2;"
+                     : "=h"(old)
+                     : "l"(address), "h"(encode<S>(value))
+                     : "memory");
     else if constexpr (std::is_floating_point_v<S>)
         old = encode<S>(atomicAdd(reinterpret_cast<S *>(address), value));
     else if constexpr (std::is_same_v<Builtin, builtin::add>)
@@ -81,7 +94,8 @@ __device__ __forceinline__ bits_t<S> combine_by_instruction(bits_t<S> *address, 
 
 // `Builtin` names `combine`, where it has a name. Returns what was there.
 template <class Builtin, class S, class Combine>
-OPGEN_INLINE bits_t<S> atomic_combine(bits_t<S> *address, compute_t<S> value, [[maybe_unused]] Combine combine) {
+OPGEN_INLINE bits_t<S> atomic_combine(bits_t<S> *address, compute_t<S> value,
+                                      [[maybe_unused]] Combine combine) {
 #if OPGEN_ARCH
     if constexpr (has_instruction<Builtin, canonical_t<S>>)
         return combine_by_instruction<Builtin, canonical_t<S>>(address, value);

@@ -22,7 +22,8 @@ struct divisor {
 #if OPGEN_ARCH
         const u64 quotient = __umul64hi(2 * u64(number), reciprocal) >> shift;
 #else
-        const u64 quotient = u64(static_cast<__uint128_t>(2 * u64(number)) * reciprocal >> 64) >> shift;
+        const u64 quotient =
+            u64(static_cast<__uint128_t>(2 * u64(number)) * reciprocal >> 64) >> shift;
 #endif
         const i64 remainder = number - i64(quotient * value);
         number = i64(quotient);
@@ -46,15 +47,22 @@ template <class Group> struct strides;
 
 // One axis's stride for each member.
 template <class... Member> struct strides<group<Member...>> : stride_of<Member>... {
-    static strides in([[maybe_unused]] const int64_t *row) { return {stride_of<Member>::in(row)...}; }
+    static strides in([[maybe_unused]] const int64_t *row) {
+        return {stride_of<Member>::in(row)...};
+    }
 
     template <class Which> OPGEN_INLINE i64 of() const { return stride_of<Which>::elements; }
 
-    OPGEN_INLINE group<Member...> move([[maybe_unused]] const group<Member...> &at, [[maybe_unused]] i64 steps) const {
+    OPGEN_INLINE group<Member...> move([[maybe_unused]] const group<Member...> &at,
+                                       [[maybe_unused]] i64 steps) const {
         return {moved(member<Member>(at), steps * of<Member>())...};
     }
-    OPGEN_INLINE bool are_all_one() const { return ((!is_walked<Member> || of<Member>() == 1) && ...); }
-    OPGEN_INLINE bool arrays_are_contiguous() const { return ((!is_array<Member> || of<Member>() == 1) && ...); }
+    OPGEN_INLINE bool are_all_one() const {
+        return ((!is_walked<Member> || of<Member>() == 1) && ...);
+    }
+    OPGEN_INLINE bool arrays_are_contiguous() const {
+        return ((!is_array<Member> || of<Member>() == 1) && ...);
+    }
 };
 
 template <class Group> struct axes {

@@ -8,10 +8,17 @@ namespace opgen {
 // Negative where the element is to be dropped, whatever the target's size.
 template <class X> OPGEN_INLINE i64 to_index(X at) {
     const auto x = widen(at);
-    if constexpr (std::is_floating_point_v<compute_t<X>>)
-        return x >= 0 && x < compute_t<X>(0x1p62) ? i64(x) : -1;
-    else
+    if constexpr (!std::is_floating_point_v<compute_t<X>>)
         return i64(x);
+#if OPGEN_ARCH // these saturate, and make NaN the lowest i64
+    else if constexpr (sizeof x == 4)
+        return __float2ll_rd(x);
+    else
+        return __double2ll_rd(x);
+#else
+    else
+        return x >= 0 && x < compute_t<X>(0x1p62) ? i64(x) : -1;
+#endif
 }
 
 namespace builtin {

@@ -21,20 +21,24 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
 
     OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_site(), given); }
 
-    OPGEN_INLINE state identity() const { return Op::opgen_identity(get<Constant, 1>(fixed, 0)...); }
+    OPGEN_INLINE state identity() const {
+        return Op::opgen_identity(get<Constant, 1>(fixed, 0)...);
+    }
 
     OPGEN_INLINE state combine(const state &a, const state &b) const {
         return Op::opgen_combine(a, b, get<Constant, 1>(fixed, 0)...);
     }
 
     template <int Width>
-    OPGEN_INLINE state load([[maybe_unused]] const held<inputs, Width> &from, [[maybe_unused]] int lane) const {
+    OPGEN_INLINE state load([[maybe_unused]] const held<inputs, Width> &from,
+                            [[maybe_unused]] int lane) const {
         return Op::opgen_load(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
     }
 
     // A SCATTER's index.
     template <int Width>
-    OPGEN_INLINE i64 index([[maybe_unused]] const held<inputs, Width> &from, [[maybe_unused]] int lane) const {
+    OPGEN_INLINE i64 index([[maybe_unused]] const held<inputs, Width> &from,
+                           [[maybe_unused]] int lane) const {
         return Op::opgen_at(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
     }
 
@@ -50,7 +54,8 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     OPGEN_INLINE void finish(const state &acc, [[maybe_unused]] const held<inputs, Width> &from,
                              held<outputs, Width> &to, int lane) const {
         Op::opgen_store(acc, get<In, Width>(from, lane)...,
-                        static_cast<slot<Out, Width> &>(to).get(lane)..., get<Constant, 1>(fixed, 0)...);
+                        static_cast<slot<Out, Width> &>(to).get(lane)...,
+                        get<Constant, 1>(fixed, 0)...);
     }
 
     // The shorthands for one element, wherever it lies.

@@ -24,7 +24,9 @@ struct whole_site {
 template <class Member, int Width> struct slot {
     decltype(std::declval<Member>().value()) value;
 
-    template <class Site> OPGEN_INLINE void load(const Site &, const Member &at) { value = at.value(); }
+    template <class Site> OPGEN_INLINE void load(const Site &, const Member &at) {
+        value = at.value();
+    }
     OPGEN_INLINE auto get(int /*lane*/) const { return value; }
     template <class Site> OPGEN_INLINE void store(const Site &, const Member &) const {}
 };
@@ -50,12 +52,14 @@ template <int Index, class S, int Width> struct slot<in<Index, S>, Width> {
     template <class Site> OPGEN_INLINE void store(const Site &, const in<Index, S> &) const {}
 };
 
-template <int Index, class S, bool Read, int Width> struct slot<array<Index, S, Read, true>, Width> {
+template <int Index, class S, bool Read, int Width>
+struct slot<array<Index, S, Read, true>, Width> {
     pack<S, Width> loaded;
     compute_t<S> values[Width] = {};
 
     template <class Site>
-    OPGEN_INLINE void load([[maybe_unused]] const Site &site, [[maybe_unused]] const array<Index, S, Read, true> &at) {
+    OPGEN_INLINE void load([[maybe_unused]] const Site &site,
+                           [[maybe_unused]] const array<Index, S, Read, true> &at) {
         if constexpr (Read)
             loaded = site.template load<Width>(at);
     }
@@ -73,13 +77,15 @@ template <int Index, class S, bool Read, int Width> struct slot<array<Index, S, 
 template <class Group, int Width> struct held;
 
 // `at` is any group that has these members.
-template <class... Member, int Width> struct held<group<Member...>, Width> : slot<Member, Width>... {
+template <class... Member, int Width>
+struct held<group<Member...>, Width> : slot<Member, Width>... {
     template <class Site, class Group>
     OPGEN_INLINE void load([[maybe_unused]] const Site &site, [[maybe_unused]] const Group &at) {
         (slot<Member, Width>::load(site, member<Member>(at)), ...);
     }
     template <class Site, class Group>
-    OPGEN_INLINE void store([[maybe_unused]] const Site &site, [[maybe_unused]] const Group &at) const {
+    OPGEN_INLINE void store([[maybe_unused]] const Site &site,
+                            [[maybe_unused]] const Group &at) const {
         (slot<Member, Width>::store(site, member<Member>(at)), ...);
     }
 

@@ -34,6 +34,10 @@ template <class X> OPGEN_INLINE bool is_negative(X x) {
         return false;
 }
 
+template <class F> OPGEN_INLINE bool is_nan(F x) {
+    return x != x; // NOLINT(misc-redundant-expression)
+}
+
 // By value: C++ would make -1 larger than 1u.
 template <class A, class B> OPGEN_INLINE bool integer_less(A a, B b) {
     using C = std::common_type_t<A, B>;
@@ -57,8 +61,8 @@ template <class U, class X> OPGEN_INLINE compute_t<U> convert(X from) {
     else // as a float, highest<U>() may round up, to a value that U cannot hold
         return x >= W(highest<U>()) ? highest<U>()
                : x > W(lowest<U>()) ? U(x)
-               : x == x             ? lowest<U>()
-                                    : U(0);
+               : is_nan(x)          ? U(0)
+                                    : lowest<U>();
 }
 
 // Hides where an integer came from. nvcc has no -fwrapv, and would simplify `x + 1 > x` to true.
@@ -90,7 +94,7 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
         // Equal values differ at most in the sign of a zero.
         const auto x = encode<F>(a), y = encode<F>(b);
         const F tie = decode<F>(Larger ? x & y : x | y);
-        const bool first = (Larger ? a > b : a < b) | (a != a);
+        const bool first = (Larger ? a > b : a < b) | is_nan(a);
         return a == b ? tie : first ? a : b;
     }
 }

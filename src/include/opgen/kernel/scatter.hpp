@@ -12,7 +12,8 @@ template <class Op> struct scatterer : fold<Op> {
 
     table<stored> target;
 
-    OPGEN_INLINE scatterer(const typename Op::opgen_constants &constants, const typename Op::opgen_outputs &outputs)
+    OPGEN_INLINE scatterer(const typename Op::opgen_constants &constants,
+                           const typename Op::opgen_outputs &outputs)
         : fold<Op>(constants), target(outputs.whole) {}
 
     OPGEN_INLINE bool has(i64 index) const { return u64(index) < u64(target.size); }
