@@ -3,6 +3,7 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
 
@@ -124,17 +125,19 @@ static void cumsum(const std::string &name, Typed typed, double high, double sma
         });
 }
 
-using step = thrust::tuple<float, float>; // a gain and a value
-
-struct compose {
-    __device__ step operator()(step a, step b) const {
-        return {thrust::get<0>(a) * thrust::get<0>(b),
-                thrust::get<1>(a) * thrust::get<0>(b) + thrust::get<1>(b)};
+// A gain and a value, as a float2, which suits CUB better than a tuple does.
+struct as_step {
+    __device__ float2 operator()(thrust::tuple<float, float> pair) const {
+        return {thrust::get<0>(pair), thrust::get<1>(pair)};
     }
 };
 
+struct compose {
+    __device__ float2 operator()(float2 a, float2 b) const { return {a.x * b.x, a.y * b.x + b.y}; }
+};
+
 struct value_of {
-    __device__ float operator()(step both) const { return thrust::get<1>(both); }
+    __device__ float operator()(float2 step) const { return step.y; }
 };
 
 static void recurrence() {
@@ -144,7 +147,9 @@ static void recurrence() {
         [&](int64_t at, float *h, int64_t n) { return ops_recur_f32(queue, k + at, x + at, h, n); },
         [&](int64_t at, float *h, int n) {
             return cub::DeviceScan::InclusiveScan(
-                scratch, scratch_bytes, thrust::make_zip_iterator(k + at, x + at),
+                scratch, scratch_bytes,
+                thrust::make_transform_iterator(thrust::make_zip_iterator(k + at, x + at),
+                                                as_step{}),
                 thrust::make_transform_output_iterator(h, value_of{}), compose{}, n, stream);
         });
 }
