@@ -1,13 +1,17 @@
 libm = meson.get_compiler('c').find_library('m', required: false)
 examples = [executable('demo', 'demo.c', dependencies: [ops_dep, libm], build_by_default: false)]
 
-example_options = {'dependencies': [ops_dep, libraries['my']], 'build_by_default': false}
+example_options = {
+  'dependencies': [ops_dep, libraries['my']],
+  'build_by_default': false,
+  'implicit_include_directories': false, # or a built program could stand in for a system header
+}
 foreach name : ['distances', 'every_pair', 'named_body']
   examples += executable(name, name + '.cpp', kwargs: example_options)
 endforeach
 
 if has_cuda
-  foreach name : ['atomic', 'function_pointer', 'lambda', 'switch', 'thrust']
+  foreach name : ['atomics', 'function_pointer', 'lambda', 'switch', 'thrust']
     examples += executable(name, name + '.cu',
       cuda_args: cuda_arch_args + ['--extended-lambda'],
       kwargs: example_options,

@@ -108,15 +108,22 @@ def test_functors_run_on_the_host():
 
 @pytest.mark.toolchain
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
-def test_misuse_of_the_device_header_says_what_to_do(tmp_path):
-    (tmp_path / "use.cu").write_text("""
-#include <my.cuh>
-void a(float *x) { my::device::map(nullptr, [](float v) { return v; }, 1, x, x); }
-__global__ void b() { my::device::launch<float>(my::device::id::twice, nullptr, 0, 1); }
-int c() { return my::twice<int>{}(1); }
-""")
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        (
+            "void f(float *x) { my::device::map(nullptr, [](float v) { return v; }, 1, x, x); }",
+            "this lambda cannot run on the GPU: write [=] __device__",
+        ),
+        (
+            "__global__ void f() { my::device::launch<float>({}, nullptr, 0, 1); }",
+            "only under nvcc -rdc=true",
+        ),
+        ("int f() { return my::twice<int>{}(1); }", "does not list this type"),
+    ],
+    ids=["host lambda", "no rdc", "unlisted type"],
+)
+def test_misuse_of_the_device_header_says_what_to_do(tmp_path, code, advice):
+    (tmp_path / "use.cu").write_text(f"#include <my.cuh>\n{code}\n")
     flags = ["-std=c++17", "--extended-lambda", "-I", INCLUDE, "-I", GENERATED]
-    errors = run("nvcc", *flags, "-c", "use.cu", cwd=tmp_path, check=False).stderr
-    assert "this lambda cannot run on the GPU: write [=] __device__" in errors
-    assert "only under nvcc -rdc=true" in errors
-    assert "does not list this type" in errors
+    assert advice in run("nvcc", *flags, "-c", "use.cu", cwd=tmp_path, check=False).stderr

@@ -39,11 +39,15 @@ def test_the_cpu_side_under_asan_and_ubsan():
 @pytest.mark.gpu
 @pytest.mark.usefixtures("gpu")
 @pytest.mark.parametrize(
-    ("tool", "chosen"),
-    [("memcheck", "test_"), ("racecheck", "test_layouts or test_folds or test_scatter")],
+    ("tool", "chosen", "rounds"),
+    [
+        ("memcheck", "test_", "20"),
+        # It is far slower, so it gets the tests that reach every kernel in few calls.
+        ("racecheck", "test_layouts or no_identity or several_transposed or constants_reach", "4"),
+    ],
     ids=["memcheck", "racecheck"],
 )
-def test_the_gpu_side_under_compute_sanitizer(tool, chosen):
+def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("there is no compute-sanitizer")
     # Some tests make CUDA refuse a call on purpose.
@@ -53,5 +57,5 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen):
         "--error-exitcode=1",
         "--report-api-errors=no",
     ]
-    output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": "20"})
+    output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": rounds})
     assert re.search("SUMMARY: 0 (errors|hazards)", output)

@@ -5,21 +5,36 @@
 
 #include <opgen/kernel/scope.hpp>
 
-namespace opgen::gpu {
+namespace opgen {
 
-template <int Index, class F> struct callable {
-    F held;
+// One more role: the callable itself.
+template <class F> struct callable {
+    F function;
 
     static callable bind(const opgen_plan &plan) {
-        return {*static_cast<const F *>(plan.operands[Index].data)};
+        return {*static_cast<const F *>(plan.operands[0].data)};
     }
-    OPGEN_INLINE const F *value() const { return &held; }
 };
+
+// As bytes, since a lambda cannot be made empty and assigned later.
+template <class F, int Width> struct slot<callable<F>, Width> {
+    alignas(F) char bytes[sizeof(F)];
+
+    template <class Site> OPGEN_INLINE void load(const Site &, const callable<F> &at) {
+        memcpy(bytes, &at.function, sizeof bytes);
+    }
+    OPGEN_INLINE const F *get(int /*lane*/) const { return reinterpret_cast<const F *>(bytes); }
+    template <class Site> OPGEN_INLINE void store(const Site &, const callable<F> &) const {}
+};
+
+} // namespace opgen
+
+namespace opgen::gpu {
 
 template <class F, class Indices, class... Array> struct callable_op;
 
 template <class F> struct callable_op<F, std::index_sequence<>> {
-    using opgen_arguments = group<callable<0, F>, position>;
+    using opgen_arguments = group<callable<F>, position>;
 
 #pragma nv_exec_check_disable
     static OPGEN_INLINE void opgen_body(const F *f, i64 i) {
@@ -30,7 +45,7 @@ template <class F> struct callable_op<F, std::index_sequence<>> {
 template <class F, size_t... Index, class Out, class... In>
 struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
     using opgen_arguments =
-        group<callable<0, F>, out<1, Out>, in<1 + Index, std::remove_const_t<In>>...>;
+        group<callable<F>, out<1, Out>, in<1 + Index, std::remove_const_t<In>>...>;
 
 #pragma nv_exec_check_disable
     static OPGEN_INLINE void opgen_body(const F *f, compute_t<Out> &result,
