@@ -1,5 +1,4 @@
-// SCATTER beside cub::DeviceHistogram and a plain atomicAdd kernel. Each call first clears its
-// bins.
+// SCATTER beside cub::DeviceHistogram and a plain atomicAdd kernel. Each call clears its bins.
 #include "harness.cuh"
 
 #include <cub/device/device_histogram.cuh>

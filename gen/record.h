@@ -1,8 +1,7 @@
 // The data that templates see: records of text fields, flags and lists of further records.
 //
 // No text reaches m4. A field holds only a number between two @ signs, and render() puts the text
-// in its place afterwards. So nothing that a user writes, not even a name, can be taken for a
-// macro.
+// in its place afterwards. So nothing a user writes, not even a name, can be taken for a macro.
 #pragma once
 
 #include "base.h"

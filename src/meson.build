@@ -44,7 +44,13 @@ summary('CUDA', has_cuda, bool_yn: true)
 
 # ---- libopgen, which all generated libraries in a process share
 
-runtime_sources = files('core/cpu.c', 'core/error.c', 'core/library.c', 'core/queue.c', 'core/types.c')
+runtime_sources = files(
+  'core/cpu.c',
+  'core/error.c',
+  'core/library.c',
+  'core/queue.c',
+  'core/types.c',
+)
 runtime_args = []
 if has_cuda
   # Only cuda.h is needed, and nvcc knows where it is.

@@ -70,8 +70,7 @@ opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 
-/* ---- How work is dealt out to a GPU's blocks ---------------------------------------------------
- */
+/* ---- How work is dealt out to a GPU's blocks ------------------------------------------------- */
 
 enum {
     OPGEN_THREADS = 256,

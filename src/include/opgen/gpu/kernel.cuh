@@ -35,8 +35,7 @@ struct given {
     cudaStream_t stream() const { return cudaStream_t(opgen_queue_device(plan.queue)->stream); }
 };
 
-// What grid(...), block(...) or shared(...) holds, wide enough to show a value that CUDA cannot
-// take.
+// What grid(...), block(...) or shared(...) holds: wide, to show a value that CUDA cannot take.
 struct extent {
     i64 x, y, z;
 

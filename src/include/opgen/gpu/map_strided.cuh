@@ -169,16 +169,16 @@ template <class Op> struct strided_map {
                           false, 0});
             return;
         }
-        if (pass == 0 ||
-            i64(all.walked.axis[0].extent.value) - where.left < gap) // no earlier pass has
+        const bool starts_row = i64(all.walked.axis[0].extent.value) - where.left < gap;
+        if (pass == 0 || starts_row) // so no earlier pass has asked for it
             prefetch(where);
         if (has_next && where.left > gap)
             prefetch_reads(moved(where.at, gap), all.stride());
     }
 };
 
-// Carrying the next pass's place around this loop would be simpler, but nvcc 13.0 compiles that
-// wrongly: it can store through the origin's pointer.
+// Each pass finds its own place. Given one that is carried over from the pass before, nvcc 13.0 can
+// wrongly store through the origin's pointer.
 template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS)
     map_strided(const __grid_constant__ strided_map<Op> work) {
