@@ -3,6 +3,8 @@
 import functools
 import re
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from support.paths import GENERATED, INCLUDE, run
@@ -17,8 +19,10 @@ OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
 @functools.cache
 def kernels(name):
     """The PTX of each kernel, by its C++ name."""
-    flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE, "-o", "/dev/stdout"]
-    ptx = run("nvcc", *flags, GENERATED / f"ops_{name}.cu").stdout
+    flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE]
+    with tempfile.TemporaryDirectory() as folder:
+        run("nvcc", *flags, "-o", "out.ptx", GENERATED / f"ops_{name}.cu", cwd=folder)
+        ptx = Path(folder, "out.ptx").read_text()
     bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", ptx, re.S | re.M))
     assert bodies
     return dict(zip(run("c++filt", *bodies).stdout.splitlines(), bodies.values(), strict=True))

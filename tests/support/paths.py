@@ -24,6 +24,7 @@ def run(*command, cwd=None, env=None, check=True):
         capture_output=True,
         text=True,
         errors="replace",
+        timeout=900,
     )
     assert not check or result.returncode == 0, (result.stdout + result.stderr)[-6000:]
     return result
