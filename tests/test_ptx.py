@@ -32,7 +32,7 @@ def kernels(name):
 def test_the_widest_array_moves_16_bytes_at_a_time(name):
     for kernel, ptx in kernels(name).items():
         if "scan_strided" not in kernel:  # which takes its elements one by one, in any direction
-            assert re.search(r"(ld|st)\.global\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
+            assert re.search(r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
 
 
 @pytest.mark.parametrize("name", OPERATORS)
@@ -44,7 +44,8 @@ def test_the_body_is_inlined_and_stays_in_registers(name):
 @pytest.mark.parametrize("name", OPERATORS)
 def test_no_load_can_pass_the_wait_for_the_previous_kernel(name):
     for kernel, ptx in kernels(name).items():
-        assert ptx.index("griddepcontrol.wait") < ptx.index(".global"), kernel
+        first_access = re.search(r"\t(ld|st|atom|red|cp)\.(?!param)", ptx).start()
+        assert ptx.index("griddepcontrol.wait") < first_access, kernel
         assert ".global.nc" not in ptx, kernel
 
 
