@@ -125,7 +125,7 @@ static void cumsum(const std::string &name, Typed typed, double high, double sma
         });
 }
 
-// A gain and a value, as a float2, which suits CUB better than a tuple does.
+// A gain and a value.
 struct as_step {
     __device__ float2 operator()(thrust::tuple<float, float> pair) const {
         return {thrust::get<0>(pair), thrust::get<1>(pair)};
