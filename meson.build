@@ -4,6 +4,8 @@ project('opgen', 'c', 'cpp',
   default_options: [
     'buildtype=release',
     'b_ndebug=if-release',
+    'default_library=both',
+    'pkgconfig.relocatable=true',
     'warning_level=2',
     'c_std=c11',
     'cpp_std=c++17',
@@ -13,19 +15,34 @@ project('opgen', 'c', 'cpp',
 
 fs = import('fs')
 add_project_arguments('-D_XOPEN_SOURCE=700', language: 'c')
-has_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
+is_wheel = get_option('wheel')
+has_cuda = not is_wheel and add_languages('cuda', required: get_option('cuda'), native: false)
+
+# A wheel is a small installation inside the Python package. A subproject installs only what runs.
+with_tools = not meson.is_subproject()
+dirs = {}
+if is_wheel
+  python = import('python').find_installation(pure: false)
+  package_dir = python.get_install_dir() / 'opgen'
+endif
+foreach dir, in_wheel : {'bin': 'bin', 'lib': 'lib', 'include': 'include', 'data': 'share'}
+  dirs += {dir: is_wheel ? package_dir / in_wheel : get_option(dir + 'dir')}
+endforeach
 
 # Each list becomes a library, named by its prefix. Tests and examples assume the shipped list.
 prefix = get_option('ops_prefix')
-is_shipped_list = get_option('ops') == 'ops.def' and prefix == 'ops'
+lists = is_wheel or get_option('ops') == '' ? {} : {prefix: get_option('ops')}
+foreach pair : get_option('more_ops')
+  name = pair.split('=')[0]
+  assert(pair.split('=').length() == 2, f'more_ops holds PREFIX=FILE pairs, and not @pair@')
+  assert(name not in lists, f'two lists have the prefix @name@')
+  lists += {name: pair.split('=')[1]}
+endforeach
+wanted = lists.keys()
+is_shipped_list = with_tools and lists == {'ops': 'ops.def'}
 with_tests = get_option('tests') and is_shipped_list
-lists = {prefix: meson.project_source_root() / get_option('ops')}
-if is_shipped_list
-  lists += {'my': meson.project_source_root() / 'examples/examples.def'}
-endif
-if with_tests
-  lists += {'probe': meson.project_source_root() / 'tests/lists/probe.def'}
-endif
+lists += is_shipped_list ? {'my': 'examples/examples.def'} : {}
+lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}
 
 subdir('src')
 subdir('gen')
@@ -33,34 +50,45 @@ subdir('gen')
 runtime = library('opgen', runtime_sources,
   c_args: runtime_args,
   include_directories: runtime_includes,
-  dependencies: runtime_dependencies,
+  dependencies: [openmp, dependency('threads'), dependency('dl')],
   gnu_symbol_visibility: 'hidden',
+  override_options: speed_options,
   soversion: 0,
+  install: true,
+  install_dir: dirs['lib'],
 )
 
 libraries = {}
+dependencies = {}
 foreach name, files : generated
-  library = library(name, files['headers'], files['host'], has_cuda ? files['gpu'] : [],
-    c_args: table_args,
-    cpp_args: body_cpp_args + files['include_args'],
-    kwargs: has_cuda ? {'cuda_args': body_cuda_args + files['include_args']} : {},
+  libraries += {name: library(name, files['sources'],
+    cpp_args: body_host_args + files['args'],
+    cuda_args: body_cuda_args + files['args'],
     include_directories: runtime_includes,
     implicit_include_directories: false,
     gnu_symbol_visibility: 'hidden',
     link_with: [planner, runtime],
-    link_args: '-Wl,--version-script=' + files['exports'].full_path(),
-    link_depends: files['exports'],
-    build_by_default: name == prefix,
-  )
-  libraries += {name: declare_dependency(
-    sources: files['headers'],
-    compile_args: files['include_args'],
-    include_directories: runtime_includes,
-    link_with: [library, runtime],
+    link_args: '-Wl,--version-script=' + exports,
+    override_options: speed_options,
+    build_by_default: name in wanted,
+    install: name in wanted,
+    install_rpath: '$ORIGIN',
   )}
+  dependencies += {name: declare_dependency(
+    sources: files['headers'],
+    compile_args: files['args'],
+    include_directories: runtime_includes,
+    link_with: [libraries[name], runtime],
+  )}
+  meson.override_dependency(name, dependencies[name])
 endforeach
-ops_dep = libraries[prefix]
 
+if with_tools
+  subdir('src/package')
+endif
+if is_wheel
+  subdir('src/python')
+endif
 if is_shipped_list
   subdir('examples')
 endif

@@ -1,9 +1,9 @@
-benchmarks = [executable('bench-cpu', 'cpu.c', dependencies: ops_dep, build_by_default: false)]
+benchmark_options = {'dependencies': dependencies['ops'], 'build_by_default': false}
+benchmarks = [executable('bench-cpu', 'cpu.c', kwargs: benchmark_options)]
 foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
   benchmarks += executable('bench-' + suite, suite + '.cu',
     cuda_args: cuda_arch_args + ['--extended-lambda'],
-    dependencies: ops_dep,
-    build_by_default: false,
+    kwargs: benchmark_options,
   )
 endforeach
 alias_target('benchmarks', benchmarks)

@@ -1,11 +1,13 @@
 libm = meson.get_compiler('c').find_library('m', required: false)
-examples = [executable('demo', 'demo.c', dependencies: [ops_dep, libm], build_by_default: false)]
-
 example_options = {
-  'dependencies': [ops_dep, libraries['my']],
+  'dependencies': [dependencies['ops'], dependencies['my']],
   'build_by_default': false,
   'implicit_include_directories': false, # or a built program could stand in for a system header
 }
+examples = [executable('demo', 'demo.c',
+  dependencies: [dependencies['ops'], libm],
+  build_by_default: false,
+)]
 foreach name : ['distances', 'every_pair', 'named_body']
   examples += executable(name, name + '.cpp', kwargs: example_options)
 endforeach

@@ -13,21 +13,6 @@ void fail(const char *pattern, ...) {
     exit(1);
 }
 
-typedef union Block {
-    union Block *previous;
-    max_align_t alignment;
-} Block;
-
-void *allocate(size_t bytes) {
-    static Block *volatile newest; // the chain tells leak checkers that keeping these is meant
-    Block *block = calloc(1, sizeof(Block) + bytes);
-    if (!block)
-        fail("out of memory");
-    block->previous = newest;
-    newest = block;
-    return block + 1;
-}
-
 static void *moved_to_larger(const void *old, size_t used, size_t capacity) {
     void *larger = allocate(capacity);
     return used ? memcpy(larger, old, used) : larger;
@@ -50,10 +35,12 @@ bool push_if_new(Strings *list, const char *string) {
 
 static char *extend(Text *text, size_t length) {
     if (text->length + length >= text->capacity) {
-        text->capacity = text->capacity * 2 + length + 1;
-        text->data = moved_to_larger(text->data, text->length, text->capacity);
+        size_t capacity = text->capacity * 3 / 2 + length + 1;
+        text->data = enlarge(text->data, text->capacity, capacity);
+        text->capacity = capacity;
     }
     text->length += length;
+    text->data[text->length] = '\0';
     return text->data + text->length - length;
 }
 

@@ -1,5 +1,7 @@
-// Memory, lists, strings and maps. The generator is short-lived, so nothing is freed before exit.
+// Lists, strings and maps.
 #pragma once
+
+#include "memory.h"
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -11,8 +13,6 @@
 
 // For faults that belong to no line of the list. Exits with 1.
 PRINTF_LIKE(1) _Noreturn void fail(const char *pattern, ...);
-
-void *allocate(size_t bytes); // zeroed
 
 #define LIST(type)                                                                                 \
     struct {                                                                                       \
@@ -34,7 +34,7 @@ typedef LIST(const char *) Strings;
 
 bool push_if_new(Strings *list, const char *string);
 
-// A growing string. {0} is the empty one.
+// A growing string, whose data may move as it grows. {0} is the empty one.
 typedef struct {
     char *data;
     size_t length, capacity;

@@ -81,19 +81,39 @@ static Operators instantiate(const Operator *kernel, Operators listed) {
     return group_by_name(pairs);
 }
 
+static bool add_operators(Operators *made, Operators pairs, Map *owners) {
+    if (made->count + pairs.count > MAX_OPERATORS)
+        return error_at(first_entry(pairs.items)->place,
+                        "with this KERNEL there are more than %d operators", MAX_OPERATORS);
+    FOR_EACH (pair, pairs)
+        if (claim_names(owners, pair))
+            PUSH(*made, *pair);
+    return true;
+}
+
+static bool check_counts(Entries entries) {
+    if (entries.count > MAX_OPERATORS)
+        return error_at(entries.items[MAX_OPERATORS].place, "a list has at most %d entries",
+                        MAX_OPERATORS);
+    int kernels = 0;
+    FOR_EACH (entry, entries)
+        if (entry->kind == KIND_KERNEL && ++kernels > MAX_KERNELS)
+            return error_at(entry->place, "a list has at most %d KERNEL entries", MAX_KERNELS);
+    return true;
+}
+
 Operators make_operators(Entries entries) {
-    Operators listed = group_by_name(entries), made = {0};
+    Operators made = {0};
+    if (!check_counts(entries))
+        return made;
+    Operators listed = group_by_name(entries);
     Map owners = {0};
     FOR_EACH (op, listed)
         if (claim_names(&owners, op) && first_entry(op)->kind != KIND_KERNEL)
             PUSH(made, *op);
-    FOR_EACH (op, listed) {
-        if (first_entry(op)->kind != KIND_KERNEL)
-            continue;
-        Operators pairs = instantiate(op, listed);
-        FOR_EACH (pair, pairs)
-            if (claim_names(&owners, pair))
-                PUSH(made, *pair);
-    }
+    FOR_EACH (op, listed)
+        if (first_entry(op)->kind == KIND_KERNEL &&
+            !add_operators(&made, instantiate(op, listed), &owners))
+            break;
     return made;
 }

@@ -7,8 +7,6 @@
 
 #define BUILTINS "add mul min max bit_and bit_or bit_xor"
 
-enum { MAX_FIELDS = 16 }; // a state must fit in registers, and a tile of them in shared memory
-
 static const char *const clause_names[CLAUSE_COUNT] = {
     "state", "load", "combine", "store", "ordered", "exclusive",
     "at",    "from", "grid",    "block", "shared",  "only",

@@ -79,6 +79,7 @@ static Strings sorted_names(const Library *library) {
 void describe_library(const Library *library, Definitions *definitions) {
     Record root = {.definitions = definitions};
     set_text(&root, "PREFIX", library->prefix);
+    set_flag(&root, "HAS_CUDA", library->has_cuda);
     set_strings(&root, "HEADERS", "HEADER", library->headers);
     set_strings(&root, "SYSTEM_HEADERS", "HEADER", library->system_headers);
     set_strings(&root, "SORTED_NAMES", "NAME", sorted_names(library));

@@ -1,7 +1,10 @@
 #include "diagnostic.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
+
+enum { LONGEST_SHOWN_LINE = 500, LONGEST_SUGGESTION = 40 };
 
 static int errors;
 
@@ -15,7 +18,7 @@ bool error_at(Place place, const char *pattern, ...) {
 
     const char *line = source_line(place);
     if (line)
-        fprintf(stderr, "%5d | %s\n", place.line, line);
+        fprintf(stderr, "%5d | %.*s\n", place.line, LONGEST_SHOWN_LINE, line);
     errors++;
     return false;
 }
@@ -23,8 +26,6 @@ bool error_at(Place place, const char *pattern, ...) {
 int error_count(void) {
     return errors;
 }
-
-enum { LONGEST_SUGGESTION = 40 };
 
 static int smaller(int a, int b) {
     return a < b ? a : b;
@@ -57,16 +58,16 @@ const char *suggestion(const char *word, const char *candidates) {
     int length = (int)strlen(word);
     int nearest = length < 5 ? 2 : 3; // short words are near too many others
     const char *advice = "";
-    Strings words = split_words(candidates);
-    FOR_EACH (candidate, words) {
-        int candidate_length = (int)strlen(*candidate);
-        if (length > LONGEST_SUGGESTION || candidate_length > LONGEST_SUGGESTION)
-            continue;
-        int distance = edit_distance(word, length, *candidate, candidate_length);
+    for (const char *at = candidates; *at; at += strspn(at, " ")) {
+        int other = (int)strcspn(at, " ");
+        bool may_be_near = length <= LONGEST_SUGGESTION && other <= LONGEST_SUGGESTION &&
+                           abs(length - other) < nearest;
+        int distance = may_be_near ? edit_distance(word, length, at, other) : nearest;
         if (distance < nearest && distance < length) {
             nearest = distance;
-            advice = format("; did you mean '%s'?", *candidate);
+            advice = format("; did you mean '%.*s'?", other, at);
         }
+        at += other;
     }
     return advice;
 }

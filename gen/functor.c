@@ -113,28 +113,37 @@ static const char *wanted_functor(const Entry *kernel) {
     return first_argument(kernel, ONLY(ROLE_FUNCTOR))->name;
 }
 
-static bool add_named(const Entry *kernel, const Token *name, Operators listed, Entries *pairs) {
-    Strings names = {0};
-    FOR_EACH (op, listed) {
-        if (is(name, op->name))
-            return add_pairs(kernel, op, pairs) ||
-                   error_at(name->place, "'%s' has no functor that fits '%s', for a type of '%s'",
-                            op->name, wanted_functor(kernel), kernel->name);
-        PUSH(names, op->name);
-    }
-    return error_at(name->place, "only(...) names '%s', which is no valid entry's name%s",
-                    name->text, suggestion(name->text, join(names, " ")));
+static bool add_named(const Entry *kernel, const Token *name, const Operator *op, Entries *pairs) {
+    return add_pairs(kernel, op, pairs) ||
+           error_at(name->place, "'%s' has no functor that fits '%s', for a type of '%s'", op->name,
+                    wanted_functor(kernel), kernel->name);
 }
 
-static void add_only(const Entry *kernel, Operators listed, Entries *pairs) {
+static bool unknown_name(const Token *name, Operators listed) {
+    Text names = {0};
+    FOR_EACH (op, listed)
+        append_format(&names, "%s ", op->name);
+    return error_at(name->place, "only(...) names '%s', which is no valid entry's name%s",
+                    name->text, suggestion(name->text, string_of(names)));
+}
+
+static bool add_only(const Entry *kernel, Operators listed, Entries *pairs) {
+    Map by_name = {0}, added = {0};
+    FOR_EACH (op, listed)
+        map_put(&by_name, op->name, op);
     Spans names = split(kernel->clauses[CLAUSE_ONLY], ",");
-    FOR_EACH (name, names) {
-        Span earlier = {names.items->begin, name->begin};
-        if (length_of(*name) != 1)
-            error_at(name->begin->place, "only(...) takes names, with commas between them");
-        else if (!mentions(earlier, name->begin->text))
-            add_named(kernel, name->begin, listed, pairs);
+    FOR_EACH (span, names) {
+        const Token *name = span->begin;
+        if (length_of(*span) != 1)
+            return error_at(name->place, "only(...) takes names, with commas between them");
+        Operator *op = map_get(&by_name, name->text);
+        if (!op)
+            return unknown_name(name, listed);
+        if (!map_get(&added, op->name))
+            add_named(kernel, name, op, pairs);
+        map_put(&added, op->name, op);
     }
+    return true;
 }
 
 void cross_with_functors(const Entry *kernel, Operators listed, Entries *pairs) {

@@ -1,9 +1,11 @@
 #include "lex.h"
 
+#include "bounds.h"
 #include "diagnostic.h"
+#include "encoding.h"
+#include "marker.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -58,44 +60,22 @@ static bool doc_reaches_here(const Lexer *lexer) {
 
 static void add_token(Lexer *lexer, TokenKind kind, const char *end) {
     const char *doc = doc_reaches_here(lexer) ? lexer->doc.data : NULL;
-    PUSH(lexer->tokens,
-         ((Token){kind, substring(lexer->at, end), lexer->place, lexer->spaced, doc}));
+    const char *text = substring(lexer->at, end);
+    if (kind == TOKEN_WORD || kind == TOKEN_NUMBER)
+        check_word(lexer->place, text);
+    PUSH(lexer->tokens, ((Token){kind, text, lexer->place, lexer->spaced, doc}));
     lexer->at = end;
     lexer->doc = (Text){0};
     lexer->spaced = lexer->line_is_blank = false;
 }
 
-// The file name of a line marker, which is escaped like a C string.
-static const char *marker_file(const char *at) {
-    Text name = {0};
-    while (*at && *at != '"') {
-        char c = *at++;
-        if (c == '\\' && isdigit((unsigned char)*at) && strnlen(at, 3) == 3) {
-            c = (char)strtol(substring(at, at + 3), NULL, 8);
-            at += 3;
-        } else if (c == '\\' && *at) {
-            c = (char)(*at == 'n' ? '\n' : *at);
-            at++;
-        }
-        append_bytes(&name, &c, 1);
-    }
-    return string_of(name);
-}
-
-static bool is_built_in(const char *file) {
-    return file[0] == '<';
-}
-
-// # 12 "ops.def"
-static void line_marker(Lexer *lexer, const char *line) {
-    char *after_number;
-    lexer->place.line = (int)strtol(line + 1, &after_number, 10) - 1;
-    if (starts_with(after_number, " \""))
-        lexer->place.file = marker_file(after_number + 2);
-    const char *file = lexer->place.file;
+static void follow_marker(Lexer *lexer, Marker marker) {
+    const char *file = marker.place.file;
+    lexer->place = (Place){file, marker.place.line - 1}; // the marker's own line has yet to end
     if (!is_built_in(file) && !map_get(&lexer->seen_files, file)) {
         map_put(&lexer->seen_files, file, lexer);
-        PUSH(*lexer->files, file);
+        if (!fault_of_file(file)) // #line can name any file
+            PUSH(*lexer->files, file);
     }
 }
 
@@ -111,12 +91,13 @@ static void check_definition(const Lexer *lexer, const char *definition) {
 static void directive(Lexer *lexer) {
     const char *end = end_of_line(lexer->at);
     const char *line = substring(lexer->at, end);
+    Marker marker;
     if (starts_with(line, "#pragma"))
         add_token(lexer, TOKEN_PRAGMA, end);
     else if (starts_with(line, "#define "))
         check_definition(lexer, line + strlen("#define "));
-    else if (line[1] == ' ' && isdigit((unsigned char)line[2]))
-        line_marker(lexer, line);
+    else if (read_marker(line, &marker))
+        follow_marker(lexer, marker);
     lexer->at = end;
 }
 
@@ -147,7 +128,9 @@ static void doc_line(Lexer *lexer, const char *begin, const char *end) {
         append(&lexer->doc, "\n");
     else
         lexer->doc = (Text){0};
-    append(&lexer->doc, without_trailing_space(begin + (*begin == ' '), end));
+    const char *line = without_trailing_space(begin + (*begin == ' '), end);
+    check_utf8(lexer->place, line);
+    append(&lexer->doc, line);
     lexer->doc_end = lexer->place;
 }
 
@@ -197,8 +180,12 @@ static void step(Lexer *lexer) {
 Span lex(const char *preprocessed, Strings *files) {
     Lexer lexer = {
         .at = preprocessed, .place = {"<list>", 1}, .line_is_blank = true, .files = files};
-    while (*lexer.at)
+    while (*lexer.at && lexer.tokens.count <= MAX_TOKENS)
         step(&lexer);
+    if (lexer.tokens.count > MAX_TOKENS) {
+        error_at(lexer.place, "the list has more than %d tokens", MAX_TOKENS);
+        lexer.tokens.count = 0;
+    }
     add_token(&lexer, TOKEN_END, lexer.at);
     return (Span){lexer.tokens.items, lexer.tokens.items + lexer.tokens.count - 1};
 }

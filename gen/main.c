@@ -1,31 +1,16 @@
-// opgen: source -> lex -> parse -> check -> describe -> render -> output.
-#include "check.h"
+// opgen: preprocess -> lex -> parse -> check -> describe -> render -> output.
 #include "describe.h"
 #include "diagnostic.h"
-#include "headers.h"
-#include "lex.h"
-#include "options.h"
+#include "library.h"
 #include "output.h"
-#include "parse.h"
+#include "preprocess.h"
 
-static Library read_library(const Options *options) {
-    Library library = {.prefix = options->prefix, .list_path = options->list_path};
-    const char *text = preprocess(options->list_path, options->preprocessor_flags);
-    Syntax syntax = parse_list(lex(text, &library.inputs));
-    FOR_EACH (header, syntax.headers)
-        add_header(&library, *header, options->include_folders);
-    FOR_EACH (entry, syntax.entries)
-        if (entry->kind == KIND_KERNEL)
-            entry->from.path =
-                locate_header(entry->from, options->list_path, options->include_folders);
-    library.operators = make_operators(syntax.entries);
-    return library;
-}
+#include <signal.h>
 
 static Files generate(const Library *library) {
     Definitions definitions = {0};
     describe_library(library, &definitions);
-    return render(&definitions, OPGEN_TEMPLATES);
+    return render(&definitions);
 }
 
 static void print_names(const Library *library) {
@@ -33,17 +18,22 @@ static void print_names(const Library *library) {
         puts(op->name);
 }
 
-static void print_files(const Library *library) {
-    Files files = generate(library);
+static void print_inputs(const Library *library) {
     FOR_EACH (input, library->inputs)
-        printf("input %s\n", *input);
+        puts(*input);
+}
+
+static void print_outputs(const Library *library) {
+    Files files = generate(library);
     FOR_EACH (file, files)
-        printf("output %s\n", file->name);
+        puts(file->name);
 }
 
 int main(int count, char **words) {
+    signal(SIGXFSZ, SIG_IGN); // so that a write beyond a size limit fails as on a full disk
     Options options = parse_options(count, words);
-    Library library = read_library(&options);
+    Library library =
+        read_library(preprocess(options.list_path, options.preprocessor_flags), &options);
     if (error_count() > 0)
         return 1;
 
@@ -51,9 +41,11 @@ int main(int count, char **words) {
         write_files(options.output_folder, generate(&library));
     else if (options.action == ACTION_LIST)
         print_names(&library);
-    else if (options.action == ACTION_FILES)
-        print_files(&library);
-    if (fflush(stdout) != 0)
+    else if (options.action == ACTION_INPUTS)
+        print_inputs(&library);
+    else if (options.action == ACTION_OUTPUTS)
+        print_outputs(&library);
+    if (fflush(stdout) != 0 || ferror(stdout))
         fail("cannot write to standard output");
     return 0;
 }

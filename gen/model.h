@@ -1,6 +1,7 @@
 // What a list says: entries as they are parsed, and the operators that they add up to.
 #pragma once
 
+#include "bounds.h"
 #include "types.h"
 
 typedef enum { KIND_MAP, KIND_REDUCE, KIND_SCAN, KIND_SCATTER, KIND_KERNEL, KIND_COUNT } Kind;
@@ -59,8 +60,6 @@ typedef struct {
 
 extern const RoleInfo role_info[ROLE_COUNT];
 extern const KindInfo kind_info[KIND_COUNT];
-
-enum { MAX_ARGUMENTS = 32 }; // OPGEN_MAX_ARGS in opgen.h
 
 typedef struct {
     const char *name;
@@ -130,6 +129,7 @@ typedef LIST(Operator) Operators;
 typedef struct {
     const char *prefix;
     const char *list_path;
+    bool has_cuda;
     Operators operators;    // in the order of the list
     Strings headers;        // those of INCLUDE, as generated files name them
     Strings system_headers; // the <...> headers that those include

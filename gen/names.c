@@ -1,5 +1,6 @@
 #include "names.h"
 
+#include "bounds.h"
 #include "diagnostic.h"
 #include "types.h"
 
@@ -25,8 +26,6 @@ static const char python_keywords[] =
 static const char macros[] = "EOF I INFINITY NAN NULL assert complex errno linux stderr stdin "
                              "stdout unix";
 
-enum { LONGEST_NAME = 100 }; // an operator's name is part of its files' names
-
 bool is_identifier(const char *word) {
     for (const char *c = word; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_')
@@ -42,9 +41,9 @@ static bool check_name(const Token *name, const char *what) {
     if (!is_identifier(name->text))
         return error_at(name->place, "'%s' cannot name %s: use ASCII letters, digits and '_'",
                         name->text, what);
-    if (strlen(name->text) > LONGEST_NAME)
+    if (strlen(name->text) > MAX_NAME_LENGTH)
         return error_at(name->place, "the name of %s has at most %d characters", what,
-                        LONGEST_NAME);
+                        MAX_NAME_LENGTH);
     if (belongs_to_opgen(name->text))
         return error_at(name->place, "'%s' cannot name %s: opgen uses such names itself",
                         name->text, what);
@@ -67,9 +66,9 @@ bool check_variable_name(const Token *name, const char *what) {
 }
 
 bool is_valid_prefix(const char *prefix) {
-    return is_identifier(prefix) && strlen(prefix) <= LONGEST_NAME && !belongs_to_opgen(prefix) &&
-           !is_one_of(prefix, cpp_keywords) && !is_one_of(prefix, macros) &&
-           !is_one_of(prefix, "std cuda") && !names_a_type(prefix);
+    return is_identifier(prefix) && strlen(prefix) <= MAX_NAME_LENGTH &&
+           !belongs_to_opgen(prefix) && !is_one_of(prefix, cpp_keywords) &&
+           !is_one_of(prefix, macros) && !is_one_of(prefix, "std cuda") && !names_a_type(prefix);
 }
 
 const char *cpp_name(const char *name) {

@@ -13,18 +13,22 @@ static const char usage[] =
     "  --prefix NAME    starts every generated name (default: ops)\n"
     "  -D NAME[=VALUE]  defines a macro for the list\n"
     "  -I DIR           looks there for the files that the list names\n"
+    "  --no-cuda        leaves out the GPU kernels\n"
     "  --check          reports errors and writes nothing\n"
     "  --list           prints the operators, one name a line\n"
-    "  --files          prints 'input PATH' and 'output NAME' lines, for a build system\n"
+    "  --inputs         prints the files that the list is read from, for a build system\n"
+    "  --outputs        prints the names of the files that would be written\n"
     "  --help, --version\n"
     "\n"
     "OPGEN_CC and OPGEN_M4 name the C compiler and GNU m4 (default: cc and m4).\n";
 
 static const struct option long_options[] = {
     {"prefix", required_argument, NULL, 'p'},
-    {"check", no_argument, NULL, 'c'},
-    {"list", no_argument, NULL, 'l'},
-    {"files", no_argument, NULL, 'f'},
+    {"no-cuda", no_argument, NULL, 'n'},
+    {"check", no_argument, NULL, ACTION_CHECK},
+    {"list", no_argument, NULL, ACTION_LIST},
+    {"inputs", no_argument, NULL, ACTION_INPUTS},
+    {"outputs", no_argument, NULL, ACTION_OUTPUTS},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {0},
@@ -58,10 +62,14 @@ static void apply_option(Options *options, int letter, const char *value) {
     case 'D':
         PUSH(options->preprocessor_flags, format("-%c%s", letter, value));
         break;
-    case 'c':
-    case 'l':
-    case 'f':
-        options->action = letter == 'c' ? ACTION_CHECK : letter == 'l' ? ACTION_LIST : ACTION_FILES;
+    case 'n':
+        options->has_cuda = false;
+        break;
+    case ACTION_CHECK:
+    case ACTION_LIST:
+    case ACTION_INPUTS:
+    case ACTION_OUTPUTS:
+        options->action = (Action)letter;
         break;
     case 'h':
         print_and_exit(usage);
@@ -73,7 +81,7 @@ static void apply_option(Options *options, int letter, const char *value) {
 }
 
 Options parse_options(int count, char **words) {
-    Options options = {.output_folder = ".", .prefix = "ops"};
+    Options options = {.output_folder = ".", .prefix = "ops", .has_cuda = true};
     for (int letter; (letter = getopt_long(count, words, "o:D:I:h", long_options, NULL)) != -1;)
         apply_option(&options, letter, optarg);
     if (optind != count - 1)

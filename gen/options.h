@@ -3,13 +3,14 @@
 
 #include "base.h"
 
-typedef enum { ACTION_WRITE, ACTION_CHECK, ACTION_LIST, ACTION_FILES } Action;
+typedef enum { ACTION_WRITE, ACTION_CHECK, ACTION_LIST, ACTION_INPUTS, ACTION_OUTPUTS } Action;
 
 typedef struct {
     Action action;
     const char *list_path;
     const char *output_folder;
     const char *prefix;
+    bool has_cuda;
     Strings preprocessor_flags;
     Strings include_folders;
 } Options;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,7 +53,7 @@ static bool draft_if_changed(const char *path, Text text, Replacements *replacem
     bool exists = read_file(path, &old) && strlen(string_of(old)) == old.length;
     if (exists && equal(string_of(old), text.data))
         return true;
-    const char *draft = format("%s.%d.tmp", path, (int)getpid());
+    const char *draft = format("%s.tmp", path);
     PUSH(*replacements, ((Replacement){draft, path}));
     bool only_moved = exists && differ_only_in_line_numbers(string_of(old), text.data);
     return write_whole(draft, text) && (!only_moved || copy_times(path, draft));
@@ -65,9 +66,10 @@ static _Noreturn void give_up(const char *path, Replacements replacements) {
     fail("cannot write %s: %s", path, strerror(cause));
 }
 
-// Every draft is complete before any file is replaced.
+// Every draft is complete before any file is replaced. Those of a killed run are written again.
 void write_files(const char *folder, Files files) {
     make_folder(folder);
+    flock(open(folder, O_RDONLY), LOCK_EX); // until exit: two runs would share their drafts
     Replacements replacements = {0};
     FOR_EACH (file, files) {
         const char *path = format("%s/%s", folder, file->name);

@@ -6,8 +6,6 @@
 #include "headers.h"
 #include "names.h"
 
-enum { DEEPEST_NESTING = 256 };
-
 static bool starts_entry(const Token *token) {
     return token->kind == TOKEN_WORD && is_one_of(token->text, ENTRY_KEYWORDS) &&
            is(token + 1, "(");
@@ -25,15 +23,15 @@ static const Token *unbalanced(const Token *opener) {
 // The token after the entry's last parenthesis, or NULL after an error. The next entry also ends
 // the search, so that one missing bracket does not swallow the rest of the list.
 static const Token *end_of_entry(const Token *keyword) {
-    const Token *open[DEEPEST_NESTING] = {keyword + 1};
+    const Token *open[MAX_BRACKET_DEPTH] = {keyword + 1};
     const Token *token = keyword + 2;
     for (int depth = 1; depth > 0; token++) {
         if (token->kind == TOKEN_END || starts_entry(token))
             return unbalanced(open[depth - 1]);
         if (is_closer(token) && !is(token, partner_of(open[--depth])))
             return unbalanced(open[depth]);
-        if (is_opener(token) && depth == DEEPEST_NESTING) {
-            error_at(token->place, "brackets nest more than %d deep", DEEPEST_NESTING);
+        if (is_opener(token) && depth == MAX_BRACKET_DEPTH) {
+            error_at(token->place, "brackets nest more than %d deep", MAX_BRACKET_DEPTH);
             return NULL;
         }
         if (is_opener(token))

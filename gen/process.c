@@ -1,12 +1,16 @@
 #include "process.h"
 
+#include "bounds.h"
+
 #include <errno.h>
-#include <spawn.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-extern char **environ;
+enum { STREAMS = 3, NOT_STARTED = 127 };
 
 // Files stand in for pipes, so neither side can stall the other.
 static FILE *temporary_file(Text contents) {
@@ -17,32 +21,55 @@ static FILE *temporary_file(Text contents) {
     return file;
 }
 
-static pid_t spawn(Strings command, FILE *input, FILE *output) {
-    PUSH(command, NULL);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, fileno(input), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
-    pid_t child;
-    const char *program = command.items[0];
-    int error = posix_spawnp(&child, program, &actions, NULL, (char **)command.items, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error)
-        fail("cannot run '%s': %s", program, strerror(error));
-    return child;
+static Text contents_of(FILE *file) {
+    Text contents = {0};
+    if (fseek(file, 0, SEEK_SET) != 0 || !read_stream(file, &contents))
+        fail("cannot read a temporary file: %s", strerror(errno));
+    fclose(file);
+    return contents;
 }
 
-bool run_program(Strings command, Text input, Text *output) {
-    FILE *in = temporary_file(input);
-    FILE *out = temporary_file((Text){0});
+static void lower_limit(int resource, rlim_t most) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur > most)
+        setrlimit(resource, &(struct rlimit){most, limit.rlim_max});
+}
+
+static _Noreturn void become(Program program, FILE *const streams[STREAMS]) {
+    for (int stream = 0; stream < STREAMS; stream++)
+        dup2(fileno(streams[stream]), stream);
+    setenv("LC_ALL", "C", true);
+    signal(SIGXFSZ, SIG_DFL); // or it would go on working, with nowhere to write
+    PUSH(program.command, NULL);
+    if (program.is_bounded) {
+        lower_limit(RLIMIT_FSIZE, MAX_TEXT_BYTES + 1);
+        lower_limit(RLIMIT_DATA, MAX_MEMORY_BYTES);
+        lower_limit(RLIMIT_CPU, MAX_PREPROCESSOR_SECONDS);
+        lower_limit(RLIMIT_CORE, 0);
+    }
+    if (!program.folder || chdir(program.folder) == 0)
+        execvp(program.command.items[0], (char **)program.command.items);
+    fputs(strerror(errno), stderr);
+    _exit(NOT_STARTED);
+}
+
+Outcome run_program(Program program) {
+    const char *name = program.command.items[0];
+    FILE *const streams[STREAMS] = {temporary_file(program.input), temporary_file((Text){0}),
+                                    temporary_file((Text){0})};
+    pid_t child = fork();
+    if (child == 0)
+        become(program, streams);
     int status;
-    if (waitpid(spawn(command, in, out), &status, 0) < 0)
-        fail("cannot wait for '%s': %s", command.items[0], strerror(errno));
+    if (child < 0 || waitpid(child, &status, 0) < 0)
+        fail("cannot run '%s': %s", name, strerror(errno));
+    fclose(streams[STDIN_FILENO]);
+
+    Outcome outcome = {status == 0, contents_of(streams[STDOUT_FILENO]),
+                       contents_of(streams[STDERR_FILENO])};
+    if (WIFEXITED(status) && WEXITSTATUS(status) == NOT_STARTED)
+        fail("cannot run '%s': %s", name, string_of(outcome.errors));
     if (WIFSIGNALED(status))
-        fail("'%s' was stopped: %s", command.items[0], strsignal(WTERMSIG(status)));
-    if (fseek(out, 0, SEEK_SET) != 0 || !read_stream(out, output))
-        fail("cannot read the output of '%s': %s", command.items[0], strerror(errno));
-    fclose(in);
-    fclose(out);
-    return WEXITSTATUS(status) == 0;
+        append_format(&outcome.errors, "%s: %s\n", name, strsignal(WTERMSIG(status)));
+    return outcome;
 }

@@ -3,5 +3,16 @@
 
 #include "base.h"
 
-// Returns false if the program failed; it has then said why on our standard error.
-bool run_program(Strings command, Text input, Text *output);
+typedef struct {
+    Strings command;
+    Text input;
+    const char *folder; // to run in, or NULL
+    bool is_bounded;    // in output, memory and time, for a program that the list controls
+} Program;
+
+typedef struct {
+    bool succeeded;
+    Text output, errors;
+} Outcome;
+
+Outcome run_program(Program program);

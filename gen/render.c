@@ -2,8 +2,12 @@
 
 #include "process.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
     const char *at; // in m4's output
@@ -12,25 +16,43 @@ typedef struct {
     int lines;      // ...this many lines end
 } Splicer;
 
-static const char *run_m4(const Definitions *definitions, const char *template_folder) {
-    const char *program = getenv("OPGEN_M4");
-    Strings command = {0};
-    PUSH(command, program ? program : "m4");
-    PUSH(command, "--prefix-builtins");
-    PUSH(command, "--fatal-warnings");
-    PUSH(command, "--hashsize=262139"); // a macro for each record: the default is for a few hundred
-    PUSH(command, format("--define=TEMPLATE_FOLDER=`%s'", template_folder));
-    PUSH(command, "-");
-    PUSH(command, format("%s/prelude.m4", template_folder));
-    PUSH(command, format("%s/library.m4", template_folder));
+// Installed, they are at OPGEN_TEMPLATES from this program. In a build folder they are beside it.
+static const char *template_folder(void) {
+    char program[PATH_MAX];
+    if (!realpath("/proc/self/exe", program))
+        fail("cannot find the opgen program itself: %s", strerror(errno));
+    const char *folder = dirname(program), *beside = format("%s/templates", folder);
+    const char *installed = format("%s/%s", folder, OPGEN_TEMPLATES);
+    if (access(format("%s/library.m4", beside), R_OK) == 0)
+        return beside;
+    if (access(format("%s/library.m4", installed), R_OK) != 0)
+        fail("cannot read the templates in %s: %s", installed, strerror(errno));
+    return installed;
+}
 
-    Text output = {0};
-    if (!run_program(command, definitions->m4, &output))
-        fail("m4 failed on the templates in %s (opgen needs GNU m4)", template_folder);
-    const char *leftover = strstr(string_of(output), "m4_");
+static const char *m4_program(void) {
+    const char *named = getenv("OPGEN_M4");
+    char absolute[PATH_MAX];
+    if (!named || !*named)
+        return "m4";
+    return strchr(named, '/') && realpath(named, absolute) ? format("%s", absolute) : named;
+}
+
+// It runs among the templates, so that no path has to survive its quoting. There is a macro for
+// each record, and its table of them is by default for a few hundred.
+static const char *run_m4(const Definitions *definitions) {
+    Program m4 = {.input = definitions->m4, .folder = template_folder()};
+    m4.command = split_words("m4 --gnu --prefix-builtins --fatal-warnings --hashsize=262139 "
+                             "- prelude.m4 library.m4");
+    m4.command.items[0] = m4_program();
+    Outcome outcome = run_program(m4);
+    fputs(string_of(outcome.errors), stderr);
+    const char *output = string_of(outcome.output), *leftover = strstr(output, "m4_");
+    if (!outcome.succeeded || !strstr(output, "@end\n"))
+        fail("m4 failed on the templates in %s (opgen needs GNU m4)", m4.folder);
     if (leftover)
         fail("a template left a macro unexpanded: %.40s", leftover);
-    return string_of(output);
+    return output;
 }
 
 static bool accept(Splicer *splicer, const char *mark) {
@@ -77,13 +99,13 @@ static File next_file(Splicer *splicer) {
     return file;
 }
 
-Files render(const Definitions *definitions, const char *template_folder) {
-    Splicer splicer = {.at = run_m4(definitions, template_folder), .texts = definitions->texts};
+Files render(const Definitions *definitions) {
+    Splicer splicer = {.at = run_m4(definitions), .texts = definitions->texts};
     splicer.at += strspn(splicer.at, "\n");
     Files files = {0};
     while (accept(&splicer, "@file "))
         PUSH(files, next_file(&splicer));
-    if (*splicer.at)
+    if (!accept(&splicer, "@end"))
         fail("a template holds an unknown mark: %.40s", splicer.at);
     return files;
 }

@@ -10,4 +10,4 @@ typedef struct {
 
 typedef LIST(File) Files;
 
-Files render(const Definitions *definitions, const char *template_folder);
+Files render(const Definitions *definitions);

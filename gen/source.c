@@ -1,52 +1,43 @@
 #include "source.h"
 
-#include "process.h"
+#include "bounds.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-static void require_text_file(const char *path) {
-    Text text = {0};
-    if (!read_file(path, &text))
-        fail("cannot read %s: %s", path, strerror(errno));
-    if (strlen(string_of(text)) != text.length)
-        fail("%s holds NUL bytes, as UTF-16 text does; save it as UTF-8", path);
+static const char *read_text(const char *path, Text *text) {
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return strerror(errno);
+    if (!S_ISREG(status.st_mode)) // a pipe would be empty when the preprocessor came to it
+        return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "it is not a regular file";
+    if (status.st_size > MAX_TEXT_BYTES)
+        return format("it is larger than %d MB", MAX_TEXT_BYTES / MEGABYTE);
+    if (!read_file(path, text))
+        return strerror(errno);
+    if (strlen(string_of(*text)) != text->length)
+        return "it holds NUL bytes, as UTF-16 text does; save it as UTF-8";
+    return NULL;
 }
 
-const char *preprocess(const char *path, Strings flags) {
-    require_text_file(path);
-    const char *compiler = getenv("OPGEN_CC");
-    Strings command = split_words(compiler && *compiler ? compiler : "cc"); // may be "ccache cc"
-    // No system macros or headers, so that a list means the same on every machine.
-    Strings fixed = split_words("-E -x c -std=gnu2x -undef -nostdinc -C -dD");
-    FOR_EACH (flag, fixed)
-        PUSH(command, *flag);
-    // Defined as themselves, the keywords survive, and a list's `#ifndef MAP` default is skipped.
-    Strings keywords = split_words(ENTRY_KEYWORDS);
-    FOR_EACH (keyword, keywords)
-        PUSH(command, format("-D%s=%s", *keyword, *keyword));
-    FOR_EACH (flag, flags)
-        PUSH(command, *flag);
-    PUSH(command, path[0] == '-' ? format("./%s", path) : path);
-
-    Text output = {0};
-    if (!run_program(command, (Text){0}, &output))
-        fail("the C preprocessor refused %s", path);
-    return string_of(output);
+const char *fault_of_file(const char *path) {
+    return read_text(path, &(Text){0});
 }
 
+// Cuts the text up where it lies.
 static Strings *read_lines(const char *path) {
     Strings *lines = allocate(sizeof *lines);
     Text text = {0};
-    read_file(path, &text);
-    const char *at = string_of(text);
-    if (starts_with(at, "\xEF\xBB\xBF")) // a byte order mark
-        at += 3;
+    if (read_text(path, &text) || !text.data)
+        return lines;
+    const char *byte_order_mark = "\xEF\xBB\xBF";
+    char *at = text.data + (starts_with(text.data, byte_order_mark) ? strlen(byte_order_mark) : 0);
     while (*at) {
-        const char *end = at + strcspn(at, "\r\n");
-        PUSH(*lines, substring(at, end));
+        PUSH(*lines, at);
+        char *end = at + strcspn(at, "\r\n");
         at = end + (starts_with(end, "\r\n") ? 2 : *end != '\0');
+        *end = '\0';
     }
     return lines;
 }

@@ -1,4 +1,4 @@
-// The list's files: as the C preprocessor sees them, and as the user wrote them.
+// The list's files, as the user wrote them.
 #pragma once
 
 #include "base.h"
@@ -8,11 +8,8 @@ typedef struct {
     int line;
 } Place;
 
-// The six macros of the list language.
-#define ENTRY_KEYWORDS "MAP REDUCE SCAN SCATTER KERNEL INCLUDE"
+// Why the file cannot be part of a list, or NULL.
+const char *fault_of_file(const char *path);
 
-// `flags` are -D and -I options. The result keeps comments, #defines and line markers.
-const char *preprocess(const char *path, Strings flags);
-
-// The line as written, without its end, or NULL if there is none.
+// The line without its end, or NULL if there is none.
 const char *source_line(Place place);

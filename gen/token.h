@@ -3,6 +3,9 @@
 
 #include "source.h"
 
+// The six macros of the list language.
+#define ENTRY_KEYWORDS "MAP REDUCE SCAN SCATTER KERNEL INCLUDE"
+
 typedef enum {
     TOKEN_END,
     TOKEN_WORD,

@@ -3,8 +3,12 @@ runtime_includes = include_directories('include')
 # ---- How bodies are compiled
 
 # Signed overflow wraps. Nothing reads errno or floating-point flags, so loops may vectorise.
-body_cpp_args = ['-fwrapv', '-fno-math-errno', '-fno-trapping-math', '-Wno-unknown-pragmas']
-table_args = has_cuda ? [] : ['-DOPGEN_WITHOUT_CUDA']
+body_host_args = ['-fwrapv', '-fno-math-errno', '-fno-trapping-math', '-Wno-unknown-pragmas']
+nvcc_args = ['--expt-relaxed-constexpr'] # for the likes of std::numeric_limits
+cuda_arch_args = []
+exports = meson.current_source_dir() / 'package/exports.map'
+# A parent's debug build would pass -G, and make the kernels many times slower.
+speed_options = meson.is_subproject() ? ['optimization=3', 'debug=false'] : []
 
 if has_cuda
   cuda_architectures = get_option('gpu_arch')
@@ -24,7 +28,6 @@ if has_cuda
   endif
 
   # Machine code for each, and PTX for the newest, from which a driver serves later GPUs.
-  cuda_arch_args = []
   newest = 0
   foreach architecture : cuda_architectures
     if architecture.strip('0123456789') != '' or architecture == ''
@@ -34,13 +37,10 @@ if has_cuda
     newest = architecture.to_int() > newest ? architecture.to_int() : newest
   endforeach
   cuda_arch_args += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest)
-  body_cuda_args = cuda_arch_args + [
-    '--expt-relaxed-constexpr', # for the likes of std::numeric_limits
-    '-Xcompiler=-fvisibility=hidden,-Wno-unknown-pragmas',
-  ]
   summary('GPU architectures', cuda_architectures, list_sep: ', ')
 endif
 summary('CUDA', has_cuda, bool_yn: true)
+body_cuda_args = cuda_arch_args + nvcc_args + '-Xcompiler=-fvisibility=hidden,-Wno-unknown-pragmas'
 
 # ---- libopgen, which all generated libraries in a process share
 
@@ -51,12 +51,19 @@ runtime_sources = files(
   'core/queue.c',
   'core/types.c',
 )
+
+# Of CUDA it needs only cuda.h. nvcc knows where that is, and a wheel takes it from NVIDIA's.
 runtime_args = []
 if has_cuda
-  # Only cuda.h is needed, and nvcc knows where it is.
   nvcc = meson.get_compiler('cuda').cmd_array()
-  steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
-  runtime_args += ['-isystem', steps.split('INCLUDES="-I')[1].split('"')[0]]
+  nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+  runtime_args += ['-isystem', nvcc_steps.split('INCLUDES="-I')[1].split('"')[0]]
+elif is_wheel
+  find_header = [python, files('python/find_header.py')]
+  cuda_h = run_command(find_header, 'nvidia-cuda-runtime', 'cuda.h', check: true)
+  runtime_args += ['-isystem', cuda_h.stdout().strip()]
+endif
+if has_cuda or is_wheel
   runtime_sources += files('core/cuda.c', 'core/driver.c', 'core/launch.c', 'core/scratch.c')
 else
   runtime_sources += files('core/no_cuda.c')
@@ -67,7 +74,6 @@ if not openmp.found()
   warning('OpenMP is missing, so the CPU back end will use one thread')
   runtime_args += '-Wno-unknown-pragmas'
 endif
-runtime_dependencies = [openmp, dependency('threads'), dependency('dl')]
 
 # ---- The planner, of which each generated library has its own copy
 
@@ -89,4 +95,7 @@ planner = static_library('opgen-plan',
   ),
   include_directories: runtime_includes,
   gnu_symbol_visibility: 'hidden',
+  override_options: speed_options,
+  install: with_tools,
+  install_dir: dirs['lib'],
 )

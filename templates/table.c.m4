@@ -4,7 +4,9 @@
 EACH(OPERATORS, `
 // NAME
 
-extern const opgen_launcher CASE(KIND, `kernel', , `opgen_cpu_`'STEM[], ')opgen_gpu_`'STEM[];
+CASE(KIND, `kernel', , `extern const opgen_launcher opgen_cpu_`'STEM[];
+')IF(HAS_CUDA, `extern const opgen_launcher opgen_gpu_`'STEM[];
+')m4_dnl
 
 static const opgen_operator opgen_op_`'NAME = {
     .op = {
@@ -21,12 +23,13 @@ EACH(INSTANCES, `            TYPE_ROW,
 ')m4_dnl
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
 IF(USES_POSITION, `    .uses_position = true,
 ')IF(IS_ORDERED, `    .is_ordered = true,
 ')CASE(KIND, `kernel', , `    .cpu = opgen_cpu_`'STEM,
+')IF(HAS_CUDA, `    .gpu = opgen_gpu_`'STEM,
 ')m4_dnl
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_`'STEM),
 };
 EACH(INSTANCES, `
 opgen_status SYMBOL`'(PARAMETERS) {

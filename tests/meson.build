@@ -1,4 +1,4 @@
-test_libraries = [ops_dep, libraries['probe']]
+test_libraries = [dependencies['ops'], dependencies['probe']]
 programs = examples
 foreach name : ['greet', 'interface', 'no_heap', 'x_macro']
   programs += executable(name, 'programs' / name + '.c',
@@ -21,9 +21,9 @@ foreach name : has_cuda ? ['streams'] : []
 endforeach
 alias_target('test-programs', programs, opgen)
 
-python = find_program('python3', required: false)
-if python.found()
-  test('all', python,
+python3 = find_program('python3', required: false)
+if python3.found()
+  test('all', python3,
     args: ['-m', 'pytest', meson.current_source_dir()],
     env: {'OPGEN_BUILD': meson.project_build_root()},
     depends: programs,

@@ -100,3 +100,16 @@ def test_code_for_a_newer_gpu_is_an_error_that_names_the_option(tmp_path, gpu):
     with refused(binding.UNSUPPORTED, f"last: built for sm_120.*sm_{own}.*-Dgpu_arch={own}"):
         evaluate(gpu, binding.Library("newer", project.build)["last"], "f32", [1])
     assert_same(evaluate(gpu, binding.ops["neg"], "f32", [1]), [-1])
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_each_architecture_compiles_without_a_warning(tmp_path):
+    text = """
+MAP(narrow, f8e5m2, (in bf16 x, in f8e4m3 y, in f16 z, out T r), r = max(x, y) + z)
+REDUCE(total, f16, (in T x, out T r), combine(add))
+SCAN(running, f32, (in T x, out T y), combine(max))
+SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine(add))
+"""
+    project = Project(tmp_path, "every", text, "-Dgpu_arch=75,80,90,120")
+    assert "warning" not in run("meson", "compile", "-C", project.build).stdout.lower()
+    assert "compute_120" in (project.build / "compile_commands.json").read_text()

@@ -101,7 +101,7 @@ def test_bad_argument_lists(queue, xyz):
         ops["add"](queue, x, given(queue, "f64", [1, 2, 3, 4]), z)
     with refused(TYPE_ERROR, "relu: 'x' is i32; it can be: f16, bf16, f32, f64$"):
         ops["relu"](queue, given(queue, "i32", [1, 2, 3, 4]), z)
-    with refused(TYPE_ERROR, "relu: the options name i8"):
+    with refused(TYPE_ERROR, "relu: the call names i8"):
         ops["relu"](queue, x, z, type="i8")
     with refused(VALUE_ERROR, r"add: 'y' has shape \(3,\).*\(4,\)"):
         ops["add"](queue, x, y[:3], z)

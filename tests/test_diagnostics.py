@@ -116,9 +116,19 @@ def test_a_default_definition_cannot_erase_entries(tmp_path):
     assert errors.startswith("b.def:2: error: this definition would erase the MAP entries")
 
 
-def test_utf16_is_named(tmp_path):
-    (tmp_path / "list.def").write_text(GOOD, encoding="utf-16")
-    assert "save it as UTF-8" in opgen("list.def", cwd=tmp_path, check=False).stderr
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "utf-32", "cp1252", "shift_jis"])
+@pytest.mark.parametrize("opened", ["saved.def", "outer.def"])
+def test_another_encoding_is_named(tmp_path, encoding, opened):
+    (tmp_path / "saved.def").write_text(f"/// In °C.\n{GOOD}\n", encoding=encoding)
+    (tmp_path / "outer.def").write_text('#include "saved.def"')
+    errors = opgen(opened, cwd=tmp_path, check=False).stderr
+    assert re.match(r"[^\n]*saved\.def.* as UTF-8\n", errors), errors
+
+
+@pytest.mark.parametrize("character", "\u00a0\u200b\ufeff\u2212\u00d7\u201c\u3000\uff0c")
+def test_a_character_that_only_looks_like_code_is_named(tmp_path, character):
+    errors = errors_of(tmp_path, GOOD.replace("y = x", f"y = 2{character}x"))
+    assert errors.startswith(f"list.def:1: error: this line holds U+{ord(character):04X}")
 
 
 def test_an_error_leaves_earlier_output_untouched(tmp_path):

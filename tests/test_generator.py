@@ -54,12 +54,40 @@ def test_a_list_means_the_same_however_it_is_saved(tmp_path, respell):
     assert generate(tmp_path / "é b `'$1", respell(text)) == generate(tmp_path / "plain", text)
 
 
+def test_plain_comments_may_be_in_any_encoding(tmp_path):
+    (tmp_path / "list.def").write_text(f"// größer\n{ADD} /* é */", encoding="latin-1")
+    assert opgen("--list", "list.def", cwd=tmp_path).stdout == "add\n"
+
+
+@pytest.mark.parametrize("locale", ["C", "C.UTF-8", "de_DE.UTF-8", "tr_TR.ISO-8859-9"])
+def test_the_locale_changes_nothing(tmp_path, monkeypatch, locale):
+    text = f"/// Größer.\n{NEG}\nMAP(I, f32, (out T y), T α = 0.5; y = α)"
+    plain = generate(tmp_path / "plain", text)
+    for variable, value in {"LC_ALL": locale, "LANGUAGE": locale[:2], "M4PATH": "/"}.items():
+        monkeypatch.setenv(variable, value)
+    assert generate(tmp_path / "local", text) == plain
+
+
+def test_a_build_system_is_told_the_files(tmp_path):
+    (tmp_path / "more.def").write_text(NEG)
+    (tmp_path / "helper.h").write_text("")
+    text = '#include "more.def"\nINCLUDE("helper.h")\n#line 7 "elsewhere"\n'
+    for options in ([], ["--no-cuda"]):
+        shutil.rmtree(tmp_path / "out", ignore_errors=True)
+        written = generate(tmp_path, text, *options)
+        assert ("ops_neg.cu" in written) == (not options)
+        listed = opgen("--outputs", *options, "list.def", cwd=tmp_path).stdout.split()
+        assert sorted(listed) == sorted(written) and listed[0] == "ops.h"
+    inputs = opgen("--inputs", "list.def", cwd=tmp_path).stdout.splitlines()
+    assert inputs == ["list.def", "more.def", str(tmp_path / "helper.h")]
+
+
 def test_a_path_may_hold_anything(tmp_path):
     path = tmp_path / 'é "b" `\'$(x)\\' / "list.def"
     path.parent.mkdir()
     path.write_text(ADD)
     opgen("-o", path.parent / "out", path)
-    assert path.parent.name in opgen("--files", path).stdout
+    assert path.parent.name in opgen("--inputs", path).stdout
     assert '#line 1 "' in (path.parent / "out" / "ops_add.hpp").read_text()
 
 
@@ -115,22 +143,20 @@ def test_an_entry_that_only_moves_keeps_its_files_times(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "environment", "status", "message"),
+    ("arguments", "status", "message"),
     [
-        (["missing.def"], {}, 1, "cannot read missing.def: No such file"),
-        (["."], {}, 1, "cannot read .: Is a directory"),
-        (["-o", "list.def/out", "list.def"], {}, 1, "cannot make the folder"),
-        (["list.def"], {"OPGEN_M4": "no-such-m4"}, 1, "cannot run 'no-such-m4'"),
-        (["list.def"], {"OPGEN_M4": "false"}, 1, "m4 failed"),
-        (["list.def"], {"OPGEN_CC": "false"}, 1, "the C preprocessor refused list.def"),
-        (["--prefix", "a-b", "list.def"], {}, 2, "'a-b' cannot be the prefix"),
-        (["--frobnicate", "list.def"], {}, 2, "frobnicate"),
-        ([], {}, 2, "expected exactly one list"),
+        (["missing.def"], 1, "cannot read missing.def: No such file"),
+        (["."], 1, "cannot read .: Is a directory"),
+        (["-o", "list.def/out", "list.def"], 1, "cannot make the folder"),
+        (["/dev/null"], 1, "it is not a regular file"),
+        (["--prefix", "a-b", "list.def"], 2, "'a-b' cannot be the prefix"),
+        (["--frobnicate", "list.def"], 2, "frobnicate"),
+        ([], 2, "expected exactly one list"),
     ],
 )
-def test_a_bad_command_writes_nothing(tmp_path, arguments, environment, status, message):
+def test_a_bad_command_writes_nothing(tmp_path, arguments, status, message):
     (tmp_path / "list.def").write_text(ADD)
-    result = opgen(*arguments, cwd=tmp_path, env=environment, check=False)
+    result = opgen(*arguments, cwd=tmp_path, check=False)
     assert (result.returncode, message in result.stderr) == (status, True), result.stderr
     assert list(contents(tmp_path)) == ["list.def"]
 

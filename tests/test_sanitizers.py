@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from support.paths import BUILD, ROOT, run
+from support.paths import BUILD, INCLUDE, ROOT, run
 
 pytestmark = pytest.mark.toolchain
 
@@ -59,3 +59,14 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds):
     ]
     output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": rounds})
     assert re.search("SUMMARY: 0 (errors|hazards)", output)
+
+
+def test_eight_queues_under_thread_sanitizer(tmp_path):
+    options = ["-Dops=tests/lists/golden.def", "-Dcuda=disabled", "-Db_sanitize=thread"]
+    run("meson", "setup", tmp_path, ROOT, *options, "-Doptimization=1", "-Ddefault_library=shared")
+    run("meson", "compile", "-C", tmp_path)
+    flags = ["-fsanitize=thread", "-I", INCLUDE, "-Igen", "-L.", f"-Wl,-rpath,{tmp_path}"]
+    run("cc", *flags, ROOT / "tests/programs/threads.c", "-lops", "-lopgen", cwd=tmp_path)
+    # GCC's runtime cannot always find its room among randomised addresses.
+    result = run("setarch", "--addr-no-randomize", tmp_path / "a.out")
+    assert (result.stdout, result.stderr) == ("ok\n", "")

@@ -6,78 +6,10 @@ from support import types
 from support.arrays import poisoned, upload
 from support.binding import ops
 from support.compare import assert_close, assert_same
+from support.fold_references import REFERENCES
 from support.map_references import Near
 
 LENGTH, BINS = 70_001, 300
-
-
-def total(terms, dtype=None):
-    if terms.dtype != np.float64:
-        return terms.sum(dtype=dtype)
-    return Near(np.float64(terms.sum(dtype=np.longdouble)), 2, np.abs(terms).sum())
-
-
-def running_total(x):
-    if x.dtype != np.float64:
-        return np.cumsum(x, dtype=x.dtype)
-    return Near(np.cumsum(x, dtype=np.longdouble).astype(np.float64), 3, np.cumsum(np.abs(x)))
-
-
-def recur(k, x):
-    h, running = 0.0, []
-    for gain, offset in zip(k.tolist(), x.tolist(), strict=True):
-        running.append(h := gain * h + offset)
-    return Near(np.array(running), 8, 16)
-
-
-def segmented_sum(starts, x):
-    parts = [running_total(part) for part in np.split(x, np.flatnonzero(starts))]
-    if x.dtype != np.float64:
-        return np.concatenate(parts)
-    return Near(
-        np.concatenate([p.value for p in parts]), 4, np.concatenate([p.scale for p in parts])
-    )
-
-
-def scattered(ufunc):
-    def reference(target, k, x):
-        inside, result = (k >= 0) & (k < len(target)), target.copy()
-        ufunc.at(result, k[inside], x[inside])
-        return result
-
-    return reference
-
-
-def histogram(bins, x, lo, scale):
-    return scattered(np.add)(bins, np.floor((x - lo) * scale).astype(int), np.ones(len(x), int))
-
-
-# Each takes the arguments that are not `out`, in order. Floats arrive as f64.
-REFERENCES = {
-    "sum": total,
-    "prod": np.prod,
-    "amin": np.min,
-    "amax": np.max,
-    "any": np.any,
-    "all": np.all,
-    "count_nonzero": lambda x: np.int64(np.count_nonzero(x)),
-    "mean": lambda x: Near(x.mean(), 3, np.abs(x).mean()),
-    "dot": lambda x, y: total(x * y),
-    "norm2": lambda x: Near(np.sqrt(total(x * x).value), 4),
-    "argmin": np.argmin,
-    "argmax": np.argmax,
-    "var": lambda x: Near(x.var(), 12),
-    "logsumexp": lambda x: Near(np.log(np.exp(x).sum()), 4),
-    "cumsum": running_total,
-    "cumprod": np.cumprod,
-    "cummax": np.maximum.accumulate,
-    "recur": recur,
-    "segmented_sum": segmented_sum,
-    "add_at": scattered(np.add),
-    "min_at": scattered(np.minimum),
-    "max_at": scattered(np.maximum),
-    "histogram": histogram,
-}
 
 
 def make_input(rng, op, argument, role, name):
@@ -107,7 +39,7 @@ def make_input(rng, op, argument, role, name):
 )
 def test_fold_matches_its_reference(queue, name, t):
     if name not in REFERENCES:
-        pytest.skip(f"{__name__} has no reference for {name}")
+        pytest.skip(f"tests/support/fold_references.py has no reference for {name}")
     op, rng = ops[name], np.random.default_rng(list(f"{name} {t}".encode()))
     described = list(zip(op.names, op.roles, op.types[t], strict=True))
     inputs = {a: make_input(rng, op, a, role, own) for a, role, own in described if role != "out"}

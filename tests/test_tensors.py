@@ -165,7 +165,7 @@ def test_shapes_and_axes_that_are_refused(queue):
         (lambda: ops["sum"](queue, x, y[0], naxes=1), "naxes is 1, and axes is NULL"),
         (
             lambda: ops["cumsum"](queue, x, y),
-            r"cumsum: the options must name one axis of the shape \(2, 3\)",
+            r"cumsum: the call must name one axis of the shape \(2, 3\)",
         ),
         (lambda: ops["cumsum"](queue, x, y, axes=[0, 1]), "must name one axis"),
         (lambda: ops["neg"](queue, x, y, axes=[0]), "neg: only a REDUCE or a SCAN takes axes"),

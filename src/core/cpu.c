@@ -1,6 +1,7 @@
 // The CPU back end. Its work is done when a call returns.
 #include "queue.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +49,21 @@ static void read_cpu_name(char *name, size_t size) {
     fclose(file);
 }
 
-// One, inside the caller's own parallel region, where OpenMP would allocate a team for each call.
+static bool is_forked;
+
+static void note_fork(void) {
+    is_forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+// One, inside the caller's own parallel region, where OpenMP would allocate a team for each call,
+// and after a fork, where it would wait for ever for the parent's threads.
 static int available_threads(void) {
 #ifdef _OPENMP
-    return omp_in_parallel() ? 1 : omp_get_max_threads();
+    return is_forked || omp_in_parallel() ? 1 : omp_get_max_threads();
 #else
     return 1;
 #endif
@@ -73,7 +85,7 @@ static void do_nothing(const void *context, int64_t part) {
     (void)context, (void)part;
 }
 
-opgen_status open_cpu(opgen_queue *queue) {
+opgen_status opgen_open_cpu(opgen_queue *queue) {
     static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, NULL};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",

@@ -6,14 +6,15 @@
 // Returns whether leave() has a context to pop. If the push fails, so does the work after it.
 static bool enter(const opgen_queue *queue) {
     CUcontext current = NULL;
-    driver.cuCtxGetCurrent(&current);
-    return current != queue->context && driver.cuCtxPushCurrent(queue->context) == CUDA_SUCCESS;
+    opgen_driver.cuCtxGetCurrent(&current);
+    return current != queue->context &&
+           opgen_driver.cuCtxPushCurrent(queue->context) == CUDA_SUCCESS;
 }
 
 static void leave(bool pushed) {
     CUcontext popped;
     if (pushed)
-        driver.cuCtxPopCurrent(&popped);
+        opgen_driver.cuCtxPopCurrent(&popped);
 }
 
 opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void *),
@@ -27,69 +28,70 @@ opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void
 static opgen_status cuda_alloc(opgen_queue *queue, void **memory, size_t bytes) {
     CUdeviceptr address = 0;
     bool pushed = enter(queue);
-    CUresult result = driver.cuMemAlloc(&address, bytes);
+    CUresult result = opgen_driver.cuMemAlloc(&address, bytes);
     leave(pushed);
     *memory = (void *)address; // NOLINT(performance-no-int-to-ptr)
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
         return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for %zu bytes on %s", bytes,
                           queue->name);
-    return checked("opgen_alloc", result);
+    return opgen_checked("opgen_alloc", result);
 }
 
 static opgen_status cuda_free(opgen_queue *queue, void *memory) {
     bool pushed = enter(queue);
-    CUresult waited = driver.cuStreamSynchronize(queue->device.stream);
-    CUresult freed = driver.cuMemFree((CUdeviceptr)memory);
+    CUresult waited = opgen_driver.cuStreamSynchronize(queue->device.stream);
+    CUresult freed = opgen_driver.cuMemFree((CUdeviceptr)memory);
     leave(pushed);
-    return checked("opgen_free", waited ? waited : freed);
+    return opgen_checked("opgen_free", waited ? waited : freed);
 }
 
 static opgen_status cuda_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
     CUstream stream = queue->device.stream;
     bool pushed = enter(queue);
-    CUresult result = driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
+    CUresult result = opgen_driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
     if (result == CUDA_SUCCESS)
-        result = driver.cuStreamSynchronize(stream);
+        result = opgen_driver.cuStreamSynchronize(stream);
     leave(pushed);
-    return checked("opgen_copy", result);
+    return opgen_checked("opgen_copy", result);
 }
 
 static opgen_status cuda_sync(opgen_queue *queue) {
     bool pushed = enter(queue);
-    CUresult result = driver.cuStreamSynchronize(queue->device.stream);
+    CUresult result = opgen_driver.cuStreamSynchronize(queue->device.stream);
     leave(pushed);
-    return checked("opgen_sync", result);
+    return opgen_checked("opgen_sync", result);
 }
 
 static opgen_status cuda_close(opgen_queue *queue) {
     bool pushed = enter(queue);
-    CUresult result = free_scratch(&queue->scratch);
+    CUresult result = opgen_free_scratch(&queue->scratch);
     leave(pushed);
-    return checked("opgen_queue_destroy", result);
+    return opgen_checked("opgen_queue_destroy", result);
 }
 
 static int gpu_count(void) {
     int count = 0;
-    return !load_driver() && driver.cuDeviceGetCount(&count) == CUDA_SUCCESS ? count : 0;
+    return !opgen_load_driver() && opgen_driver.cuDeviceGetCount(&count) == CUDA_SUCCESS ? count
+                                                                                         : 0;
 }
 
-bool gpu_is_present(void) {
+bool opgen_gpu_is_present(void) {
     return gpu_count() > 0;
 }
 
 static int attribute(CUdevice device, CUdevice_attribute which) {
     int value = 0;
-    driver.cuDeviceGetAttribute(&value, which, device);
+    opgen_driver.cuDeviceGetAttribute(&value, which, device);
     return value;
 }
 
 // The context is never released, as with the CUDA runtime: memory and graphs outlive the queue.
 static CUresult open_device(opgen_queue *queue) {
     CUdevice device;
-    CUresult result = driver.cuDeviceGet(&device, queue->device.ordinal);
+    CUresult result = opgen_driver.cuDeviceGet(&device, queue->device.ordinal);
     if (result != CUDA_SUCCESS)
         return result;
-    driver.cuDeviceGetName(queue->name, sizeof queue->name, device);
+    opgen_driver.cuDeviceGetName(queue->name, sizeof queue->name, device);
     queue->device.processors = attribute(device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     queue->device.shared_bytes =
         attribute(device, CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
@@ -97,7 +99,7 @@ static CUresult open_device(opgen_queue *queue) {
         10 * attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     CUcontext context = NULL;
-    result = driver.cuDevicePrimaryCtxRetain(&context, device);
+    result = opgen_driver.cuDevicePrimaryCtxRetain(&context, device);
     queue->context = context;
     return result;
 }
@@ -105,19 +107,20 @@ static CUresult open_device(opgen_queue *queue) {
 static opgen_status check_stream(const opgen_queue *queue) {
     CUcontext owner = queue->context;
     bool pushed = enter(queue);
-    CUresult result =
-        queue->device.stream ? driver.cuStreamGetCtx(queue->device.stream, &owner) : CUDA_SUCCESS;
+    CUresult result = queue->device.stream
+                          ? opgen_driver.cuStreamGetCtx(queue->device.stream, &owner)
+                          : CUDA_SUCCESS;
     leave(pushed);
     if (result == CUDA_SUCCESS && owner != queue->context)
         return opgen_fail(OPGEN_ERROR_VALUE,
                           "opgen_queue_create: the stream does not belong to device %d",
                           queue->device.ordinal);
-    return checked("opgen_queue_create", result);
+    return opgen_checked("opgen_queue_create", result);
 }
 
-opgen_status open_cuda(opgen_queue *queue) {
+opgen_status opgen_open_cuda(opgen_queue *queue) {
     static const Backend backend = {cuda_alloc, cuda_free, cuda_copy, cuda_sync, cuda_close};
-    const char *obstacle = load_driver();
+    const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);
     int ordinal = queue->device.ordinal, count = gpu_count();
@@ -126,6 +129,6 @@ opgen_status open_cuda(opgen_queue *queue) {
                           ordinal, count);
     queue->backend = &backend;
     queue->device.backend = OPGEN_CUDA;
-    opgen_status status = checked("opgen_queue_create", open_device(queue));
+    opgen_status status = opgen_checked("opgen_queue_create", open_device(queue));
     return status == OPGEN_OK ? check_stream(queue) : status;
 }

@@ -5,16 +5,16 @@
 #include <stdbool.h>
 #include <string.h>
 
-Driver driver;
+Driver opgen_driver;
 static const char *failure;
 
 static const char *driver_error(CUresult result) {
     const char *text = NULL;
-    driver.cuGetErrorString(result, &text);
+    opgen_driver.cuGetErrorString(result, &text);
     return text ? text : "unknown CUDA error";
 }
 
-opgen_status checked(const char *action, CUresult result) {
+opgen_status opgen_checked(const char *action, CUresult result) {
     if (result == CUDA_SUCCESS)
         return OPGEN_OK;
     opgen_status status =
@@ -35,11 +35,11 @@ static const char *try_loading(void) {
     bool complete = true;
     // cuda.h renames some functions, as cuMemAlloc to cuMemAlloc_v2; the second macro sees that.
 #define QUOTE(name) #name
-#define LOAD(name) complete &= load_function(library, QUOTE(name), &driver.name);
+#define LOAD(name) complete &= load_function(library, QUOTE(name), &opgen_driver.name);
     DRIVER_FUNCTIONS(LOAD)
     if (!complete)
         return "the NVIDIA driver is too old";
-    CUresult result = driver.cuInit(0);
+    CUresult result = opgen_driver.cuInit(0);
     return result == CUDA_SUCCESS ? NULL : driver_error(result);
 }
 
@@ -47,7 +47,7 @@ static void load_once(void) {
     failure = try_loading();
 }
 
-const char *load_driver(void) {
+const char *opgen_load_driver(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
     return failure;

@@ -38,11 +38,11 @@ typedef struct {
 #undef DECLARE
 } Driver;
 
-// Usable once load_driver() has succeeded.
-extern Driver driver;
+// Usable once opgen_load_driver() has succeeded.
+extern Driver opgen_driver;
 
 // NULL on success, or else why CUDA cannot be used.
-const char *load_driver(void);
+const char *opgen_load_driver(void);
 
 // Words a failure as this thread's last error.
-opgen_status checked(const char *action, CUresult result);
+opgen_status opgen_checked(const char *action, CUresult result);

@@ -7,7 +7,7 @@ opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, con
                                  int error) {
     // The runtime and the driver give their common errors the same numbers.
     if (error != CUDA_ERROR_NO_BINARY_FOR_GPU && error != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        return checked(name, (CUresult)error);
+        return opgen_checked(name, (CUresult)error);
     int architecture = queue->device.architecture;
     return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
                       "%s: built for %s, which %s (sm_%d) cannot run; rebuild with -Dgpu_arch=%d",
@@ -30,9 +30,10 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
     int compiled_for;
     CUresult result = (CUresult)kernel->find(&handle);
     if (result == CUDA_SUCCESS)
-        result = driver.cuKernelGetFunction(&function, handle);
+        result = opgen_driver.cuKernelGetFunction(&function, handle);
     if (result == CUDA_SUCCESS)
-        result = driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
+        result =
+            opgen_driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
     // From sm_90 a kernel may start while the one before it ends, and wait for that one's results
     // by itself. Code compiled for an older GPU has no such wait, even when it runs on a newer one.
     if (result == CUDA_SUCCESS)
@@ -43,8 +44,9 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
 static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opgen_launch *launch) {
     // More than this must be asked for. Every thread asks for the same, so none undoes another.
     if (launch->shared_bytes > 48 << 10)
-        driver.cuFuncSetAttribute(kernel->function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                  queue->device.shared_bytes);
+        opgen_driver.cuFuncSetAttribute(kernel->function,
+                                        CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                        queue->device.shared_bytes);
     CUlaunchAttribute early_start = {
         .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
         .value.programmaticStreamSerializationAllowed = 1,
@@ -61,16 +63,17 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
         .attrs = &early_start,
         .numAttrs = kernel->may_start_early,
     };
-    return driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
+    return opgen_driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
 }
 
 static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kernel,
                                    const opgen_launch *launch) {
     CUdeviceptr borrowed = 0;
-    CUresult result = provide_scratch(queue, launch, &borrowed);
+    CUresult result = opgen_provide_scratch(queue, launch, &borrowed);
     if (result == CUDA_SUCCESS)
         result = start(queue, kernel, launch);
-    CUresult returned = borrowed ? driver.cuMemFreeAsync(borrowed, queue->device.stream) : result;
+    CUresult returned =
+        borrowed ? opgen_driver.cuMemFreeAsync(borrowed, queue->device.stream) : result;
     return result == CUDA_SUCCESS ? returned : result;
 }
 

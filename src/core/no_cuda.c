@@ -6,11 +6,11 @@ static opgen_status unavailable(const char *name) {
                       "%s: libopgen was built without CUDA; rebuild with -Dcuda=enabled", name);
 }
 
-bool gpu_is_present(void) {
+bool opgen_gpu_is_present(void) {
     return false;
 }
 
-opgen_status open_cuda(opgen_queue *queue) {
+opgen_status opgen_open_cuda(opgen_queue *queue) {
     (void)queue;
     return unavailable("opgen_queue_create");
 }

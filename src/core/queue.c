@@ -9,11 +9,11 @@ static opgen_status refuse_null(const char *function, const char *parameter) {
 static opgen_status open_backend(opgen_queue *queue, opgen_backend backend) {
     switch (backend) {
     case OPGEN_AUTO:
-        return gpu_is_present() ? open_cuda(queue) : open_cpu(queue);
+        return opgen_gpu_is_present() ? opgen_open_cuda(queue) : opgen_open_cpu(queue);
     case OPGEN_CPU:
-        return open_cpu(queue);
+        return opgen_open_cpu(queue);
     case OPGEN_CUDA:
-        return open_cuda(queue);
+        return opgen_open_cuda(queue);
     }
     return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: %d is not a back end", (int)backend);
 }

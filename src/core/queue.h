@@ -39,7 +39,7 @@ struct opgen_queue {
 };
 
 // Each completes a queue whose ordinal and stream are set.
-opgen_status open_cpu(opgen_queue *queue);
-opgen_status open_cuda(opgen_queue *queue);
+opgen_status opgen_open_cpu(opgen_queue *queue);
+opgen_status opgen_open_cuda(opgen_queue *queue);
 
-bool gpu_is_present(void);
+bool opgen_gpu_is_present(void);

@@ -21,17 +21,19 @@ static opgen_scratch lay_out(CUdeviceptr block, size_t board_words, uint32_t epo
 // The allocation and the clearing become nodes of the graph, so each replay starts afresh.
 static CUresult borrow(CUstream stream, const opgen_launch *launch, CUdeviceptr *borrowed) {
     size_t zeroed = zeroed_bytes(launch->board_words);
-    CUresult result = driver.cuMemAllocAsync(borrowed, zeroed + launch->partial_bytes, stream);
+    CUresult result =
+        opgen_driver.cuMemAllocAsync(borrowed, zeroed + launch->partial_bytes, stream);
     *launch->scratch = lay_out(*borrowed, launch->board_words, 1);
-    return result == CUDA_SUCCESS ? driver.cuMemsetD8Async(*borrowed, 0, zeroed, stream) : result;
+    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*borrowed, 0, zeroed, stream)
+                                  : result;
 }
 
 // While any stream is being captured, CUDA forbids allocating unless the thread says it is safe.
 static CUresult allocate_beside_captures(CUdeviceptr *block, size_t bytes) {
     CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    driver.cuThreadExchangeStreamCaptureMode(&mode);
-    CUresult result = driver.cuMemAlloc(block, bytes);
-    driver.cuThreadExchangeStreamCaptureMode(&mode);
+    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    CUresult result = opgen_driver.cuMemAlloc(block, bytes);
+    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
     return result;
 }
 
@@ -55,7 +57,7 @@ static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *lau
         return result;
     CUdeviceptr block = scratch->blocks[scratch->count - 1];
     if (scratch->epoch == UINT32_MAX) {
-        result = driver.cuMemsetD8Async(block, 0, zeroed_bytes(scratch->board_words), stream);
+        result = opgen_driver.cuMemsetD8Async(block, 0, zeroed_bytes(scratch->board_words), stream);
         if (result != CUDA_SUCCESS)
             return result;
         scratch->epoch = 0;
@@ -64,10 +66,11 @@ static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *lau
     return CUDA_SUCCESS;
 }
 
-CUresult provide_scratch(opgen_queue *queue, const opgen_launch *launch, CUdeviceptr *borrowed) {
+CUresult opgen_provide_scratch(opgen_queue *queue, const opgen_launch *launch,
+                               CUdeviceptr *borrowed) {
     CUstream stream = queue->device.stream;
     CUstreamCaptureStatus capture;
-    CUresult result = driver.cuStreamIsCapturing(stream, &capture);
+    CUresult result = opgen_driver.cuStreamIsCapturing(stream, &capture);
     if (result != CUDA_SUCCESS)
         return result;
     return capture == CU_STREAM_CAPTURE_STATUS_NONE ? reuse(&queue->scratch, stream, launch)
@@ -75,10 +78,10 @@ CUresult provide_scratch(opgen_queue *queue, const opgen_launch *launch, CUdevic
 }
 
 // cuMemFree waits for the kernels that are queued, and needs no stream, which may be gone by now.
-CUresult free_scratch(Scratch *scratch) {
+CUresult opgen_free_scratch(Scratch *scratch) {
     CUresult result = CUDA_SUCCESS;
     while (scratch->count > 0) {
-        CUresult freed = driver.cuMemFree(scratch->blocks[--scratch->count]);
+        CUresult freed = opgen_driver.cuMemFree(scratch->blocks[--scratch->count]);
         result = result == CUDA_SUCCESS ? freed : result;
     }
     return result;

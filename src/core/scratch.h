@@ -6,6 +6,7 @@
 
 // Fills launch->scratch. Under graph capture the memory is the graph's own, and the caller frees
 // `borrowed` on the stream, after the kernel.
-CUresult provide_scratch(opgen_queue *queue, const opgen_launch *launch, CUdeviceptr *borrowed);
+CUresult opgen_provide_scratch(opgen_queue *queue, const opgen_launch *launch,
+                               CUdeviceptr *borrowed);
 
-CUresult free_scratch(Scratch *scratch);
+CUresult opgen_free_scratch(Scratch *scratch);

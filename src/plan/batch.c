@@ -17,7 +17,7 @@ static opgen_status flush(Gathered *gathered) {
         return OPGEN_OK;
     gathered->plans[0].count = gathered->count;
     gathered->count = 0;
-    return run_plan(gathered->plans, gathered->instance);
+    return opgen_run_plan(gathered->plans, gathered->instance);
 }
 
 static opgen_status gather(Gathered *gathered, const Planned *planned) {
@@ -34,16 +34,16 @@ static opgen_status gather(Gathered *gathered, const Planned *planned) {
 }
 
 static bool can_share_a_launch(const opgen_plan *plan) {
-    return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout && has_work(plan) &&
-           (plan->op->kind == OPGEN_MAP || plan->op->kind == OPGEN_REDUCE);
+    return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout &&
+           opgen_has_work(plan) && (plan->op->kind == OPGEN_MAP || plan->op->kind == OPGEN_REDUCE);
 }
 
 static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {
     for (int64_t list = 0; list < call->options.batch; list++) {
-        opgen_status status = plan_list(call, lists + list * call->op->arg_count, planned);
+        opgen_status status = opgen_plan_list(call, lists + list * call->op->arg_count, planned);
         if (status != OPGEN_OK) {
             Phrase cause = {""};
-            add_to_phrase(&cause, "%s", opgen_last_error());
+            opgen_add_to_phrase(&cause, "%s", opgen_last_error());
             return opgen_fail(status, "%s (in list %" PRId64 " of the batch)", cause.text, list);
         }
     }
@@ -51,15 +51,15 @@ static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planne
 }
 
 // Every list is checked before any runs, so that a refused batch has written nothing.
-opgen_status run_batch(const Call *call, const opgen_arg *lists) {
+opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists) {
     Planned planned;
     TRY(check_lists(call, lists, &planned));
     Gathered gathered;
     gathered.instance = gathered.count = 0;
     for (int64_t list = 0; list < call->options.batch; list++) {
-        TRY(plan_list(call, lists + list * call->op->arg_count, &planned));
+        TRY(opgen_plan_list(call, lists + list * call->op->arg_count, &planned));
         TRY(can_share_a_launch(&planned.plan) ? gather(&gathered, &planned)
-                                              : run_plan(&planned.plan, planned.instance));
+                                              : opgen_run_plan(&planned.plan, planned.instance));
     }
     return flush(&gathered);
 }

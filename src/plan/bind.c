@@ -7,13 +7,13 @@ static opgen_status check_argument(const Call *call, int arg, const opgen_arg *g
     bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
                      given->kind == OPGEN_ARG_UINT;
     if (role == OPGEN_SCALAR)
-        return is_number ? OPGEN_OK : refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
+        return is_number ? OPGEN_OK : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
     if (given->kind == OPGEN_ARG_POINTER && is_pointer(role))
         return OPGEN_OK;
     if (given->kind != OPGEN_ARG_TENSOR)
-        return refuse(OPGEN_ERROR_TYPE, op, arg, "must be a tensor%s",
-                      is_pointer(role) ? " or a pointer" : "");
-    return view_tensor(call, arg, given->value.tensor, view);
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a tensor%s",
+                            is_pointer(role) ? " or a pointer" : "");
+    return opgen_view_tensor(call, arg, given->value.tensor, view);
 }
 
 static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor *tensor,
@@ -21,13 +21,14 @@ static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor 
     opgen_role role = role_of(op, arg);
     bool is_indexed = role == OPGEN_LOOKUP || role == OPGEN_TARGET;
     if ((is_indexed && view->rank != 1) || (role == OPGEN_UNIFORM && view->size != 1))
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
-                      is_indexed ? "axis" : "element", tuple_phrase(view->shape, view->rank).text);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
+                            is_indexed ? "axis" : "element",
+                            opgen_tuple_phrase(view->shape, view->rank).text);
     if (is_pointer(role) && !view->is_contiguous)
-        return refuse(OPGEN_ERROR_VALUE, op, arg,
-                      "must be contiguous, and has shape %s with strides %s",
-                      tuple_phrase(view->shape, view->rank).text,
-                      tuple_phrase(tensor->strides, view->rank).text);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                            "must be contiguous, and has shape %s with strides %s",
+                            opgen_tuple_phrase(view->shape, view->rank).text,
+                            opgen_tuple_phrase(tensor->strides, view->rank).text);
     operand->natural = tensor->data ? (uintptr_t)tensor->data + tensor->byte_offset : 0;
     operand->size = view->size;
     operand->stride = is_indexed ? view->strides[0] : 0;
@@ -40,7 +41,7 @@ static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *gi
     if (given->kind == OPGEN_ARG_TENSOR)
         return bind_tensor(op, arg, given->value.tensor, &planned->views[arg], operand);
     if (given->kind != OPGEN_ARG_POINTER)
-        return bind_scalar(op, arg, planned->plan.types[arg], given, operand);
+        return opgen_bind_scalar(op, arg, planned->plan.types[arg], given, operand);
     operand->data = given->value.pointer;
     return OPGEN_OK;
 }
@@ -68,11 +69,11 @@ static const View *plain_array(const Planned *planned) {
     return op->kind == OPGEN_MAP && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
 }
 
-opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
+opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
     const opgen_op *op = call->op;
     for (int arg = 0; arg < op->arg_count; arg++)
         TRY(check_argument(call, arg, &args[arg], &planned->views[arg]));
-    TRY(choose_instance(op, args, planned->views, call->options.type, &planned->instance));
+    TRY(opgen_choose_instance(op, args, planned->views, call->options.type, &planned->instance));
     planned->plan = (opgen_plan){.queue = call->queue,
                                  .op = op,
                                  .types = opgen_type_row(op, planned->instance) + 1,
@@ -86,12 +87,27 @@ opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned
     const View *plain = plain_array(planned);
     if (plain) {
         planned->plan.n = plain->size;
-        return check_memory(&planned->plan, planned->views);
+        return opgen_check_memory(&planned->plan, planned->views);
     }
 
     Frame frame;
-    TRY(find_frame(call, planned->views, &frame));
-    TRY(check_memory(&planned->plan, planned->views));
-    lay_out(planned, &frame);
+    TRY(opgen_find_frame(call, planned->views, &frame));
+    TRY(opgen_check_memory(&planned->plan, planned->views));
+    opgen_lay_out(planned, &frame);
     return OPGEN_OK;
+}
+
+opgen_status opgen_infer_list(const Call *call, const opgen_arg *args, bool keeps_axes,
+                              opgen_result *result) {
+    const opgen_op *op = call->op;
+    View views[OPGEN_MAX_ARGS];
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (role_of(op, arg) == OPGEN_OUT && !args[arg].kind)
+            views[arg].rank = 0; // which broadcasts with anything
+        else
+            TRY(check_argument(call, arg, &args[arg], &views[arg]));
+    int instance;
+    TRY(opgen_choose_instance(op, args, views, call->options.type, &instance));
+    result->type = opgen_type_row(op, instance)[0];
+    return opgen_find_result_shape(call, views, keeps_axes, result);
 }

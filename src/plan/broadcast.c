@@ -1,6 +1,8 @@
 // The shape that a list's arrays have in common, as in NumPy, and which of its axes are folded.
 #include "planner.h"
 
+#include <string.h>
+
 static bool shapes_the_frame(const opgen_op *op, int arg) {
     opgen_role role = role_of(op, arg);
     return op->kind == OPGEN_REDUCE ? role == OPGEN_IN : is_elementwise(role);
@@ -11,7 +13,7 @@ static int64_t extent_from_end(const View *view, int from_end) {
 }
 
 static Phrase shape_phrase(const View *view) {
-    return tuple_phrase(view->shape, view->rank);
+    return opgen_tuple_phrase(view->shape, view->rank);
 }
 
 static opgen_status broadcast_axis(const opgen_op *op, const View *views, int from_end,
@@ -23,10 +25,10 @@ static opgen_status broadcast_axis(const opgen_op *op, const View *views, int fr
         if (own == 1 || own == *extent)
             continue;
         if (*extent != 1)
-            return refuse(OPGEN_ERROR_VALUE, op, arg,
-                          "has shape %s, which does not broadcast with the %s of '%s'",
-                          shape_phrase(&views[arg]).text, shape_phrase(&views[decided_by]).text,
-                          op->args[decided_by].name);
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                                "has shape %s, which does not broadcast with the %s of '%s'",
+                                shape_phrase(&views[arg]).text,
+                                shape_phrase(&views[decided_by]).text, op->args[decided_by].name);
         *extent = own;
         decided_by = arg;
     }
@@ -45,9 +47,9 @@ static opgen_status broadcast(const Call *call, const View *views, Frame *frame)
     }
     for (int axis = 0; axis < frame->rank; axis++)
         TRY(broadcast_axis(op, views, frame->rank - 1 - axis, &frame->shape[axis]));
-    if (!is_countable(frame->shape, frame->rank))
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the shape %s has too many elements",
-                      tuple_phrase(frame->shape, frame->rank).text);
+    if (!opgen_is_countable(frame->shape, frame->rank))
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the shape %s has too many elements",
+                            opgen_tuple_phrase(frame->shape, frame->rank).text);
     return OPGEN_OK;
 }
 
@@ -56,16 +58,16 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
     const opgen_options *options = &call->options;
     frame->folded = folds(op) && !options->axes ? (1U << frame->rank) - 1 : 0;
     if (op->kind == OPGEN_SCAN && (options->axes ? options->naxes != 1 : frame->rank > 1))
-        return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
-                      "the options must name one axis of the shape %s to scan",
-                      tuple_phrase(frame->shape, frame->rank).text);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
+                            "the call must name one axis of the shape %s to scan",
+                            opgen_tuple_phrase(frame->shape, frame->rank).text);
     for (int64_t at = 0; options->axes && at < options->naxes; at++) {
         int named = options->axes[at], axis = named < 0 ? named + frame->rank : named;
         bool exists = axis >= 0 && axis < frame->rank;
         if (!exists || frame->folded >> axis & 1)
-            return refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "axis %d of the shape %s %s", named,
-                          tuple_phrase(frame->shape, frame->rank).text,
-                          exists ? "is named twice" : "does not exist");
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "axis %d of the shape %s %s",
+                                named, opgen_tuple_phrase(frame->shape, frame->rank).text,
+                                exists ? "is named twice" : "does not exist");
         frame->folded |= 1U << axis;
     }
     return OPGEN_OK;
@@ -93,16 +95,28 @@ static opgen_status check_output(const opgen_op *op, int arg, const View *view,
     bool is_whole = op->kind == OPGEN_REDUCE && frame->folded == (1U << frame->rank) - 1;
     if (matches || (is_whole && view->size == 1))
         return OPGEN_OK;
-    return refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and the result has %s",
-                  shape_phrase(view).text, tuple_phrase(wanted.shape, wanted.rank).text);
+    return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and the result has %s",
+                        shape_phrase(view).text,
+                        opgen_tuple_phrase(wanted.shape, wanted.rank).text);
 }
 
-opgen_status find_frame(const Call *call, const View *views, Frame *frame) {
+opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame) {
     const opgen_op *op = call->op;
     TRY(broadcast(call, views, frame));
     TRY(choose_axes(call, frame));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_elementwise(role_of(op, arg)) && is_written(role_of(op, arg)))
             TRY(check_output(op, arg, &views[arg], frame));
+    return OPGEN_OK;
+}
+
+opgen_status opgen_find_result_shape(const Call *call, const View *views, bool keeps_axes,
+                                     opgen_result *result) {
+    Frame frame;
+    TRY(broadcast(call, views, &frame));
+    TRY(choose_axes(call, &frame));
+    frame = result_shape(call->op, &frame, keeps_axes);
+    result->rank = frame.rank;
+    memcpy(result->shape, frame.shape, frame.rank * sizeof *frame.shape);
     return OPGEN_OK;
 }

@@ -19,18 +19,19 @@ static Phrase types_phrase(const opgen_op *op, int column, Instances instances) 
     Phrase phrase = {""};
     for (opgen_type type = OPGEN_BOOL; opgen_type_name(type); type++)
         if (those_with(op, instances, column, type))
-            add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_type_name(type));
+            opgen_add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_type_name(type));
     return phrase;
 }
 
 static opgen_status refuse_named(const opgen_op *op, opgen_type named) {
     const char *name = opgen_type_name(named);
-    return refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL, "the options name %s, and its types are: %s",
-                  name ? name : "an unknown type", types_phrase(op, 0, all_of(op)).text);
+    return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
+                        "the call names %s, and its types are: %s", name ? name : "an unknown type",
+                        types_phrase(op, 0, all_of(op)).text);
 }
 
-opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
-                             opgen_type named, int *instance) {
+opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
+                                   opgen_type named, int *instance) {
     Instances all = all_of(op);
     Instances possible = named ? those_with(op, all, 0, named) : all;
     if (!possible)
@@ -42,16 +43,16 @@ opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, const Vi
         bool takes_any = opgen_type_row(op, 0)[1 + arg] == OPGEN_NO_TYPE; // a void pointer
         Instances fitting = takes_any ? possible : those_with(op, possible, 1 + arg, type);
         if (!fitting)
-            return refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
-                          opgen_type_name(type),
-                          possible == all ? "" : "with the other arguments, ",
-                          types_phrase(op, 1 + arg, possible).text);
+            return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
+                                opgen_type_name(type),
+                                possible == all ? "" : "with the other arguments, ",
+                                types_phrase(op, 1 + arg, possible).text);
         possible = fitting;
     }
     if (possible & (possible - 1))
-        return refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
-                      "no tensor settles the type; name one of these in the options: %s",
-                      types_phrase(op, 0, possible).text);
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
+                            "no tensor settles the type, so the call must name one of these: %s",
+                            types_phrase(op, 0, possible).text);
     *instance = __builtin_ctz(possible);
     return OPGEN_OK;
 }

@@ -175,7 +175,7 @@ static void widen_lines(opgen_axes *kept, const Columns *columns) {
             swap_axes(kept, columns, 0, axis);
 }
 
-void lay_out(Planned *planned, const Frame *frame) {
+void opgen_lay_out(Planned *planned, const Frame *frame) {
     const opgen_op *op = planned->plan.op;
     opgen_layout *layout = &planned->layout;
     opgen_axes *kept = &layout->kept, *folded = &layout->folded;

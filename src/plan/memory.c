@@ -12,7 +12,7 @@ typedef struct {
 static int64_t typed_count(const opgen_plan *plan, int arg) {
     opgen_role role = role_of(plan->op, arg);
     if (role == OPGEN_UNIFORM)
-        return has_work(plan);
+        return opgen_has_work(plan);
     if (role == OPGEN_OUT && plan->op->kind == OPGEN_REDUCE)
         return 1;
     return is_elementwise(role) ? plan->n : plan->operands[arg].size;
@@ -35,17 +35,19 @@ static opgen_status find_region(const opgen_plan *plan, int arg, const View *vie
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "has a negative size, %" PRId64, count);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has a negative size, %" PRId64, count);
     region->element_size = (int64_t)opgen_type_size(plan->types[arg]);
     region->address = (uintptr_t)plan->operands[arg].data;
     if (!region->address)
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
     if (region->address & (region->element_size - 1))
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "is not aligned to the %" PRId64 " bytes of %s",
-                      region->element_size, opgen_type_name(plan->types[arg]));
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                            "is not aligned to the %" PRId64 " bytes of %s", region->element_size,
+                            opgen_type_name(plan->types[arg]));
     if (!find_ends(region, count))
-        return refuse(OPGEN_ERROR_VALUE, op, arg,
-                      "cannot hold %" PRId64 " elements: they exceed the address space", count);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                            "cannot hold %" PRId64 " elements: they exceed the address space",
+                            count);
     return OPGEN_OK;
 }
 
@@ -65,29 +67,39 @@ static bool is_in_place(const opgen_op *op, const Region *regions, int written, 
 }
 
 static bool may_interleave_badly(const Region *a, const Region *b) {
-    return !a->view || may_overlap(a->view, a->element_size, b->view, b->element_size,
-                                   (int64_t)(b->address - a->address));
+    return !a->view || opgen_may_overlap(a->view, a->element_size, b->view, b->element_size,
+                                         (int64_t)(b->address - a->address));
+}
+
+static Phrase shapes_phrase(const View *a, const View *b) {
+    Phrase phrase = {""};
+    if (a && b)
+        opgen_add_to_phrase(&phrase, " (the shapes are %s and %s)",
+                            opgen_tuple_phrase(a->shape, a->rank).text,
+                            opgen_tuple_phrase(b->shape, b->rank).text);
+    return phrase;
 }
 
 static opgen_status check_disjoint(const opgen_op *op, const Region *regions, int written) {
     const Region *own = &regions[written];
-    if (own->view && !own->view->is_contiguous && may_overlap_itself(own->view))
-        return refuse(OPGEN_ERROR_VALUE, op, written, "overlaps itself: shape %s, strides %s",
-                      tuple_phrase(own->view->shape, own->view->rank).text,
-                      tuple_phrase(own->view->strides, own->view->rank).text);
+    if (own->view && !own->view->is_contiguous && opgen_may_overlap_itself(own->view))
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, written, "overlaps itself: shape %s, strides %s",
+                            opgen_tuple_phrase(own->view->shape, own->view->rank).text,
+                            opgen_tuple_phrase(own->view->strides, own->view->rank).text);
     for (int other = 0; other < op->arg_count; other++) {
         bool meet = own->begin < regions[other].end && regions[other].begin < own->end;
         if (meet && other != written && !is_in_place(op, regions, written, other) &&
             may_interleave_badly(own, &regions[other]))
-            return refuse(OPGEN_ERROR_VALUE, op, written,
-                          "overlaps '%s'; only an output of a MAP or SCAN may share memory, and "
-                          "only with an `in` that is exactly the same array",
-                          op->args[other].name);
+            return opgen_refuse(
+                OPGEN_ERROR_VALUE, op, written,
+                "overlaps '%s'%s; only an output of a MAP or SCAN may share memory, and "
+                "only with an `in` that is exactly the same array",
+                op->args[other].name, shapes_phrase(own->view, regions[other].view).text);
     }
     return OPGEN_OK;
 }
 
-opgen_status check_memory(const opgen_plan *plan, const View *views) {
+opgen_status opgen_check_memory(const opgen_plan *plan, const View *views) {
     const opgen_op *op = plan->op;
     Region regions[OPGEN_MAX_ARGS];
     for (int arg = 0; arg < op->arg_count; arg++)

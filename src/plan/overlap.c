@@ -75,7 +75,8 @@ static void add_axes(Sum *sum, const View *view, int64_t element_size) {
 
 // Counting up from a's lowest element and down from b's highest, the two meet if the steps add up
 // to the gap between those, give or take the bytes within an element.
-bool may_overlap(const View *a, int64_t a_size, const View *b, int64_t b_size, int64_t distance) {
+bool opgen_may_overlap(const View *a, int64_t a_size, const View *b, int64_t b_size,
+                       int64_t distance) {
     Sum sum;
     sum.count = 0;
     add_axes(&sum, a, a_size);
@@ -109,7 +110,7 @@ static bool may_be_undone(const Sum *axes, int largest) {
     return may_land_in(&sum, middle, middle);
 }
 
-bool may_overlap_itself(const View *view) {
+bool opgen_may_overlap_itself(const View *view) {
     for (int axis = 0; axis < view->rank; axis++)
         if (view->shape[axis] > 1 && view->strides[axis] == 0)
             return true;

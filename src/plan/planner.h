@@ -1,4 +1,5 @@
-// The steps from a call to a launch. They are pure C, and use no heap and no CUDA.
+// The steps from a call to a launch. They are pure C, and use no heap and no CUDA. A static
+// link shows their names to the whole program, and so they have the prefix.
 #pragma once
 
 #include "refuse.h"
@@ -71,37 +72,42 @@ typedef struct {
 } Planned;
 
 // tensor.c: whether a tensor makes sense, and is on the queue's device.
-opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
-bool is_countable(const int64_t *shape, int rank);
+opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
+bool opgen_is_countable(const int64_t *shape, int rank);
 
 // instance.c: which of the operator's types a list of arguments asks for.
-opgen_status choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
-                             opgen_type named, int *instance);
+opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
+                                   opgen_type named, int *instance);
 
 // scalar.c
-opgen_status bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
-                         opgen_operand *operand);
+opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
+                               opgen_operand *operand);
 
 // broadcast.c
-opgen_status find_frame(const Call *call, const View *views, Frame *frame);
+opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame);
+opgen_status opgen_find_result_shape(const Call *call, const View *views, bool keeps_axes,
+                                     opgen_result *result);
 
 // memory.c: pointers, sizes and overlaps. With no `views`, the arrays are those of a typed call.
-opgen_status check_memory(const opgen_plan *plan, const View *views);
+opgen_status opgen_check_memory(const opgen_plan *plan, const View *views);
 
 // overlap.c: false only where it is proved. `distance` is from a's address to b's, in bytes.
-bool may_overlap(const View *a, int64_t a_size, const View *b, int64_t b_size, int64_t distance);
-bool may_overlap_itself(const View *view);
+bool opgen_may_overlap(const View *a, int64_t a_size, const View *b, int64_t b_size,
+                       int64_t distance);
+bool opgen_may_overlap_itself(const View *view);
 
 // layout.c: sets the plan's n and, unless the arrays are contiguous, its layout.
-void lay_out(Planned *planned, const Frame *frame);
+void opgen_lay_out(Planned *planned, const Frame *frame);
 
 // bind.c: all of the above, for one list.
-opgen_status plan_list(const Call *call, const opgen_arg *args, Planned *planned);
+opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
+opgen_status opgen_infer_list(const Call *call, const opgen_arg *args, bool keeps_axes,
+                              opgen_result *result);
 
 // batch.c
-opgen_status run_batch(const Call *call, const opgen_arg *lists);
+opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists);
 
 // run.c
-opgen_status check_queue(const opgen_queue *queue, const opgen_op *op);
-bool has_work(const opgen_plan *plan);
-opgen_status run_plan(const opgen_plan *plan, int instance);
+opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op);
+bool opgen_has_work(const opgen_plan *plan);
+opgen_status opgen_run_plan(const opgen_plan *plan, int instance);

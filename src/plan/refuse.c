@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-opgen_status refuse(opgen_status status, const opgen_op *op, int arg, const char *pattern, ...) {
+opgen_status opgen_refuse(opgen_status status, const opgen_op *op, int arg, const char *pattern,
+                          ...) {
     char cause[2 * sizeof(Phrase)];
     va_list arguments;
     va_start(arguments, pattern);
@@ -18,7 +19,7 @@ opgen_status refuse(opgen_status status, const opgen_op *op, int arg, const char
     return status;
 }
 
-void add_to_phrase(Phrase *phrase, const char *pattern, ...) {
+void opgen_add_to_phrase(Phrase *phrase, const char *pattern, ...) {
     size_t length = strlen(phrase->text);
     va_list arguments;
     va_start(arguments, pattern);
@@ -26,10 +27,10 @@ void add_to_phrase(Phrase *phrase, const char *pattern, ...) {
     va_end(arguments);
 }
 
-Phrase tuple_phrase(const int64_t *numbers, int count) {
+Phrase opgen_tuple_phrase(const int64_t *numbers, int count) {
     Phrase phrase = {"("};
     for (int at = 0; at < count; at++)
-        add_to_phrase(&phrase, "%s%" PRId64, at ? ", " : "", numbers[at]);
-    add_to_phrase(&phrase, count == 1 ? ",)" : ")");
+        opgen_add_to_phrase(&phrase, "%s%" PRId64, at ? ", " : "", numbers[at]);
+    opgen_add_to_phrase(&phrase, count == 1 ? ",)" : ")");
     return phrase;
 }

@@ -6,7 +6,7 @@
 enum { WHOLE_CALL = -1 };
 
 __attribute__((cold, format(printf, 4, 5))) opgen_status
-refuse(opgen_status status, const opgen_op *op, int arg, const char *pattern, ...);
+opgen_refuse(opgen_status status, const opgen_op *op, int arg, const char *pattern, ...);
 
 // Leaves the function if a step fails.
 #define TRY(step)                                                                                  \
@@ -21,7 +21,8 @@ typedef struct {
     char text[400];
 } Phrase;
 
-__attribute__((format(printf, 2, 3))) void add_to_phrase(Phrase *phrase, const char *pattern, ...);
+__attribute__((format(printf, 2, 3))) void opgen_add_to_phrase(Phrase *phrase, const char *pattern,
+                                                               ...);
 
 // Such as (2, 3).
-Phrase tuple_phrase(const int64_t *numbers, int count);
+Phrase opgen_tuple_phrase(const int64_t *numbers, int count);

@@ -47,24 +47,24 @@ static bool fits(Whole whole, opgen_type type) {
 static Phrase number_phrase(const opgen_arg *given) {
     Phrase phrase = {""};
     if (given->kind == OPGEN_ARG_FLOAT)
-        add_to_phrase(&phrase, "%.17g", given->value.real);
+        opgen_add_to_phrase(&phrase, "%.17g", given->value.real);
     else if (given->kind == OPGEN_ARG_INT)
-        add_to_phrase(&phrase, "%" PRId64, given->value.integer);
+        opgen_add_to_phrase(&phrase, "%" PRId64, given->value.integer);
     else
-        add_to_phrase(&phrase, "%" PRIu64, given->value.natural);
+        opgen_add_to_phrase(&phrase, "%" PRIu64, given->value.natural);
     return phrase;
 }
 
-opgen_status bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
-                         opgen_operand *operand) {
+opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
+                               opgen_operand *operand) {
     if (is_real(type)) {
         operand->real = as_real(given, type);
         return OPGEN_OK;
     }
     Whole whole;
     if (!as_whole(given, &whole) || !fits(whole, type))
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "is %s, which %s cannot hold",
-                      number_phrase(given).text, opgen_type_name(type));
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is %s, which %s cannot hold",
+                            number_phrase(given).text, opgen_type_name(type));
     operand->natural = whole.bits;
     return OPGEN_OK;
 }

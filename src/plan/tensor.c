@@ -17,11 +17,11 @@ static bool is_on_device(const opgen_tensor *tensor, const opgen_device *device)
 static Phrase device_phrase(int type, int id) {
     Phrase phrase = {""};
     if (type == OPGEN_DLPACK_CPU || type == OPGEN_DLPACK_CUDA_HOST)
-        add_to_phrase(&phrase, "the CPU");
+        opgen_add_to_phrase(&phrase, "the CPU");
     else if (type == OPGEN_DLPACK_CUDA || type == OPGEN_DLPACK_CUDA_MANAGED)
-        add_to_phrase(&phrase, "GPU %d", id);
+        opgen_add_to_phrase(&phrase, "GPU %d", id);
     else
-        add_to_phrase(&phrase, "a device of DLPack type %d", type);
+        opgen_add_to_phrase(&phrase, "a device of DLPack type %d", type);
     return phrase;
 }
 
@@ -31,13 +31,13 @@ static opgen_status check_device(const opgen_queue *queue, const opgen_op *op, i
     if (is_on_device(tensor, device))
         return OPGEN_OK;
     int queue_type = device->backend == OPGEN_CPU ? OPGEN_DLPACK_CPU : OPGEN_DLPACK_CUDA;
-    return refuse(OPGEN_ERROR_VALUE, op, arg, "is on %s, and the queue is on %s",
-                  device_phrase(tensor->device.device_type, tensor->device.device_id).text,
-                  device_phrase(queue_type, device->ordinal).text);
+    return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is on %s, and the queue is on %s",
+                        device_phrase(tensor->device.device_type, tensor->device.device_id).text,
+                        device_phrase(queue_type, device->ordinal).text);
 }
 
 // Empty axes are left out, so that no product of some of the extents overflows either.
-bool is_countable(const int64_t *shape, int rank) {
+bool opgen_is_countable(const int64_t *shape, int rank) {
     int64_t count = 1;
     for (int axis = 0; axis < rank; axis++)
         if (__builtin_mul_overflow(count, shape[axis] ? shape[axis] : 1, &count))
@@ -47,17 +47,18 @@ bool is_countable(const int64_t *shape, int rank) {
 
 static opgen_status check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor) {
     if (tensor->ndim < 0 || tensor->ndim > OPGEN_MAX_RANK)
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d, outside 0 to %d", tensor->ndim,
-                      OPGEN_MAX_RANK);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d, outside 0 to %d",
+                            tensor->ndim, OPGEN_MAX_RANK);
     if (tensor->ndim > 0 && !tensor->shape)
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d and a NULL shape", tensor->ndim);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d and a NULL shape",
+                            tensor->ndim);
     bool is_negative = false;
     for (int axis = 0; axis < tensor->ndim; axis++)
         is_negative |= tensor->shape[axis] < 0;
-    if (is_negative || !is_countable(tensor->shape, tensor->ndim))
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "has %s in its shape, %s",
-                      is_negative ? "a negative extent" : "too many elements",
-                      tuple_phrase(tensor->shape, tensor->ndim).text);
+    if (is_negative || !opgen_is_countable(tensor->shape, tensor->ndim))
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has %s in its shape, %s",
+                            is_negative ? "a negative extent" : "too many elements",
+                            opgen_tuple_phrase(tensor->shape, tensor->ndim).text);
     return OPGEN_OK;
 }
 
@@ -95,21 +96,22 @@ static bool find_reach(View *view, int64_t element_size) {
     return true;
 }
 
-opgen_status view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view) {
+opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view) {
     const opgen_op *op = call->op;
     if (!tensor)
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "is a NULL tensor");
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is a NULL tensor");
     view->type = opgen_tensor_type(tensor);
     if (view->type == OPGEN_NO_TYPE)
-        return refuse(OPGEN_ERROR_TYPE, op, arg,
-                      "has a type that opgen lacks: DLPack code %d, %d bits, %d lanes",
-                      tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, arg,
+                            "has a type that opgen lacks: DLPack code %d, %d bits, %d lanes",
+                            tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
     TRY(check_device(call->queue, op, arg, tensor));
     TRY(check_shape(op, arg, tensor));
     spell_out(tensor, view);
     if (!find_reach(view, tensor->dtype.bits / 8))
-        return refuse(OPGEN_ERROR_VALUE, op, arg, "exceeds the address space: shape %s, strides %s",
-                      tuple_phrase(view->shape, view->rank).text,
-                      tuple_phrase(view->strides, view->rank).text);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                            "exceeds the address space: shape %s, strides %s",
+                            opgen_tuple_phrase(view->shape, view->rank).text,
+                            opgen_tuple_phrase(view->strides, view->rank).text);
     return OPGEN_OK;
 }

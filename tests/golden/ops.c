@@ -5,7 +5,8 @@
 
 // ema
 
-extern const opgen_launcher opgen_cpu_ops_ema[], opgen_gpu_ops_ema[];
+extern const opgen_launcher opgen_cpu_ops_ema[];
+extern const opgen_launcher opgen_gpu_ops_ema[];
 
 static const opgen_operator opgen_op_ema = {
     .op = {
@@ -21,9 +22,10 @@ static const opgen_operator opgen_op_ema = {
             OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
     .cpu = opgen_cpu_ops_ema,
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_ema),
+    .gpu = opgen_gpu_ops_ema,
 };
 
 opgen_status ops_ema_f16(opgen_queue *q, void *m, const void *g, float beta, int64_t n) {
@@ -38,7 +40,8 @@ opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, float beta, i
 
 // take
 
-extern const opgen_launcher opgen_cpu_ops_take[], opgen_gpu_ops_take[];
+extern const opgen_launcher opgen_cpu_ops_take[];
+extern const opgen_launcher opgen_gpu_ops_take[];
 
 static const opgen_operator opgen_op_take = {
     .op = {
@@ -53,10 +56,11 @@ static const opgen_operator opgen_op_take = {
             OPGEN_I32, OPGEN_I32, OPGEN_I32, OPGEN_BOOL,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
     .uses_position = true,
     .cpu = opgen_cpu_ops_take,
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_take),
+    .gpu = opgen_gpu_ops_take,
 };
 
 opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, int32_t *y, bool *last, int64_t n) {
@@ -66,7 +70,8 @@ opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, 
 
 // span
 
-extern const opgen_launcher opgen_cpu_ops_span[], opgen_gpu_ops_span[];
+extern const opgen_launcher opgen_cpu_ops_span[];
+extern const opgen_launcher opgen_gpu_ops_span[];
 
 static const opgen_operator opgen_op_span = {
     .op = {
@@ -81,9 +86,10 @@ static const opgen_operator opgen_op_span = {
             OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
     .cpu = opgen_cpu_ops_span,
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_span),
+    .gpu = opgen_gpu_ops_span,
 };
 
 opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, int64_t n) {
@@ -93,7 +99,8 @@ opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, 
 
 // offsets
 
-extern const opgen_launcher opgen_cpu_ops_offsets[], opgen_gpu_ops_offsets[];
+extern const opgen_launcher opgen_cpu_ops_offsets[];
+extern const opgen_launcher opgen_gpu_ops_offsets[];
 
 static const opgen_operator opgen_op_offsets = {
     .op = {
@@ -108,9 +115,10 @@ static const opgen_operator opgen_op_offsets = {
             OPGEN_I32, OPGEN_I32, OPGEN_I64,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
     .cpu = opgen_cpu_ops_offsets,
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_offsets),
+    .gpu = opgen_gpu_ops_offsets,
 };
 
 opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64_t n) {
@@ -120,7 +128,8 @@ opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64
 
 // count_at
 
-extern const opgen_launcher opgen_cpu_ops_count_at[], opgen_gpu_ops_count_at[];
+extern const opgen_launcher opgen_cpu_ops_count_at[];
+extern const opgen_launcher opgen_gpu_ops_count_at[];
 
 static const opgen_operator opgen_op_count_at = {
     .op = {
@@ -135,9 +144,10 @@ static const opgen_operator opgen_op_count_at = {
             OPGEN_I32, OPGEN_I32, OPGEN_I64,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
     .cpu = opgen_cpu_ops_count_at,
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_count_at),
+    .gpu = opgen_gpu_ops_count_at,
 };
 
 opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_size, const int64_t *k, int64_t n) {
@@ -162,8 +172,9 @@ static const opgen_operator opgen_op_apply_ema = {
             OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64, OPGEN_F32,
         },
         .call = opgen_plan_call,
+        .infer = opgen_plan_result,
     },
-    .gpu = OPGEN_IF_CUDA(opgen_gpu_ops_apply_ema),
+    .gpu = opgen_gpu_ops_apply_ema,
 };
 
 opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t count, float f_beta) {

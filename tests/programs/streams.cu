@@ -214,6 +214,23 @@ static void a_pending_error() {
     CHECK(all_equal(total, 6 * count, 1));
 }
 
+// Scratch and a kernel's code both need memory at their first use.
+static void a_full_device() {
+    float *x = zeros(), *total = zeros(1);
+    opgen_queue *q = queue_on(new_stream());
+    SUCCEEDS(ops_fill_f32(q, x, 3, count));
+    std::vector<void *> hoard;
+    for (size_t bytes = size_t(1) << 36; bytes >= 1 << 16; bytes /= 2)
+        for (void *block; opgen_alloc(q, &block, bytes) == OPGEN_OK;)
+            hoard.push_back(block);
+    CHECK(ops_sum_f32(q, x, total, count) == OPGEN_ERROR_MEMORY);
+    CHECK(strstr(opgen_last_error(), "sum: out of memory"));
+    for (void *block : hoard)
+        SUCCEEDS(opgen_free(q, block));
+    SUCCEEDS(ops_sum_f32(q, x, total, count));
+    CHECK(all_equal(total, 3 * count, 1));
+}
+
 int main(int argument_count, char **words) {
     CHECK(argument_count == 2);
     alarm(60); // a hang is a failure
@@ -228,5 +245,6 @@ int main(int argument_count, char **words) {
     CASE(a_queue_for_each_thread);
     CASE(a_uniform_is_read_at_replay);
     CASE(a_pending_error);
+    CASE(a_full_device);
     return 1;
 }

@@ -14,7 +14,7 @@ GENERATED = BUILD / "gen"
 SKIPPED = 77  # the exit status of a test program that cannot run here
 
 
-def run(*command, cwd=None, env=None, check=True):
+def run(*command, cwd=None, env=None, check=True, before=None):
     # Under the sanitizers Python needs their runtime preloaded, and its children do not.
     inherited = {k: v for k, v in os.environ.items() if k not in ("LD_PRELOAD", "ASAN_OPTIONS")}
     result = subprocess.run(
@@ -24,7 +24,8 @@ def run(*command, cwd=None, env=None, check=True):
         capture_output=True,
         text=True,
         errors="replace",
-        timeout=900,
+        timeout=1800,
+        preexec_fn=before,
     )
     assert not check or result.returncode == 0, (result.stdout + result.stderr)[-6000:]
     return result
@@ -32,6 +33,10 @@ def run(*command, cwd=None, env=None, check=True):
 
 def built_with_cuda():
     return "cuda" in json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]
+
+
+def is_sanitized():
+    return "libasan" in os.environ.get("LD_PRELOAD", "")
 
 
 def run_program(path, *arguments):

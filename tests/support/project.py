@@ -1,8 +1,15 @@
 """This project, built in a scratch folder from a list of the test's own."""
 
 import re
+import shutil
 
-from .paths import ROOT, run
+from .paths import BUILD, ROOT, run
+
+
+def copy_checkout(to):
+    return shutil.copytree(
+        ROOT, to, ignore=shutil.ignore_patterns("build", "build-*", ".*", BUILD.name)
+    )
 
 
 class Project:

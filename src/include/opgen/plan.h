@@ -56,16 +56,12 @@ typedef struct opgen_operator {
     const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
 } opgen_operator;
 
-#ifdef OPGEN_WITHOUT_CUDA
-#define OPGEN_IF_CUDA(launchers) NULL
-#else
-#define OPGEN_IF_CUDA(launchers) launchers
-#endif
-
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_operator *op, int instance,
                               const opgen_operand *operands, int64_t n);
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options);
+opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
+                               const opgen_options *options, bool keeps_axes, opgen_result *result);
 
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);

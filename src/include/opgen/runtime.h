@@ -13,6 +13,13 @@ typedef struct opgen_parameter {
     opgen_role role;
 } opgen_parameter;
 
+/* What a call's `out` arguments must be. */
+typedef struct opgen_result {
+    opgen_type type; /* T */
+    int rank;
+    int64_t shape[OPGEN_MAX_RANK];
+} opgen_result;
+
 struct opgen_op {
     size_t size;
     const char *name, *doc;
@@ -24,6 +31,9 @@ struct opgen_op {
     /* Each library plans its own calls, which keeps plans out of this interface. */
     opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                          int arg_count, const opgen_options *options);
+    /* For a caller that allocates outputs. It takes one list, in which an `out` may be all zero. */
+    opgen_status (*infer)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
+                          const opgen_options *options, bool keeps_axes, opgen_result *result);
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {

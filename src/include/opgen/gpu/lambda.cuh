@@ -90,7 +90,8 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
     static constexpr opgen_launcher launcher =
         launch_dense_map<callable_op<F, decltype(indices), Array...>>;
     static constexpr opgen_operator op = {{sizeof(opgen_op), "device::map", "", OPGEN_MAP,
-                                           1 + sizeof...(Array), parameters, 1, row, nullptr},
+                                           1 + sizeof...(Array), parameters, 1, row, nullptr,
+                                           nullptr},
                                           false,
                                           false,
                                           nullptr,

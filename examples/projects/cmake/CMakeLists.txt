@@ -1,0 +1,9 @@
+# With opgen installed, where CMAKE_PREFIX_PATH finds it.
+cmake_minimum_required(VERSION 3.20)
+project(app C CXX CUDA)
+
+find_package(opgen REQUIRED)
+opgen_add_library(dsp ../dsp.def)
+opgen_add_library(stats ../stats.def STATIC)
+add_executable(app ../app.c)
+target_link_libraries(app dsp stats)

@@ -1,0 +1,20 @@
+// How large a list may be. docs/numbers.md states the same figures.
+#pragma once
+
+enum {
+    MEGABYTE = 1 << 20,
+
+    MAX_TEXT_BYTES = 16 * MEGABYTE, // of a file, and of the whole list once it is preprocessed
+    MAX_TOKENS = 1000000,
+    MAX_OPERATORS = 20000, // entries, and the operators that KERNELs add to them
+    MAX_KERNELS = 100,     // each is tried with every functor
+    MAX_ARGUMENTS = 32,    // OPGEN_MAX_ARGS in opgen.h
+    MAX_FIELDS = 16,       // a state must fit in registers, and a tile of them in shared memory
+    MAX_NAME_LENGTH = 100, // an operator's name is part of its files' names
+    MAX_BRACKET_DEPTH = 256,
+    MAX_INCLUDE_DEPTH = 100,
+
+    // For what is within each of those and still too much: for opgen, and for its preprocessor.
+    MAX_MEMORY_BYTES = 768 * MEGABYTE,
+    MAX_PREPROCESSOR_SECONDS = 5,
+};

@@ -1,0 +1,32 @@
+dlpack_h = run_command(find_header, 'apache-tvm-ffi', 'dlpack/dlpack.h', check: true)
+python.extension_module('_native',
+  files('native/arguments.c', 'native/module.c', 'native/queues.c'),
+  c_args: ['-isystem', dlpack_h.stdout().strip()],
+  include_directories: runtime_includes,
+  link_with: runtime,
+  limited_api: '3.11',
+  install: true,
+  install_rpath: '$ORIGIN/lib',
+  subdir: 'opgen',
+)
+
+python.install_sources(
+  'opgen/__init__.py',
+  'opgen/__main__.py',
+  'opgen/_build.py',
+  'opgen/_frameworks.py',
+  'opgen/_library.py',
+  'opgen/_native.pyi',
+  'opgen/_operator.py',
+  'opgen/_signature.py',
+  'opgen/_table.py',
+  'opgen/_toolchain.py',
+  'opgen/py.typed',
+  subdir: 'opgen',
+)
+configure_file(
+  input: 'opgen/flags.json.in',
+  output: 'flags.json',
+  configuration: {'HOST_FLAGS': ' '.join(body_host_args), 'NVCC_FLAGS': ' '.join(nvcc_args)},
+  install_dir: package_dir,
+)

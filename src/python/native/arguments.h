@@ -1,0 +1,57 @@
+// Python's arrays, numbers and lists, as the argument lists of opgen_call.
+#pragma once
+
+#include <Python.h>
+
+#include <opgen/runtime.h>
+
+#include <dlpack/dlpack.h>
+
+// What this module needs of _frameworks.py, and the names of Framework's members.
+#define FRAMEWORK_MEMBERS(X)                                                                       \
+    X(exchange) X(vet) X(export) X(stream) X(note_written) X(is_immutable) X(has_streams)
+
+typedef struct {
+    PyObject *framework_of;
+#define DECLARE(member) PyObject *member;
+    FRAMEWORK_MEMBERS(DECLARE)
+#undef DECLARE
+} Shared;
+
+extern Shared shared;
+
+typedef struct {
+    DLTensor tensor;
+    PyObject *array, *capsule; // they keep the tensor alive; either may be NULL
+} Slot;
+
+// Start with `op` and `outs_are_new`, and the rest zero.
+typedef struct {
+    const opgen_op *op;
+    bool outs_are_new; // so that even an immutable framework's may be written
+
+    bool is_batch;
+    Py_ssize_t lists;
+    opgen_arg *args;
+    Slot *slots; // one for each of `args`, and then one for `like`
+    Py_ssize_t used;
+    const Slot *first; // array, which says where the call runs; or NULL
+
+    PyObject *framework;
+    PyTypeObject *known_type; // the last that was found to belong to it
+    const DLPackExchangeAPI *exchange;
+} Arguments;
+
+// Enough for one list, so that a plain call needs no heap.
+typedef struct {
+    opgen_arg args[OPGEN_MAX_ARGS];
+    Slot slots[OPGEN_MAX_ARGS + 1];
+} Room;
+
+// `given` and `outs` are tuples. With `outs` empty, the `out` arguments are left as zeros. `like`
+// is one more array, or None. Returns false with an exception set.
+bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like);
+void release_arguments(Arguments *bound, const Room *room);
+
+// A new list of the arrays that the call writes.
+PyObject *written_arrays(const Arguments *bound);

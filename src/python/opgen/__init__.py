@@ -1,0 +1,10 @@
+"""Generated operators, on the arrays of PyTorch, CuPy, JAX and NumPy.
+
+>>> ops = opgen.build("ops.def")  # or opgen.load("build/libops.so")
+>>> z = ops.add(x, y)
+"""
+
+from ._build import BuildError, build
+from ._library import Library, load
+
+__all__ = ["BuildError", "Library", "build", "load"]

@@ -1,0 +1,137 @@
+"""opgen.build: a list to a loaded library, by way of a cache that processes share."""
+
+import contextlib
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from . import _toolchain
+from ._library import Library, load
+from ._toolchain import GENERATOR, LIBRARY, PACKAGE, Toolchain
+
+AnyPath = str | os.PathLike[str]
+
+
+class BuildError(RuntimeError):
+    """The message has the errors, each at its line in the list. `log` has all that was printed."""
+
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log or message
+
+
+def build(
+    path: AnyPath,
+    *,
+    prefix: str = "ops",
+    defines: Mapping[str, object] | None = None,
+    include_dirs: Sequence[AnyPath] = (),
+    cuda: bool | None = None,
+    gpu_arch: Sequence[int] = (),
+    cache: AnyPath | None = None,
+    progress: bool = True,
+) -> Library:
+    """Compiles what has changed in an operator list, and loads it.
+
+    By default there are GPU kernels where there are both nvcc and a GPU, for this machine's GPUs.
+    `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
+    """
+    source = Path(path).resolve(strict=True)
+    flags = [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
+    flags += [f"-I{Path(folder).resolve()}" for folder in include_dirs]
+    toolchain = _choose_toolchain(cuda, gpu_arch)
+    folder = _folder_for(source, (prefix, flags, toolchain), cache)
+    with _locked(folder) as lock:
+        arguments = [f"--prefix={prefix}", *flags, str(source)]
+        arguments += [] if toolchain.nvcc else ["--no-cuda"]
+        generated = _generate(["--outputs", *arguments], toolchain).splitlines()
+        _generate(["-o", folder / "gen", *arguments], toolchain)
+        rules = toolchain.ninja_file(generated, [f"-I{source.parent}", *flags])
+        (folder / "build.ninja").write_bytes(os.fsencode(rules))
+        targets = ", ".join(["the CPU", *(f"sm_{number}" for number in toolchain.architectures)])
+        _compile(folder, lock, f"opgen: {source.name} for {targets}" if progress else "")
+        return load(_snapshot(folder), prefix=prefix)
+
+
+def _spelt(value: object) -> object:
+    return int(value) if isinstance(value, bool) else value  # #if would take True for zero
+
+
+def _choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
+    compilers = os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"
+    if cuda is False:
+        return Toolchain(*compilers, None, [])
+    nvcc = _toolchain.find_nvcc()
+    if not nvcc and (cuda or gpu_arch):
+        raise BuildError("GPU kernels need nvcc, and it is not on the PATH or under CUDA_HOME")
+    architectures = list(gpu_arch) or _toolchain.native_architectures()
+    if nvcc and (architectures or cuda):
+        return Toolchain(*compilers, nvcc, architectures or [_toolchain.OLDEST_ARCHITECTURE])
+    return Toolchain(*compilers, None, [])
+
+
+def _folder_for(source: Path, settings: object, cache: AnyPath | None) -> Path:
+    root = cache or os.environ.get("OPGEN_CACHE")
+    root = root or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "opgen")
+    key = hashlib.sha256(ascii((source, settings, PACKAGE)).encode()).hexdigest()
+    folder = Path(root, f"{source.stem}-{key[:16]}").resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        (folder / "opgen").symlink_to(PACKAGE)
+    return folder
+
+
+@contextlib.contextmanager
+def _locked(folder: Path) -> Iterator[int]:
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock.fileno()
+
+
+def _generate(arguments: Sequence[AnyPath], toolchain: Toolchain) -> str:
+    environment = {"OPGEN_CC": toolchain.cc, **os.environ}
+    result = subprocess.run(
+        [GENERATOR, *arguments], env=environment, capture_output=True, text=True, errors="replace"
+    )
+    if result.returncode != 0:
+        raise BuildError(result.stderr.strip())
+    return result.stdout
+
+
+def _compile(folder: Path, lock: int, title: str) -> None:
+    """Ninja holds the lock too, in case it outlives this process."""
+    log = []
+    with subprocess.Popen(
+        [_toolchain.find_ninja()],
+        cwd=folder,
+        env={**os.environ, "NINJA_STATUS": "[%f/%t] "},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=[lock],
+        text=True,
+        errors="replace",
+    ) as ninja:
+        for line in ninja.stdout or []:
+            log.append(line)
+            if title and re.match(r"\[\d+/\d+\] ", line):
+                print(f"{title} {line.replace('gen/', '', 1)}", end="", file=sys.stderr, flush=True)
+    if ninja.returncode != 0:
+        errors = dict.fromkeys(line for line in log if re.search(r": (fatal )?error\b", line))
+        raise BuildError("".join(errors or log).strip(), "".join(log))
+
+
+def _snapshot(folder: Path) -> Path:
+    """A copy that is named for its contents, since a process loads a path only once."""
+    with (folder / LIBRARY).open("rb") as built:
+        snapshot = folder / f"loaded-{hashlib.file_digest(built, 'sha256').hexdigest()[:16]}.so"
+    for older in set(folder.glob("loaded-*")) - {snapshot}:
+        older.unlink()  # which does no harm to those who have loaded it
+    if not snapshot.exists():
+        Path(shutil.copy(folder / LIBRARY, folder / "loaded-draft")).rename(snapshot)
+    return snapshot

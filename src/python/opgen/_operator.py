@@ -1,0 +1,95 @@
+"""A call's options and outputs, on their way to the C module."""
+
+import math
+import operator
+from collections.abc import Iterable
+from typing import Any
+
+from ._frameworks import Shape, framework_named, framework_of, type_code
+from ._native import infer, run
+from ._table import DTYPE_NAMES, TYPES, Entry, Role
+
+Values = tuple[Any, ...]
+Options = tuple[int, int, Shape | None, Any] | None
+
+
+class Operator:
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.address = entry, entry.address
+        self.outs = entry.having(Role.OUT)
+        self.has_one_out = len(self.outs) == 1
+        given = [argument.role for argument in entry.arguments if argument.role != Role.OUT]
+        updates = (Role.INOUT, Role.TARGET, Role.POINTER)
+        self.updated = [at for at, role in enumerate(given) if role in updates]
+
+    def call(
+        self,
+        given: Values,
+        out: Any = None,
+        options: Options = None,
+        keepdims: bool = False,
+        shape: Shape | None = None,
+    ) -> Any:
+        """Returns the `out` arrays or, if the operator has none, those that it updates."""
+        if out is not None:
+            run(
+                self.address,
+                given,
+                (out,) if self.has_one_out else self._several(out),
+                options,
+                False,
+            )
+            return out
+        outs = self._allocate(given, options, keepdims, shape) if self.outs else ()
+        run(self.address, given, outs, options, True)
+        results = outs or tuple([given[at] for at in self.updated])
+        return results[0] if len(results) == 1 else results or None
+
+    def call_with(
+        self,
+        given: Values,
+        out: Any = None,
+        axis: Any = None,
+        keepdims: bool = False,
+        dtype: Any = None,
+        **placing: Any,
+    ) -> Any:
+        shape = self._integers("shape", placing.get("shape"))
+        if placing and (shape is None) == (out is None):
+            wanted = "either out= or shape=" if self.outs else "shape="
+            raise TypeError(f"{self.entry.name}: it has no input array, so give it {wanted}")
+        if shape and min(shape) < 0:
+            raise ValueError(f"{self.entry.name}: the shape {shape} has a negative extent")
+        n = 0 if shape is None or self.outs else math.prod(shape)
+        t = 0 if dtype is None else type_code(dtype)
+        options = (t, n, self._integers("axis", axis), placing.get("like"))
+        return self.call(given, out, options, bool(keepdims), shape)
+
+    def _integers(self, name: str, value: Any) -> Shape | None:
+        try:
+            several = value if isinstance(value, Iterable) else [value]
+            return None if value is None else tuple(map(operator.index, several))
+        except TypeError:
+            raise TypeError(f"{self.entry.name}: {name} takes integers, not {value!r}") from None
+
+    def _several(self, out: Any) -> Values:
+        if not isinstance(out, tuple) or len(out) != len(self.outs):
+            names = ", ".join(argument.name for argument in self.outs)
+            raise TypeError(f"{self.entry.name}: out must be a tuple, ({names})")
+        return out
+
+    def _allocate(
+        self, given: Values, options: Options, keepdims: bool, shape: Shape | None
+    ) -> Values:
+        like, is_batch, results = infer(self.address, given, (), options, keepdims)
+        framework = framework_of(like.__class__) or framework_named("numpy")
+        outs = []
+        for out in self.outs:
+            arrays = [
+                framework.empty(
+                    inferred if shape is None else shape, DTYPE_NAMES[TYPES[out.types[t]]], like
+                )
+                for t, inferred in results
+            ]
+            outs.append(arrays if is_batch else arrays[0])
+        return tuple(outs)

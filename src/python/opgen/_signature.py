@@ -1,0 +1,76 @@
+"""A real function for each operator, so that Python binds its arguments and help() shows them."""
+
+import keyword
+from collections.abc import Callable
+from typing import Any
+
+from ._operator import Operator
+from ._table import TYPES, Argument, Entry, Kind, Role
+
+Function = Callable[..., Any]
+
+
+def python_name(name: str) -> str:
+    return f"{name}_" if keyword.iskeyword(name) else name
+
+
+def _arrays_settle_the_type(entry: Entry) -> bool:
+    arrays = [a for a in entry.arguments if a.role not in (Role.OUT, Role.SCALAR)]
+    return len({tuple(a.types[t] for a in arrays) for t in entry.types}) == len(entry.types)
+
+
+def _keywords(entry: Entry) -> dict[str, bool | None]:
+    """The options that apply to this operator, with their defaults."""
+    has_no_input = entry.kind != Kind.KERNEL and not entry.having(Role.IN, Role.INOUT)
+    applies = {
+        "out": bool(entry.having(Role.OUT)),
+        "axis": entry.kind in (Kind.REDUCE, Kind.SCAN),
+        "keepdims": entry.kind == Kind.REDUCE,
+        "dtype": not _arrays_settle_the_type(entry),
+        "shape": has_no_input,
+        "like": has_no_input,
+    }
+    return {name: False if name == "keepdims" else None for name in applies if applies[name]}
+
+
+def _parameters(entry: Entry, keywords: list[str]) -> list[str]:
+    own = [argument.name for argument in entry.arguments if argument.role != Role.OUT]
+    names: list[str] = []
+    for name in own:
+        taken = {*keywords, *keyword.kwlist, "__debug__", *names, *set(own) - {name}}
+        while name in taken:
+            name += "_"
+        names.append(name)
+    return names
+
+
+def _type_of(argument: Argument) -> str:
+    names = dict.fromkeys(TYPES[own] for own in argument.types.values())
+    is_t = len(names) > 1 and all(t == own for t, own in argument.types.items())
+    return "T" if is_t else " or ".join(names)
+
+
+def _docstring(entry: Entry) -> str:
+    roles = {role: role.name.lower().replace("_", " ") for role in Role}
+    lines = [f"{entry.kind.name}, where T is {', '.join(TYPES[t] for t in entry.types)}:"]
+    lines += [f"    {a.name}: {roles[a.role]} {_type_of(a)}" for a in entry.arguments]
+    return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
+
+
+def make_function(entry: Entry, module: str) -> Function:
+    """The names are identifiers, and none starts with opgen_: the generator has seen to that."""
+    keywords = _keywords(entry)
+    names = _parameters(entry, list(keywords))
+    declared = names + ["*"] * bool(keywords) + [f"{name}={keywords[name]}" for name in keywords]
+    given = "".join(f"{name}, " for name in names)
+    passed = "".join(f", {name}={name}" for name in keywords)
+    operator = Operator(entry)
+    scope: dict[str, Any] = {
+        "__name__": module,
+        "opgen_call": operator.call_with if set(keywords) - {"out"} else operator.call,
+    }
+    source = f"lambda {', '.join(declared)}: opgen_call(({given}){passed})"
+    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), scope)
+    function.__name__ = function.__qualname__ = python_name(entry.name)
+    function.__doc__ = _docstring(entry)
+    return function

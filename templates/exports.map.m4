@@ -1,4 +1,0 @@
-{
-    global: PREFIX()_*;
-    local: *;
-};

@@ -1,0 +1,182 @@
+// libFuzzer's way into opgen_call. In place of kernels, a launcher checks that whatever the planner
+// lets through stays inside the caller's tensors. No data is ever touched.
+#include "../programs/check.h"
+
+#include <opgen/plan.h>
+
+enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3 };
+
+__extension__ typedef __int128 Wide;
+
+static const struct {
+    opgen_kind kind;
+    opgen_role roles[MOST_ARGS];
+} operators[] = {
+    {OPGEN_MAP, {OPGEN_IN, OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_MAP, {OPGEN_INOUT, OPGEN_LOOKUP, OPGEN_UNIFORM, OPGEN_SCALAR}},
+    {OPGEN_MAP, {OPGEN_SCALAR}},
+    {OPGEN_REDUCE, {OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_REDUCE, {OPGEN_IN, OPGEN_IN, OPGEN_OUT, OPGEN_OUT}},
+    {OPGEN_SCAN, {OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_SCATTER, {OPGEN_TARGET, OPGEN_IN}},
+    {OPGEN_KERNEL, {OPGEN_POINTER, OPGEN_CONST_POINTER, OPGEN_SCALAR}},
+};
+static const opgen_type types[TYPES] = {OPGEN_F32, OPGEN_U8, OPGEN_I64};
+
+static struct {
+    const uint8_t *next, *end;
+    opgen_queue *queue;
+    opgen_tensor tensors[MOST_LISTS][MOST_ARGS];
+    int lists, launches;
+} run;
+
+// ---- Drawing a call -----------------------------------------------------------------------------
+
+static unsigned byte(void) {
+    return run.next < run.end ? *run.next++ : 0;
+}
+
+static bool rarely(void) {
+    return byte() >= 240;
+}
+
+// Mostly small, and otherwise beside a power of two.
+static int64_t number(void) {
+    unsigned choice = byte();
+    uint64_t magnitude = choice < 192 ? choice % 24 : (UINT64_C(1) << choice % 64) + byte() % 3 - 1;
+    return (int64_t)(rarely() ? 0 - magnitude : magnitude);
+}
+
+// On the heap and of exactly this length, so that reading beyond it is caught.
+static int64_t *numbers(int count) {
+    int64_t *drawn = count > 0 && count < 20 && !rarely() ? malloc(count * sizeof *drawn) : NULL;
+    for (int at = 0; drawn && at < count; at++)
+        drawn[at] = number();
+    return drawn;
+}
+
+static opgen_tensor draw_tensor(int arg, opgen_type type) {
+    int rank = rarely() ? (int)number() : (int)(byte() % 4);
+    uintptr_t address = rarely() ? (uintptr_t)number() : ((uintptr_t)arg + 1) << 60;
+    int64_t *shape = numbers(rank);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    opgen_tensor tensor = opgen_tensor_make(run.queue, (void *)address, rarely() ? byte() : type,
+                                            rank, shape, numbers(rank));
+    tensor.byte_offset = rarely() ? number() : 0;
+    tensor.device.device_type = rarely() ? (int)byte() : tensor.device.device_type;
+    tensor.dtype.lanes = rarely() ? byte() : 1;
+    return tensor;
+}
+
+static opgen_arg draw_arg(opgen_role role, const opgen_tensor *tensor) {
+    opgen_arg arg = opgen_arg_int(number());
+    arg.kind = rarely() ? byte() % 7 : role == OPGEN_SCALAR ? 2 + byte() % 3 : OPGEN_ARG_TENSOR;
+    return arg.kind == OPGEN_ARG_TENSOR ? opgen_arg_tensor(rarely() ? NULL : tensor) : arg;
+}
+
+static opgen_options draw_options(int axes[static 3]) {
+    for (int at = 0; at < 3; at++)
+        axes[at] = (int)number();
+    opgen_options options = OPGEN_OPTIONS(.batch = run.lists);
+    options.size = rarely() ? byte() % sizeof options / 8 * 8 : options.size;
+    options.type = rarely() ? byte() : OPGEN_NO_TYPE;
+    options.n = rarely() ? number() : 0;
+    options.naxes = (int64_t)(byte() % 4) - rarely();
+    options.axes = options.naxes != 0 || rarely() ? axes : NULL;
+    return options;
+}
+
+// ---- Checking a plan ----------------------------------------------------------------------------
+
+typedef struct {
+    Wide low, high; // the addresses of the outermost elements
+} Reach;
+
+static void step(Reach *reach, Wide bytes) {
+    *(bytes < 0 ? &reach->low : &reach->high) += bytes;
+}
+
+static Reach reach_of_tensor(const opgen_tensor *tensor) {
+    uintptr_t address = (uintptr_t)tensor->data + tensor->byte_offset;
+    Reach reach = {address, address};
+    Wide dense = 1;
+    for (int axis = tensor->ndim - 1; axis >= 0; dense *= tensor->shape[axis--])
+        step(&reach, (tensor->strides ? tensor->strides[axis] : dense) * (tensor->shape[axis] - 1) *
+                         (tensor->dtype.bits / 8));
+    return reach;
+}
+
+static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int arg) {
+    Reach own = {plan->operands[arg].natural, plan->operands[arg].natural};
+    const opgen_axes *both[] = {&layout->kept, &layout->folded};
+    for (int which = 0; which < 2; which++)
+        for (int axis = 0; axis < both[which]->rank; axis++)
+            step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *
+                           opgen_type_size(plan->types[arg]));
+    bool is_some_lists = false;
+    for (int list = 0; list < run.lists; list++) {
+        Reach given = reach_of_tensor(&run.tensors[list][arg]);
+        is_some_lists |= own.low == given.low && own.high == given.high;
+    }
+    CHECK(is_some_lists && own.low >= 0 && own.high <= UINTPTR_MAX);
+}
+
+static opgen_status check_plan(const opgen_plan *plan) {
+    run.launches++;
+    if (plan->op->kind == OPGEN_KERNEL)
+        return OPGEN_OK;
+    opgen_layout room;
+    const opgen_layout *layout = opgen_layout_of(plan, &room);
+    for (int arg = 0; arg < plan->op->arg_count && layout->folded.size > 0; arg++)
+        if (plan->op->args[arg].role <= OPGEN_INOUT)
+            check_reach(plan, layout, arg);
+    if (plan->op->kind == OPGEN_REDUCE)
+        CHECK(opgen_shape_reduce(plan, layout, 4, 8).groups > 0);
+    if (plan->op->kind == OPGEN_SCAN)
+        CHECK(opgen_shape_scan(plan, layout, 11).chunks > 0);
+    return OPGEN_OK;
+}
+
+// ---- One run ------------------------------------------------------------------------------------
+
+static opgen_operator draw_operator(void) {
+    static const opgen_launcher launchers[TYPES] = {check_plan, check_plan, check_plan};
+    static opgen_parameter parameters[MOST_ARGS];
+    static opgen_type rows[TYPES * (1 + MOST_ARGS)];
+    int which = (int)(byte() % (sizeof operators / sizeof *operators)), count = 0;
+    for (; count < MOST_ARGS && operators[which].roles[count]; count++)
+        parameters[count] = (opgen_parameter){"x", operators[which].roles[count]};
+    for (int at = 0; at < TYPES * (1 + count); at++)
+        rows[at] = types[at / (1 + count)];
+    return (opgen_operator){{sizeof(opgen_op), "op", "", operators[which].kind, count, parameters,
+                             TYPES, rows, opgen_plan_call, opgen_plan_result},
+                            .uses_position = byte() % 2,
+                            .is_ordered = byte() % 2,
+                            .cpu = launchers};
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    run.queue = run.queue ? run.queue : queue_or_skip("cpu");
+    run.next = data, run.end = data + size, run.launches = 0;
+    run.lists = rarely() ? MOST_LISTS : 1;
+    const opgen_operator op = draw_operator();
+    int count = op.op.arg_count, axes[3];
+    const opgen_options options = draw_options(axes);
+    run.lists = options.size > offsetof(opgen_options, batch) ? run.lists : 1;
+    opgen_type type = types[byte() % TYPES];
+    opgen_arg args[MOST_LISTS * MOST_ARGS];
+    for (int at = 0; at < run.lists * count; at++) {
+        opgen_tensor *tensor = &run.tensors[at / count][at % count];
+        *tensor = draw_tensor(at % count, type);
+        args[at] = draw_arg(op.op.args[at % count].role, tensor);
+    }
+
+    if (opgen_call(run.queue, &op.op, args, count, &options) != OPGEN_OK)
+        CHECK(run.launches == 0 && strncmp(opgen_last_error(), "op: ", 4) == 0);
+    op.op.infer(run.queue, &op.op, args, &options, byte() % 2, &(opgen_result){0});
+    for (int at = 0; at < run.lists * count; at++) {
+        free((void *)run.tensors[at / count][at % count].shape);
+        free((void *)run.tensors[at / count][at % count].strides);
+    }
+    return 0;
+}
