@@ -9,9 +9,6 @@
 
 using namespace bench;
 
-static void *scratch;
-static size_t scratch_bytes = 256 << 20;
-
 static std::vector<int> sizes(bool with_small) {
     return with_small ? std::vector{14, 18, 20, 24, 26, 28} : std::vector{26, 28};
 }
@@ -19,7 +16,7 @@ static std::vector<int> sizes(bool with_small) {
 // Both calls take the offset of their data and its length.
 template <class R, class Ours, class Theirs>
 static void compare(const std::string &name, int bytes, bool is_scan, double tolerance,
-                    double large, double small, Ours ours, Theirs theirs) {
+                    target large, double small, Ours ours, Theirs theirs) {
     const array<R> our_result(is_scan ? largest : 1), their_result(is_scan ? largest : 1);
     for (int size : sizes(small > 0)) {
         const int64_t n = int64_t(1) << size;
@@ -32,7 +29,8 @@ static void compare(const std::string &name, int bytes, bool is_scan, double tol
         };
         opgen(0), cub(0);
         require_close<R>(name, our_result, their_result, is_scan ? n : 1, tolerance);
-        report(name, n, bytes * n, {size >= 26 ? large : size <= 20 ? small : 0}, opgen, cub);
+        report(name, n, bytes * n, size >= 26 ? large : target{size <= 20 ? small : 0}, opgen,
+               {"CUB", cub});
     }
 }
 
@@ -45,7 +43,7 @@ template <class T, class Sum, class R, class Typed>
 static void sum(const std::string &name, Typed typed, double high, double small) {
     const array<T> x(largest, 0, high);
     compare<R>(
-        name, sizeof(T), false, sizeof(R) == 2 ? 2e-3 : 1e-5, 1, small,
+        name, sizeof(T), false, sizeof(R) == 2 ? 2e-3 : 1e-5, {1}, small,
         [&](int64_t at, R *r, int64_t n) { return typed(queue, x + at, r, n); },
         [&](int64_t at, R *r, int n) {
             return cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x + at, r, n,
@@ -63,14 +61,14 @@ struct product {
 static void other_reductions() {
     const array<float> x(largest), y(largest), best(1);
     compare<int64_t>(
-        "argmax f32", 4, false, 0, 1, 0,
+        "argmax f32", 4, false, 0, {1}, 0,
         [&](int64_t at, int64_t *r, int64_t n) { return ops_argmax_f32(queue, x + at, r, n); },
         [&](int64_t at, int64_t *r, int n) {
             return cub::DeviceReduce::ArgMax(scratch, scratch_bytes, x + at, best.data, r, n,
                                              stream);
         });
     compare<float>(
-        "dot f32", 8, false, 1e-5, 1, 0,
+        "dot f32", 8, false, 1e-5, {1}, 0,
         [&](int64_t at, float *r, int64_t n) { return ops_dot_f32(queue, x + at, y + at, r, n); },
         [&](int64_t at, float *r, int n) {
             return cub::DeviceReduce::TransformReduce(
@@ -79,71 +77,85 @@ static void other_reductions() {
         });
 }
 
-// The mean of term(x), in double.
-template <class Term> static double mean_of(const float *x, int64_t n, Term term) {
-    const array<double> total(1);
-    must(cub::DeviceReduce::TransformReduce(scratch, scratch_bytes, x, total.data, int(n),
-                                            cuda::std::plus<>{},
-                                            cuda::proclaim_return_type<double>(term), 0.0, stream));
-    double host;
-    must(opgen_copy(queue, &host, total, sizeof host));
-    return host / double(n);
-}
+// CUB gets the states and the formulas of ops.def.
+struct moments {
+    float count, mean, squares;
 
-template <class Typed>
-static void statistic(const std::string &name, Typed typed, const float *x, int64_t n,
-                      double wanted) {
-    const array<float> result(1), expected(1, wanted, wanted);
-    const contender opgen = [&](int serial) {
-        must(typed(queue, x + offset(serial, n), result, n));
-    };
-    opgen(0);
-    require_close<float>(name, result, expected, 1, 1e-5);
-    report(name, n, 4 * n, 0.85, opgen);
-}
-
-static void statistics() {
-    const array<float> x(largest, -4, 4);
-    for (int size : sizes(false)) {
-        const int64_t n = int64_t(1) << size;
-        const double mean = mean_of(x, n, [] __device__(double v) { return v; });
-        statistic("var f32", ops_var_f32, x, n,
-                  mean_of(x, n, [=] __device__(double v) { return (v - mean) * (v - mean); }));
-        statistic("logsumexp f32", ops_logsumexp_f32, x, n,
-                  log(double(n) * mean_of(x, n, [] __device__(double v) { return exp(v); })));
+    __device__ moments operator()(float x) const { return {1, x, 0}; }
+    __device__ moments operator()(moments a, moments b) const {
+        const float both = a.count + b.count, share = both > 0 ? b.count / both : 0;
+        const float step = b.mean - a.mean;
+        return {both, a.mean + step * share, a.squares + b.squares + step * step * a.count * share};
     }
+    __device__ float result() const { return squares / count; }
+};
+
+struct exponentials {
+    float top, sum;
+
+    __device__ exponentials operator()(float x) const { return {x, 1}; }
+    __device__ exponentials operator()(exponentials a, exponentials b) const {
+        const float scale = a.top == b.top ? 1 : expf(-fabsf(a.top - b.top));
+        return {fmaxf(a.top, b.top), a.top > b.top ? a.sum + b.sum * scale : b.sum + a.sum * scale};
+    }
+    __device__ float result() const { return top + logf(sum); }
+};
+
+struct result_of {
+    template <class State> __device__ float operator()(State state) const { return state.result(); }
+};
+
+template <class State, class Typed>
+static void statistic(const std::string &name, Typed typed, State identity) {
+    const array<float> x(largest, -4, 4);
+    compare<float>(
+        name, 4, false, 1e-4, {0, 0.85}, 0,
+        [&](int64_t at, float *r, int64_t n) { return typed(queue, x + at, r, n); },
+        [&](int64_t at, float *r, int n) {
+            return cub::DeviceReduce::TransformReduce(
+                scratch, scratch_bytes, x + at,
+                thrust::make_transform_output_iterator(r, result_of{}), n, identity, identity,
+                identity, stream);
+        });
 }
 
 template <class T, class Typed>
 static void cumsum(const std::string &name, Typed typed, double high, double small) {
     const array<T> x(largest, 0, high);
     compare<T>(
-        name, 2 * sizeof(T), true, std::is_integral_v<T> ? 0 : 1e-4, 1.1, small,
+        name, 2 * sizeof(T), true, std::is_integral_v<T> ? 0 : 1e-4, {1.1}, small,
         [&](int64_t at, T *y, int64_t n) { return typed(queue, x + at, y, n); },
         [&](int64_t at, T *y, int n) {
             return cub::DeviceScan::InclusiveSum(scratch, scratch_bytes, x + at, y, n, stream);
         });
 }
 
-// A gain and a value.
+// A gain and a value, packed into an integer: CUB has faster paths for those than for a float2.
+__device__ static uint64_t packed(float gain, float value) {
+    return cuda::std::bit_cast<uint64_t>(float2{gain, value});
+}
+
 struct as_step {
-    __device__ float2 operator()(thrust::tuple<float, float> pair) const {
-        return {thrust::get<0>(pair), thrust::get<1>(pair)};
+    __device__ uint64_t operator()(thrust::tuple<float, float> pair) const {
+        return packed(thrust::get<0>(pair), thrust::get<1>(pair));
     }
 };
 
 struct compose {
-    __device__ float2 operator()(float2 a, float2 b) const { return {a.x * b.x, a.y * b.x + b.y}; }
+    __device__ uint64_t operator()(uint64_t earlier, uint64_t later) const {
+        const auto a = cuda::std::bit_cast<float2>(earlier), b = cuda::std::bit_cast<float2>(later);
+        return packed(a.x * b.x, a.y * b.x + b.y);
+    }
 };
 
 struct value_of {
-    __device__ float operator()(float2 step) const { return step.y; }
+    __device__ float operator()(uint64_t step) const { return cuda::std::bit_cast<float2>(step).y; }
 };
 
 static void recurrence() {
     const array<float> k(largest, 0, 0.99), x(largest);
     compare<float>(
-        "recurrence f32", 12, true, 1e-5, 1.1, 0,
+        "recurrence f32", 12, true, 1e-5, {1.1}, 0,
         [&](int64_t at, float *h, int64_t n) { return ops_recur_f32(queue, k + at, x + at, h, n); },
         [&](int64_t at, float *h, int n) {
             return cub::DeviceScan::InclusiveScan(
@@ -156,13 +168,13 @@ static void recurrence() {
 
 int main() {
     start("REDUCE and SCAN");
-    must(cudaMalloc(&scratch, scratch_bytes));
-    print_heading("CUB");
+    print_heading();
     sum<float, float, float>("sum f32", ops_sum_f32, 1, 2.5);
     sum<__half, float, __half>("sum f16", ops_sum_f16, 2e-4, 0);
     sum<int32_t, int64_t, int64_t>("sum i32", ops_sum_i32, 1e9, 0);
     other_reductions();
-    statistics();
+    statistic("var f32", ops_var_f32, moments{0, 0, 0});
+    statistic("logsumexp f32", ops_logsumexp_f32, exponentials{-INFINITY, 0});
     cumsum<float>("cumsum f32", ops_cumsum_f32, 1, 2);
     cumsum<int32_t>("cumsum i32", ops_cumsum_i32, 8, 0);
     cumsum<double>("cumsum f64", ops_cumsum_f64, 1, 0);

@@ -16,6 +16,8 @@ namespace bench {
 
 inline cudaStream_t stream;
 inline opgen_queue *queue;
+inline void *scratch; // for CUB
+inline size_t scratch_bytes = 256 << 20;
 
 [[noreturn]] inline void stop(const std::string &cause) {
     fprintf(stderr, "benchmark failed: %s\n", cause.c_str());
@@ -39,6 +41,7 @@ inline void start(const char *title) {
         exit(0);
     }
     must(opgen_queue_create(&queue, OPGEN_CUDA, 0, stream));
+    must(cudaMalloc(&scratch, scratch_bytes));
     printf("\n%s, on %s\n", title, opgen_queue_device_name(queue));
 }
 
@@ -103,13 +106,26 @@ void require_close(const std::string &name, const T *ours, const T *theirs, int6
 // One call. Its argument counts up, so that it can move on to data that no cache holds.
 using contender = std::function<void(int)>;
 
-inline double time_once(const contender &call, int calls) {
+// Above this, the time is the kernel's alone: the GPU waits until the host has queued every call.
+constexpr int64_t largest_small = 1 << 20;
+
+inline void wait_for_host(int calls) {
+    constexpr long long cycles_a_call = 40000; // 20 microseconds
+    for_each(1, [cycles = cycles_a_call * (calls + 5)] __device__(int64_t) {
+        for (const long long start = clock64(); clock64() - start < cycles;) {
+        }
+    });
+}
+
+inline double time_once(const contender &call, int calls, int64_t n) {
     static cudaEvent_t begin, end;
     static int serial;
     if (!begin) {
         must(cudaEventCreate(&begin));
         must(cudaEventCreate(&end));
     }
+    if (n > largest_small)
+        wait_for_host(calls);
     call(serial++); // so that the GPU is busy, and the clock starts on work and not on its launch
     must(cudaEventRecord(begin, stream));
     for (int count = 0; count < calls; count++)
@@ -122,16 +138,17 @@ inline double time_once(const contender &call, int calls) {
 }
 
 // Microseconds a call, back to back on the stream: medians of rounds in which all take turns.
-inline std::vector<double> race(const std::vector<contender> &contenders) {
+inline std::vector<double> race(int64_t n, const std::vector<contender> &contenders) {
     constexpr int rounds = 9;
     constexpr double round_microseconds = 2000;
     std::vector<int> calls;
     for (const contender &call : contenders)
-        calls.push_back(std::clamp(int(round_microseconds / time_once(call, 2)), 3, 400));
+        calls.push_back(std::clamp(int(round_microseconds / time_once(call, 2, n)), 3,
+                                   n > largest_small ? 100 : 400));
     std::vector<std::vector<double>> times(contenders.size());
     for (int round = 0; round < rounds; round++)
         for (size_t who = 0; who < contenders.size(); who++)
-            times[who].push_back(time_once(contenders[who], calls[who]));
+            times[who].push_back(time_once(contenders[who], calls[who], n));
     std::vector<double> medians;
     for (std::vector<double> &own : times) {
         std::sort(own.begin(), own.end());
@@ -145,7 +162,7 @@ constexpr int64_t largest = int64_t(1) << 28;
 // Where call number `serial` finds its n elements, in an array of `largest`. Small calls reuse
 // theirs, since they measure the launch. Large ones move on, or they would measure the cache.
 inline int64_t offset(int serial, int64_t n) {
-    return n <= (1 << 20) ? 0 : serial % (largest / n) * n;
+    return n <= largest_small ? 0 : serial % (largest / n) * n;
 }
 
 // A device copy that moves as many bytes, read and written, as a case does.
@@ -163,32 +180,46 @@ struct target {
     double over_peer = 0, of_copy = 0;
 };
 
-// A case that has no peer here, only the copy.
-inline void report(const std::string &name, int64_t n, int64_t bytes, double share_of_copy,
-                   const contender &ours) {
-    const std::vector<double> times = race({ours, copy_of(bytes)});
-    const double of_copy = times[1] / times[0];
-    printf("%-34s 2^%-3d %10.2f %10s %10.2f %8s %7.0f%%  %.0f%% %s\n", name.c_str(),
-           int(log2(n) + 0.5), times[0], "", times[1], "", 100 * of_copy, 100 * share_of_copy,
-           of_copy >= share_of_copy ? "met" : "MISSED");
-    fflush(stdout);
+struct peer {
+    const char *name = nullptr; // NULL where there is none in C++
+    contender call = {};
+};
+
+// A line of JSON for bench/scoreboard, if that is who runs this.
+inline void record(const std::string &name, int64_t n, double time, double of_copy,
+                   const char *peer_name, double over_peer) {
+    const char *path = getenv("OPGEN_BENCH_ROWS");
+    FILE *file = path ? fopen(path, "a") : nullptr;
+    if (!file)
+        return;
+    fprintf(file, R"({"case": "%s", "n": %lld, "microseconds": %g, "of_copy": %g)", name.c_str(),
+            (long long)n, time, of_copy);
+    if (peer_name)
+        fprintf(file, R"(, "speedups": {"%s": %g})", peer_name, over_peer);
+    fputs("}\n", file);
+    fclose(file);
 }
 
-inline void print_heading(const char *peer) {
-    printf("%-34s %5s %10s %10s %10s %8s %8s  %s\n", "case", "size", "opgen us",
-           (peer + std::string(" us")).c_str(), "copy us", "vs peer", "of copy", "target");
+inline void print_heading() {
+    printf("%-34s %5s %10s %8s %8s %-8s %s\n", "case", "size", "opgen us", "of copy", "vs peer", "",
+           "target");
 }
 
 inline void report(const std::string &name, int64_t n, int64_t bytes, target goal,
-                   const contender &ours, const contender &peer) {
-    const std::vector<double> times = race({ours, peer, copy_of(bytes)});
-    const double over_peer = times[1] / times[0], of_copy = times[2] / times[0];
-    printf("%-34s 2^%-3d %10.2f %10.2f %10.2f %7.2fx %7.0f%%", name.c_str(), int(log2(n) + 0.5),
-           times[0], times[1], times[2], over_peer, 100 * of_copy);
+                   const contender &ours, const peer &other = {}) {
+    std::vector<contender> contenders = {ours, copy_of(bytes)};
+    if (other.name)
+        contenders.push_back(other.call);
+    const std::vector<double> times = race(n, contenders);
+    const double of_copy = times[1] / times[0], over_peer = times.back() / times[0];
+    record(name, n, times[0], of_copy, other.name, over_peer);
+    printf("%-34s 2^%-3d %10.2f %7.1f%%", name.c_str(), int(log2(n) + 0.5), times[0],
+           100 * of_copy);
+    other.name ? printf(" %7.2fx %-8s", over_peer, other.name) : printf("%18s", "");
     if (goal.over_peer)
-        printf("  %.2fx %s", goal.over_peer, over_peer >= goal.over_peer ? "met" : "MISSED");
+        printf(" %.2fx %s", goal.over_peer, over_peer >= goal.over_peer ? "met" : "MISSED");
     if (goal.of_copy)
-        printf("  %.0f%% %s", 100 * goal.of_copy, of_copy >= goal.of_copy ? "met" : "MISSED");
+        printf(" %.0f%% %s", 100 * goal.of_copy, of_copy >= goal.of_copy ? "met" : "MISSED");
     printf("\n");
     fflush(stdout);
 }

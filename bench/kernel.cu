@@ -67,7 +67,9 @@ int main() {
         ways[way](0);
         require_close<float>(names[way], ours, theirs, points * points, 1e-5);
     }
-    const std::vector<double> times = race(ways);
+    const std::vector<double> times = race(points * points, ways);
+    record("squared distances f32, a KERNEL", points * points, times[0], 0, "by hand",
+           times[1] / times[0]);
     for (size_t way = 0; way < ways.size(); way++)
         printf("%-24s %10.1f us %7.3fx the time by hand\n", names[way], times[way],
                times[way] / times[1]);

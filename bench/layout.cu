@@ -1,7 +1,13 @@
-// Strides, broadcasting, axes and batches, as a share of a copy that moves the same bytes.
+// Strides, broadcasting, axes and batches, as a share of a copy that moves the same bytes. CUB has
+// no strides: it gets a functor that indexes for a MAP, and only contiguous segments for a fold.
 #include "harness.cuh"
 
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_transform.cuh>
 #include <deque>
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 
 using namespace bench;
 
@@ -12,12 +18,13 @@ template <class T> struct view {
     T *data;
     int64_t shape[3], strides[3];
 
-    __device__ T &at(int64_t a, int64_t b, int64_t c) const {
-        return data[a * strides[0] + b * strides[1] + c * strides[2]];
+    __device__ T &at(int a, int b, int c) const {
+        return data[a * int(strides[0]) + b * int(strides[1]) + c * int(strides[2])];
     }
     __device__ T &operator[](int64_t flat) const {
         return at(flat / shape[2] / shape[1], flat / shape[2] % shape[1], flat % shape[2]);
     }
+    bool is_contiguous() const { return strides[2] == 1 && strides[1] == shape[2]; }
     opgen_tensor tensor() const {
         static std::deque<view> kept; // a tensor borrows its shape and strides
         const view &own = kept.emplace_back(*this);
@@ -44,15 +51,48 @@ static contender by_table(const char *name, std::vector<opgen_tensor> tensors,
     };
 }
 
+// Checks opgen's result and, if CUB can take the case, CUB's. Then it times them.
+template <class T>
+static void compare(const std::string &name, int64_t bytes, double share_of_copy,
+                    const array<T> &result, const T *wanted, int64_t count, double tolerance,
+                    const contender &opgen, const contender &cub) {
+    for (const contender &each : {opgen, cub}) {
+        if (!each)
+            continue;
+        fill_randomly(result.data, count, 0, 1);
+        each(0);
+        require_close<T>(name, result, wanted, count, tolerance);
+    }
+    report(name, largest, bytes, {0, share_of_copy}, opgen, cub ? peer{"CUB", cub} : peer{});
+}
+
+// The extents are powers of two, so that it need not divide.
+template <class T> struct strided_sum {
+    view<T> x, y;
+    int middle_bits, inner_bits;
+
+    __device__ T operator()(int flat) const {
+        const int c = flat & ((1 << inner_bits) - 1), row = flat >> inner_bits;
+        const int b = row & ((1 << middle_bits) - 1), a = row >> middle_bits;
+        return x.at(a, b, c) + y.at(a, b, c);
+    }
+};
+
 template <class T> static void add(const std::string &name, view<T> x, view<T> y, int arrays) {
     const array<T> z(largest), wanted(largest);
     const contender opgen =
         by_table("add", {x.tensor(), y.tensor(),
                          dense(z.data, x.shape[0], x.shape[1], x.shape[2]).tensor()});
-    opgen(0);
+    const contender cub = [&](int) {
+        const strided_sum<T> indexed = {x, y, __builtin_ctz(x.shape[1]), __builtin_ctz(x.shape[2])};
+        must(x.is_contiguous() && y.is_contiguous()
+                 ? cub::DeviceTransform::Transform(cuda::std::make_tuple(x.data, y.data), z.data,
+                                                   int(largest), cuda::std::plus<T>{}, stream)
+                 : cub::DeviceTransform::Transform(thrust::counting_iterator(0), z.data,
+                                                   int(largest), indexed, stream));
+    };
     for_each(largest, [=, to = wanted.data] __device__(int64_t at) { to[at] = x[at] + y[at]; });
-    require_close<T>(name, z, wanted, largest, 0);
-    report(name, largest, arrays * largest * sizeof(T), 0.9, opgen);
+    compare<T>(name, arrays * largest * sizeof(T), 0.9, z, wanted, largest, 0, opgen, cub);
 }
 
 template <class T> static void adds(const std::string &title) {
@@ -74,7 +114,10 @@ static void sum(const std::string &name, view<float> x) {
     const array<float> r(results), wanted(results);
     const contender opgen =
         by_table("sum", {x.tensor(), dense(r.data, 1, results, 1).tensor()}, {0, 2});
-    opgen(0);
+    const contender cub = [&](int) {
+        must(cub::DeviceSegmentedReduce::Sum(scratch, scratch_bytes, x.data, r.data, results,
+                                             int(x.shape[2]), stream));
+    };
     const array<double> exact(results, 0, 0);
     const int64_t pieces = std::min<int64_t>(x.shape[0], 4096);
     for_each(results * pieces, [=, to = exact.data] __device__(int64_t at) {
@@ -87,9 +130,13 @@ static void sum(const std::string &name, view<float> x) {
     for_each(results, [to = wanted.data, from = exact.data] __device__(int64_t at) {
         to[at] = float(from[at]);
     });
-    require_close<float>(name, r, wanted, results, 1e-5);
-    report(name, largest, 4 * (largest + results), 0.88, opgen);
+    compare<float>(name, 4 * (largest + results), 0.88, r, wanted, results, 1e-5, opgen,
+                   x.shape[0] == 1 ? cub : nullptr);
 }
+
+struct row_of {
+    __device__ int operator()(int at) const { return int(unsigned(at) / side); }
+};
 
 // Along the last axis of views whose strides say which way that runs.
 static void cumsum(const std::string &name, float *data, int64_t line_stride, int64_t step_stride) {
@@ -98,14 +145,18 @@ static void cumsum(const std::string &name, float *data, int64_t line_stride, in
         return view<float>{own, {1, side, side}, {0, line_stride, step_stride}};
     };
     const contender opgen = by_table("cumsum", {over(data).tensor(), over(result).tensor()}, {2});
-    opgen(0);
+    const contender cub = [&](int) {
+        const auto rows = thrust::make_transform_iterator(thrust::counting_iterator(0), row_of{});
+        must(cub::DeviceScan::InclusiveSumByKey(scratch, scratch_bytes, rows, data, result.data,
+                                                int(largest), cuda::std::equal_to<>{}, stream));
+    };
     for_each(side, [x = over(data), y = over(wanted)] __device__(int64_t line) {
         double total = 0;
         for (int64_t step = 0; step < side; step++)
             y.at(0, line, step) = float(total += x.at(0, line, step));
     });
-    require_close<float>(name, result, wanted, largest, 1e-5);
-    report(name, largest, 8 * largest, 0.75, opgen);
+    compare<float>(name, 8 * largest, 0.75, result, wanted, largest, 1e-5, opgen,
+                   step_stride == 1 ? cub : nullptr);
 }
 
 static void folds() {
@@ -150,7 +201,7 @@ static void adamw_batch() {
                        scalars[0], scalars[1], scalars[2], scalars[3], scalars[4], scalars[5],
                        scalars[6], total));
     require_close<float>("adamw batch", ours, wanted, 4 * total, 1e-6);
-    report("adamw f32, a batch of 300", total, 28 * total, 0.88, opgen);
+    report("adamw f32, a batch of 300", total, 28 * total, {0, 0.88}, opgen);
 }
 
 static void cost_of_the_table() {
@@ -159,15 +210,15 @@ static void cost_of_the_table() {
     const auto vector = [&](float *data) {
         return opgen_tensor_make(queue, data, OPGEN_F32, 1, &n, nullptr);
     };
-    const std::vector<double> times = race({by_table("add", {vector(x), vector(y), vector(z)}),
-                                            [&](int) { must(ops_add_f32(queue, x, y, z, n)); }});
+    const std::vector<double> times = race(n, {by_table("add", {vector(x), vector(y), vector(z)}),
+                                               [&](int) { must(ops_add_f32(queue, x, y, z, n)); }});
     printf("add f32 of 2^10: %.2f us by table, %.2f us typed; at most 0.5 more: %s\n", times[0],
            times[1], times[0] - times[1] <= 0.5 ? "met" : "MISSED");
 }
 
 int main() {
     start("Layouts");
-    print_heading("peer");
+    print_heading();
     adds<__half>("add f16, ");
     adds<float>("add f32, ");
     folds();

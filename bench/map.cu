@@ -27,7 +27,7 @@ template <class T, class Typed> static void add(const std::string &name, Typed t
         };
         opgen(0), cub(0);
         require_close<T>(name, ours, theirs, n, 0);
-        report(name, n, 3 * n * sizeof(T), goal(n, true), opgen, cub);
+        report(name, n, 3 * n * sizeof(T), goal(n, true), opgen, {"CUB", cub});
     }
 }
 
@@ -53,7 +53,8 @@ static void gelu() {
         };
         opgen(0), cub(0);
         require_close<__nv_bfloat16>("gelu bf16", ours, theirs, n, 0x1p-7);
-        report("gelu bf16", n, 4 * n, goal(n, false), opgen, cub);
+        report("gelu bf16", n, 4 * n, {goal(n, false).over_peer, n == largest ? 0.85 : 0}, opgen,
+               {"CUB", cub});
     }
 }
 
@@ -91,13 +92,13 @@ static void adamw() {
         copy(theirs, ours, 3 * largest * sizeof(float));
         opgen(0), cub(0);
         require_close<float>("adamw f32", ours, theirs, 3 * largest, 1e-5);
-        report("adamw f32", n, 28 * n, goal(n, false), opgen, cub);
+        report("adamw f32", n, 28 * n, goal(n, false), opgen, {"CUB", cub});
     }
 }
 
 int main() {
     start("MAP");
-    print_heading("CUB");
+    print_heading();
     add<uint8_t>("add u8", ops_add_u8, 256);
     add<__half>("add f16", ops_add_f16, 1);
     add<float>("add f32", ops_add_f32, 1);

@@ -10,8 +10,6 @@ static void histogram(int64_t n) {
     const array<float> x(largest);
     const array<int64_t> ours(bins), widened(bins);
     const array<int> theirs(bins); // 32-bit counters are CUB's fastest
-    size_t scratch_bytes = 64 << 20;
-    const array<char> scratch(scratch_bytes);
     const contender opgen = [&](int serial) {
         must(ops_fill_i64(queue, ours, 0, bins));
         must(ops_histogram_f32(queue, ours, bins, x + offset(serial, n), 0, bins, n));
@@ -25,7 +23,7 @@ static void histogram(int64_t n) {
     for_each(bins,
              [to = widened.data, from = theirs.data] __device__(int64_t at) { to[at] = from[at]; });
     require_close<int64_t>("histogram", ours, widened, bins, 0);
-    report("histogram f32, 256 bins", n, 4 * n, {1}, opgen, cub);
+    report("histogram f32, 256 bins", n, 4 * n, {1}, opgen, {"CUB", cub});
 }
 
 __global__ void plain_add_at(float *sums, const int64_t *k, const float *x, int n) {
@@ -53,15 +51,13 @@ static void add_at(const std::string &name, int64_t n, int bins, double equal_sh
     };
     opgen(0), plain(0);
     require_close<float>(name, ours, theirs, bins, 0);
-    if (goal.over_peer)
-        report(name, n, 12 * n, goal, opgen, plain);
-    else // the plain kernel takes a hundred times as long
-        report(name, n, 12 * n, goal.of_copy, opgen);
+    // Where many elements meet, the plain kernel takes a hundred times as long.
+    report(name, n, 12 * n, goal, opgen, goal.over_peer ? peer{"by hand", plain} : peer{});
 }
 
 int main() {
     start("SCATTER");
-    print_heading("peer");
+    print_heading();
     for (int64_t n : {largest / 4, largest}) {
         histogram(n);
         add_at("add_at f32, 256 bins", n, 256, 0, {0, 0.85});

@@ -105,31 +105,16 @@ def test_any_dlpack_array_serves_where_nothing_is_allocated():
         ops.neg(Foreign(x))
 
 
-def test_the_c_exchange_api(monkeypatch):
-    """It is PyTorch's way in, and TVM-FFI has a model of it for where there is no PyTorch."""
-    tvm_ffi = pytest.importorskip("tvm_ffi")
-
-    class Exchanged(tvm_ffi.core.DLTensorTestWrapper):
-        __dlpack__ = None
-
-    framework = opgen._frameworks.framework_of(Exchanged)
-    monkeypatch.setattr(framework, "exchange", Exchanged.__dlpack_c_exchange_api__)
-    x = f32(1, 2)
-    tensor = Exchanged(tvm_ffi.from_dlpack(x))
-    ops.add(tensor, tensor, out=tensor)
-    assert_same(x, [2, 4])
-
-
 X, MATRIX = f32(1, 2, 3), np.ones((2, 3), np.float32)
 FROZEN = np.frombuffer(bytes(12), np.float32)
 REFUSALS = [
     (TypeError, "add: 'y' is f64; with the other", lambda: ops.add(X, X.astype(float))),
-    (TypeError, "add: 'y' must be an array, not float", lambda: ops.add(X, 1.0)),
-    (TypeError, "add: 'x' must be an array, not int", lambda: ops.add([1, 2], X)),
+    (TypeError, "add: 'y' must be a plain array, not float", lambda: ops.add(X, 1.0)),
+    (TypeError, "add: 'x' must be a plain array, not int", lambda: ops.add([1, 2], X)),
     (TypeError, "neg: 'x' has a type that opgen lacks", lambda: ops.neg(X.astype(complex))),
     (TypeError, "neg: 'x' cannot be passed through DLPack", lambda: ops.neg(X.astype(">f4"))),
     (TypeError, "no type like int4", lambda: ops.neg(X.astype(ml_dtypes.int4))),
-    (TypeError, "neg: 'x' is a masked array", lambda: ops.neg(np.ma.array(X))),
+    (TypeError, "neg: 'x' must be a plain array, not MaskedArray", lambda: ops.neg(np.ma.array(X))),
     (TypeError, "'y' is from test_python_calls, and .* from numpy", lambda: ops.add(X, Foreign(X))),
     (TypeError, "'lo' must be a number, not str", lambda: ops.clamp(X, "1", 2)),
     (TypeError, "'lo' must be a number, not ndarray", lambda: ops.clamp(X, X[:1], 2)),

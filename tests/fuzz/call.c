@@ -109,7 +109,8 @@ static Reach reach_of_tensor(const opgen_tensor *tensor) {
 static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int arg) {
     Reach own = {plan->operands[arg].natural, plan->operands[arg].natural};
     const opgen_axes *both[] = {&layout->kept, &layout->folded};
-    for (int which = 0; which < 2; which++)
+    bool is_result = plan->op->kind == OPGEN_REDUCE && plan->op->args[arg].role == OPGEN_OUT;
+    for (int which = 0; which < (is_result ? 1 : 2); which++)
         for (int axis = 0; axis < both[which]->rank; axis++)
             step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *
                            opgen_type_size(plan->types[arg]));

@@ -101,6 +101,7 @@ class Queue:
 
     def __del__(self):
         runtime().opgen_queue_destroy(self.handle)
+        self.handle = None  # in a cycle, its arrays may be collected after it
 
     def alloc(self, size):
         address = c.c_void_p()
@@ -108,7 +109,8 @@ class Queue:
         return address.value
 
     def free(self, address):
-        check(runtime().opgen_free(self.handle, c.c_void_p(address)))
+        if self.handle:
+            check(runtime().opgen_free(self.handle, c.c_void_p(address)))
 
     def copy(self, to, source, size):
         check(

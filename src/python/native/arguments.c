@@ -83,7 +83,8 @@ static bool bind_number(const opgen_op *op, int arg, PyObject *value, opgen_arg 
 
 static bool adopt_framework(Arguments *bound, PyObject *framework) {
     bound->framework = Py_NewRef(framework);
-    PyObject *capsule = PyObject_GetAttr(framework, shared.exchange);
+    bound->screens = PyObject_GetAttr(framework, shared.screens);
+    PyObject *capsule = bound->screens ? PyObject_GetAttr(framework, shared.exchange) : NULL;
     if (!capsule)
         return false;
     const DLPackExchangeAPI *api =
@@ -99,7 +100,7 @@ static bool find_framework(Arguments *bound, int arg, PyObject *array) {
     if (Py_TYPE(array) == bound->known_type)
         return true;
     PyObject *found = PyObject_CallFunctionObjArgs(shared.framework_of, Py_TYPE(array), NULL);
-    bool fits = found && (found == Py_None   ? refuse_type(bound->op, arg, "an array", array)
+    bool fits = found && (found == Py_None   ? refuse_type(bound->op, arg, "a plain array", array)
                           : bound->framework ? found == bound->framework
                                              : adopt_framework(bound, found));
     if (!fits && !PyErr_Occurred()) // two frameworks would have two streams
@@ -154,17 +155,28 @@ static bool is_immutable(const Arguments *bound, int arg) {
     return answer != Py_False;
 }
 
+static bool passes_vetting(const Arguments *bound, PyObject *array) {
+    for (Py_ssize_t at = 0; at < PyTuple_Size(bound->screens); at++) {
+        PyObject *answer =
+            PyObject_CallFunctionObjArgs(PyTuple_GetItem(bound->screens, at), array, NULL);
+        Py_XDECREF(answer);
+        if (answer == Py_False)
+            continue;
+        answer =
+            answer ? PyObject_CallMethodObjArgs(bound->framework, shared.vet, array, NULL) : NULL;
+        Py_XDECREF(answer);
+        return answer != NULL;
+    }
+    return true;
+}
+
 static bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
     const opgen_op *op = bound->op;
     slot->array = Py_NewRef(array);
     if (!find_framework(bound, arg, array))
         return false;
-    if (arg != LIKE) {
-        PyObject *vetted = PyObject_CallMethodObjArgs(bound->framework, shared.vet, array, NULL);
-        if (!vetted)
-            return reword(NULL, op, arg, "%S");
-        Py_DECREF(vetted);
-    }
+    if (arg != LIKE && !bound->only_describes && !passes_vetting(bound, array))
+        return reword(NULL, op, arg, "%S");
     bool is_read_only = false;
     if (!export_array(bound, slot, &is_read_only))
         return reword(PyExc_TypeError, op, arg, "cannot be passed through DLPack: %.300S");
@@ -262,13 +274,14 @@ void release_arguments(Arguments *bound, const Room *room) {
         Py_XDECREF(bound->slots[at].array);
     }
     Py_XDECREF(bound->framework);
+    Py_XDECREF(bound->screens);
     if (bound->args != room->args) {
         PyMem_Free(bound->args);
         PyMem_Free(bound->slots);
     }
 }
 
-PyObject *written_arrays(const Arguments *bound) {
+static PyObject *written_arrays(const Arguments *bound) {
     const opgen_op *op = bound->op;
     PyObject *written = PyList_New(0);
     for (Py_ssize_t at = 0; written && at < bound->lists * op->arg_count; at++)
@@ -276,4 +289,15 @@ PyObject *written_arrays(const Arguments *bound) {
             PyList_Append(written, bound->slots[at].array) != 0)
             Py_CLEAR(written);
     return written;
+}
+
+bool note_written(const Arguments *bound) {
+    if (!bound->framework)
+        return true;
+    PyObject *note = PyObject_GetAttr(bound->framework, shared.note_written);
+    PyObject *written = note && note != Py_None ? written_arrays(bound) : NULL;
+    if (written)
+        Py_XDECREF(PyObject_CallFunctionObjArgs(note, written, NULL));
+    Py_XDECREF(written), Py_XDECREF(note);
+    return !PyErr_Occurred();
 }

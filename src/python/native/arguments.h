@@ -9,7 +9,7 @@
 
 // What this module needs of _frameworks.py, and the names of Framework's members.
 #define FRAMEWORK_MEMBERS(X)                                                                       \
-    X(exchange) X(vet) X(export) X(stream) X(note_written) X(is_immutable) X(has_streams)
+    X(exchange) X(screens) X(vet) X(export) X(stream) X(note_written) X(is_immutable) X(has_streams)
 
 typedef struct {
     PyObject *framework_of;
@@ -25,10 +25,11 @@ typedef struct {
     PyObject *array, *capsule; // they keep the tensor alive; either may be NULL
 } Slot;
 
-// Start with `op` and `outs_are_new`, and the rest zero.
+// Start with the first three members, and the rest zero.
 typedef struct {
     const opgen_op *op;
-    bool outs_are_new; // so that even an immutable framework's may be written
+    bool outs_are_new;   // so that even an immutable framework's may be written
+    bool only_describes; // nothing will be read or written
 
     bool is_batch;
     Py_ssize_t lists;
@@ -37,7 +38,7 @@ typedef struct {
     Py_ssize_t used;
     const Slot *first; // array, which says where the call runs; or NULL
 
-    PyObject *framework;
+    PyObject *framework, *screens;
     PyTypeObject *known_type; // the last that was found to belong to it
     const DLPackExchangeAPI *exchange;
 } Arguments;
@@ -53,5 +54,5 @@ typedef struct {
 bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like);
 void release_arguments(Arguments *bound, const Room *room);
 
-// A new list of the arrays that the call writes.
-PyObject *written_arrays(const Arguments *bound);
+// Tells the framework, after the call.
+bool note_written(const Arguments *bound);

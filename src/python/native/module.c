@@ -72,8 +72,8 @@ static bool find_queue(Call *call) {
 // Both functions take the operator's address, `given`, `outs`, the options, and a flag.
 enum { ADDRESS, GIVEN, OUTS, OPTIONS, FLAG, PARAMETER_COUNT };
 
-static bool begin(Call *call, PyObject *const *parameters, Py_ssize_t count) {
-    call->bound = (Arguments){0};
+static bool begin(Call *call, PyObject *const *parameters, Py_ssize_t count, bool only_describes) {
+    call->bound = (Arguments){.only_describes = only_describes};
     call->lease = NULL;
     if (count != PARAMETER_COUNT)
         return PyErr_Format(PyExc_TypeError, "expected %d arguments", PARAMETER_COUNT);
@@ -114,21 +114,13 @@ static PyObject *launch(Call *call) {
     if (status == OPGEN_OK && waits)
         status = opgen_sync(queue);
     PyEval_RestoreThread(thread);
-    if (!check(status) || !bound->framework)
-        return status == OPGEN_OK ? Py_NewRef(Py_None) : NULL;
-
-    PyObject *written = written_arrays(bound);
-    PyObject *noted =
-        written ? PyObject_CallMethodObjArgs(bound->framework, shared.note_written, written, NULL)
-                : NULL;
-    Py_XDECREF(written);
-    return noted;
+    return check(status) && note_written(bound) ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *run(PyObject *module, PyObject *const *parameters, Py_ssize_t count) {
     (void)module;
     Call call;
-    return end(&call, begin(&call, parameters, count) ? launch(&call) : NULL);
+    return end(&call, begin(&call, parameters, count, false) ? launch(&call) : NULL);
 }
 
 static PyObject *infer_list(const Call *call, Py_ssize_t list, bool keeps_axes) {
@@ -161,7 +153,7 @@ static PyObject *infer_lists(const Call *call, bool keeps_axes) {
 static PyObject *infer(PyObject *module, PyObject *const *parameters, Py_ssize_t count) {
     (void)module;
     Call call;
-    bool is_bound = begin(&call, parameters, count);
+    bool is_bound = begin(&call, parameters, count, true);
     return end(&call, is_bound ? infer_lists(&call, parameters[FLAG] == Py_True) : NULL);
 }
 

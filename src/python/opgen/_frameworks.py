@@ -2,6 +2,8 @@
 
 import functools
 import importlib
+import operator
+from collections.abc import Callable
 from typing import Any
 
 from ._table import DTYPE_NAMES, TYPES
@@ -16,6 +18,9 @@ class Framework:
     exchange: Any = None  # DLPack's C functions, which stand in for export() and stream()
     has_streams = False  # otherwise a call takes the default stream, and waits for it
     is_immutable = False
+    # These run at every call, so they are best written in C.
+    screens: tuple[Callable[[Any], bool], ...] = ()  # vet() gets an array of which one is true
+    note_written: Callable[[list[Any]], None] | None = None
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -37,18 +42,11 @@ class Framework:
     def stream(self, device: int) -> int:
         return 0
 
-    def note_written(self, arrays: list[Any]) -> None:
-        pass
-
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         raise TypeError(f"opgen cannot allocate an array of {self}; pass out=")
 
 
 class NumPy(Framework):
-    def vet(self, array: Any) -> None:
-        if hasattr(array, "mask"):
-            raise TypeError("is a masked array, and its mask would be ignored")
-
     def export(self, array: Any) -> tuple[Any, int]:
         """The types of ml_dtypes do not pass through DLPack, so they go as their bits."""
         if not array.dtype.type.__module__.startswith("ml_dtypes"):
@@ -84,7 +82,9 @@ class Torch(Framework):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.exchange = getattr(self.module.Tensor, "__dlpack_c_exchange_api__", None)
-        self.increment_versions = self.module.autograd.graph.increment_version
+        self.screens = (operator.attrgetter("requires_grad"), self.module.Tensor.is_neg)
+        # Autograd must learn of a write, in case it has saved the tensor for a backward pass.
+        self.note_written = self.module._C._increment_version
 
     def vet(self, array: Any) -> None:
         if array.requires_grad and self.module.is_grad_enabled():
@@ -100,10 +100,6 @@ class Torch(Framework):
 
     def stream(self, device: int) -> int:
         return int(self.module.cuda.current_stream(device).cuda_stream)
-
-    def note_written(self, arrays: list[Any]) -> None:
-        """Autograd must learn of it, in case it has saved one of them for a backward pass."""
-        self.increment_versions(arrays)
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         return like.new_empty(shape, dtype=getattr(self.module, dtype))
@@ -135,7 +131,7 @@ def framework_named(name: str) -> Framework:
 
 @functools.cache
 def framework_of(kind: type) -> Framework | None:
-    if not hasattr(kind, "__dlpack__"):
+    if not hasattr(kind, "__dlpack__") or hasattr(kind, "mask"):  # which DLPack would drop
         return None
     packages = [base.__module__.split(".")[0].replace("jaxlib", "jax") for base in kind.__mro__]
     return framework_named(next((name for name in packages if name in KNOWN), packages[0]))

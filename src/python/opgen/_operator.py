@@ -17,6 +17,9 @@ class Operator:
     def __init__(self, entry: Entry) -> None:
         self.entry, self.address = entry, entry.address
         self.outs = entry.having(Role.OUT)
+        self.dtypes = [
+            {t: DTYPE_NAMES[TYPES[own]] for t, own in out.types.items()} for out in self.outs
+        ]
         self.has_one_out = len(self.outs) == 1
         given = [argument.role for argument in entry.arguments if argument.role != Role.OUT]
         updates = (Role.INOUT, Role.TARGET, Role.POINTER)
@@ -32,13 +35,8 @@ class Operator:
     ) -> Any:
         """Returns the `out` arrays or, if the operator has none, those that it updates."""
         if out is not None:
-            run(
-                self.address,
-                given,
-                (out,) if self.has_one_out else self._several(out),
-                options,
-                False,
-            )
+            outs = (out,) if self.has_one_out else self._several(out)
+            run(self.address, given, outs, options, False)
             return out
         outs = self._allocate(given, options, keepdims, shape) if self.outs else ()
         run(self.address, given, outs, options, True)
@@ -54,6 +52,8 @@ class Operator:
         dtype: Any = None,
         **placing: Any,
     ) -> Any:
+        if axis is None and dtype is None and not placing:
+            return self.call(given, out, None, bool(keepdims))
         shape = self._integers("shape", placing.get("shape"))
         if placing and (shape is None) == (out is None):
             wanted = "either out= or shape=" if self.outs else "shape="
@@ -84,12 +84,11 @@ class Operator:
         like, is_batch, results = infer(self.address, given, (), options, keepdims)
         framework = framework_of(like.__class__) or framework_named("numpy")
         outs = []
-        for out in self.outs:
-            arrays = [
-                framework.empty(
-                    inferred if shape is None else shape, DTYPE_NAMES[TYPES[out.types[t]]], like
+        for dtypes in self.dtypes:
+            arrays = []
+            for t, inferred in results:
+                arrays.append(
+                    framework.empty(inferred if shape is None else shape, dtypes[t], like)
                 )
-                for t, inferred in results
-            ]
             outs.append(arrays if is_batch else arrays[0])
         return tuple(outs)

@@ -63,7 +63,7 @@ def make_function(entry: Entry, module: str) -> Function:
     names = _parameters(entry, list(keywords))
     declared = names + ["*"] * bool(keywords) + [f"{name}={keywords[name]}" for name in keywords]
     given = "".join(f"{name}, " for name in names)
-    passed = "".join(f", {name}={name}" for name in keywords)
+    passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
     operator = Operator(entry)
     scope: dict[str, Any] = {
         "__name__": module,

@@ -1,0 +1,94 @@
+"""The scoreboard as Markdown and as a chart."""
+
+import statistics
+from pathlib import Path
+
+import matplotlib.figure
+import matplotlib.ticker
+
+from .rows import LARGEST_SMALL, Row
+
+PEERS = ["CUB", "eager", "compiled", "CuPy", "fused", "by hand"]
+LOWEST_SCORE, MEAN_SCORE = 0.97, 1.4  # the targets
+
+
+def _line(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
+
+
+def _table(heading: list[str], rows: list[list[str]]) -> list[str]:
+    return [_line(*heading), _line(*["---"] * len(heading)), *(_line(*row) for row in rows), ""]
+
+
+def _figure(value: float, decimals: int) -> str:
+    return f"{value:.{decimals if value < 10 else decimals - 1 if value < 100 else 0}f}"
+
+
+def _averages(name: str, scores: list[float]) -> list[str]:
+    figures = statistics.geometric_mean(scores), statistics.median(scores), min(scores)
+    return [name, str(len(scores)), *(f"{figure:.2f}x" for figure in figures)]
+
+
+def summary(rows: list[Row]) -> list[str]:
+    groups = {
+        "**the best peer of each row**": [row.score for row in rows],
+        "the same, up to 2^20 elements": [row.score for row in rows if row.n <= LARGEST_SMALL],
+        "the same, above that": [row.score for row in rows if row.n > LARGEST_SMALL],
+        **{peer: [row.speedups[peer] for row in rows if peer in row.speedups] for peer in PEERS},
+    }
+    heading = ["opgen's speed over", "rows", "geometric mean", "median", "lowest"]
+    lines = _table(heading, [_averages(name, scores) for name, scores in groups.items() if scores])
+    lines += [f"The targets are a mean of {MEAN_SCORE}x and no row under {LOWEST_SCORE}x.", ""]
+    losers = sorted((row for row in rows if round(row.score, 2) < 1), key=lambda row: row.score)
+    cells = [[row.case, row.size, f"{row.score:.2f}x", row.best_peer] for row in losers]
+    return lines + (_table(["rows that lose", "size", "speed", "to"], cells) if losers else [])
+
+
+def _cells(row: Row) -> list[str]:
+    def speedup(peer: str) -> str:
+        if peer not in row.speedups:
+            return "fails" if peer in row.failures else ""
+        return ("**{}**" if peer == row.best_peer else "{}").format(_figure(row.speedups[peer], 2))
+
+    of_copy = f"{row.of_copy:.0%}" if row.n > LARGEST_SMALL and row.of_copy else ""
+    times = [_figure(time, 2) for time in (row.microseconds, row.python_microseconds)]
+    return [row.case, row.size, *times, of_copy, *map(speedup, PEERS)]
+
+
+def markdown(rows: list[Row], setting: str) -> str:
+    lines = ["# Scoreboard", "", f"One run of `./run score` on {setting}."]
+    lines += ["[Performance](performance.md) has the method.", "", *summary(rows)]
+    lines += ["![opgen's speed over the best peer of each row](scoreboard.svg)", ""]
+    lines += [
+        "Times are opgen's, in microseconds a call. Under each peer is opgen's speed over it."
+    ]
+    lines += [
+        "The best peer's is bold, and a blank means that the peer has no form for the case.",
+        "",
+    ]
+    heading = ["case", "size", "from C", "from Python", "of copy", *PEERS]
+    lines += _table(heading, [_cells(row) for row in rows])
+    failures = [(row, peer, cause) for row in rows for peer, cause in row.failures.items()]
+    lines += [f"- {peer}, {row.case}, {row.size}: `{cause[:120]}`" for row, peer, cause in failures]
+    return "\n".join(lines).rstrip() + "\n"
+
+
+def draw(rows: list[Row], file: Path) -> None:
+    cases = list(dict.fromkeys(row.case for row in rows))
+    figure = matplotlib.figure.Figure(figsize=(8, 1 + len(cases) / 4.5), layout="constrained")
+    axes = figure.subplots()
+    labels = {True: "up to 2^20 elements", False: "larger"}
+    for is_small, marker in zip(labels, "oD", strict=True):
+        own = [row for row in rows if (row.n <= LARGEST_SMALL) == is_small]
+        points = [row.score for row in own], [cases.index(row.case) for row in own]
+        axes.scatter(*points, s=22, marker=marker, alpha=0.75, label=labels[is_small], zorder=2)
+    axes.axvline(1, color="black", linewidth=1)
+    axes.set(xscale="log", xlabel="opgen's speed over the best peer", ylim=(len(cases), -1))
+    axes.set_yticks(range(len(cases)), cases, fontsize=9)
+    axes.xaxis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}x")
+    axes.xaxis.set_minor_formatter(matplotlib.ticker.NullFormatter())
+    axes.grid(color="0.9")
+    axes.legend(loc="upper right")
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "opgen"}):
+        figure.savefig(file, metadata={"Date": None})
