@@ -108,6 +108,12 @@ template <class T> static void adds(const std::string &title) {
            {y, {batch, channels, pixels}, {channels * pixels, 1, channels}}, 3);
 }
 
+struct times {
+    int factor;
+
+    __device__ int operator()(int row) const { return row * factor; }
+};
+
 // Over the first and last axes of x.
 static void sum(const std::string &name, view<float> x) {
     const int64_t results = x.shape[1];
@@ -115,8 +121,10 @@ static void sum(const std::string &name, view<float> x) {
     const contender opgen =
         by_table("sum", {x.tensor(), dense(r.data, 1, results, 1).tensor()}, {0, 2});
     const contender cub = [&](int) {
+        const auto starts =
+            thrust::make_transform_iterator(thrust::counting_iterator(0), times{int(x.shape[2])});
         must(cub::DeviceSegmentedReduce::Sum(scratch, scratch_bytes, x.data, r.data, results,
-                                             int(x.shape[2]), stream));
+                                             starts, starts + 1, stream));
     };
     const array<double> exact(results, 0, 0);
     const int64_t pieces = std::min<int64_t>(x.shape[0], 4096);

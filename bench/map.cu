@@ -12,6 +12,18 @@ static target goal(int64_t n, bool is_add) {
     return {n >= (1 << 24) ? 0.98 : is_add && n <= (1 << 20) ? 1.3 : 0};
 }
 
+// CUB sizes a functor's tiles at its first call, and keeps them. Those of a small call are slow for
+// a large one, so the two get functors of different types.
+template <class F> struct for_large : F {};
+
+template <class Inputs, class Output, class F>
+static void transform(Inputs inputs, Output output, int64_t n, F f) {
+    using cub::DeviceTransform;
+    must(n > largest_small
+             ? DeviceTransform::Transform(inputs, output, int(n), for_large<F>{f}, stream)
+             : DeviceTransform::Transform(inputs, output, int(n), f, stream));
+}
+
 template <class T, class Typed> static void add(const std::string &name, Typed typed, double high) {
     const array<T> x(largest, 0, high), y(largest, 0, high), ours(largest), theirs(largest);
     for (int size : sizes) {
@@ -22,8 +34,7 @@ template <class T, class Typed> static void add(const std::string &name, Typed t
         };
         const contender cub = [&](int serial) {
             const int64_t at = offset(serial, n);
-            must(cub::DeviceTransform::Transform(cuda::std::make_tuple(x + at, y + at), theirs + at,
-                                                 int(n), cuda::std::plus<T>{}, stream));
+            transform(cuda::std::make_tuple(x + at, y + at), theirs + at, n, cuda::std::plus<T>{});
         };
         opgen(0), cub(0);
         require_close<T>(name, ours, theirs, n, 0);
@@ -48,8 +59,7 @@ static void gelu() {
         };
         const contender cub = [&](int serial) {
             const int64_t at = offset(serial, n);
-            must(cub::DeviceTransform::Transform(x + at, theirs + at, int(n), gelu_functor{},
-                                                 stream));
+            transform(x + at, theirs + at, n, gelu_functor{});
         };
         opgen(0), cub(0);
         require_close<__nv_bfloat16>("gelu bf16", ours, theirs, n, 0x1p-7);
@@ -85,9 +95,8 @@ static void adamw() {
         const contender cub = [&](int serial) {
             const int64_t at = offset(serial, n);
             float *w = theirs + at, *m = w + largest, *v = m + largest;
-            must(cub::DeviceTransform::Transform(cuda::std::make_tuple(w, m, v, g + at),
-                                                 thrust::make_zip_iterator(w, m, v), int(n), f,
-                                                 stream));
+            transform(cuda::std::make_tuple(w, m, v, g + at), thrust::make_zip_iterator(w, m, v), n,
+                      f);
         };
         copy(theirs, ours, 3 * largest * sizeof(float));
         opgen(0), cub(0);

@@ -24,8 +24,16 @@ def on(frameworks):
     return pytest.mark.parametrize("arrays", frameworks, indirect=True)
 
 
-@on(EVERY)
-@pytest.mark.parametrize("t", types.ALL)
+@pytest.mark.parametrize(
+    ("arrays", "t"),
+    [
+        pytest.param(*framework.values, t, marks=framework.marks)
+        for framework in EVERY
+        for t in types.ALL
+        if not (framework.values == ("cupy-gpu",) and t.startswith("f8"))  # which CuPy lacks
+    ],
+    indirect=["arrays"],
+)
 def test_every_type_goes_in_and_comes_out(arrays, t):
     x = types.random_values(np.random.default_rng(0), t, (3, 70))
     wide = types.convert("f32", x.ravel()).reshape(x.shape)

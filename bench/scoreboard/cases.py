@@ -8,6 +8,7 @@ from typing import Any
 import cupy
 import cupyx.scipy.special
 import torch
+from torch._higher_order_ops import associative_scan
 
 Call = Callable[..., Any]
 Shape = tuple[int, ...]
@@ -31,7 +32,13 @@ class Case:
     eager: Call | None
     cupy: Call | None
     fused: Call | None = None
+    compile: Callable[[], Call] | None = None  # where the formula is not the best to compile
     updates: bool = False  # whether the result is the first input
+
+
+def compile_alone(function: Call) -> Call:
+    compiled: Call = torch.compile(function, dynamic=False, fullgraph=True)
+    return compiled
 
 
 def uniform(shape: int | Shape, t: str = "f32", low: float = 0, high: float = 1) -> Any:
@@ -76,6 +83,7 @@ GELU = Case(
     cupy.ElementwiseKernel("T x", "T y", "float f = x; y = .5f * f * (1 + erff(f * .70710678f))"),
 )
 
+SIZES = 15  # in a batch
 STEP, LR, BETA1, BETA2, EPS, DECAY = 3, 0.1, 0.9, 0.999, 1e-8, 0.01
 BIAS1, BIAS2 = 1 - BETA1**STEP, 1 - BETA2**STEP
 SETTINGS = (LR, BETA1, BETA2, EPS, DECAY, BIAS1, BIAS2)
@@ -98,6 +106,21 @@ def adamw_by_lists(w: list[Any], m: list[Any], v: list[Any], g: list[Any]) -> li
     torch._foreach_add_(scales, EPS)
     torch._foreach_addcdiv_(w, m, scales, -LR / BIAS1)
     return w
+
+
+def adamw_of_one(w: Any, m: Any, v: Any, g: Any) -> None:
+    m.lerp_(g, 1 - BETA1)
+    v.lerp_(g * g, 1 - BETA2)
+    w.copy_(w * (1 - LR * DECAY) - LR / BIAS1 * m / (v.sqrt() * BIAS2**-0.5 + EPS))
+
+
+def compile_adamw(count: int) -> Call:
+    """A batch goes in groups of one tensor of each size: compiling all 300 takes many minutes."""
+    if count == 1:
+        return compile_alone(lambda w, m, v, g: adamw_of_one(w[0], m[0], v[0], g[0]))
+    group = compile_alone(adamw_by_lists)
+    starts = range(0, count, SIZES)
+    return lambda *lists: [group(*(own[at : at + SIZES] for own in lists)) for at in starts]
 
 
 @functools.cache
@@ -123,6 +146,7 @@ def adamw(sizes: Callable[[int], list[int]]) -> Case:
         adamw_by_lists,
         by_cupy,
         fused_adamw,
+        lambda: compile_adamw(len(sizes(1))),
         updates=True,
     )
 
@@ -152,8 +176,6 @@ def cumsum(inputs: Call, axis: int = 0) -> Case:
 
 def recurrence(k: Any, x: Any) -> Any:
     if torch.compiler.is_compiling():
-        from torch._higher_order_ops import associative_scan
-
         return associative_scan(lambda a, b: (a[0] * b[0], a[1] * b[0] + b[1]), (k, x), 0)[1]
     k, x = k.clone(), x.clone()
     for distance in (2**power for power in range(8)):  # the product of 256 such k is nothing
@@ -256,7 +278,7 @@ CASES = {
     **{f"add {t}": add(vectors(2, t)) for t in ("f16", "f32", "f64")},
     "gelu bf16": GELU,
     "adamw f32": adamw(lambda n: [n]),
-    "adamw f32, a batch of 300": adamw(lambda n: [2 ** (8 + k % 15) for k in range(300)]),
+    "adamw f32, a batch of 300": adamw(lambda n: [2 ** (8 + k % SIZES) for k in range(300)]),
     **layouts("f16"),
     **layouts("f32"),
     **FOLDS,

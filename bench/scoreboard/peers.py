@@ -3,15 +3,17 @@
 import functools
 from collections.abc import Callable
 from typing import Any
+from unittest import mock
 
 import cupy
 import ml_dtypes
 import opgen
 import torch
 import torch._inductor.config
+import torch._inductor.runtime.triton_heuristics
 from torch.utils._pytree import tree_leaves, tree_map
 
-from .cases import CASES, Call, Case
+from .cases import CASES, Call, Case, compile_alone
 from .rows import LARGEST_SMALL, Row
 from .timing import Contender, race
 
@@ -41,7 +43,7 @@ def flat(result: Any) -> Any:
 
 def peers_of(case: Case) -> dict[str, Call]:
     torch.compiler.reset()
-    compiled = torch.compile(case.formula, dynamic=False, fullgraph=True)
+    compiled = case.compile() if case.compile else compile_alone(case.formula)
     peers = {"eager": case.eager, "compiled": compiled, "fused": case.fused, "CuPy": case.cupy}
     return {name: function for name, function in peers.items() if function}
 
@@ -104,7 +106,10 @@ def working_peers(problem: Problem, row: Row) -> dict[str, Call]:
 
 def warm_caches(row: Row) -> None:
     """Compiles the peers' kernels. Several processes do this at once, before any timing."""
-    working_peers(Problem(CASES[row.case], row.n, 1), row)
+    # Kernels that share the GPU cannot be timed, and trying takes longer than compiling them.
+    autotuner = torch._inductor.runtime.triton_heuristics.CachingAutotuner
+    with mock.patch.object(autotuner, "bench", return_value=1.0):
+        working_peers(Problem(CASES[row.case], row.n, 1), row)
     torch.cuda.empty_cache()
     cupy.get_default_memory_pool().free_all_blocks()
 

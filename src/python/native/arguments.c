@@ -129,6 +129,14 @@ static bool open_capsule(Slot *slot, bool *is_read_only) {
     return true;
 }
 
+// CuPy divides a negative stride in bytes by the element size as if it had no sign.
+static void mend_strides(DLTensor *tensor) {
+    int size = tensor->dtype.bits / 8;
+    for (int axis = 0; tensor->strides && size > 1 && axis < tensor->ndim; axis++)
+        if (tensor->strides[axis] > INT64_MAX / size)
+            tensor->strides[axis] = (int64_t)((uint64_t)tensor->strides[axis] * size) / size;
+}
+
 static bool export_array(const Arguments *bound, Slot *slot, bool *is_read_only) {
     if (bound->exchange)
         return bound->exchange->dltensor_from_py_object_no_sync(slot->array, &slot->tensor) == 0;
@@ -141,6 +149,7 @@ static bool export_array(const Arguments *bound, Slot *slot, bool *is_read_only)
     Py_XDECREF(exported);
     if (!slot->capsule || !open_capsule(slot, is_read_only))
         return false;
+    mend_strides(&slot->tensor);
     if (true_type)
         slot->tensor.dtype.code =
             opgen_tensor_make(NULL, NULL, true_type, 0, NULL, NULL).dtype.code;
