@@ -31,10 +31,10 @@ def report_operators(build: Path) -> None:
         print(f"{name:18}{types:>6}{milliseconds / 1000:9.1f}{size / 1000:7.0f}")
         kinds[kind].update(operators=1, types=int(types), milliseconds=milliseconds, size=size)
     for kind, total in kinds.items():
-        types, own, size = (
+        count, own, bytes_ = (
             total[key] / total["operators"] for key in ("types", "milliseconds", "size")
         )
-        print(f"{'the mean ' + kind:18}{types:6.1f}{own / 1000:9.1f}{size / 1000:7.0f}")
+        print(f"{'the mean ' + kind:18}{count:6.1f}{own / 1000:9.1f}{bytes_ / 1000:7.0f}")
     print(f"libops.so is {(build / 'libops.so').stat().st_size / 1e6:.1f} MB")
 
 

@@ -34,7 +34,7 @@ bool push_if_new(Strings *list, const char *string) {
 }
 
 static char *extend(Text *text, size_t length) {
-    if (text->length + length >= text->capacity) {
+    if (!text->data || text->length + length >= text->capacity) {
         size_t capacity = text->capacity * 3 / 2 + length + 1;
         text->data = enlarge(text->data, text->capacity, capacity);
         text->capacity = capacity;

@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 from support import types
+from support.arrays import poisoned, upload
 from support.binding import ops, probe
 from support.layouts import (
     ACROSS,
@@ -71,6 +72,39 @@ def test_map_of_mixed_widths(queue, variant):
         assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
 
 
+def regular_input(rng, queue, t, shape):
+    """Whole, unaligned, broadcast or transposed: the ways of the kernel for aligned outputs."""
+    way, (outer, rows, columns) = rng.integers(5), shape
+    held = [shape, (outer, rows, columns + 3), (outer, rows, 1), (columns,), (outer, columns, rows)]
+    array = upload(queue, types.random_values(rng, t, held[way]))
+    return array[..., 3:] if way == 1 else array.view(lambda m: m.mT) if way == 4 else array
+
+
+def regular_shape(rng):
+    rows, columns = (16 * int(rng.choice([1, 3, 4, 8, 13])) for _ in range(2))
+    return int(rng.integers(1, 4)), rows + (rng.random() < 0.2), columns
+
+
+@pytest.mark.parametrize("t", ["u8", "u16", "u32", "u64"])
+def test_map_to_aligned_rows(queue, t):
+    for rng, _ in rounds(queue, 0, t):
+        shape = regular_shape(rng)
+        x, y = (regular_input(rng, queue, t, shape) for _ in "xy")
+        z = upload(queue, types.random_values(rng, t, (*shape[:2], shape[2] + 16)))[..., 16:]
+        probe["weave"](queue, x, y, z)
+        assert_holds(z, 5 * z.mirror + 3 * x.mirror + y.mirror + positions(shape, z.mirror.dtype))
+
+
+def test_map_of_mixed_widths_to_aligned_rows(queue):
+    for rng, _ in rounds(queue, 0):
+        shape = regular_shape(rng)
+        x, y = (regular_input(rng, queue, name, shape) for name in ("u8", "u16"))
+        wide, narrow = (poisoned(queue, name, shape) for name in ("u32", "u8"))
+        probe["spread"](queue, x, y, wide, narrow)
+        assert_holds(wide, 65536 * values(x, shape).astype(np.uint32) + y.mirror)
+        assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
+
+
 class Reduction:
     """Random axes of a shape, and outputs with or without them."""
 
@@ -106,6 +140,19 @@ def test_reduce(queue, variant, t):
         probe["weighted"](queue, x, y, r, axes=how.named)
         terms = how.lines(x) * np.arange(1, how.n + 1, dtype=np.uint64) + how.lines(y)
         assert_holds(r, terms.sum(axis=-1) + np.uint64(how.n))
+
+
+@pytest.mark.parametrize("t", ["u8", "u32"])
+def test_reduce_of_short_aligned_rows(queue, t):
+    width = 16 // types.DTYPE[t].itemsize
+    for rng, _ in rounds(queue, 0, t):
+        rows, n = int(rng.integers(2, 300)), width * int(2 ** rng.uniform(0, 7.2))
+        x = upload(queue, types.random_values(rng, t, (rows, n + width)))[:, width:]
+        y = upload(queue, types.random_values(rng, t, n))
+        r = random_view(rng, queue, "u64", (rows,))
+        probe["weighted"](queue, x, y, r, axes=[1])
+        terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64) + y.mirror
+        assert_holds(r, terms.sum(axis=-1) + np.uint64(n))
 
 
 @variants(FOLD_VARIANTS)

@@ -33,6 +33,18 @@ def test_lengths_around_every_tile(queue, t, offset):
         assert_same(y.read(), (np.arange(n) + 5).astype(types.DTYPE[t]))
 
 
+@pytest.mark.large
+def test_a_long_narrow_array_has_tiles_of_its_own(queue):
+    """Alone, and in a batch beside a short one."""
+    long, short = (np.arange(n, dtype=np.uint32).astype(np.int16) for n in (2**26 + 2051, 5000))
+    x, y = upload(queue, long), upload(queue, short)
+    ops["neg"](queue, x, x)
+    assert_same(x.read(), -long)
+    ops["neg"](queue, x, x, y, y, batch=2)
+    assert_same(x.read(), long)
+    assert_same(y.read(), -short)
+
+
 @pytest.mark.parametrize("offset", [0, 1])
 def test_an_output_may_be_an_input(queue, offset):
     x = given(queue, "f32", np.arange(100_003), offset)

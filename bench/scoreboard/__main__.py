@@ -18,7 +18,7 @@ from . import peers, report
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
-BYTES_A_WORKER = 10 << 30
+BYTES_A_WORKER = 12 << 30
 
 
 def rows_from_c(build: Path) -> list[Row]:

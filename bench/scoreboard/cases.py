@@ -36,8 +36,10 @@ class Case:
     updates: bool = False  # whether the result is the first input
 
 
-def compile_alone(function: Call) -> Call:
-    compiled: Call = torch.compile(function, dynamic=False, fullgraph=True)
+def compile_alone(function: Call, tunes_widely: bool = True) -> Call:
+    """Wide tuning takes minutes where the kernel is one block, as for a whole argmax."""
+    options = {"max_autotune_pointwise": tunes_widely}
+    compiled: Call = torch.compile(function, dynamic=False, fullgraph=True, options=options)
     return compiled
 
 
@@ -194,6 +196,7 @@ FOLDS = {
         lambda ops: ops.argmax,
         torch.argmax,
         cupy.argmax,
+        compile=lambda: compile_alone(lambda x: x.argmax(), tunes_widely=False),
     ),
     "dot f32": Case(vectors(2), lambda x, y: x.dot(y), lambda ops: ops.dot, torch.dot, cupy.dot),
     "var f32": Case(
@@ -213,7 +216,14 @@ FOLDS = {
     "cumsum f32": cumsum(vectors(1)),
     "cumsum i32": cumsum(vectors(1, "i32", high=8)),
     "cumsum f64": cumsum(vectors(1, "f64")),
-    "recurrence f32": Case(vectors(2, high=0.99), recurrence, lambda ops: ops.recur, None, None),
+    "recurrence f32": Case(
+        vectors(2, high=0.99),
+        recurrence,
+        lambda ops: ops.recur,
+        None,
+        None,
+        compile=lambda: compile_alone(recurrence, tunes_widely=False),
+    ),
     "sum f32, square, rows": total(lambda n: [uniform((SIDE, SIDE))], 1),
     "sum f32, square, columns": total(lambda n: [uniform((SIDE, SIDE))], 0),
     "sum f32, (n/16, 16), rows": total(lambda n: [uniform((n // 16, 16))], 1),

@@ -17,10 +17,10 @@ from .cases import CASES, Call, Case, compile_alone
 from .rows import LARGEST_SMALL, Row
 from .timing import Contender, race
 
-TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-4, torch.float64: 1e-9}
+# Loose enough for every peer's order of summing. The C programs hold opgen to tighter ones.
+TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-3, torch.float64: 1e-9}
 
-# Autotuning is wider than by default, and is never taken from a process that shared the GPU.
-torch._inductor.config.max_autotune_pointwise = True
+# No tuning is taken from a process that shared the GPU, and each process compiles alone.
 torch._inductor.config.autotune_local_cache = False
 torch._inductor.config.compile_threads = 1
 

@@ -1,6 +1,11 @@
 dlpack_h = run_command(find_header, 'apache-tvm-ffi', 'dlpack/dlpack.h', check: true)
 python.extension_module('_native',
-  files('native/arguments.c', 'native/module.c', 'native/queues.c'),
+  'native/arguments.c',
+  'native/arrays.c',
+  'native/module.c',
+  'native/numbers.c',
+  'native/queues.c',
+  'native/refuse.c',
   c_args: ['-isystem', dlpack_h.stdout().strip()],
   include_directories: runtime_includes,
   link_with: runtime,

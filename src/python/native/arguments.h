@@ -1,9 +1,7 @@
 // Python's arrays, numbers and lists, as the argument lists of opgen_call.
 #pragma once
 
-#include <Python.h>
-
-#include <opgen/runtime.h>
+#include "refuse.h"
 
 #include <dlpack/dlpack.h>
 
@@ -49,10 +47,20 @@ typedef struct {
     Slot slots[OPGEN_MAX_ARGS + 1];
 } Room;
 
+static inline bool is_written(const opgen_op *op, int arg) {
+    opgen_role role = arg == LIKE ? OPGEN_IN : op->args[arg].role;
+    return role == OPGEN_OUT || role == OPGEN_INOUT || role == OPGEN_TARGET ||
+           role == OPGEN_POINTER;
+}
+
 // `given` and `outs` are tuples. With `outs` empty, the `out` arguments are left as zeros. `like`
 // is one more array, or None. Returns false with an exception set.
 bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like);
 void release_arguments(Arguments *bound, const Room *room);
 
-// Tells the framework, after the call.
+// numbers.c
+bool bind_number(const opgen_op *op, int arg, PyObject *value, opgen_arg *packed);
+
+// arrays.c. The second tells the framework, after the call, which of its arrays have changed.
+bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot);
 bool note_written(const Arguments *bound);

@@ -23,9 +23,11 @@ static bool check(opgen_status status) {
 static bool read_axes(Call *call, PyObject *axes) {
     call->options.axes = call->axes;
     call->options.naxes = PyTuple_Size(axes);
-    if (call->options.naxes > OPGEN_MAX_RANK)
-        return PyErr_Format(PyExc_ValueError, "%s: an array has at most %d axes",
-                            call->bound.op->name, OPGEN_MAX_RANK);
+    if (call->options.naxes > OPGEN_MAX_RANK) {
+        PyErr_Format(PyExc_ValueError, "%s: an array has at most %d axes", call->bound.op->name,
+                     OPGEN_MAX_RANK);
+        return false;
+    }
     for (Py_ssize_t at = 0; at < call->options.naxes; at++)
         if (!PyArg_Parse(PyTuple_GetItem(axes, at), "i", &call->axes[at]))
             return false;
@@ -75,8 +77,10 @@ enum { ADDRESS, GIVEN, OUTS, OPTIONS, FLAG, PARAMETER_COUNT };
 static bool begin(Call *call, PyObject *const *parameters, Py_ssize_t count, bool only_describes) {
     call->bound = (Arguments){.only_describes = only_describes};
     call->lease = NULL;
-    if (count != PARAMETER_COUNT)
-        return PyErr_Format(PyExc_TypeError, "expected %d arguments", PARAMETER_COUNT);
+    if (count != PARAMETER_COUNT) {
+        PyErr_Format(PyExc_TypeError, "expected %d arguments", PARAMETER_COUNT);
+        return false;
+    }
     call->bound.op = PyLong_AsVoidPtr(parameters[ADDRESS]);
     call->bound.outs_are_new = parameters[FLAG] == Py_True;
     PyObject *like;

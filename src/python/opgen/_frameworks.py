@@ -102,7 +102,7 @@ class Torch(Framework):
         return int(self.module.cuda.current_stream(device).cuda_stream)
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
-        return like.new_empty(shape, dtype=getattr(self.module, dtype))
+        return like.new_empty(size=shape, dtype=getattr(self.module, dtype))
 
 
 class Jax(Framework):

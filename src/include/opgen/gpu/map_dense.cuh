@@ -12,20 +12,22 @@ template <class Op> struct dense_map {
 
     static constexpr int width = traits<arguments>::width;
     // Measured on an H200: one pack a thread is fastest once a thread loads 32 bytes. With less,
-    // two packs gain 13% on gelu bf16 and cost 1% on relu f32; four cost 5% there.
-    static constexpr int depth = width * traits<arguments>::bytes_read >= 32 ? 1 : 2;
-    static constexpr int threads = OPGEN_THREADS / depth;
-    static constexpr int tile = threads * width * depth;
+    // two packs gain 13% on gelu bf16 and cost 1% on relu f32. A third gains 3% more on a long gelu
+    // bf16, but costs 9% on a short one.
+    static constexpr int short_depth = width * traits<arguments>::bytes_read >= 32 ? 1 : 2;
+    static constexpr int depth = short_depth == 2 && width == 8 ? 3 : short_depth;
+    static constexpr int threads = OPGEN_THREADS / short_depth;
 
     arguments origin;
     i64 n;
 
     static dense_map of(const opgen_plan &plan) { return {arguments::bind(plan), plan.n}; }
-    OPGEN_INLINE i64 blocks() const { return divide_up(n, tile); }
+    OPGEN_INLINE int tile() const { return threads * width * (n >> 26 ? depth : short_depth); }
+    OPGEN_INLINE i64 blocks() const { return divide_up(n, tile()); }
 
     __device__ __forceinline__ void run(u32 block) const {
-        const i64 first = i64(block) * tile;
-        const int size = int(smaller(n - first, tile));
+        const i64 first = i64(block) * tile();
+        const int size = int(smaller(n - first, tile()));
         const int packed = is_aligned<width>(origin) ? size / width * width : 0;
         const arguments at = moved(origin, first);
         await_stream();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reduce_dense.cuh"
+#include "reduce_rows.cuh"
 #include "reduce_strided.cuh"
 
 namespace opgen::gpu {
@@ -14,7 +15,8 @@ template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
          plan++) {
         const auto list = dense_reduction<Op>::of(*plan);
         if (plan->layout || !is_aligned<dense_reduction<Op>::width>(list.from)) {
-            status = launch_strided_reduction<Op>(plan);
+            status = row_reduction<Op>::takes(*plan) ? launch_row_reduction<Op>(plan)
+                                                     : launch_strided_reduction<Op>(plan);
             continue;
         }
         all.add(list, list.blocks(most));

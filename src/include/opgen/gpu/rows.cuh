@@ -169,10 +169,13 @@ template <class Group, int Width> struct rows {
                             width);
     }
 
-    // Where every pack is whole.
-    __device__ __forceinline__ Group find_aligned(const Group &origin, i64 index) const {
-        const i64 column = packs_per_row.take_from(index) * Width;
-        return stride().move(walked.locate(origin, index, 1), column);
+    // Where every pack is whole, and there are fewer than 2^31. The casts shorten the arithmetic.
+    __device__ __forceinline__ Group find_aligned(const Group &origin, u32 index) const {
+        i64 row = index;
+        const u32 column = u32(packs_per_row.take_from(row));
+        const Group first = walked.rank == 2 ? walked.axis[1].stride.move(origin, u32(row))
+                                             : walked.locate(origin, u32(row), 1);
+        return stride().move(first, i64(column) * Width);
     }
 
     __device__ __forceinline__ row_site<Group> site(const place<Group> &where) const {

@@ -1,0 +1,32 @@
+#include "refuse.h"
+
+bool refuse(PyObject *kind, const opgen_op *op, int arg, const char *pattern, ...) {
+    va_list values;
+    va_start(values, pattern);
+    PyObject *cause = PyUnicode_FromFormatV(pattern, values);
+    va_end(values);
+    if (cause)
+        PyErr_Format(kind, "%s: '%s' %U", op->name, arg == LIKE ? "like" : op->args[arg].name,
+                     cause);
+    Py_XDECREF(cause);
+    return false;
+}
+
+bool refuse_type(const opgen_op *op, int arg, const char *wanted, PyObject *value) {
+    PyObject *name = PyType_GetName(Py_TYPE(value));
+    if (name)
+        refuse(PyExc_TypeError, op, arg, "must be %s, not %U", wanted, name);
+    Py_XDECREF(name);
+    return false;
+}
+
+bool reword(PyObject *kind, const opgen_op *op, int arg, const char *pattern) {
+    if (!PyErr_ExceptionMatches(PyExc_Exception) || PyErr_ExceptionMatches(PyExc_MemoryError))
+        return false;
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    refuse(kind ? kind : type, op, arg, pattern, error);
+    Py_XDECREF(type), Py_XDECREF(error), Py_XDECREF(traceback);
+    return false;
+}
