@@ -1,42 +1,56 @@
 // All pairs of rows, through shared memory. An ordinary template, which knows nothing of opgen.
 #pragma once
 
-constexpr int pairwise_tile = 64, pairwise_side = 16; // results and threads along a block's side
+constexpr int pairwise_tile = 128, pairwise_side = 16; // results and threads along a block's side
 constexpr int pairwise_each = pairwise_tile / pairwise_side;
+constexpr int pairwise_threads = pairwise_side * pairwise_side;
 
-template <class T> using pairwise_slab = T[pairwise_side][pairwise_tile + 1];
+template <class T> using pairwise_slab = T[pairwise_side][pairwise_tile + 4];
+
+// A thread's rows, and its columns, lie in runs of four, each of which is one load from the slab.
+__device__ inline int pairwise_place(int thread, int own) {
+    return (own / 4 * pairwise_side + thread) * 4 + own % 4;
+}
 
 // Columns k onwards of the tile's rows, transposed.
 template <class T>
 __device__ void stage_slab(pairwise_slab<T> &slab, const T *matrix, int first_row, int rows, int k,
                            int depth) {
-    for (int row = threadIdx.y; row < pairwise_tile; row += pairwise_side)
-        if (row < rows - first_row && int(threadIdx.x) < depth - k)
-            slab[threadIdx.x][row] = matrix[size_t(first_row + row) * depth + k + threadIdx.x];
-        else
-            slab[threadIdx.x][row] = T(0);
+    const int column = threadIdx.x, last_row = rows - 1 - first_row;
+    const T *from = matrix + size_t(first_row) * depth + k + min(column, depth - 1 - k);
+#pragma unroll
+    for (int own = 0; own < pairwise_each; own++) {
+        const int row = own * pairwise_side + threadIdx.y;
+        slab[column][row] = from[size_t(min(row, last_row)) * depth]; // past an edge, the edge
+    }
 }
 
 template <class T, class F>
-__global__ void pairwise(const T *x, const T *y, T *sums, int rows, int columns, int depth, F f) {
-    __shared__ pairwise_slab<T> xs, ys;
+__global__ void __launch_bounds__(pairwise_threads, sizeof(T) > 4 ? 1 : 2)
+    pairwise(const T *x, const T *y, T *sums, int rows, int columns, int depth, F f) {
+    __shared__ __align__(16) pairwise_slab<T> xs, ys;
     const int first_row = blockIdx.y * pairwise_tile, first_column = blockIdx.x * pairwise_tile;
     T own[pairwise_each][pairwise_each] = {};
     for (int k = 0; k < depth; k += pairwise_side) {
         stage_slab(xs, x, first_row, rows, k, depth);
         stage_slab(ys, y, first_column, columns, k, depth);
         __syncthreads();
+#pragma unroll 2
         for (int step = 0; step < min(pairwise_side, depth - k); step++)
+#pragma unroll
             for (int r = 0; r < pairwise_each; r++)
+#pragma unroll
                 for (int c = 0; c < pairwise_each; c++)
-                    own[r][c] += f(xs[step][threadIdx.y + r * pairwise_side],
-                                   ys[step][threadIdx.x + c * pairwise_side]);
+                    own[r][c] += f(xs[step][pairwise_place(threadIdx.y, r)],
+                                   ys[step][pairwise_place(threadIdx.x, c)]);
         __syncthreads();
     }
+#pragma unroll
     for (int r = 0; r < pairwise_each; r++)
+#pragma unroll
         for (int c = 0; c < pairwise_each; c++) {
-            const int row = first_row + threadIdx.y + r * pairwise_side;
-            const int column = first_column + threadIdx.x + c * pairwise_side;
+            const int row = first_row + pairwise_place(threadIdx.y, r);
+            const int column = first_column + pairwise_place(threadIdx.x, c);
             if (row < rows && column < columns)
                 sums[size_t(row) * columns + column] = own[r][c];
         }

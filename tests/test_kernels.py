@@ -42,9 +42,9 @@ def test_shipped_kernel_matches_its_reference(gpu, name, t):
     if name not in TERMS:
         pytest.skip(f"{__name__} has no reference for {name}")
     rng = np.random.default_rng(0)
-    x, y = (types.array(t, rng.integers(-9, 9, (rows, 37))) for rows in (65, 130))
-    sums = poisoned(gpu, t, (65, 130))
-    ops[name](gpu, upload(gpu, x), upload(gpu, y), sums, 65, 130, 37)
+    x, y = (types.array(t, rng.integers(-9, 9, (rows, 37))) for rows in (131, 270))
+    sums = poisoned(gpu, t, (131, 270))
+    ops[name](gpu, upload(gpu, x), upload(gpu, y), sums, 131, 270, 37)
     assert np.array_equal(sums.read(), TERMS[name](x[:, None], y).sum(axis=-1))
 
 

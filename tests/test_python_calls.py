@@ -40,7 +40,7 @@ def test_the_library_describes_itself():
     assert ops.take.__doc__.endswith("    src: lookup T\n    k: in i64\n    y: out T")
     assert "adamw(w, m, v, g, lr," in pydoc.plain(pydoc.render_doc(ops))
     assert probe["and"] is probe.and_ and "and" in list(probe) and "and_" in dir(probe)
-    with pytest.raises(AttributeError, match="ops has no operator 'addd'"):
+    with pytest.raises(AttributeError, match="'ops' has no attribute 'addd'"):
         ops.addd(1)
 
 

@@ -41,7 +41,8 @@ def test_the_cpu_side_under_asan_and_ubsan():
 @pytest.mark.parametrize(
     ("tool", "chosen", "rounds"),
     [
-        ("memcheck", "test_", "20"),
+        # The frameworks' own kernels would take it many minutes.
+        ("memcheck", "not test_python", "20"),
         # It is far slower, so it gets the tests that reach every kernel in few calls.
         ("racecheck", "test_layouts or no_identity or several_transposed or constants_reach", "4"),
     ],

@@ -5,6 +5,7 @@ import os
 import types
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ._signature import Function, make_function, python_name
 from ._table import read_table
@@ -21,8 +22,9 @@ class Library(types.ModuleType):
         for name, function in self.__functions.items():
             vars(self).setdefault(python_name(name), function)
 
-    def __getattr__(self, name: str) -> Function:
-        raise AttributeError(f"{self.__name__} has no operator {name!r}", name=name, obj=self)
+    if TYPE_CHECKING:  # at run time it would slow every look-up
+
+        def __getattr__(self, name: str) -> Function: ...
 
     def __getitem__(self, name: str) -> Function:
         return self.__functions[name]
