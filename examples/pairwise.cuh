@@ -25,33 +25,60 @@ __device__ void stage_slab(pairwise_slab<T> &slab, const T *matrix, int first_ro
     }
 }
 
+template <class T> using pairwise_sums = T[pairwise_each][pairwise_each];
+
+template <class T, class F>
+__device__ void add_terms(pairwise_sums<T> &own, const T *xs, const T *ys, F f) {
+#pragma unroll
+    for (int r = 0; r < pairwise_each; r++)
+#pragma unroll
+        for (int c = 0; c < pairwise_each; c++)
+            own[r][c] += f(xs[pairwise_place(threadIdx.y, r)], ys[pairwise_place(threadIdx.x, c)]);
+}
+
+// Four results, of which the row has room for `room`.
+template <class T> __device__ void store_run(T *to, const T *from, int room) {
+    struct alignas(16) run {
+        T values[4];
+    };
+    if (room >= 4 && size_t(to) % alignof(run) == 0) {
+        *reinterpret_cast<run *>(to) = {{from[0], from[1], from[2], from[3]}};
+        return;
+    }
+#pragma unroll
+    for (int at = 0; at < 4; at++)
+        if (at < room)
+            to[at] = from[at];
+}
+
 template <class T, class F>
 __global__ void __launch_bounds__(pairwise_threads, sizeof(T) > 4 ? 1 : 2)
     pairwise(const T *x, const T *y, T *sums, int rows, int columns, int depth, F f) {
     __shared__ __align__(16) pairwise_slab<T> xs, ys;
     const int first_row = blockIdx.y * pairwise_tile, first_column = blockIdx.x * pairwise_tile;
-    T own[pairwise_each][pairwise_each] = {};
+    pairwise_sums<T> own = {};
     for (int k = 0; k < depth; k += pairwise_side) {
         stage_slab(xs, x, first_row, rows, k, depth);
         stage_slab(ys, y, first_column, columns, k, depth);
         __syncthreads();
-#pragma unroll 2
-        for (int step = 0; step < min(pairwise_side, depth - k); step++)
+        if (depth - k >= pairwise_side) {
 #pragma unroll
-            for (int r = 0; r < pairwise_each; r++)
-#pragma unroll
-                for (int c = 0; c < pairwise_each; c++)
-                    own[r][c] += f(xs[step][pairwise_place(threadIdx.y, r)],
-                                   ys[step][pairwise_place(threadIdx.x, c)]);
+            for (int step = 0; step < pairwise_side; step++)
+                add_terms(own, xs[step], ys[step], f);
+        } else {
+#pragma unroll 1
+            for (int step = 0; step < depth - k; step++)
+                add_terms(own, xs[step], ys[step], f);
+        }
         __syncthreads();
     }
 #pragma unroll
     for (int r = 0; r < pairwise_each; r++)
 #pragma unroll
-        for (int c = 0; c < pairwise_each; c++) {
+        for (int c = 0; c < pairwise_each; c += 4) {
             const int row = first_row + pairwise_place(threadIdx.y, r);
             const int column = first_column + pairwise_place(threadIdx.x, c);
-            if (row < rows && column < columns)
-                sums[size_t(row) * columns + column] = own[r][c];
+            if (row < rows)
+                store_run(sums + size_t(row) * columns + column, own[r] + c, columns - column);
         }
 }

@@ -256,6 +256,10 @@ def add_at(bins: int, equal_share: float = 0) -> Case:
         k = torch.randint(bins, (n,), device="cuda").masked_fill_(uniform(n) < equal_share, 7)
         return [k, uniform(n, low=-3, high=3).round_()]  # whole, so that order does not matter
 
+    def by_torch(k: Any, x: Any, out: Any) -> Any:
+        """bincount keeps a few bins in shared memory, and is many times faster for them."""
+        return torch.bincount(k, x, bins) if bins <= 256 else out.zero_().scatter_add_(0, k, x)
+
     def by_cupy(k: Any, x: Any, out: Any) -> None:
         out.fill(0)
         cupy.add.at(out, k, x)
@@ -264,7 +268,7 @@ def add_at(bins: int, equal_share: float = 0) -> Case:
         inputs,
         lambda k, x: x.new_zeros(bins).index_add_(0, k, x),
         lambda ops: lambda k, x, out: ops.add_at(ops.fill(0, out=out), k, x),
-        lambda k, x, out: out.zero_().scatter_add_(0, k, x),
+        by_torch,
         by_cupy,
     )
 

@@ -34,6 +34,7 @@ def summary(rows: list[Row]) -> list[str]:
         "**the best peer of each row**": [row.score for row in rows],
         "the same, up to 2^20 elements": [row.score for row in rows if row.n <= LARGEST_SMALL],
         "the same, above that": [row.score for row in rows if row.n > LARGEST_SMALL],
+        "the same, without wins above 10x": [row.score for row in rows if row.score <= 10],
         **{peer: [row.speedups[peer] for row in rows if peer in row.speedups] for peer in PEERS},
     }
     heading = ["opgen's speed over", "rows", "geometric mean", "median", "lowest"]
@@ -75,7 +76,7 @@ def markdown(rows: list[Row], setting: str) -> str:
 
 def draw(rows: list[Row], file: Path) -> None:
     cases = list(dict.fromkeys(row.case for row in rows))
-    figure = matplotlib.figure.Figure(figsize=(8, 1 + len(cases) / 4.5), layout="constrained")
+    figure = matplotlib.figure.Figure(figsize=(9, 1 + len(cases) / 4.5), layout="constrained")
     axes = figure.subplots()
     labels = {True: "up to 2^20 elements", False: "larger"}
     for is_small, marker in zip(labels, "oD", strict=True):
