@@ -31,6 +31,12 @@ def queue(request):
     return request.getfixturevalue(request.param)
 
 
+def pytest_collection_modifyitems(config, items):
+    """With several processes the longest tests go first, so that none is left to run alone."""
+    if hasattr(config, "workerinput"):
+        items.sort(key=lambda item: item.path.name != "test_sanitizers.py")
+
+
 def pytest_unconfigure(config):
     reporter = config.pluginmanager.get_plugin("terminalreporter")
     if reporter is None or config.option.help:

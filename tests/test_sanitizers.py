@@ -31,7 +31,7 @@ def test_the_cpu_side_under_asan_and_ubsan():
         "OPGEN_BUILD": str(folder),
         "LD_PRELOAD": run("cc", "-print-file-name=libasan.so").stdout.strip(),
         # Python never frees its own memory. The C programs that it starts are checked for leaks.
-        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1",
+        "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",
     }
     run_tests("not gpu", env=environment)
 
