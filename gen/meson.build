@@ -80,7 +80,10 @@ endforeach
 foreach name, path : lists
   list = meson.global_source_root() / path
   arguments = ['--prefix', name, list_flags, has_cuda ? [] : '--no-cuda', list]
-  listing = run_command(early_opgen, '--outputs', arguments, env: generator_environment, check: false)
+  listing = run_command(early_opgen, '--outputs', arguments,
+    env: generator_environment,
+    check: false,
+  )
   if listing.returncode() != 0
     error('opgen refused the list:\n' + listing.stderr())
   endif

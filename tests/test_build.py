@@ -7,7 +7,7 @@ import pytest
 from support import binding, types
 from support.arrays import evaluate
 from support.compare import assert_same
-from support.paths import run
+from support.paths import ROOT, run
 from support.project import Project
 from support.refusal import refused
 
@@ -113,3 +113,20 @@ SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine
     project = Project(tmp_path, "every", text, "-Dgpu_arch=75,80,90,120")
     assert "warning" not in run("meson", "compile", "-C", project.build).stdout.lower()
     assert "compute_120" in (project.build / "compile_commands.json").read_text()
+
+
+def test_flags_reach_the_list_and_its_headers(tmp_path):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "more/helper.h").write_text("OPGEN_FN float helper(float x) { return x + STEP; }")
+    text = f'#if STEP == 5\nINCLUDE("helper.h")\n{FIRST}#endif\n'
+    options = [f"-Dops_flags=-DSTEP=5,-I{tmp_path}/more", "-Dcuda=disabled"]
+    project = Project(tmp_path, "flagged", text, *options)
+    assert project.compile() == ["flagged.c", "flagged_first.cpp"]
+    first = binding.Library("flagged", project.build)["first"]
+    assert_same(evaluate(binding.Queue(binding.CPU), first, "f32", [1]), [6])
+
+
+def test_the_tools_alone(tmp_path):
+    run("meson", "setup", tmp_path, ROOT, "-Dops=", "-Dcuda=disabled")
+    installed = run("meson", "introspect", tmp_path, "--installed").stdout
+    assert "libopgen-plan.a" in installed and "libops" not in installed
