@@ -6,7 +6,8 @@ enum {
 
     MAX_TEXT_BYTES = 16 * MEGABYTE, // of a file, and of the whole list once it is preprocessed
     MAX_TOKENS = 1000000,
-    MAX_OPERATORS = 20000, // entries, and the operators that KERNELs add to them
+    MAX_OPERATORS = 12000, // entries, and the operators that KERNELs add to them
+    MAX_INSTANCES = 50000, // an operator has one for each of its types
     MAX_KERNELS = 100,     // each is tried with every functor
     MAX_ARGUMENTS = 32,    // OPGEN_MAX_ARGS in opgen.h
     MAX_FIELDS = 16,       // a state must fit in registers, and a tile of them in shared memory

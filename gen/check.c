@@ -102,6 +102,17 @@ static bool check_counts(Entries entries) {
     return true;
 }
 
+static bool check_instances(Operators operators) {
+    int instances = 0;
+    FOR_EACH (op, operators) {
+        instances += __builtin_popcount(op->types);
+        if (instances > MAX_INSTANCES)
+            return error_at(first_entry(op)->place,
+                            "the operators have more than %d types between them", MAX_INSTANCES);
+    }
+    return true;
+}
+
 Operators make_operators(Entries entries) {
     Operators made = {0};
     if (!check_counts(entries))
@@ -115,5 +126,6 @@ Operators make_operators(Entries entries) {
         if (first_entry(op)->kind == KIND_KERNEL &&
             !add_operators(&made, instantiate(op, listed), &owners))
             break;
+    check_instances(made);
     return made;
 }

@@ -30,15 +30,16 @@ TOO_MUCH = {
     "more than 5 seconds": lambda: doubling(""),
     "list.def includes itself": lambda: '#include "list.def"\n' * 2,
     "more than 1000000 tokens": lambda: ";" * 1_000_001,
-    "at most 20000 entries": lambda: many(MAP, 20_001),
+    "at most 12000 entries": lambda: many(MAP, 12_001),
+    "more than 50000 types": lambda: many(MAP.replace("f32", "ALL"), 3334),
     "at most 100 KERNEL entries": lambda: many(KERNEL, 101),
-    "more than 20000 operators": lambda: many(KERNEL, 100) + many(MAP, 201),
+    "more than 12000 operators": lambda: many(KERNEL, 100) + many(MAP, 120),
     "brackets nest more than 256 deep": lambda: f"MAP(a, f32, (), {'(' * 9999}{')' * 9999})",
     "at most 100 characters": lambda: MAP.format("x" * 100),
     "at most 16 fields": lambda: (
         f"SCAN(s, f32, (out T y), state({many('T f{} = 0, ', 16)}T z = 0), combine(a))"
     ),
-    "more than 768 MB of memory": lambda: many(WIDE, 4000),
+    "more than 768 MB of memory": lambda: many(WIDE, 3333),
 }
 
 
@@ -56,7 +57,8 @@ def test_too_much_is_refused_with_its_cause(tmp_path, cause):
     assert [path.name for path in tmp_path.iterdir()] == ["list.def"]
 
 
-def test_each_limit_itself_is_accepted(tmp_path):
+def test_a_list_at_the_limits_is_generated_whole(tmp_path):
     nested = f"MAP({'x' * 100}, f32, (), {'(' * 255}0{')' * 255})"
-    (tmp_path / "list.def").write_text(many(MAP, 19_999) + nested)
-    assert len(opgen("--list", "list.def", cwd=tmp_path, before=capped).stdout.split()) == 20_000
+    (tmp_path / "list.def").write_text(many(MAP.replace("f32", "FLOATS"), 11_999) + nested)
+    outputs = opgen("--outputs", "list.def", cwd=tmp_path, before=capped).stdout
+    assert outputs.count(".cu\n") == 12_000
