@@ -30,7 +30,10 @@ def fuzz(folder, name, linked, seeds, runs, *options):
         (folder / f"corpus/{number}").write_bytes(seed)
     seconds = os.environ.get("OPGEN_FUZZ_SECONDS")
     length = [f"-max_total_time={seconds}"] if seconds else [f"-runs={runs}", "-seed=1"]
-    log = run("./fuzzer", "corpus", "-timeout=10", *length, *options, cwd=folder).stderr
+    # ASan bounds the memory, since libFuzzer would count the peak of the process that started it.
+    limits = ["-timeout=10", "-rss_limit_mb=0", "-malloc_limit_mb=2048"]
+    bounded = {"ASAN_OPTIONS": "hard_rss_limit_mb=2048"}
+    log = run("./fuzzer", "corpus", *limits, *length, *options, cwd=folder, env=bounded).stderr
     summary = re.search(r"#\d+\s+DONE +cov: (\d+).*", log)
     print(name, summary[0])
     return int(summary[1])

@@ -44,8 +44,8 @@ TOO_MUCH = {
 
 
 def capped():
-    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
     resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 
 
 @pytest.mark.parametrize("cause", TOO_MUCH)
