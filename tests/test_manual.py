@@ -69,7 +69,9 @@ def test_entries_compile(code, tmp_path):
 @blocks("c")
 def test_c_compiles(code, tmp_path):
     added = next(code for _, language, code in BLOCKS if language == "list")  # by the README
-    (tmp_path / "ops.def").write_text((ROOT / "ops.def").read_text() + added)
+    shipped = (ROOT / "ops.def").read_text()
+    has_it = added.split(",")[0] in shipped  # for a user who has followed the README
+    (tmp_path / "ops.def").write_text(shipped if has_it else shipped + added)
     opgen("ops.def", cwd=tmp_path)
     (tmp_path / "use.c").write_text(f"{C_CONTEXT}void use(void) {{\n{code}}}\n")
     run("cc", "-std=c11", "-Werror", "-fsyntax-only", "-I", INCLUDE, "-I.", "use.c", cwd=tmp_path)
