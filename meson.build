@@ -76,7 +76,7 @@ foreach name, files : generated
   )}
   dependencies += {name: declare_dependency(
     sources: files['headers'],
-    compile_args: files['args'],
+    compile_args: files['args'] + list_flags,
     include_directories: runtime_includes,
     link_with: [libraries[name], runtime],
   )}

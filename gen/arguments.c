@@ -20,9 +20,12 @@ static bool role(Span *words, Argument *argument) {
     return true;
 }
 
-static bool array_or_scalar(Span span, Argument *argument) {
+static bool array_or_scalar(Span written, Argument *argument) {
+    Span span = without(written, "const");
+    if (length_of(span) == 0)
+        span = written;
     for (const Token *token = span.begin; token < span.end; token++)
-        if (token->kind != TOKEN_WORD)
+        if (token->kind != TOKEN_WORD && !is(token, ":"))
             return error_at(token->place,
                             "unexpected '%s' in an argument, which reads like "
                             "'in T x' for an array or 'T x' for a scalar",
@@ -35,6 +38,8 @@ static bool array_or_scalar(Span span, Argument *argument) {
     if (length_of(words) == 0)
         return error_at(name->place, "an argument needs a type and a name, and here is only '%s'",
                         name->text);
+    if (role_info[argument->role].is_written && mentions(written, "const"))
+        return error_at(name->place, "'%s' is written, so it cannot be const", name->text);
     return parse_type(words, &argument->type) && check_variable_name(name, "an argument");
 }
 
@@ -64,6 +69,16 @@ static bool c_type(Span span, Argument *argument) {
     return (is_void && is_pointer) || parse_type(words, &argument->type);
 }
 
+// `T a` is `T`.
+static Span without_name(Span parameter) {
+    if (length_of(without(parameter, "const")) < 2)
+        return parameter;
+    const Token *last = parameter.end - 1;
+    bool is_name = last->kind == TOKEN_WORD && !is(last - 1, ":") && !is_qualifier(last) &&
+                   !names_a_type(last->text) && !is(last, "char");
+    return (Span){parameter.begin, parameter.end - is_name};
+}
+
 // T f(T, T)
 static bool functor_signature(Span result, Span parameters, Signature *signature) {
     Argument returned = {.type = TYPE_VOID};
@@ -72,10 +87,10 @@ static bool functor_signature(Span result, Span parameters, Signature *signature
     if (returned.role == ROLE_POINTER || returned.role == ROLE_CONST_POINTER)
         return error_at(result.begin->place, "no functor returns a pointer");
     signature->result = returned.type;
-    Spans spans = split(parameters, ",");
+    Spans spans = split_list(parameters);
     FOR_EACH (span, spans) {
         Argument parameter = {0};
-        if (!c_type(*span, &parameter))
+        if (!c_type(without_name(*span), &parameter))
             return false;
         PUSH(signature->parameters, parameter);
     }
@@ -126,7 +141,7 @@ bool parse_arguments(Span field, Entry *entry) {
     Span list = inside(field);
     if (length_of(list) == 1 && is(list.begin, "void"))
         return true;
-    Spans spans = split(list, ",");
+    Spans spans = split_list(list);
     if (spans.count > MAX_ARGUMENTS)
         return error_at(field.begin->place, "an operator has at most %d arguments", MAX_ARGUMENTS);
     bool valid = true;

@@ -5,7 +5,7 @@
 #include "names.h"
 
 static const char *where(const Entry *entry) {
-    return format("%s:%d", entry->place.file, entry->place.line);
+    return spelt_place(entry->place);
 }
 
 static bool same_roles(const Entry *a, const Entry *b) {

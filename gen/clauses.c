@@ -84,7 +84,7 @@ static bool read_state(Entry *entry) {
         PUSH(entry->fields, only);
         return true;
     }
-    Spans spans = split(entry->clauses[CLAUSE_STATE], ",");
+    Spans spans = split_list(entry->clauses[CLAUSE_STATE]);
     if (spans.count > MAX_FIELDS)
         return error_at(spans.items->begin->place, "a state has at most %d fields", MAX_FIELDS);
     FOR_EACH (span, spans)
@@ -184,7 +184,7 @@ static bool check_kernel(Entry *entry) {
 }
 
 bool parse_clauses(Entry *entry) {
-    Spans spans = split(entry->body, ",");
+    Spans spans = split_list(entry->body);
     FOR_EACH (span, spans)
         if (!read_clause(*span, entry))
             return false;

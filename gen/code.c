@@ -1,67 +1,8 @@
 #include "code.h"
 
-#include <string.h>
-
-// x.name, x->name or x::name
-static bool is_member(Span code, const Token *token) {
-    if (token - code.begin < 2)
-        return false;
-    bool joined = !token[-1].spaced;
-    return is(token - 1, ".") || (joined && is(token - 1, ">") && is(token - 2, "-")) ||
-           (joined && is(token - 1, ":") && is(token - 2, ":"));
-}
-
-// Two words in a row are a type and a name, unless the first is one of these.
-static bool is_declared_here(Span code, const Token *token) {
-    return token > code.begin && token[-1].kind == TOKEN_WORD &&
-           !is_one_of(token[-1].text, "return else do case sizeof throw and or not xor compl "
-                                      "bitand bitor not_eq and_eq or_eq xor_eq");
-}
-
-static const Token *end_of_statement(Span code, const Token *token) {
-    while (token < code.end && !is_closer(token) && !is(token, ";") && !is(token, "{"))
-        token = skip_group(token);
-    return token < code.end && is(token, "{") ? skip_group(token) : token;
-}
-
-// A name declared in parentheses, as by `for`, lives on through the statement after them.
-static const Token *end_of_scope(Span code, const Token *token) {
-    while (token < code.end && !is_closer(token))
-        token = skip_group(token);
-    return token < code.end && is(token, ")") ? end_of_statement(code, token + 1) : token;
-}
-
-bool uses_outer_name(Span code, const char *name) {
-    for (const Token *token = code.begin; token < code.end;) {
-        if (!is(token, name) || is_member(code, token))
-            token++;
-        else if (is_declared_here(code, token))
-            token = end_of_scope(code, token);
-        else
-            return true;
-    }
-    return false;
-}
-
 bool mentions(Span code, const char *word) {
     for (const Token *token = code.begin; token < code.end; token++)
         if (is(token, word))
-            return true;
-    return false;
-}
-
-static bool is_unsuffixed_literal(const Token *token) {
-    if (token->kind != TOKEN_NUMBER)
-        return false;
-    const char *text = token->text;
-    bool is_hexadecimal = starts_with(text, "0x") || starts_with(text, "0X");
-    return strpbrk(text, is_hexadecimal ? "pP" : ".eE") &&
-           !strpbrk(is_hexadecimal ? strpbrk(text, "pP") : text, "fFlL_");
-}
-
-bool has_unsuffixed_literal(Span code) {
-    for (const Token *token = code.begin; token < code.end; token++)
-        if (is_unsuffixed_literal(token))
             return true;
     return false;
 }
@@ -103,7 +44,7 @@ static bool shares_line(const Token *a, const Token *b) {
            a->kind != TOKEN_PRAGMA && b->kind != TOKEN_PRAGMA;
 }
 
-const char *code_text(Span code, const char *opening, bool wrap_literals) {
+const char *code_text(Span code, const char *opening) {
     Text text = {0};
     int depth = 0;
     for (const Token *token = code.begin; token < code.end; token++) {
@@ -114,8 +55,7 @@ const char *code_text(Span code, const char *opening, bool wrap_literals) {
         else if (token->spaced)
             append(&text, " ");
         append(&text, previous ? "" : opening);
-        bool wrap = wrap_literals && is_unsuffixed_literal(token);
-        append(&text, wrap ? format("literal_t(%s)", token->text) : token->text);
+        append(&text, token->text);
         depth += is_opener(token);
     }
     return string_of(text);

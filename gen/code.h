@@ -3,9 +3,6 @@
 
 #include "token.h"
 
-// Whether `name` is used outside the reach of any declaration of it within the code.
-bool uses_outer_name(Span code, const char *name);
-
 bool mentions(Span code, const char *word);
 
 // What `load` and `combine` hold: statements, if any, then expressions.
@@ -16,12 +13,10 @@ typedef struct {
 Formula split_formula(Span clause);
 
 // Keeps the line breaks, and starts with a #line, so that compilers blame the list. `opening` goes
-// before the first token. With `wrap_literals`, 0.5 is written literal_t(0.5).
-const char *code_text(Span code, const char *opening, bool wrap_literals);
+// before the first token.
+const char *code_text(Span code, const char *opening);
 
 const char *line_directive(Place place);
 
 // Text of opgen's own, which stands for something that the entry at `place` implies.
 const char *implied_text(Place place, const char *text);
-
-bool has_unsuffixed_literal(Span code);

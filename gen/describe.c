@@ -17,14 +17,6 @@ const char *computed_type(Type type) {
     return type == TYPE_T ? "T" : type_info[computes_as(type)].name;
 }
 
-static const char *type_names(TypeSet types) {
-    Strings names = {0};
-    for (Type t = 0; t < TYPE_COUNT; t++)
-        if (has_type(types, t))
-            PUSH(names, type_info[t].name);
-    return join(names, ", ");
-}
-
 static void describe_entries(Record *record, const Operator *op) {
     RecordList entries = set_list(record, "ENTRIES");
     FOR_EACH (entry, op->entries) {
@@ -41,9 +33,9 @@ static void describe_entries(Record *record, const Operator *op) {
     }
 }
 
-static void describe_operator(RecordList *list, const Operator *op, const char *prefix) {
+static void describe_operator(RecordList *list, const Operator *op, const Library *library) {
     const Entry *first = first_entry(op);
-    const char *stem = format("%s_%s", prefix, op->name);
+    const char *stem = format("%s_%s", library->prefix, op->name);
     TypeSet functor_types = 0;
     FOR_EACH (entry, op->entries)
         functor_types |= has_functor(entry) ? entry->types : 0;
@@ -57,7 +49,7 @@ static void describe_operator(RecordList *list, const Operator *op, const char *
     set_text(&record, "FUNCTOR_TYPES", type_names(functor_types));
     set_flag(&record, "HAS_FUNCTOR", functor_types != 0);
     if (first->kind == KIND_KERNEL)
-        describe_pair(&record, op);
+        describe_pair(&record, op, library);
     describe_interface(&record, op, stem);
     describe_entries(&record, op);
     add_record(list, record);
@@ -80,11 +72,10 @@ void describe_library(const Library *library, Definitions *definitions) {
     Record root = {.definitions = definitions};
     set_text(&root, "PREFIX", library->prefix);
     set_flag(&root, "HAS_CUDA", library->has_cuda);
-    set_strings(&root, "HEADERS", "HEADER", library->headers);
-    set_strings(&root, "SYSTEM_HEADERS", "HEADER", library->system_headers);
+    describe_headers(&root, library);
     set_strings(&root, "SORTED_NAMES", "NAME", sorted_names(library));
     RecordList operators = set_list(&root, "OPERATORS");
     FOR_EACH (op, library->operators)
-        describe_operator(&operators, op, library->prefix);
+        describe_operator(&operators, op, library);
     set_root(root);
 }

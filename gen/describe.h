@@ -6,12 +6,14 @@
 
 void describe_library(const Library *library, Definitions *definitions);
 
-// Its parts: an operator as C sees it, then the C++ of an entry, its functor, or a KERNEL's pair.
+// Its parts: an operator as C sees it; the C++ of an entry, its functor, or a KERNEL's pair; and the
+// user's headers.
 void describe_interface(Record *record, const Operator *op, const char *stem);
 void describe_entry(Record *record, const Entry *entry);
 void describe_functor(Record *record, const Entry *entry);
 void describe_kernel(Record *record, const Entry *pair);
-void describe_pair(Record *record, const Operator *pair);
+void describe_pair(Record *record, const Operator *pair, const Library *library);
+void describe_headers(Record *root, const Library *library);
 
 // How generated C++ names types: from anywhere, and within an entry as stored and as computed.
 const char *qualified_type(Type type);

@@ -1,6 +1,8 @@
 // An entry as its kernels see it: groups of arguments, and the user's code as functions.
 #include "code.h"
 #include "describe.h"
+#include "respell.h"
+#include "scopes.h"
 
 // Arguments that a kernel hands to the user's code together. The implicit `i` and `n` come last.
 typedef struct {
@@ -20,23 +22,6 @@ typedef struct {
     bool narrows_literals;
 } Writer;
 
-// "Where T computes as float and the entry names no double", unsuffixed literals are float.
-static bool narrows_literals(const Entry *entry) {
-    FOR_EACH (argument, entry->arguments)
-        if (argument->type == TYPE_F64)
-            return false;
-    if (mentions(entry->body, "double") || mentions(entry->body, "f64"))
-        return false;
-    for (Type t = 0; t < TYPE_COUNT; t++)
-        if (has_type(entry->types, t) && computes_as(t) == TYPE_F32)
-            return has_unsuffixed_literal(entry->body);
-    return false;
-}
-
-static bool needs(const Entry *entry, const char *implicit) {
-    return uses_implicit(entry, entry->body, implicit);
-}
-
 // The types are those of src/include/opgen/kernel/arguments.hpp.
 static void add_group(Writer *writer, Group group) {
     const Entry *entry = writer->entry;
@@ -46,9 +31,9 @@ static void add_group(Writer *writer, Group group) {
             PUSH(members,
                  format("opgen::%s<%d, %s>", role_info[argument->role].name,
                         (int)(argument - entry->arguments.items), stored_type(argument->type)));
-    if (group.has_position && needs(entry, "i"))
+    if (group.has_position && needs_implicit(entry, "i"))
         PUSH(members, "opgen::position");
-    if (group.has_count && needs(entry, "n"))
+    if (group.has_count && needs_implicit(entry, "n"))
         PUSH(members, "opgen::count");
     Record record = new_record(&writer->groups);
     set_text(&record, "GROUP", group.name);
@@ -80,9 +65,9 @@ static void add_parameters(Function *function, const Entry *entry, Group group) 
     FOR_EACH (argument, entry->arguments)
         if (group.roles & ONLY(argument->role))
             add_parameter(function, parameter_type(argument), argument->name);
-    if (group.has_position && needs(entry, "i"))
+    if (group.has_position && needs_implicit(entry, "i"))
         add_parameter(function, "const i64 ", "i");
-    if (group.has_count && needs(entry, "n"))
+    if (group.has_count && needs_implicit(entry, "n"))
         add_parameter(function, "const i64 ", "n");
 }
 
@@ -95,15 +80,18 @@ static void add_function(Writer *writer, const Function *function, const char *t
     add_record(&writer->functions, record);
 }
 
+static const char *text_of(const Writer *writer, Span code, const char *opening) {
+    return code_text(writer->narrows_literals ? with_narrow_literals(code) : code, opening);
+}
+
 static const char *statements(const Writer *writer, Span code) {
-    return format("%s;", code_text(code, "", writer->narrows_literals));
+    return format("%s;", text_of(writer, with_rounded_outputs(writer->entry, code), ""));
 }
 
 static const char *formula(const Writer *writer, Span clause, const char *maker) {
     Formula parts = split_formula(clause);
-    const char *before = code_text(parts.statements, "", writer->narrows_literals);
-    const char *values =
-        code_text(parts.values, format("return %s(", maker), writer->narrows_literals);
+    const char *before = text_of(writer, parts.statements, "");
+    const char *values = text_of(writer, parts.values, format("return %s(", maker));
     return format("%s%s%s);", before, *before ? "\n" : "", values);
 }
 
@@ -125,7 +113,7 @@ static const char *identity_text(const Writer *writer) {
     Strings values = {0};
     FOR_EACH (field, entry->fields) {
         const char *opening = field == entry->fields.items ? "return opgen_make(" : "";
-        PUSH(values, code_text(field->identity, opening, writer->narrows_literals));
+        PUSH(values, text_of(writer, field->identity, opening));
     }
     return format("%s);", join(values, ",\n"));
 }
@@ -175,7 +163,7 @@ static void describe_store(Writer *writer) {
         add_parameters(&store, entry, inputs);
     add_parameters(&store, entry, outputs);
     add_parameters(&store, entry, constants);
-    const char *output = first_argument(entry, WRITTEN_ROLES)->name;
+    const char *output = assigned_name(entry, first_argument(entry, WRITTEN_ROLES));
     add_function(writer, &store,
                  has_clause(entry, CLAUSE_STORE) ? statements(writer, store.code)
                                                  : implied(writer, format("%s = acc;", output)));

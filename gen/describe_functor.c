@@ -23,7 +23,7 @@ static Strings combine_constants(const Entry *entry) {
     FOR_EACH (argument, entry->arguments)
         if (CONSTANT_ROLES & ONLY(argument->role))
             PUSH(values, combine_uses(entry, argument) ? argument->name : "{}");
-    if (uses_implicit(entry, entry->body, "n"))
+    if (needs_implicit(entry, "n"))
         PUSH(values, "{}");
     return values;
 }

@@ -154,7 +154,7 @@ void describe_interface(Record *record, const Operator *op, const char *stem) {
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_info[first->kind].name));
     bool uses_position = false, is_ordered = false;
     FOR_EACH (entry, op->entries) {
-        uses_position |= uses_implicit(entry, entry->body, "i");
+        uses_position |= needs_implicit(entry, "i");
         is_ordered |= has_clause(entry, CLAUSE_ORDERED);
     }
     set_flag(record, "USES_POSITION", uses_position);

@@ -2,6 +2,7 @@
 #include "code.h"
 #include "describe.h"
 #include "functor.h"
+#include "headers.h"
 #include "names.h"
 
 // The user's template gets CUDA's own types for the storage formats.
@@ -12,11 +13,11 @@ static const char *const cuda_headers[TYPE_COUNT] = {
     [TYPE_F8E5M2] = "cuda_fp8.h",
 };
 
-void describe_pair(Record *record, const Operator *pair) {
+void describe_pair(Record *record, const Operator *pair, const Library *library) {
     TypeSet used = pair->types;
     Strings included = {0}, headers = {0};
     FOR_EACH (entry, pair->entries) {
-        push_if_new(&included, entry->kernel->from.path);
+        push_if_new(&included, include_name(library, entry->kernel->from));
         FOR_EACH (argument, entry->arguments)
             used |= ONLY(argument->type);
     }
@@ -50,7 +51,7 @@ static const char *argument_value(const Entry *pair, const Argument *argument, i
 static const char *launch_clause(const Entry *kernel, Clause clause) {
     if (!has_clause(kernel, clause))
         return implied_text(kernel->place, "opgen::gpu::extent(0)");
-    return format("%s)", code_text(kernel->clauses[clause], "opgen::gpu::extent(", false));
+    return format("%s)", code_text(kernel->clauses[clause], "opgen::gpu::extent("));
 }
 
 void describe_kernel(Record *record, const Entry *pair) {

@@ -7,20 +7,40 @@
 enum { LONGEST_SHOWN_LINE = 500, LONGEST_SUGGESTION = 40 };
 
 static int errors;
+static bool is_muted;
+
+static void report(Place place, const char *severity, const char *pattern, va_list arguments) {
+    fprintf(stderr, "%s:%d: %s: ", place.file, place.line, severity);
+    vfprintf(stderr, pattern, arguments);
+    fputc('\n', stderr);
+    const char *line = source_line(place);
+    if (line)
+        fprintf(stderr, "%5d | %.*s\n", place.line, LONGEST_SHOWN_LINE, line);
+}
 
 bool error_at(Place place, const char *pattern, ...) {
     va_list arguments;
     va_start(arguments, pattern);
-    fprintf(stderr, "%s:%d: error: ", place.file, place.line);
-    vfprintf(stderr, pattern, arguments);
-    fputc('\n', stderr);
+    report(place, "error", pattern, arguments);
     va_end(arguments);
-
-    const char *line = source_line(place);
-    if (line)
-        fprintf(stderr, "%5d | %.*s\n", place.line, LONGEST_SHOWN_LINE, line);
     errors++;
     return false;
+}
+
+void warning_at(Place place, const char *pattern, ...) {
+    va_list arguments;
+    va_start(arguments, pattern);
+    if (!is_muted)
+        report(place, "warning", pattern, arguments);
+    va_end(arguments);
+}
+
+void mute_warnings(void) {
+    is_muted = true;
+}
+
+const char *spelt_place(Place place) {
+    return format("%s:%d", place.file, place.line);
 }
 
 int error_count(void) {
@@ -54,10 +74,10 @@ static int edit_distance(const char *a, int a_length, const char *b, int b_lengt
     return d[a_length][b_length];
 }
 
-const char *suggestion(const char *word, const char *candidates) {
+const char *nearest_word(const char *word, const char *candidates) {
     int length = (int)strlen(word);
     int nearest = length < 5 ? 2 : 3; // short words are near too many others
-    const char *advice = "";
+    const char *found = NULL;
     for (const char *at = candidates; *at; at += strspn(at, " ")) {
         int other = (int)strcspn(at, " ");
         bool may_be_near = length <= LONGEST_SUGGESTION && other <= LONGEST_SUGGESTION &&
@@ -65,9 +85,17 @@ const char *suggestion(const char *word, const char *candidates) {
         int distance = may_be_near ? edit_distance(word, length, at, other) : nearest;
         if (distance < nearest && distance < length) {
             nearest = distance;
-            advice = format("; did you mean '%.*s'?", other, at);
+            found = substring(at, at + other);
         }
         at += other;
     }
-    return advice;
+    return found;
+}
+
+const char *offer(const char *word) {
+    return word ? format("; did you mean '%s'?", word) : "";
+}
+
+const char *suggestion(const char *word, const char *candidates) {
+    return offer(nearest_word(word, candidates));
 }

@@ -6,7 +6,17 @@
 // Always returns false, for `return error_at(...)`.
 PRINTF_LIKE(2) bool error_at(Place place, const char *pattern, ...);
 
+// For what is most likely a mistake, in a list that an earlier release built and so must still build.
+PRINTF_LIKE(2) void warning_at(Place place, const char *pattern, ...);
+void mute_warnings(void);
+
 int error_count(void);
+
+const char *spelt_place(Place place);
 
 // "; did you mean 'x'?" if one of the space-separated candidates is close to `word`, else "".
 const char *suggestion(const char *word, const char *candidates);
+
+// Its two halves, between which NULL stands for no word.
+const char *nearest_word(const char *word, const char *candidates);
+const char *offer(const char *word);

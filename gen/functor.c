@@ -1,7 +1,7 @@
 #include "functor.h"
 
-#include "code.h"
 #include "diagnostic.h"
+#include "scopes.h"
 
 bool combine_uses(const Entry *entry, const Argument *argument) {
     return !entry->builtin && (CONSTANT_ROLES & ONLY(argument->role)) &&
@@ -131,7 +131,7 @@ static bool add_only(const Entry *kernel, Operators listed, Entries *pairs) {
     Map by_name = {0}, added = {0};
     FOR_EACH (op, listed)
         map_put(&by_name, op->name, op);
-    Spans names = split(kernel->clauses[CLAUSE_ONLY], ",");
+    Spans names = split_list(kernel->clauses[CLAUSE_ONLY]);
     FOR_EACH (span, names) {
         const Token *name = span->begin;
         if (length_of(*span) != 1)

@@ -9,10 +9,10 @@
 
 bool parse_file_name(Span contents, const char *what, const char **path) {
     const Token *name = contents.begin;
-    if (length_of(contents) != 1 || name->kind != TOKEN_STRING || strlen(name->text) < 3)
+    if (length_of(contents) != 1 || name->text[0] != '"' || strlen(name->text) < 3)
         return error_at(name->place, "expected a file's name in quotes, as in %s(\"file.h\")",
                         what);
-    *path = substring(name->text + 1, name->text + strlen(name->text) - 1);
+    *path = unquoted(name);
     return true;
 }
 
@@ -22,66 +22,81 @@ static const char *folder_of(const char *path) {
     return substring(path, slash ? slash + 1 : path);
 }
 
-// NULL unless it is a file.
-static const char *real_file(const char *path) {
+const char *real_file(const char *path) {
     struct stat status;
     char real[PATH_MAX];
     bool found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && realpath(path, real);
     return found ? format("%s", real) : NULL;
 }
 
-static const char *search(const char *name, const char *beside, Strings folders) {
+const char *search_header(const Library *library, const char *name, const char *beside) {
     if (name[0] == '/')
         return real_file(name);
-    const char *found = real_file(format("%s%s", folder_of(beside), name));
-    FOR_EACH (folder, folders)
+    const char *found = beside ? real_file(format("%s%s", folder_of(beside), name)) : NULL;
+    FOR_EACH (folder, library->include_folders)
         found = found ? found : real_file(format("%s/%s", *folder, name));
     return found;
 }
 
-const char *locate_header(Header header, const char *list_path, Strings folders) {
-    const char *found = search(header.path, header.place.file, folders);
-    if (!found) {
-        error_at(header.place, "cannot find '%s' beside this list or in a -I folder", header.path);
-        return NULL;
-    }
-    const char *by_compiler = search(header.path, list_path, folders);
-    return by_compiler && equal(by_compiler, found) ? header.path : found;
+bool locate_header(const Library *library, Header *header) {
+    header->file = search_header(library, header->path, header->place.file);
+    return header->file || error_at(header->place,
+                                    "cannot find '%s' beside this list or in a -I folder", header->path);
 }
 
-// What follows `#include` on the line, or NULL.
-static const char *include_operand(const char *line) {
-    line += strspn(line, " \t");
-    if (*line != '#')
-        return NULL;
-    line += 1 + strspn(line + 1, " \t");
-    if (!starts_with(line, "include"))
-        return NULL;
-    line += strlen("include");
-    return line + strspn(line, " \t");
+const char *own_header_of(const Library *library, const Directive *directive) {
+    const Token *name = directive->operands.begin;
+    bool is_quoted = equal(directive->name, "include") && name->text[0] == '"';
+    return is_quoted ? search_header(library, unquoted(name), directive->place.file) : NULL;
 }
 
-// A header is included inside the bodies' namespace, where min and max are opgen's and not CUDA's.
-// System headers must stay out of that namespace, so generated files include them beforehand.
-static void collect_system_headers(Library *library, const char *path, Strings folders) {
-    if (!push_if_new(&library->inputs, path))
-        return;
-    const char *line;
-    for (Place place = {path, 1}; (line = source_line(place)); place.line++) {
-        const char *operand = include_operand(line);
-        if (!operand || (*operand != '<' && *operand != '"'))
-            continue;
-        const char *name = substring(operand + 1, operand + 1 + strcspn(operand + 1, ">\""));
-        const char *own = *operand == '"' ? search(name, path, folders) : NULL;
-        if (own)
-            collect_system_headers(library, own, folders);
-        else
-            push_if_new(&library->system_headers, name);
+void add_own_headers(const Library *library, const char *file, OwnHeaders *headers) {
+    FOR_EACH (known, *headers)
+        if (equal(known->file, file))
+            return;
+    Directives directives = read_directives(file);
+    PUSH(*headers, ((OwnHeader){file, directives}));
+    FOR_EACH (directive, directives) {
+        const char *inner = own_header_of(library, directive);
+        if (inner)
+            add_own_headers(library, inner, headers);
     }
 }
 
-void add_header(Library *library, Header header, Strings folders) {
-    const char *name = locate_header(header, library->list_path, folders);
-    if (name && push_if_new(&library->headers, name))
-        collect_system_headers(library, search(name, library->list_path, folders), folders);
+// What opgen's headers include, directly or by way of the system's.
+static const char needed_by_opgen[] =
+    "alloca.h assert.h cmath cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h cuda_runtime.h "
+    "endian.h exception features.h features-time64.h initializer_list limits limits.h math.h new "
+    "opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h "
+    "time.h type_traits typeinfo utility";
+
+const char *list_folder(const Library *library) {
+    const char *folder = folder_of(library->list_path);
+    Strings names = split_words(needed_by_opgen);
+    FOR_EACH (name, names)
+        if (real_file(format("%s%s", folder, *name)))
+            return NULL;
+    return strlen(folder) > 1 ? substring(folder, folder + strlen(folder) - 1) : *folder ? folder : ".";
+}
+
+static bool may_be_generated(const Library *library, const char *name) {
+    if (!starts_with(name, library->prefix))
+        return false;
+    const char *rest = name + strlen(library->prefix), *suffix = strrchr(rest, '.');
+    if (!suffix || !is_one_of(suffix, ".h .hpp .cuh .c .cpp .cu"))
+        return false;
+    const char *stem = substring(rest, suffix);
+    FOR_EACH (op, library->operators)
+        if (*stem == '_' && equal(stem + 1, op->name) && !is_one_of(suffix, ".h .cuh"))
+            return true;
+    return !*stem || equal(stem, "-scope") || starts_with(stem, "-outline-");
+}
+
+// As written where that finds the same file, so that generated headers can be installed.
+const char *include_name(const Library *library, Header header) {
+    const char *beside = list_folder(library) ? library->list_path : NULL;
+    const char *by_compiler = search_header(library, header.path, beside);
+    bool is_found = by_compiler && equal(by_compiler, header.file) &&
+                    !may_be_generated(library, header.path);
+    return is_found ? header.path : header.file;
 }

@@ -1,7 +1,18 @@
-// Preprocessed text to tokens, each with its place in the user's files.
+// Preprocessed text to tokens.
 #pragma once
 
 #include "token.h"
 
-// Also lists, in `files`, every file that the text came from.
-Span lex(const char *preprocessed, Strings *files);
+typedef struct {
+    const char *name;
+    const char *definition; // all that follows #define
+    Place place;
+} Macro;
+
+typedef struct {
+    Span tokens;
+    Strings files;      // that the text came from
+    LIST(Macro) macros; // that it defined, on the command line too
+} Lexed;
+
+Lexed lex(const char *preprocessed);

@@ -1,20 +1,53 @@
 #include "library.h"
 
 #include "check.h"
+#include "comments.h"
+#include "diagnostic.h"
 #include "headers.h"
-#include "lex.h"
 #include "parse.h"
+#include "warnings.h"
 
-Library read_library(const char *preprocessed, const Options *options) {
-    Library library = {
-        .prefix = options->prefix, .list_path = options->list_path, .has_cuda = options->has_cuda};
-    Syntax syntax = parse_list(lex(preprocessed, &library.inputs));
+// Where a macro makes several entries on one line, the first has the documentation.
+static void attach_documentation(Entries entries, Map documentation) {
+    const char *previous = "";
+    FOR_EACH (entry, entries) {
+        const char *place = spelt_place(entry->place);
+        entry->doc = equal(place, previous) ? NULL : map_get(&documentation, place);
+        previous = place;
+    }
+}
+
+static void add_header(Library *library, Header header) {
+    if (!locate_header(library, &header))
+        return;
+    FOR_EACH (earlier, library->headers)
+        if (equal(earlier->file, header.file))
+            return;
+    PUSH(library->headers, header);
+    add_own_headers(library, header.file, &library->included);
+}
+
+Library read_library(Preprocessed text, const Options *options) {
+    int earlier_errors = error_count();
+    Lexed lexed = lex(text.code);
+    Map documentation = read_documentation(text.with_comments);
+    Syntax syntax = parse_list(lexed.tokens);
+    attach_documentation(syntax.entries, documentation);
+    Library library = {.prefix = options->prefix,
+                       .list_path = options->list_path,
+                       .has_cuda = options->has_cuda,
+                       .include_folders = options->include_folders,
+                       .definitions = options->definitions,
+                       .inputs = lexed.files};
     FOR_EACH (header, syntax.headers)
-        add_header(&library, *header, options->include_folders);
+        add_header(&library, *header);
+    FOR_EACH (header, library.included)
+        push_if_new(&library.inputs, header->file);
     FOR_EACH (entry, syntax.entries)
         if (entry->kind == KIND_KERNEL)
-            entry->from.path =
-                locate_header(entry->from, options->list_path, options->include_folders);
+            locate_header(&library, &entry->from);
     library.operators = make_operators(syntax.entries);
+    if (error_count() == earlier_errors)
+        print_warnings(&library, syntax.entries, &lexed);
     return library;
 }

@@ -3,6 +3,7 @@
 
 #include "model.h"
 #include "options.h"
+#include "preprocess.h"
 
 // The result is whole only if no error was reported.
-Library read_library(const char *preprocessed, const Options *options);
+Library read_library(Preprocessed text, const Options *options);

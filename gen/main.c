@@ -1,6 +1,7 @@
 // opgen: preprocess -> lex -> parse -> check -> describe -> render -> output.
 #include "describe.h"
 #include "diagnostic.h"
+#include "flags.h"
 #include "library.h"
 #include "output.h"
 #include "preprocess.h"
@@ -18,9 +19,9 @@ static void print_names(const Library *library) {
         puts(op->name);
 }
 
-static void print_inputs(const Library *library) {
-    FOR_EACH (input, library->inputs)
-        puts(*input);
+static void print_lines(Strings lines) {
+    FOR_EACH (line, lines)
+        puts(*line);
 }
 
 static void print_outputs(const Library *library) {
@@ -32,6 +33,8 @@ static void print_outputs(const Library *library) {
 int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // so that a write beyond a size limit fails as on a full disk
     Options options = parse_options(count, words);
+    if (options.action >= ACTION_INPUTS) // a build system asks, and then has the files written
+        mute_warnings();
     Library library =
         read_library(preprocess(options.list_path, options.preprocessor_flags), &options);
     if (error_count() > 0)
@@ -42,7 +45,9 @@ int main(int count, char **words) {
     else if (options.action == ACTION_LIST)
         print_names(&library);
     else if (options.action == ACTION_INPUTS)
-        print_inputs(&library);
+        print_lines(library.inputs);
+    else if (options.action == ACTION_CFLAGS)
+        print_lines(compiler_flags(&library));
     else if (options.action == ACTION_OUTPUTS)
         print_outputs(&library);
     if (fflush(stdout) != 0 || ferror(stdout))

@@ -4,13 +4,17 @@ generator_sources = files(
   'check.c',
   'clauses.c',
   'code.c',
+  'comments.c',
   'describe.c',
   'describe_entry.c',
   'describe_functor.c',
+  'describe_headers.c',
   'describe_interface.c',
   'describe_kernel.c',
   'diagnostic.c',
+  'directives.c',
   'encoding.c',
+  'flags.c',
   'functor.c',
   'headers.c',
   'lex.c',
@@ -27,9 +31,13 @@ generator_sources = files(
   'process.c',
   'record.c',
   'render.c',
+  'respell.c',
+  'scan.c',
+  'scopes.c',
   'source.c',
   'token.c',
   'types.c',
+  'warnings.c',
 )
 to_data = is_wheel ? '../share' : fs.relative_to(
   get_option('prefix') / dirs['data'],
@@ -88,6 +96,7 @@ foreach name, path : lists
     error('opgen refused the list:\n' + listing.stderr())
   endif
   inputs = run_command(early_opgen, '--inputs', arguments, env: generator_environment, check: true)
+  cflags = run_command(early_opgen, '--cflags', arguments, env: generator_environment, check: true)
 
   # A change to a file that a command has named reconfigures the build. The target depends on their
   # sums, since a subproject may not depend on the files of its parent.
@@ -112,6 +121,6 @@ foreach name, path : lists
   generated += {name: {
     'sources': sources,
     'headers': sources[0], # ops.h stands for all of them
-    'args': ['-I' + meson.current_build_dir(), '-I' + fs.parent(list), list_flags],
+    'args': ['-I' + meson.current_build_dir(), cflags.stdout().splitlines()],
   }}
 endforeach

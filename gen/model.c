@@ -1,6 +1,6 @@
 #include "model.h"
 
-#include "code.h"
+#include "scopes.h"
 
 // clang-format off
 const RoleInfo role_info[ROLE_COUNT] = {
@@ -67,4 +67,16 @@ bool has_clause(const Entry *entry, Clause clause) {
 
 bool uses_implicit(const Entry *entry, Span code, const char *name) {
     return !find_argument(entry, name) && uses_outer_name(code, name);
+}
+
+// What one clause declares, another does not see.
+bool needs_implicit(const Entry *entry, const char *name) {
+    if (entry->kind == KIND_MAP)
+        return uses_implicit(entry, entry->body, name);
+    bool is_needed = false;
+    FOR_EACH (field, entry->fields)
+        is_needed |= uses_implicit(entry, field->identity, name);
+    for (Clause clause = 0; clause < CLAUSE_COUNT; clause++)
+        is_needed |= clause != CLAUSE_STATE && uses_implicit(entry, entry->clauses[clause], name);
+    return is_needed;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bounds.h"
+#include "directives.h"
 #include "types.h"
 
 typedef enum { KIND_MAP, KIND_REDUCE, KIND_SCAN, KIND_SCATTER, KIND_KERNEL, KIND_COUNT } Kind;
@@ -77,10 +78,22 @@ typedef struct {
     Span identity;
 } Field;
 
+// As INCLUDE or `from` names it.
 typedef struct {
     const char *path; // as written
     Place place;
+    const char *file; // the real path
 } Header;
+
+typedef LIST(Header) Headers;
+
+// One of those, or a header that they include from beside them or from a -I folder.
+typedef struct {
+    const char *file;
+    Directives directives;
+} OwnHeader;
+
+typedef LIST(OwnHeader) OwnHeaders;
 
 // What a functor takes and returns, as `T f(T *, T)` says it.
 typedef struct {
@@ -113,7 +126,7 @@ typedef LIST(Entry) Entries;
 
 typedef struct {
     Entries entries;
-    LIST(Header) headers;
+    Headers headers;
 } Syntax;
 
 // The entries that share a name. They agree in kind and roles, so the first speaks for those.
@@ -130,9 +143,10 @@ typedef struct {
     const char *prefix;
     const char *list_path;
     bool has_cuda;
-    Operators operators;    // in the order of the list
-    Strings headers;        // those of INCLUDE, as generated files name them
-    Strings system_headers; // the <...> headers that those include
+    Strings include_folders, definitions; // from -I and -D
+    Operators operators; // in the order of the list
+    Headers headers; // those of INCLUDE
+    OwnHeaders included; // those, and what they include
     Strings inputs;         // every file whose text went into the library
 } Library;
 
@@ -144,5 +158,6 @@ int count_arguments(const Entry *entry, RoleSet roles);
 const Argument *first_argument(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
 
-// Whether `code` needs the `i` or `n` that opgen supplies.
+// Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.
 bool uses_implicit(const Entry *entry, Span code, const char *name);
+bool needs_implicit(const Entry *entry, const char *name);

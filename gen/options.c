@@ -18,6 +18,7 @@ static const char usage[] =
     "  --list           prints the operators, one name a line\n"
     "  --inputs         prints the files that the list is read from, for a build system\n"
     "  --outputs        prints the names of the files that would be written\n"
+    "  --cflags         prints the -I and -D options to compile those files with\n"
     "  --help, --version\n"
     "\n"
     "OPGEN_CC and OPGEN_M4 name the C compiler and GNU m4 (default: cc and m4).\n";
@@ -29,6 +30,7 @@ static const struct option long_options[] = {
     {"list", no_argument, NULL, ACTION_LIST},
     {"inputs", no_argument, NULL, ACTION_INPUTS},
     {"outputs", no_argument, NULL, ACTION_OUTPUTS},
+    {"cflags", no_argument, NULL, ACTION_CFLAGS},
     {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'v'},
     {0},
@@ -57,9 +59,8 @@ static void apply_option(Options *options, int letter, const char *value) {
         options->prefix = value;
         break;
     case 'I':
-        PUSH(options->include_folders, value);
-        // fall through
     case 'D':
+        PUSH(*(letter == 'I' ? &options->include_folders : &options->definitions), value);
         PUSH(options->preprocessor_flags, format("-%c%s", letter, value));
         break;
     case 'n':
@@ -69,6 +70,7 @@ static void apply_option(Options *options, int letter, const char *value) {
     case ACTION_LIST:
     case ACTION_INPUTS:
     case ACTION_OUTPUTS:
+    case ACTION_CFLAGS:
         options->action = (Action)letter;
         break;
     case 'h':

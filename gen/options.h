@@ -3,7 +3,7 @@
 
 #include "base.h"
 
-typedef enum { ACTION_WRITE, ACTION_CHECK, ACTION_LIST, ACTION_INPUTS, ACTION_OUTPUTS } Action;
+typedef enum { ACTION_WRITE, ACTION_CHECK, ACTION_LIST, ACTION_INPUTS, ACTION_OUTPUTS, ACTION_CFLAGS } Action;
 
 typedef struct {
     Action action;
@@ -12,7 +12,7 @@ typedef struct {
     const char *prefix;
     bool has_cuda;
     Strings preprocessor_flags;
-    Strings include_folders;
+    Strings include_folders, definitions;
 } Options;
 
 // Exits after --help, --version or a mistake.

@@ -62,7 +62,7 @@ static bool body(Entry *entry) {
 
 // KIND(name, types, (arguments), body)
 static void operator_entry(const Token *keyword, Span contents, Syntax *syntax) {
-    Entry entry = {.kind = kind_named(keyword), .doc = keyword->doc, .place = keyword->place};
+    Entry entry = {.kind = kind_named(keyword), .place = keyword->place};
     Spans fields = split(contents, ",");
     if (fields.count < 4) {
         error_at(entry.place, "expected %s(name, types, (arguments), %s)", keyword->text,

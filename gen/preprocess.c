@@ -9,15 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Strings command_for(const char *path, Strings flags) {
+static Strings command_for(const char *path, Strings flags, const char *keeping) {
     const char *compiler = getenv("OPGEN_CC");
     Strings command = split_words(compiler ? compiler : ""); // may be "ccache cc"
     if (command.count == 0)
         PUSH(command, "cc");
-    // No system macros or headers, so that a list means the same on every machine.
-    Strings fixed = split_words("-E -x c -std=gnu2x -undef -nostdinc -C -dD -Wfatal-errors");
+    // No system macros or headers, so that a list means the same on every machine. It is read as
+    // C++, where `#if true` holds, and has the macros of C, as when a C file includes it.
+    Strings fixed = split_words("-E -x c++ -std=gnu++17 -fno-operator-names -undef -nostdinc "
+                                "-U__cplusplus -U_GNU_SOURCE -D__STDC_VERSION__=202000L "
+                                "-Wfatal-errors");
     FOR_EACH (flag, fixed)
         PUSH(command, *flag);
+    PUSH(command, keeping);
     // Defined as themselves, the keywords survive, and a list's `#ifndef MAP` default is skipped.
     Strings keywords = split_words(ENTRY_KEYWORDS);
     FOR_EACH (keyword, keywords)
@@ -49,11 +53,12 @@ static void check_included_files(const char *output) {
     }
 }
 
-const char *preprocess(const char *path, Strings flags) {
-    const char *fault = fault_of_file(path);
-    if (fault)
-        fail("cannot read %s: %s", path, fault);
-    Outcome outcome = run_program((Program){command_for(path, flags), .is_bounded = true});
+static Outcome run_preprocessor(const char *path, Strings flags, const char *keeping) {
+    return run_program((Program){command_for(path, flags, keeping), .is_bounded = true});
+}
+
+static const char *code_of(const char *path, Strings flags) {
+    Outcome outcome = run_preprocessor(path, flags, "-dD");
     if (outcome.output.length > 0)
         check_included_files(outcome.output.data);
     if (outcome.output.length > MAX_TEXT_BYTES)
@@ -65,4 +70,12 @@ const char *preprocess(const char *path, Strings flags) {
     if (outcome.output.length == 0) // even an empty list gives line markers
         fail("the C compiler gave no preprocessed text for %s", path);
     return outcome.output.data;
+}
+
+Preprocessed preprocess(const char *path, Strings flags) {
+    const char *fault = fault_of_file(path);
+    if (fault)
+        fail("cannot read %s: %s", path, fault);
+    const char *code = code_of(path, flags);
+    return (Preprocessed){code, string_of(run_preprocessor(path, flags, "-C").output)};
 }

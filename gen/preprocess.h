@@ -1,7 +1,13 @@
-// The list as the C preprocessor sees it.
+// The list, by way of the C preprocessor.
 #pragma once
 
 #include "base.h"
 
-// `flags` are -D and -I options. The result keeps comments, #defines and line markers.
-const char *preprocess(const char *path, Strings flags);
+// A preprocessor that keeps comments takes them for tokens, which can change what a list means. So
+// the text that has them serves for documentation alone.
+typedef struct {
+    const char *code, *with_comments;
+} Preprocessed;
+
+// Both have line markers. Exits on an error.
+Preprocessed preprocess(const char *path, Strings flags);

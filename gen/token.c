@@ -47,3 +47,28 @@ Spans split(Span span, const char *separator) {
         PUSH(parts, ((Span){start, span.end}));
     return parts;
 }
+
+Spans split_list(Span span) {
+    Spans parts = split(span, ",");
+    parts.count -= parts.count > 1 && length_of(parts.items[parts.count - 1]) == 0;
+    return parts;
+}
+
+Token *copy_of(Span span) {
+    size_t bytes = (length_of(span) + 1) * sizeof(Token);
+    return memcpy(allocate(bytes), span.begin, bytes);
+}
+
+Span without(Span span, const char *word) {
+    Token *kept = copy_of(span), *end = kept;
+    for (const Token *token = span.begin; token < span.end; token++)
+        if (!is(token, word))
+            *end++ = *token;
+    *end = *span.end;
+    return (Span){kept, end};
+}
+
+const char *unquoted(const Token *string) {
+    const char *begin = string->text + 1;
+    return substring(begin, begin + strlen(begin) - (*begin != '\0'));
+}

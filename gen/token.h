@@ -14,6 +14,7 @@ typedef enum {
     TOKEN_CHARACTER,
     TOKEN_PUNCTUATION, // always one character: `spaced` tells `< <` from `<<`
     TOKEN_PRAGMA,      // a whole line
+    TOKEN_COMMENT, // which the scanner alone sees
 } TokenKind;
 
 typedef struct {
@@ -21,7 +22,6 @@ typedef struct {
     const char *text;
     Place place;
     bool spaced;     // white space or a comment comes before it
-    const char *doc; // the /// lines above it, or NULL
 } Token;
 
 // A run of tokens. `end` is excluded, but may always be read.
@@ -45,3 +45,13 @@ Span inside(Span parenthesised);
 
 // Cuts at each `separator` outside brackets. An empty span has no parts.
 Spans split(Span span, const char *separator);
+
+// Cuts at commas, of which one may trail.
+Spans split_list(Span span);
+
+// Tokens that may be changed. The copy also has the one at `end`.
+Token *copy_of(Span span);
+Span without(Span span, const char *word);
+
+// What stands between the quotes of a plain string.
+const char *unquoted(const Token *string);

@@ -2,6 +2,8 @@
 
 #include "diagnostic.h"
 
+#include <string.h>
+
 // clang-format off
 const TypeInfo type_info[TYPE_COUNT] = {
     {"bool",   "OPGEN_BOOL",   "bool",     "bool",     "natural", "_Bool"},
@@ -48,6 +50,14 @@ Type first_type(TypeSet set) {
     return (Type)__builtin_ctz(set);
 }
 
+const char *type_names(TypeSet set) {
+    Strings names = {0};
+    for (Type t = 0; t < TYPE_COUNT; t++)
+        if (has_type(set, t))
+            PUSH(names, type_info[t].name);
+    return join(names, ", ");
+}
+
 Type with_t(Type type, Type t) {
     return type == TYPE_T ? t : type;
 }
@@ -76,6 +86,13 @@ bool names_a_type(const char *word) {
     return equal(word, "T") || find_type(word, &type);
 }
 
+// std::size_t is size_t.
+static Span without_namespace(Span words) {
+    const Token *colon = words.begin + is_one_of(words.begin->text, "std opgen");
+    bool is_qualified = words.end - colon > 2 && is(colon, ":") && is(colon + 1, ":");
+    return is_qualified ? (Span){colon + 2, words.end} : words;
+}
+
 static const char *joined(Span words, const char *separator) {
     Strings texts = {0};
     for (const Token *word = words.begin; word < words.end; word++)
@@ -83,24 +100,41 @@ static const char *joined(Span words, const char *separator) {
     return join(texts, separator);
 }
 
-static bool unknown_type(Span words, Text candidates) {
+// float32 is f32, as in the frameworks. Returns NULL for any other sort of name.
+static const char *short_name(const char *word) {
+    static const char *const stems[][2] = {{"float", "f"}, {"int", "i"}, {"uint", "u"}};
+    for (int at = 0; at < COUNT_OF(stems); at++) {
+        const char *name = starts_with(word, stems[at][0])
+                               ? format("%s%s", stems[at][1], word + strlen(stems[at][0]))
+                               : "";
+        if (is_type_name(name))
+            return name;
+    }
+    return NULL;
+}
+
+// FLOAT is as near to a set as to a type, so both are offered.
+static bool unknown_type(Span words, const char *set_names) {
+    Text names = {0};
     for (Type type = 0; type < TYPE_COUNT; type++)
-        append_format(&candidates, "%s %s ", type_info[type].name, type_info[type].spellings);
-    const char *spelling = joined(words, " ");
+        append_format(&names, "%s %s ", type_info[type].name, type_info[type].spellings);
+    const char *spelling = joined(words, " "), *type = short_name(spelling);
+    const char *set = type ? NULL : nearest_word(spelling, set_names);
+    type = type ? type : nearest_word(spelling, names.data);
     return error_at(words.begin->place, "unknown type '%s'%s", spelling,
-                    suggestion(spelling, candidates.data));
+                    offer(set && type ? format("%s' or '%s", set, type) : set ? set : type));
 }
 
 bool parse_type(Span words, Type *type) {
-    const char *spelling = joined(words, "-");
+    const char *spelling = joined(without_namespace(words), "-");
     *type = TYPE_T;
     if (equal(spelling, "t"))
         return error_at(words.begin->place, "unknown type 't'; did you mean 'T'?");
-    return equal(spelling, "T") || find_type(spelling, type) || unknown_type(words, (Text){0});
+    return equal(spelling, "T") || find_type(spelling, type) || unknown_type(words, "");
 }
 
 static bool type_or_set(Span words, TypeSet *set) {
-    const char *spelling = joined(words, "-");
+    const char *spelling = joined(without_namespace(words), "-");
     Type type;
     if (find_type(spelling, &type)) {
         *set |= ONLY(type);
@@ -114,7 +148,7 @@ static bool type_or_set(Span words, TypeSet *set) {
         }
         append_format(&set_names, "%s ", sets[s].name);
     }
-    return unknown_type(words, set_names);
+    return unknown_type(words, set_names.data);
 }
 
 // Lists nest, since a #define may stand for one.
@@ -124,7 +158,7 @@ bool parse_type_set(Span field, TypeSet *set) {
         return error_at(field.begin->place, "expected a type or a set of types, such as FLOATS");
     if (!is_list)
         return type_or_set(field, set);
-    Spans members = split(inside(field), ",");
+    Spans members = split_list(inside(field));
     FOR_EACH (member, members)
         if (!parse_type_set(*member, set))
             return false;

@@ -46,6 +46,7 @@ const TypeInfo *info_of(Type type);
 
 bool has_type(TypeSet set, Type type);
 Type first_type(TypeSet set);
+const char *type_names(TypeSet set); // with commas between them
 
 // `type`, or `t` where `type` is T.
 Type with_t(Type type, Type t);

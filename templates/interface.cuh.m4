@@ -1,13 +1,13 @@
 #pragma once
 
+TEMPLATE(`shield')#include <opgen/gpu/lambda.cuh>
+#include <opgen/gpu/switched.cuh>
+TEMPLATE(`unshield')
 #include "PREFIX.hpp"
 
 EACH(OPERATORS, `CASE(KIND, `map', `IF(HAS_FUNCTOR, , `#include "STEM.hpp"
 ')')')
-#include <opgen/gpu/lambda.cuh>
-#include <opgen/gpu/switched.cuh>
-
-extern "C" opgen_status PREFIX()_plan(opgen_queue *, const opgen_operator *, const opgen_operand *, int64_t);
+TEMPLATE(`shield')extern "C" opgen_status PREFIX()_plan(opgen_queue *, const opgen_operator *, const opgen_operand *, int64_t);
 
 namespace PREFIX::device {
 
@@ -49,3 +49,4 @@ namespace PREFIX::device {
 
 TEMPLATE(`device')
 } // namespace PREFIX::device
+TEMPLATE(`unshield')m4_dnl

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <opgen.h>
+TEMPLATE(`shield')#include <opgen.h>
+TEMPLATE(`unshield')m4_dnl
 
 #ifdef __cplusplus
 extern "C" {

@@ -1,8 +1,9 @@
+#include <opgen/gpu/kernel.cuh>
+
 #include "PREFIX()_`'FUNCTOR.hpp"
 
-#include <opgen/gpu/kernel.cuh>
-EACH(CUDA_HEADERS, `#include <HEADER>
-')
+TEMPLATE(`shield')EACH(CUDA_HEADERS, `#include <HEADER>
+')TEMPLATE(`unshield')TEMPLATE(`plain-words')m4_dnl
 EACH(INCLUDED, `#include "HEADER"
 ')
 namespace opgen_body::PREFIX {

@@ -4,6 +4,7 @@ OUTPUT(PREFIX.hpp, `interface.hpp')m4_dnl
 IF(HAS_CUDA, `OUTPUT(PREFIX.cuh, `interface.cuh')')m4_dnl
 OUTPUT(PREFIX.c, `table.c')m4_dnl
 OUTPUT(PREFIX-scope.hpp, `scope.hpp')m4_dnl
+EACH(OUTLINES, `OUTPUT(OUTLINE, `outline.hpp')')m4_dnl
 EACH(OPERATORS, `m4_dnl
 CASE(KIND, `kernel', `m4_dnl
 IF(HAS_CUDA, `OUTPUT(STEM.cu, `kernel.cu')')m4_dnl

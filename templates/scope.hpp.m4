@@ -1,13 +1,17 @@
 // What every body can see.
 #pragma once
 
-#include <opgen/kernel/scope.hpp>
-EACH(SYSTEM_HEADERS, `
-#if __has_include(<HEADER>)
-#include <HEADER>
+TEMPLATE(`shield')#include <opgen/kernel/scope.hpp>
+TEMPLATE(`unshield')IF_ANY(HEADERS, `
+TEMPLATE(`plain-words')IF_ANY(OUTLINES, `EACH(HEADERS, `#include "OUTLINE"
+')
+// The headers themselves must find their macros as they were.
+EACH(CHANGED_MACROS, `#ifdef OPGEN_SAVED_`'MACRO
+#undef OPGEN_SAVED_`'MACRO
+#pragma pop_macro("MACRO")
 #endif
+')
 ')m4_dnl
-IF_ANY(HEADERS, `
 // In this namespace, the helpers of opgen hide the CUDA functions of the same names.
 namespace opgen_body::PREFIX()_included {
 EACH(HEADERS, `#include "HEADER"

@@ -35,6 +35,12 @@ static opgen_status cpu_sync(opgen_queue *queue) {
     return OPGEN_OK;
 }
 
+static opgen_status cpu_set_stream(opgen_queue *queue, const char *action, void *stream) {
+    (void)queue;
+    return stream ? opgen_fail(OPGEN_ERROR_VALUE, "%s: a CPU queue takes no stream", action)
+                  : OPGEN_OK;
+}
+
 static void read_cpu_name(char *name, size_t size) {
     snprintf(name, size, "CPU");
     FILE *file = fopen("/proc/cpuinfo", "r");
@@ -55,7 +61,16 @@ static void note_fork(void) {
     is_forked = true;
 }
 
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+// The fork may have come before this library was loaded. glibc counts forks, and shows the count in
+// the upper bits of a `once` whose function is running. Not every kernel's /proc would tell.
+static void note_earlier_forks(void) {
+    is_forked = once >> 2 != 0;
+}
+
 __attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_once(&once, note_earlier_forks);
     pthread_atfork(NULL, NULL, note_fork);
 }
 
@@ -86,12 +101,10 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status opgen_open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, NULL};
+    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, cpu_set_stream, NULL};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);
-    if (queue->device.stream)
-        return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: a CPU queue takes no stream");
     queue->backend = &backend;
     queue->device.backend = OPGEN_CPU;
     queue->device.processors = available_threads();

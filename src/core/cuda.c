@@ -3,12 +3,17 @@
 #include "queue.h"
 #include "scratch.h"
 
+#include <string.h>
+
 // Returns whether leave() has a context to pop. If the push fails, so does the work after it.
-static bool enter(const opgen_queue *queue) {
+static bool enter_context(CUcontext context) {
     CUcontext current = NULL;
     opgen_driver.cuCtxGetCurrent(&current);
-    return current != queue->context &&
-           opgen_driver.cuCtxPushCurrent(queue->context) == CUDA_SUCCESS;
+    return current != context && opgen_driver.cuCtxPushCurrent(context) == CUDA_SUCCESS;
+}
+
+static bool enter(const opgen_queue *queue) {
+    return enter_context(queue->context.handle);
 }
 
 static void leave(bool pushed) {
@@ -64,9 +69,48 @@ static opgen_status cuda_sync(opgen_queue *queue) {
 
 static opgen_status cuda_close(opgen_queue *queue) {
     bool pushed = enter(queue);
-    CUresult result = opgen_free_scratch(&queue->scratch);
+    CUresult result = opgen_free_scratch(queue);
     leave(pushed);
     return opgen_checked("opgen_queue_destroy", result);
+}
+
+static bool is_on_device(const opgen_queue *queue, CUcontext context) {
+    if (context == queue->primary.handle)
+        return true;
+    CUdevice own = -1, found = -2;
+    bool pushed = enter_context(context);
+    opgen_driver.cuCtxGetDevice(&found);
+    leave(pushed);
+    opgen_driver.cuDeviceGet(&own, queue->device.ordinal);
+    return found == own;
+}
+
+// Every context has default streams of its own, such as a green one that the caller has entered.
+static CUresult context_of(const opgen_queue *queue, CUstream stream, CUcontext *context) {
+    if (stream && stream != CU_STREAM_LEGACY && stream != CU_STREAM_PER_THREAD)
+        return opgen_driver.cuStreamGetCtx(stream, context);
+    CUresult result = opgen_driver.cuCtxGetCurrent(context);
+    if (!*context || !is_on_device(queue, *context))
+        *context = queue->primary.handle;
+    return result;
+}
+
+static opgen_status cuda_set_stream(opgen_queue *queue, const char *action, void *stream) {
+    CUcontext handle = NULL;
+    CUresult result = context_of(queue, stream, &handle);
+    if (result == CUDA_SUCCESS && !is_on_device(queue, handle))
+        return opgen_fail(OPGEN_ERROR_VALUE, "%s: the stream does not belong to device %d", action,
+                          queue->device.ordinal);
+    Context context = {handle, queue->primary.id};
+    if (result == CUDA_SUCCESS && handle != queue->primary.handle)
+        result = opgen_driver.cuCtxGetId(handle, &context.id);
+    if (result != CUDA_SUCCESS)
+        return opgen_checked(action, result);
+    if (context.id != queue->context.id)
+        memset(queue->kernels, 0, sizeof queue->kernels);
+    queue->context = context;
+    queue->device.stream = stream;
+    return OPGEN_OK;
 }
 
 static int gpu_count(void) {
@@ -100,26 +144,12 @@ static CUresult open_device(opgen_queue *queue) {
         attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
     CUcontext context = NULL;
     result = opgen_driver.cuDevicePrimaryCtxRetain(&context, device);
-    queue->context = context;
-    return result;
-}
-
-static opgen_status check_stream(const opgen_queue *queue) {
-    CUcontext owner = queue->context;
-    bool pushed = enter(queue);
-    CUresult result = queue->device.stream
-                          ? opgen_driver.cuStreamGetCtx(queue->device.stream, &owner)
-                          : CUDA_SUCCESS;
-    leave(pushed);
-    if (result == CUDA_SUCCESS && owner != queue->context)
-        return opgen_fail(OPGEN_ERROR_VALUE,
-                          "opgen_queue_create: the stream does not belong to device %d",
-                          queue->device.ordinal);
-    return opgen_checked("opgen_queue_create", result);
+    queue->primary.handle = context;
+    return result == CUDA_SUCCESS ? opgen_driver.cuCtxGetId(context, &queue->primary.id) : result;
 }
 
 opgen_status opgen_open_cuda(opgen_queue *queue) {
-    static const Backend backend = {cuda_alloc, cuda_free, cuda_copy, cuda_sync, cuda_close};
+    static const Backend backend = {cuda_alloc, cuda_free, cuda_copy, cuda_sync, cuda_set_stream, cuda_close};
     const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);
@@ -129,6 +159,5 @@ opgen_status opgen_open_cuda(opgen_queue *queue) {
                           ordinal, count);
     queue->backend = &backend;
     queue->device.backend = OPGEN_CUDA;
-    opgen_status status = opgen_checked("opgen_queue_create", open_device(queue));
-    return status == OPGEN_OK ? check_stream(queue) : status;
+    return opgen_checked("opgen_queue_create", open_device(queue));
 }

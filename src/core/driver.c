@@ -3,15 +3,35 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 Driver opgen_driver;
 static const char *failure;
 
 static const char *driver_error(CUresult result) {
+    static _Thread_local char numbered[32];
     const char *text = NULL;
     opgen_driver.cuGetErrorString(result, &text);
-    return text ? text : "unknown CUDA error";
+    if (!text) // it is the CUDA runtime's
+        snprintf(numbered, sizeof numbered, "CUDA error %d", (int)result);
+    return text ? text : numbered;
+}
+
+int opgen_driver_version(void) {
+    int version = 0;
+    if (opgen_driver.cuDriverGetVersion)
+        opgen_driver.cuDriverGetVersion(&version);
+    return version;
+}
+
+static const char *too_old(void) {
+    static char text[128];
+    int version = opgen_driver_version();
+    snprintf(text, sizeof text,
+             "the NVIDIA driver is for CUDA %d.%d, and opgen needs one for 12.0 or later (525)",
+             version / 1000, version % 1000 / 10);
+    return text;
 }
 
 opgen_status opgen_checked(const char *action, CUresult result) {
@@ -38,7 +58,7 @@ static const char *try_loading(void) {
 #define LOAD(name) complete &= load_function(library, QUOTE(name), &opgen_driver.name);
     DRIVER_FUNCTIONS(LOAD)
     if (!complete)
-        return "the NVIDIA driver is too old";
+        return too_old();
     CUresult result = opgen_driver.cuInit(0);
     return result == CUDA_SUCCESS ? NULL : driver_error(result);
 }

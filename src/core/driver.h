@@ -8,6 +8,7 @@
 
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuInit)                                                                                      \
+    X(cuDriverGetVersion) \
     X(cuGetErrorString)                                                                            \
     X(cuDeviceGetCount)                                                                            \
     X(cuDeviceGet)                                                                                 \
@@ -15,10 +16,17 @@
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuCtxGetCurrent)                                                                             \
+    X(cuCtxGetDevice) \
+    X(cuCtxGetId) \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuStreamGetCtx)                                                                              \
+    X(cuStreamGetId) \
     X(cuStreamSynchronize)                                                                         \
+    X(cuEventCreate) \
+    X(cuEventRecord) \
+    X(cuEventQuery) \
+    X(cuEventDestroy) \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
     X(cuMemAllocAsync)                                                                             \
@@ -43,6 +51,9 @@ extern Driver opgen_driver;
 
 // NULL on success, or else why CUDA cannot be used.
 const char *opgen_load_driver(void);
+
+// The newest CUDA that the driver serves, as 12040 for 12.4.
+int opgen_driver_version(void);
 
 // Words a failure as this thread's last error.
 opgen_status opgen_checked(const char *action, CUresult result);

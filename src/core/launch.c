@@ -3,15 +3,43 @@
 #include "queue.h"
 #include "scratch.h"
 
-opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, const char *built_for,
-                                 int error) {
-    // The runtime and the driver give their common errors the same numbers.
-    if (error != CUDA_ERROR_NO_BINARY_FOR_GPU && error != CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
-        return opgen_checked(name, (CUresult)error);
+enum { OLDEST_ARCHITECTURE = 70, UNASKED_SHARED_BYTES = 48 << 10 };
+
+// The CUDA runtime and the driver give their common errors the same numbers. These are not common.
+enum { RUNTIME_INSUFFICIENT_DRIVER = 35, RUNTIME_INVALID_DEVICE_FUNCTION = 98 };
+
+static opgen_status driver_is_too_old(const char *name, const char *built_for) {
+    int major = opgen_driver_version() / 1000, minor = opgen_driver_version() % 1000 / 10;
+    return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
+                      "%s: built for %s, and the NVIDIA driver is too old for that, being for CUDA "
+                      "%d.%d; update the driver, or rebuild with CUDA %d.%d",
+                      name, built_for, major, minor, major, minor);
+}
+
+static opgen_status no_code_for_gpu(const opgen_queue *queue, const char *name,
+                                    const char *built_for) {
     int architecture = queue->device.architecture;
+    if (architecture < OLDEST_ARCHITECTURE)
+        return opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: %s is sm_%d, and opgen needs sm_%d or later",
+                          name, queue->name, architecture, OLDEST_ARCHITECTURE);
     return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
                       "%s: built for %s, which %s (sm_%d) cannot run; rebuild with -Dgpu_arch=%d",
                       name, built_for, queue->name, architecture, architecture);
+}
+
+opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, const char *built_for,
+                                 int error) {
+    switch (error) {
+    case RUNTIME_INSUFFICIENT_DRIVER:
+    case CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER:
+    case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
+        return driver_is_too_old(name, built_for);
+    case RUNTIME_INVALID_DEVICE_FUNCTION:
+    case CUDA_ERROR_NO_BINARY_FOR_GPU:
+        return no_code_for_gpu(queue, name, built_for);
+    default:
+        return opgen_checked(name, (CUresult)error);
+    }
 }
 
 static unsigned id_of(opgen_kernel *kernel) {
@@ -27,26 +55,28 @@ static unsigned id_of(opgen_kernel *kernel) {
 static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *loaded) {
     void *handle;
     CUfunction function;
-    int compiled_for;
+    int compiled_for, static_bytes;
     CUresult result = (CUresult)kernel->find(&handle);
     if (result == CUDA_SUCCESS)
         result = opgen_driver.cuKernelGetFunction(&function, handle);
     if (result == CUDA_SUCCESS)
         result =
             opgen_driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
+    if (result == CUDA_SUCCESS)
+        result = opgen_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
     // From sm_90 a kernel may start while the one before it ends, and wait for that one's results
     // by itself. Code compiled for an older GPU has no such wait, even when it runs on a newer one.
     if (result == CUDA_SUCCESS)
-        *loaded = (LoadedKernel){id, compiled_for >= 90, function};
+        *loaded = (LoadedKernel){id, compiled_for >= 90, static_bytes, function};
     return result;
 }
 
 static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opgen_launch *launch) {
-    // More than this must be asked for. Every thread asks for the same, so none undoes another.
-    if (launch->shared_bytes > 48 << 10)
+    // Every thread asks for all that there is, so none undoes another.
+    if (kernel->static_bytes + launch->shared_bytes > UNASKED_SHARED_BYTES)
         opgen_driver.cuFuncSetAttribute(kernel->function,
                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                                        queue->device.shared_bytes);
+                                        queue->device.shared_bytes - kernel->static_bytes);
     CUlaunchAttribute early_start = {
         .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
         .value.programmaticStreamSerializationAllowed = 1,
@@ -68,12 +98,11 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
 
 static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kernel,
                                    const opgen_launch *launch) {
-    CUdeviceptr borrowed = 0;
-    CUresult result = opgen_provide_scratch(queue, launch, &borrowed);
+    Loan loan = {0};
+    CUresult result = opgen_lend_scratch(queue, launch, &loan);
     if (result == CUDA_SUCCESS)
         result = start(queue, kernel, launch);
-    CUresult returned =
-        borrowed ? opgen_driver.cuMemFreeAsync(borrowed, queue->device.stream) : result;
+    CUresult returned = opgen_return_scratch(queue, loan);
     return result == CUDA_SUCCESS ? returned : result;
 }
 

@@ -25,8 +25,10 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
     *queue = calloc(1, sizeof **queue);
     if (!*queue)
         return opgen_fail(OPGEN_ERROR_MEMORY, "opgen_queue_create: out of memory");
-    (*queue)->device = (opgen_device){.ordinal = device, .stream = stream};
+    (*queue)->device = (opgen_device){.ordinal = device};
     opgen_status status = open_backend(*queue, backend);
+    if (status == OPGEN_OK)
+        status = (*queue)->backend->set_stream(*queue, __func__, stream);
     if (status != OPGEN_OK) {
         free(*queue);
         *queue = NULL;
@@ -38,6 +40,11 @@ opgen_status opgen_queue_destroy(opgen_queue *queue) {
     opgen_status status = queue && queue->backend->close ? queue->backend->close(queue) : OPGEN_OK;
     free(queue);
     return status;
+}
+
+opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream) {
+    return queue ? queue->backend->set_stream(queue, __func__, stream)
+                 : refuse_null(__func__, "queue");
 }
 
 opgen_backend opgen_queue_backend(const opgen_queue *queue) {

@@ -8,6 +8,7 @@ typedef struct {
     opgen_status (*free)(opgen_queue *queue, void *memory);
     opgen_status (*copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
     opgen_status (*sync)(opgen_queue *queue);
+    opgen_status (*set_stream)(opgen_queue *queue, const char *action, void *stream);
     opgen_status (*close)(opgen_queue *queue); // or NULL
 } Backend;
 
@@ -15,30 +16,28 @@ typedef struct {
 typedef struct {
     unsigned id;
     bool may_start_early;
-    void *function; // a CUfunction
+    int static_bytes; // of shared memory
+    void *function;   // a CUfunction, which belongs to one context
 } LoadedKernel;
 
 enum { KERNEL_SLOTS = 1024 };
 
-// Scratch grows by doubling. Queued kernels may still use a smaller block, and freeing one would
-// wait for them, so all stay until the queue goes.
+// CUDA reuses the handle of a context or a stream that has gone, but never its id.
 typedef struct {
-    uint64_t blocks[48]; // CUdeviceptrs; the last is in use
-    int count;
-    size_t board_words;
-    uint32_t epoch;
-} Scratch;
+    void *handle; // a CUcontext
+    unsigned long long id;
+} Context;
 
 struct opgen_queue {
     opgen_device device;
     const Backend *backend;
-    void *context; // the GPU's primary CUcontext
+    Context context, primary; // the stream's, and the GPU's own
     char name[128];
-    Scratch scratch;
+    struct Scratch *scratch;            // for each stream, the last used first
     LoadedKernel kernels[KERNEL_SLOTS]; // by id
 };
 
-// Each completes a queue whose ordinal and stream are set.
+// Each completes a queue whose ordinal is set.
 opgen_status opgen_open_cpu(opgen_queue *queue);
 opgen_status opgen_open_cuda(opgen_queue *queue);
 

@@ -1,9 +1,27 @@
 #include "scratch.h"
 
+#include <stdlib.h>
+
 enum {
     COUNTER_BYTES = OPGEN_COUNTERS * sizeof(uint32_t),
     FIRST_BOARD_WORDS = 48 << 10, // with the rest, just under 1 MB
+    SETTLED_STREAMS = 64,
 };
+
+// Nobody says when a stream has gone, or when its last kernel has ended, and freeing memory would
+// wait for the whole GPU. So a queue's first streams keep their scratch for good. Later ones pay
+// for an event after each kernel, which tells when theirs can pass to another stream.
+typedef struct Scratch {
+    struct Scratch *next;
+    unsigned long long context_id, stream_id;
+    CUevent last_use; // NULL if its stream is settled
+
+    // It grows by doubling, and queued kernels may still use a smaller block.
+    CUdeviceptr blocks[48];
+    int count;
+    size_t board_words;
+    uint32_t epoch;
+} Scratch;
 
 // Counters and board come first, since they are what starts as zero.
 static size_t zeroed_bytes(size_t board_words) {
@@ -18,30 +36,72 @@ static opgen_scratch lay_out(CUdeviceptr block, size_t board_words, uint32_t epo
                            .epoch = epoch};
 }
 
-// The allocation and the clearing become nodes of the graph, so each replay starts afresh.
-static CUresult borrow(CUstream stream, const opgen_launch *launch, CUdeviceptr *borrowed) {
-    size_t zeroed = zeroed_bytes(launch->board_words);
-    CUresult result =
-        opgen_driver.cuMemAllocAsync(borrowed, zeroed + launch->partial_bytes, stream);
-    *launch->scratch = lay_out(*borrowed, launch->board_words, 1);
-    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*borrowed, 0, zeroed, stream)
-                                  : result;
+// While any stream is being captured, CUDA forbids allocating, freeing and asking about events,
+// unless the thread says that it is safe. Returns the mode to put back.
+static CUstreamCaptureMode set_capture_mode(CUstreamCaptureMode mode) {
+    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
 }
 
-// While any stream is being captured, CUDA forbids allocating unless the thread says it is safe.
-static CUresult allocate_beside_captures(CUdeviceptr *block, size_t bytes) {
-    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
-    CUresult result = opgen_driver.cuMemAlloc(block, bytes);
-    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
+// ---- Finding a stream's scratch -----------------------------------------------------------------
+
+static bool has_fallen_idle(const Scratch *scratch, const opgen_queue *queue) {
+    return scratch->last_use && scratch->context_id == queue->context.id &&
+           opgen_driver.cuEventQuery(scratch->last_use) == CUDA_SUCCESS;
+}
+
+// Leaves `link` at scratch that no stream needs, which is new if there is no other.
+static CUresult find_spare(opgen_queue *queue, Scratch ***link) {
+    int count = 0;
+    for (*link = &queue->scratch; **link; *link = &(**link)->next, count++)
+        if (has_fallen_idle(**link, queue))
+            return CUDA_SUCCESS;
+    Scratch *scratch = calloc(1, sizeof *scratch);
+    if (!scratch)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    scratch->context_id = queue->context.id;
+    CUresult result = count < SETTLED_STREAMS
+                          ? CUDA_SUCCESS
+                          : opgen_driver.cuEventCreate(&scratch->last_use, CU_EVENT_DISABLE_TIMING);
+    if (result == CUDA_SUCCESS)
+        **link = scratch;
+    else
+        free(scratch);
     return result;
 }
+
+// It goes by id, since a new stream may have the handle of one whose kernels are still queued, and
+// the per-thread stream has one handle in every thread.
+static CUresult bring_to_front(opgen_queue *queue) {
+    unsigned long long stream_id;
+    CUresult result = opgen_driver.cuStreamGetId(queue->device.stream, &stream_id);
+    Scratch **link = &queue->scratch;
+    while (result == CUDA_SUCCESS && *link && (*link)->stream_id != stream_id)
+        link = &(*link)->next;
+    if (result == CUDA_SUCCESS && !*link) {
+        CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+        result = find_spare(queue, &link);
+        set_capture_mode(mode);
+    }
+    if (result != CUDA_SUCCESS)
+        return result;
+    Scratch *found = *link;
+    *link = found->next;
+    found->next = queue->scratch;
+    found->stream_id = stream_id;
+    queue->scratch = found;
+    return CUDA_SUCCESS;
+}
+
+// ---- Lending it to a kernel ---------------------------------------------------------------------
 
 static CUresult grow(Scratch *scratch, size_t board_words) {
     size_t words = scratch->count ? 2 * scratch->board_words : FIRST_BOARD_WORDS;
     words = words < board_words ? board_words : words;
     CUdeviceptr block;
-    CUresult result = allocate_beside_captures(&block, zeroed_bytes(words) + OPGEN_PARTIAL_BYTES);
+    CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    CUresult result = opgen_driver.cuMemAlloc(&block, zeroed_bytes(words) + OPGEN_PARTIAL_BYTES);
+    set_capture_mode(mode);
     if (result == CUDA_SUCCESS) {
         scratch->blocks[scratch->count++] = block;
         scratch->board_words = words;
@@ -66,23 +126,61 @@ static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *lau
     return CUDA_SUCCESS;
 }
 
-CUresult opgen_provide_scratch(opgen_queue *queue, const opgen_launch *launch,
-                               CUdeviceptr *borrowed) {
+// The allocation and the clearing become nodes of the graph, so each replay starts afresh.
+static CUresult allocate_in_graph(CUstream stream, const opgen_launch *launch, CUdeviceptr *block) {
+    size_t zeroed = zeroed_bytes(launch->board_words);
+    CUresult result = opgen_driver.cuMemAllocAsync(block, zeroed + launch->partial_bytes, stream);
+    *launch->scratch = lay_out(*block, launch->board_words, 1);
+    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*block, 0, zeroed, stream) : result;
+}
+
+CUresult opgen_lend_scratch(opgen_queue *queue, const opgen_launch *launch, Loan *loan) {
     CUstream stream = queue->device.stream;
     CUstreamCaptureStatus capture;
     CUresult result = opgen_driver.cuStreamIsCapturing(stream, &capture);
+    if (result == CUDA_SUCCESS && capture != CU_STREAM_CAPTURE_STATUS_NONE)
+        return allocate_in_graph(stream, launch, &loan->to_free);
+    if (result == CUDA_SUCCESS)
+        result = bring_to_front(queue);
     if (result != CUDA_SUCCESS)
         return result;
-    return capture == CU_STREAM_CAPTURE_STATUS_NONE ? reuse(&queue->scratch, stream, launch)
-                                                    : borrow(stream, launch, borrowed);
+    loan->to_record = queue->scratch->last_use;
+    return reuse(queue->scratch, stream, launch);
 }
 
+CUresult opgen_return_scratch(const opgen_queue *queue, Loan loan) {
+    if (loan.to_free)
+        return opgen_driver.cuMemFreeAsync(loan.to_free, queue->device.stream);
+    return loan.to_record ? opgen_driver.cuEventRecord(loan.to_record, queue->device.stream)
+                          : CUDA_SUCCESS;
+}
+
+// ---- Freeing it ---------------------------------------------------------------------------------
+
 // cuMemFree waits for the kernels that are queued, and needs no stream, which may be gone by now.
-CUresult opgen_free_scratch(Scratch *scratch) {
-    CUresult result = CUDA_SUCCESS;
+static CUresult release(Scratch *scratch) {
+    CUresult result =
+        scratch->last_use ? opgen_driver.cuEventDestroy(scratch->last_use) : CUDA_SUCCESS;
     while (scratch->count > 0) {
         CUresult freed = opgen_driver.cuMemFree(scratch->blocks[--scratch->count]);
         result = result == CUDA_SUCCESS ? freed : result;
     }
+    return result;
+}
+
+CUresult opgen_free_scratch(opgen_queue *queue) {
+    CUresult result = CUDA_SUCCESS;
+    CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    while (queue->scratch) {
+        Scratch *scratch = queue->scratch;
+        queue->scratch = scratch->next;
+        // A context that the queue has left may have gone, and its addresses to someone else.
+        bool is_ours =
+            scratch->context_id == queue->primary.id || scratch->context_id == queue->context.id;
+        CUresult released = is_ours ? release(scratch) : CUDA_SUCCESS;
+        result = result == CUDA_SUCCESS ? released : result;
+        free(scratch);
+    }
+    set_capture_mode(mode);
     return result;
 }

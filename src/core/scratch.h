@@ -1,12 +1,18 @@
-// The memory behind opgen_scratch. Both functions need the queue's context to be current.
+// The memory behind opgen_scratch. Kernels may share it only if one stream puts them in order.
 #pragma once
 
 #include "driver.h"
 #include "queue.h"
 
-// Fills launch->scratch. Under graph capture the memory is the graph's own, and the caller frees
-// `borrowed` on the stream, after the kernel.
-CUresult opgen_provide_scratch(opgen_queue *queue, const opgen_launch *launch,
-                               CUdeviceptr *borrowed);
+// What is left to do on the stream, after the kernel. Either may be zero.
+typedef struct {
+    CUdeviceptr to_free;
+    CUevent to_record;
+} Loan;
 
-CUresult opgen_free_scratch(Scratch *scratch);
+// They stand around a launch, in the queue's context. The first fills launch->scratch, and the
+// second follows even if that failed.
+CUresult opgen_lend_scratch(opgen_queue *queue, const opgen_launch *launch, Loan *loan);
+CUresult opgen_return_scratch(const opgen_queue *queue, Loan loan);
+
+CUresult opgen_free_scratch(opgen_queue *queue);

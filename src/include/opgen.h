@@ -38,6 +38,8 @@ typedef struct opgen_queue opgen_queue;
 OPGEN_API opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int device,
                                           void *stream);
 OPGEN_API opgen_status opgen_queue_destroy(opgen_queue *queue);
+/* Later calls go to `stream`. Nothing orders them after the earlier ones, and nothing waits. */
+OPGEN_API opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream);
 OPGEN_API opgen_backend opgen_queue_backend(const opgen_queue *queue);
 OPGEN_API const char *opgen_queue_device_name(const opgen_queue *queue);
 

@@ -85,8 +85,6 @@ void release_arguments(Arguments *bound, const Room *room) {
         Py_XDECREF(bound->slots[at].capsule);
         Py_XDECREF(bound->slots[at].array);
     }
-    Py_XDECREF(bound->framework);
-    Py_XDECREF(bound->screens);
     if (bound->args != room->args) {
         PyMem_Free(bound->args);
         PyMem_Free(bound->slots);

@@ -1,22 +1,8 @@
 // Python's arrays, numbers and lists, as the argument lists of opgen_call.
 #pragma once
 
+#include "frameworks.h"
 #include "refuse.h"
-
-#include <dlpack/dlpack.h>
-
-// What this module needs of _frameworks.py, and the names of Framework's members.
-#define FRAMEWORK_MEMBERS(X)                                                                       \
-    X(exchange) X(screens) X(vet) X(export) X(stream) X(note_written) X(is_immutable) X(has_streams)
-
-typedef struct {
-    PyObject *framework_of;
-#define DECLARE(member) PyObject *member;
-    FRAMEWORK_MEMBERS(DECLARE)
-#undef DECLARE
-} Shared;
-
-extern Shared shared;
 
 typedef struct {
     DLTensor tensor;
@@ -36,9 +22,8 @@ typedef struct {
     Py_ssize_t used;
     const Slot *first; // array, which says where the call runs; or NULL
 
-    PyObject *framework, *screens;
-    PyTypeObject *known_type; // the last that was found to belong to it
-    const DLPackExchangeAPI *exchange;
+    const Framework *framework;
+    bool is_watched; // so that every array must be vetted
 } Arguments;
 
 // Enough for one list, so that a plain call needs no heap.

@@ -3,36 +3,31 @@
 
 _Static_assert(sizeof(DLTensor) == sizeof(opgen_tensor), "they have one layout");
 
-Shared shared;
-
-static bool adopt_framework(Arguments *bound, PyObject *framework) {
-    bound->framework = Py_NewRef(framework);
-    bound->screens = PyObject_GetAttr(framework, shared.screens);
-    PyObject *capsule = bound->screens ? PyObject_GetAttr(framework, shared.exchange) : NULL;
-    if (!capsule)
-        return false;
-    const DLPackExchangeAPI *api =
-        capsule == Py_None ? NULL : PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
-    Py_DECREF(capsule);
-    if (api && api->header.version.major == DLPACK_MAJOR_VERSION &&
-        api->dltensor_from_py_object_no_sync)
-        bound->exchange = api;
-    return api || capsule == Py_None;
+// Calls each of the tuple with `argument`, or with nothing if that is NULL. Returns -1 on an error.
+static int any_holds(PyObject *tests, PyObject *argument) {
+    int holds = 0;
+    for (Py_ssize_t at = 0, count = PyTuple_Size(tests); !holds && at < count; at++) {
+        PyObject *answer = PyObject_CallFunctionObjArgs(PyTuple_GetItem(tests, at), argument, NULL);
+        holds = answer ? answer != Py_False : -1;
+        Py_XDECREF(answer);
+    }
+    return holds;
 }
 
 static bool find_framework(Arguments *bound, int arg, PyObject *array) {
-    if (Py_TYPE(array) == bound->known_type)
-        return true;
-    PyObject *found = PyObject_CallFunctionObjArgs(shared.framework_of, Py_TYPE(array), NULL);
-    bool fits = found && (found == Py_None   ? refuse_type(bound->op, arg, "a plain array", array)
-                          : bound->framework ? found == bound->framework
-                                             : adopt_framework(bound, found));
-    if (!fits && !PyErr_Occurred()) // two frameworks would have two streams
-        refuse(PyExc_TypeError, bound->op, arg, "is from %S, and the arrays before it are from %S",
-               found, bound->framework);
-    Py_XDECREF(found);
-    bound->known_type = Py_TYPE(array);
-    return fits;
+    const Framework *found = framework_of(Py_TYPE(array));
+    if (!found)
+        return PyErr_Occurred() ? reword(NULL, bound->op, arg, "%S")
+                                : refuse_type(bound->op, arg, "a plain array", array);
+    if (bound->framework) // two frameworks would have two streams
+        return found == bound->framework ||
+               refuse(PyExc_TypeError, bound->op, arg,
+                      "is from %S, and the arrays before it are from %S", found->object,
+                      bound->framework->object);
+    bound->framework = found;
+    int is_watched = any_holds(found->watchers, NULL);
+    bound->is_watched = is_watched;
+    return is_watched >= 0;
 }
 
 // The capsule is left unconsumed, so that it frees the tensor when it goes.
@@ -50,7 +45,7 @@ static bool open_capsule(Slot *slot, bool *is_read_only) {
         return false;
     }
     slot->tensor = managed->dl_tensor;
-    *is_read_only =
+    *is_read_only |=
         managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED);
     return true;
 }
@@ -63,15 +58,15 @@ static void mend_strides(DLTensor *tensor) {
             tensor->strides[axis] = (int64_t)((uint64_t)tensor->strides[axis] * size) / size;
 }
 
-static bool export_array(const Arguments *bound, Slot *slot, bool *is_read_only) {
-    if (bound->exchange)
-        return bound->exchange->dltensor_from_py_object_no_sync(slot->array, &slot->tensor) == 0;
-    PyObject *exported =
-        PyObject_CallMethodObjArgs(bound->framework, shared.export, slot->array, NULL);
+static bool export_array(const Framework *framework, Slot *slot, bool *is_read_only) {
+    if (framework->api)
+        return framework->api->dltensor_from_py_object_no_sync(slot->array, &slot->tensor) == 0;
+    PyObject *exported = PyObject_CallFunctionObjArgs(framework->export, slot->array, NULL);
     PyObject *capsule = NULL;
-    int true_type = 0;
-    if (exported && PyArg_ParseTuple(exported, "Oi", &capsule, &true_type))
+    int true_type = 0, is_locked = false;
+    if (exported && PyArg_ParseTuple(exported, "Oip", &capsule, &true_type, &is_locked))
         slot->capsule = Py_NewRef(capsule);
+    *is_read_only = is_locked;
     Py_XDECREF(exported);
     if (!slot->capsule || !open_capsule(slot, is_read_only))
         return false;
@@ -83,26 +78,32 @@ static bool export_array(const Arguments *bound, Slot *slot, bool *is_read_only)
 }
 
 static bool is_immutable(const Arguments *bound, int arg) {
-    if (bound->outs_are_new && bound->op->args[arg].role == OPGEN_OUT)
-        return false;
-    PyObject *answer = PyObject_GetAttr(bound->framework, shared.is_immutable);
-    Py_XDECREF(answer);
-    return answer != Py_False;
+    return bound->framework->is_immutable == Py_True &&
+           !(bound->outs_are_new && bound->op->args[arg].role == OPGEN_OUT);
 }
 
 static bool passes_vetting(const Arguments *bound, PyObject *array) {
-    for (Py_ssize_t at = 0; at < PyTuple_Size(bound->screens); at++) {
-        PyObject *answer =
-            PyObject_CallFunctionObjArgs(PyTuple_GetItem(bound->screens, at), array, NULL);
-        Py_XDECREF(answer);
-        if (answer == Py_False)
-            continue;
-        answer =
-            answer ? PyObject_CallMethodObjArgs(bound->framework, shared.vet, array, NULL) : NULL;
-        Py_XDECREF(answer);
-        return answer != NULL;
-    }
-    return true;
+    int is_doubtful = bound->is_watched ? 1 : any_holds(bound->framework->screens, array);
+    if (is_doubtful <= 0)
+        return is_doubtful == 0;
+    PyObject *answer = PyObject_CallFunctionObjArgs(bound->framework->vet, array, NULL);
+    Py_XDECREF(answer);
+    return answer != NULL;
+}
+
+// A view of storage that has been freed has its offset for an address. Few real ones are so low.
+static bool lacks_storage(const Framework *framework, const Slot *slot) {
+    uint64_t address = (uintptr_t)slot->tensor.data + slot->tensor.byte_offset;
+    bool is_empty = false;
+    for (int axis = 0; axis < slot->tensor.ndim; axis++)
+        is_empty |= slot->tensor.shape[axis] == 0;
+    if (address >> 40 || is_empty || framework->storage_offset == Py_None)
+        return false;
+    PyObject *offset = PyObject_CallFunctionObjArgs(framework->storage_offset, slot->array, NULL);
+    bool lacks =
+        !offset || PyLong_AsUnsignedLongLong(offset) * (slot->tensor.dtype.bits / 8) == address;
+    Py_XDECREF(offset);
+    return lacks;
 }
 
 bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
@@ -110,11 +111,13 @@ bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
     slot->array = Py_NewRef(array);
     if (!find_framework(bound, arg, array))
         return false;
-    if (arg != LIKE && !bound->only_describes && !passes_vetting(bound, array))
-        return reword(NULL, op, arg, "%S");
     bool is_read_only = false;
-    if (!export_array(bound, slot, &is_read_only))
+    if (arg != LIKE && (!bound->only_describes || bound->is_watched) && !passes_vetting(bound, array))
+        return reword(NULL, op, arg, "%S");
+    if (!export_array(bound->framework, slot, &is_read_only))
         return reword(PyExc_TypeError, op, arg, "cannot be passed through DLPack: %.300S");
+    if (arg != LIKE && lacks_storage(bound->framework, slot))
+        return !PyErr_Occurred() && refuse(PyExc_ValueError, op, arg, "has no storage");
     if (is_written(op, arg) && (is_read_only || is_immutable(bound, arg)))
         return refuse(PyExc_ValueError, op, arg, "is read-only, and the operator writes it");
     bound->first = bound->first ? bound->first : slot;
@@ -132,12 +135,11 @@ static PyObject *written_arrays(const Arguments *bound) {
 }
 
 bool note_written(const Arguments *bound) {
-    if (!bound->framework)
+    if (!bound->framework || bound->framework->note_written == Py_None)
         return true;
-    PyObject *note = PyObject_GetAttr(bound->framework, shared.note_written);
-    PyObject *written = note && note != Py_None ? written_arrays(bound) : NULL;
+    PyObject *written = written_arrays(bound);
     if (written)
-        Py_XDECREF(PyObject_CallFunctionObjArgs(note, written, NULL));
-    Py_XDECREF(written), Py_XDECREF(note);
+        Py_XDECREF(PyObject_CallFunctionObjArgs(bound->framework->note_written, written, NULL));
+    Py_XDECREF(written);
     return !PyErr_Occurred();
 }

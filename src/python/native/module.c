@@ -49,14 +49,12 @@ static bool read_options(Call *call, PyObject *options, PyObject **like) {
     return axes == Py_None || read_axes(call, axes);
 }
 
-static bool find_stream(const Arguments *bound, int device, void **stream) {
-    if (bound->exchange)
-        return bound->exchange->current_work_stream(kDLCUDA, device, stream) == 0;
-    PyObject *number = PyLong_FromLong(device);
-    PyObject *handle =
-        number ? PyObject_CallMethodObjArgs(bound->framework, shared.stream, number, NULL) : NULL;
+static bool find_stream(const Framework *framework, int device, void **stream) {
+    if (framework->api)
+        return framework->api->current_work_stream(kDLCUDA, device, stream) == 0;
+    PyObject *handle = PyObject_CallFunction(framework->stream, "i", device);
     *stream = handle ? PyLong_AsVoidPtr(handle) : NULL;
-    Py_XDECREF(number), Py_XDECREF(handle);
+    Py_XDECREF(handle);
     return !PyErr_Occurred();
 }
 
@@ -67,7 +65,7 @@ static bool find_queue(Call *call) {
     if (device.device_type != kDLCUDA && device.device_type != kDLCUDAManaged)
         return check(borrow_queue(OPGEN_CPU, 0, NULL, &call->lease));
     void *stream;
-    return find_stream(&call->bound, device.device_id, &stream) &&
+    return find_stream(call->bound.framework, device.device_id, &stream) &&
            check(borrow_queue(OPGEN_CUDA, device.device_id, stream, &call->lease));
 }
 
@@ -98,11 +96,7 @@ static PyObject *end(Call *call, PyObject *result) {
 
 // Where the framework's stream is unknown, only waiting keeps its later work after ours.
 static bool must_wait(const Call *call) {
-    if (call->lease->backend == OPGEN_CPU || call->bound.exchange)
-        return false;
-    PyObject *answer = PyObject_GetAttr(call->bound.framework, shared.has_streams);
-    Py_XDECREF(answer);
-    return answer != Py_True;
+    return call->lease->backend != OPGEN_CPU && call->bound.framework->has_streams != Py_True;
 }
 
 static PyObject *launch(Call *call) {
@@ -161,14 +155,6 @@ static PyObject *infer(PyObject *module, PyObject *const *parameters, Py_ssize_t
     return end(&call, is_bound ? infer_lists(&call, parameters[FLAG] == Py_True) : NULL);
 }
 
-static bool find_shared(void) {
-    PyObject *frameworks = PyImport_ImportModule("opgen._frameworks");
-    shared.framework_of = frameworks ? PyObject_GetAttrString(frameworks, "framework_of") : NULL;
-    Py_XDECREF(frameworks);
-#define INTERN(member) &&(shared.member = PyUnicode_InternFromString(#member))
-    return shared.framework_of FRAMEWORK_MEMBERS(INTERN);
-}
-
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     static PyMethodDef functions[] = {
         {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
@@ -177,5 +163,5 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,
                                  .m_methods = functions};
-    return find_shared() ? PyModule_Create(&module) : NULL;
+    return PyModule_Create(&module);
 }

@@ -4,48 +4,44 @@
 
 #include <stdlib.h>
 
-enum {
-    MOST_IDLE = 256,       // streams come and go, and nobody says when one has gone
-    PER_THREAD_STREAM = 2, // cudaStreamPerThread: one handle, and a different stream in each thread
-};
+// None is ever destroyed: that waits for the GPU, and would break a capture that is under way.
+static Lease *idle;
 
-static Lease *idle; // the most recently used first
-
-static bool serves(const Lease *lease, opgen_backend backend, int device, void *stream) {
-    return lease->backend == backend && lease->device == device && lease->stream == stream &&
-           ((uintptr_t)stream != PER_THREAD_STREAM || pthread_equal(lease->thread, pthread_self()));
-}
-
-static void destroy_all_from(Lease **link) {
-    while (*link) {
-        Lease *lease = *link;
-        *link = lease->next;
-        opgen_queue_destroy(lease->queue);
-        free(lease);
+// One that last served this stream has scratch for it already.
+static Lease **find_idle(opgen_backend backend, int device, const void *stream) {
+    Lease **found = NULL;
+    for (Lease **link = &idle; *link; link = &(*link)->next) {
+        if ((*link)->backend != backend || (*link)->device != device)
+            continue;
+        if ((*link)->stream == stream)
+            return link;
+        found = found ? found : link;
     }
+    return found;
 }
 
 static opgen_status create(opgen_backend backend, int device, void *stream, Lease **lease) {
-    *lease = malloc(sizeof **lease);
-    if (!*lease)
+    Lease *made = malloc(sizeof *made);
+    if (!made)
         return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for a queue");
-    **lease = (Lease){NULL, NULL, backend, device, stream, pthread_self()};
-    opgen_status status = opgen_queue_create(&(*lease)->queue, backend, device, stream);
-    if (status != OPGEN_OK)
-        destroy_all_from(lease);
+    *made = (Lease){NULL, NULL, backend, device, stream};
+    opgen_status status = opgen_queue_create(&made->queue, backend, device, stream);
+    if (status == OPGEN_OK)
+        *lease = made;
+    else
+        free(made);
     return status;
 }
 
+// The stream is set at every call, since the same handle may by now mean another stream.
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease) {
-    Lease **link = &idle;
-    for (int passed = 0; *link && passed < MOST_IDLE; link = &(*link)->next, passed++)
-        if (serves(*link, backend, device, stream)) {
-            *lease = *link;
-            *link = (*lease)->next;
-            return OPGEN_OK;
-        }
-    destroy_all_from(link);
-    return create(backend, device, stream, lease);
+    Lease **link = find_idle(backend, device, stream);
+    *lease = link ? *link : NULL;
+    if (!link)
+        return create(backend, device, stream, lease);
+    *link = (*lease)->next;
+    (*lease)->stream = stream;
+    return opgen_queue_set_stream((*lease)->queue, stream);
 }
 
 void give_back_queue(Lease *lease) {

@@ -1,19 +1,16 @@
-// A queue for each device and stream that calls have used. The GIL guards them.
+// A queue for each device, and more while threads call at once. The GIL guards them.
 #pragma once
 
 #include <opgen.h>
-
-#include <pthread.h>
 
 typedef struct Lease {
     struct Lease *next;
     opgen_queue *queue;
     opgen_backend backend;
     int device;
-    void *stream;
-    pthread_t thread;
+    void *stream; // of its last call
 } Lease;
 
-// The caller has the queue to itself until it gives it back.
+// Even after a failure, `lease` is either NULL or the caller's alone until it is given back.
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease);
 void give_back_queue(Lease *lease);

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from . import _toolchain
-from ._library import Library, load
+from ._library import Library, open_library
 from ._toolchain import GENERATOR, LIBRARY, PACKAGE, Toolchain
 
 AnyPath = str | os.PathLike[str]
@@ -56,7 +56,7 @@ def build(
         (folder / "build.ninja").write_bytes(os.fsencode(rules))
         targets = ", ".join(["the CPU", *(f"sm_{number}" for number in toolchain.architectures)])
         _compile(folder, lock, f"opgen: {source.name} for {targets}" if progress else "")
-        return load(_snapshot(folder), prefix=prefix)
+        return open_library(_snapshot(folder, prefix), prefix)
 
 
 def _spelt(value: object) -> object:
@@ -126,12 +126,11 @@ def _compile(folder: Path, lock: int, title: str) -> None:
         raise BuildError("".join(errors or log).strip(), "".join(log))
 
 
-def _snapshot(folder: Path) -> Path:
+def _snapshot(folder: Path, prefix: str) -> Path:
     """A copy that is named for its contents, since a process loads a path only once."""
-    with (folder / LIBRARY).open("rb") as built:
-        snapshot = folder / f"loaded-{hashlib.file_digest(built, 'sha256').hexdigest()[:16]}.so"
-    for older in set(folder.glob("loaded-*")) - {snapshot}:
+    snapshot = folder / f"lib{prefix}.{digest_of(folder / LIBRARY)[:16]}.so"
+    for older in set(folder.glob(f"lib{prefix}.*.so")) - {snapshot}:
         older.unlink()  # which does no harm to those who have loaded it
     if not snapshot.exists():
-        Path(shutil.copy(folder / LIBRARY, folder / "loaded-draft")).rename(snapshot)
+        Path(shutil.copy(folder / LIBRARY, folder / "snapshot-draft")).rename(snapshot)
     return snapshot

@@ -5,12 +5,23 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
-from ._frameworks import Shape, framework_named, framework_of, type_code
+from ._framework import Framework, Shape
+from ._frameworks import framework_named, framework_of
 from ._native import infer, run
-from ._table import DTYPE_NAMES, TYPES, Entry, Role
+from ._table import DTYPE_NAMES, TYPES, Entry, Role, type_code
 
 Values = tuple[Any, ...]
 Options = tuple[int, int, Shape | None, Any] | None
+
+
+def _framework_for(array: Any) -> Framework:
+    return framework_of(array.__class__) or framework_named("numpy")
+
+
+def _as_indices(out: Any) -> Any:
+    if isinstance(out, list):
+        return [_as_indices(array) for array in out]
+    return _framework_for(out).as_index(out)
 
 
 class Operator:
@@ -20,6 +31,11 @@ class Operator:
         self.dtypes = [
             {t: DTYPE_NAMES[TYPES[own]] for t, own in out.types.items()} for out in self.outs
         ]
+        self.widens_integers = any(
+            own != t and TYPES[own] in ("i64", "u64")
+            for out in self.outs
+            for t, own in out.types.items()
+        )
         self.has_one_out = len(self.outs) == 1
         given = [argument.role for argument in entry.arguments if argument.role != Role.OUT]
         updates = (Role.INOUT, Role.TARGET, Role.POINTER)
@@ -40,6 +56,8 @@ class Operator:
             return out
         outs = self._allocate(given, options, keepdims, shape) if self.outs else ()
         run(self.address, given, outs, options, True)
+        if self.widens_integers:
+            outs = tuple([_as_indices(out) for out in outs])
         results = outs or tuple([given[at] for at in self.updated])
         return results[0] if len(results) == 1 else results or None
 
@@ -82,7 +100,7 @@ class Operator:
         self, given: Values, options: Options, keepdims: bool, shape: Shape | None
     ) -> Values:
         like, is_batch, results = infer(self.address, given, (), options, keepdims)
-        framework = framework_of(like.__class__) or framework_named("numpy")
+        framework = _framework_for(like)
         outs = []
         for dtypes in self.dtypes:
             arrays = []

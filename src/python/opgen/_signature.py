@@ -65,12 +65,11 @@ def make_function(entry: Entry, module: str) -> Function:
     given = "".join(f"{name}, " for name in names)
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
     operator = Operator(entry)
-    scope: dict[str, Any] = {
-        "__name__": module,
-        "opgen_call": operator.call_with if set(keywords) - {"out"} else operator.call,
-    }
-    source = f"lambda {', '.join(declared)}: opgen_call(({given}){passed})"
-    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), scope)
+    call = operator.call_with if set(keywords) - {"out"} else operator.call
+    # torch.compile imports the module of a function's globals, so those must be real.
+    source = f"lambda opgen_call: lambda {', '.join(declared)}: opgen_call(({given}){passed})"
+    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), globals())(call)
+    function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)
     function.__doc__ = _docstring(entry)
     return function

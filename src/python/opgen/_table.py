@@ -23,6 +23,18 @@ DTYPE_NAMES = {
     "f8e5m2": "float8_e5m2",
 }
 TYPES = ["void", *DTYPE_NAMES]
+# "float" and "int" are Python's, as in NumPy, and so differ from the list's.
+OTHER_NAMES = {"float": "f64", "int": "i64", "double": "f64", "half": "f16", "bool_": "bool"}
+
+
+def type_code(dtype: Any) -> int:
+    """The opgen_type of a name such as "bf16", or of any framework's dtype."""
+    name = getattr(dtype, "__name__", None) or str(dtype).removeprefix("torch.")
+    name = OTHER_NAMES.get(name, name)
+    for own, common in DTYPE_NAMES.items():
+        if name in (own, common):
+            return TYPES.index(own)
+    raise TypeError(f"opgen has no type like {name}, only {', '.join(DTYPE_NAMES)}")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <opgen/kernel/axes.hpp>
+#include <opgen/kernel/catching.hpp>
 
 // Marks a loop whose rounds touch different elements; the planner has refused other overlaps.
 #ifdef __clang__
@@ -19,8 +20,13 @@ namespace opgen::cpu {
 constexpr i64 part_size = 1 << 15;
 
 template <class Work> void for_each_part(i64 parts, const Work &work) {
-    auto call = [](const void *context, i64 part) { (*static_cast<const Work *>(context))(part); };
-    opgen_parallel_for(parts, call, &work);
+    first_exception failure;
+    const auto watched = [&](i64 part) { failure.watch([&] { work(part); }); };
+    const auto call = [](const void *context, i64 part) {
+        (*static_cast<decltype(&watched)>(context))(part);
+    };
+    opgen_parallel_for(parts, call, &watched);
+    failure.rethrow();
 }
 
 // Calls work(begin, end) on ranges that cover [0, n), where each index stands for `cost` elements.

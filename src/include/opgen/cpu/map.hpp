@@ -20,7 +20,7 @@ void map_run(const Arguments at, const strides<Arguments> stride, i64 count) {
     }
 }
 
-template <class Op> opgen_status map(const opgen_plan *plan) {
+template <class Op> opgen_status map_all(const opgen_plan *plan) {
     using arguments = typename Op::opgen_arguments;
     opgen_layout room;
     const axes<arguments> walked(opgen_layout_of(plan, &room)->kept);
@@ -31,6 +31,10 @@ template <class Op> opgen_status map(const opgen_plan *plan) {
         });
     });
     return OPGEN_OK;
+}
+
+template <class Op> opgen_status map(const opgen_plan *plan) {
+    return catching(*plan, [&] { return map_all<Op>(plan); });
 }
 
 } // namespace opgen::cpu

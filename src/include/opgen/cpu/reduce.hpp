@@ -5,7 +5,7 @@
 
 namespace opgen::cpu {
 
-template <class Op> opgen_status reduce(const opgen_plan *plan) {
+template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
     using arrays = typename fold<Op>::arrays;
     using inputs = typename Op::opgen_inputs;
     opgen_layout room;
@@ -33,6 +33,10 @@ template <class Op> opgen_status reduce(const opgen_plan *plan) {
         }
     });
     return OPGEN_OK;
+}
+
+template <class Op> opgen_status reduce(const opgen_plan *plan) {
+    return catching(*plan, [&] { return reduce_all<Op>(plan); });
 }
 
 } // namespace opgen::cpu

@@ -46,7 +46,7 @@ template <class Op> struct scanner : pairwise<Op, true> {
     }
 };
 
-template <class Op> opgen_status scan(const opgen_plan *plan) {
+template <class Op> opgen_status scan_all(const opgen_plan *plan) {
     using arrays = typename fold<Op>::arrays;
     opgen_layout room;
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
@@ -64,6 +64,10 @@ template <class Op> opgen_status scan(const opgen_plan *plan) {
             folder.scan_range(kept.locate(origin, line), 0, plan->n, folder.identity());
     });
     return OPGEN_OK;
+}
+
+template <class Op> opgen_status scan(const opgen_plan *plan) {
+    return catching(*plan, [&] { return scan_all<Op>(plan); });
 }
 
 } // namespace opgen::cpu

@@ -40,7 +40,7 @@ template <class Op> class bin_cache {
     }
 };
 
-template <class Op> opgen_status scatter(const opgen_plan *plan) {
+template <class Op> opgen_status scatter_all(const opgen_plan *plan) {
     using inputs = typename Op::opgen_inputs;
     opgen_layout room;
     const axes<inputs> walked(opgen_layout_of(plan, &room)->kept);
@@ -59,6 +59,10 @@ template <class Op> opgen_status scatter(const opgen_plan *plan) {
         bins.flush();
     });
     return OPGEN_OK;
+}
+
+template <class Op> opgen_status scatter(const opgen_plan *plan) {
+    return catching(*plan, [&] { return scatter_all<Op>(plan); });
 }
 
 } // namespace opgen::cpu

@@ -4,9 +4,8 @@
 #include "launch.cuh"
 
 #include <opgen/kernel/arguments.hpp>
+#include <opgen/kernel/catching.hpp>
 #include <opgen/kernel/numeric.hpp>
-
-#include <exception>
 
 namespace opgen::gpu {
 
@@ -66,8 +65,48 @@ template <class Parameter, class Value> bool keeps_value([[maybe_unused]] const 
         return true;
 }
 
+// libopgen can advise on these errors, and only the CUDA runtime has words for some of the rest.
 static inline opgen_status status_of(const opgen_plan &plan, cudaError_t error) {
-    return error ? opgen_launch_failed(plan.queue, plan.op->name, built_for(), error) : OPGEN_OK;
+    switch (error) {
+    case cudaSuccess:
+        return OPGEN_OK;
+    case cudaErrorMemoryAllocation:
+    case cudaErrorInsufficientDriver:
+    case cudaErrorCallRequiresNewerDriver:
+    case cudaErrorUnsupportedPtxVersion:
+    case cudaErrorInvalidDeviceFunction:
+    case cudaErrorNoKernelImageForDevice:
+        return opgen_launch_failed(plan.queue, plan.op->name, built_for(), error);
+    default:
+        return opgen_fail(OPGEN_ERROR_DEVICE, "%s: %s", plan.op->name, cudaGetErrorString(error));
+    }
+}
+
+// More than 48 KB in all must be asked for. Every thread asks for all that there is, so none undoes
+// another.
+template <class Function>
+opgen_status allow_shared(const opgen_plan &plan, Function *function, i64 bytes) {
+    static thread_local struct {
+        Function *function;
+        int architecture, bytes;
+    } fixed; // the static part, which is slow to ask about
+    const void *entry = reinterpret_cast<const void *>(function);
+    const opgen_device &device = *opgen_queue_device(plan.queue);
+    if (fixed.function != function || fixed.architecture != device.architecture) {
+        cudaFuncAttributes attributes;
+        if (const cudaError_t error = cudaFuncGetAttributes(&attributes, entry))
+            return status_of(plan, error);
+        fixed = {function, device.architecture, int(attributes.sharedSizeBytes)};
+    }
+    if (fixed.bytes + bytes <= 48 << 10)
+        return OPGEN_OK;
+    const int most = device.shared_bytes - fixed.bytes;
+    if (bytes > most)
+        return opgen_fail(OPGEN_ERROR_DEVICE,
+                          "%s: it asks for %lld bytes of shared memory, and the GPU has %d left",
+                          plan.op->name, (long long)bytes, most);
+    return status_of(plan,
+                     cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
 }
 
 template <class... Parameter>
@@ -79,28 +118,23 @@ opgen_status call(const opgen_plan &plan, const configuration &how, void (*funct
                           plan.op->name);
     if (how.grid.is_empty())
         return OPGEN_OK;
-    cudaError_t error = cudaSuccess;
-    if (how.shared.x > 48 << 10) // more must be asked for
-        error = cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                     int(how.shared.x));
+    if (const opgen_status status = how.shared.x ? allow_shared(plan, function, how.shared.x) : OPGEN_OK)
+        return status;
     void *addresses[] = {&values...};
-    return status_of(plan, error ? error
-                                 : cudaLaunchKernel(function, how.grid.size(), how.block.size(),
+    return status_of(plan, cudaLaunchKernel(reinterpret_cast<const void *>(function), how.grid.size(), how.block.size(),
                                                     addresses, size_t(how.shared.x),
                                                     given{plan}.stream()));
 }
 
 template <class Result, class... Parameter>
 opgen_status call(const opgen_plan &plan, host_function, Result (*function)(Parameter...),
-                  std::decay_t<Parameter>... values) try {
-    if constexpr (std::is_same_v<Result, cudaError_t>)
-        return status_of(plan, function(static_cast<Parameter>(values)...));
-    else
-        return function(static_cast<Parameter>(values)...), OPGEN_OK;
-} catch (const std::exception &thrown) {
-    return opgen_fail(OPGEN_ERROR_DEVICE, "%s: threw: %s", plan.op->name, thrown.what());
-} catch (...) {
-    return opgen_fail(OPGEN_ERROR_DEVICE, "%s: threw an exception", plan.op->name);
+                  std::decay_t<Parameter>... values) {
+    return catching(plan, [&] {
+        if constexpr (std::is_same_v<Result, cudaError_t>)
+            return status_of(plan, function(static_cast<Parameter>(values)...));
+        else
+            return function(static_cast<Parameter>(values)...), OPGEN_OK;
+    });
 }
 
 template <class How, class Result, class... Parameter, class... Value>

@@ -50,7 +50,7 @@ struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
 #pragma nv_exec_check_disable
     static OPGEN_INLINE void opgen_body(const F *f, compute_t<Out> &result,
                                         compute_t<std::remove_const_t<In>>... values) {
-        result = compute_t<Out>(widen((*f)(values...)));
+        result = on_the_way_to<Out>(widen((*f)(values...)));
     }
 };
 

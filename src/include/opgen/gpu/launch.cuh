@@ -6,6 +6,12 @@
 
 #include <stdio.h>
 
+#if CUDART_VERSION < 12010
+#error "opgen needs CUDA 12.1 or later"
+#elif OPGEN_ARCH && OPGEN_ARCH < 700
+#error "opgen needs a GPU architecture of sm_70 or later"
+#endif
+
 namespace opgen::gpu {
 
 // Every kernel starts with this, since it may be launched before the previous one has ended. For
@@ -44,15 +50,17 @@ __device__ __forceinline__ void prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-// Such as "sm_80 sm_90".
+// Such as "sm_80 sm_90 with CUDA 13.0".
 static inline const char *built_for() {
     static const struct names {
-        char text[128] = "";
+        char text[256] = "";
         names() {
             static constexpr int architectures[] = {__CUDA_ARCH_LIST__};
             for (int architecture : architectures)
-                snprintf(text + strlen(text), sizeof text - strlen(text), "%ssm_%d",
-                         *text ? " " : "", architecture / 10);
+                snprintf(text + strlen(text), sizeof text - strlen(text), "sm_%d ",
+                         architecture / 10);
+            snprintf(text + strlen(text), sizeof text - strlen(text), "with CUDA %d.%d",
+                     CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
         }
     } names;
     return names.text;
@@ -66,7 +74,7 @@ struct grid {
 };
 
 template <auto Kernel> static int find_kernel(void **handle) {
-    return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle), Kernel);
+    return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle), reinterpret_cast<const void *>(Kernel));
 }
 
 // The parameters have exactly the kernel's types.

@@ -4,6 +4,8 @@
 
 #include "arguments.hpp"
 #include "atomic.hpp"
+#include "normal.hpp"
+#include "rounding.hpp"
 
 #include <stdio.h>
 

@@ -1,0 +1,53 @@
+// The normal distribution function. `1 + erf` would lose its lower tail, and CUDA's normcdff is too
+// slow to keep up with memory.
+#pragma once
+
+#include "numeric.hpp"
+
+namespace opgen {
+
+#if OPGEN_ARCH
+
+// exp(-a * a / 2). Both roundings of the exponent are put back, since it magnifies them.
+__device__ __forceinline__ float gaussian(float a) {
+    const float exponent = -0.5f * a * a, lost = fmaf(-0.5f * a, a, -exponent);
+    const float binary = __fmul_rn(exponent, 1.44269504f);
+    const float power = exp2f(binary);
+    return fmaf(power, fmaf(binary, -0.693147181f, exponent) + lost, power);
+}
+
+// The area beyond a, as gaussian(a) times a minimax polynomial in 1 / (1 + 5a / 16).
+__device__ __forceinline__ float upper_tail(float a) {
+    float t, sum = 0.0359902576f;
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(t) : "f"(fmaf(a, 0.3125f, 1)));
+    constexpr float terms[] = {-0.143171338f, 0.159041458f, -0.0178444374f, 0.111491733f,
+                               0.107226206f,  0.123861472f, 0.123404726f};
+    OPGEN_UNROLL
+    for (const float term : terms)
+        sum = fmaf(sum, t, term);
+    return sum * t * gaussian(a);
+}
+
+#endif
+
+OPGEN_INLINE float normal_cdf(float x) {
+#if OPGEN_ARCH
+    const float tail = upper_tail(opgen::min(opgen::abs(x), 14.6f)); // where it has reached zero
+    return x < 0 ? tail : 1 - tail;
+#else
+    return float(0.5 * ::erfc(x * -0.70710678118654752));
+#endif
+}
+
+OPGEN_INLINE double normal_cdf(double x) {
+#if OPGEN_ARCH
+    return ::normcdf(x);
+#else
+    // In the tail, erfc magnifies the rounding of its argument, so that is put back.
+    const long double exact = opgen::max(x, -40) * -0.70710678118654752440L;
+    const double z = double(exact);
+    return 0.5 * ::erfc(z) * (z > 0 ? 1 - 2 * z * double(exact - z) : 1);
+#endif
+}
+
+} // namespace opgen

@@ -1,0 +1,25 @@
+// The members of a Framework of _framework.py, read once.
+#pragma once
+
+#include <Python.h>
+
+#include <dlpack/dlpack.h>
+#include <stdbool.h>
+
+#define FRAMEWORK_MEMBERS(X)                                                                       \
+    X(exchange)                                                                                    \
+    X(has_streams)                                                                                 \
+    X(is_immutable)                                                                                \
+    X(watchers) X(screens) X(vet) X(storage_offset) X(export) X(stream) X(note_written)
+
+typedef struct Framework {
+    struct Framework *next;
+    PyObject *object;
+#define DECLARE(member) PyObject *member;
+    FRAMEWORK_MEMBERS(DECLARE)
+#undef DECLARE
+    const DLPackExchangeAPI *api; // from `exchange`, or NULL
+} Framework;
+
+// NULL if it is not a type of array, and then an exception may say why.
+const Framework *framework_of(PyTypeObject *type);

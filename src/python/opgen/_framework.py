@@ -1,0 +1,59 @@
+"""What differs from one array framework to the next."""
+
+import importlib
+import re
+from collections.abc import Callable
+from typing import Any
+
+Shape = tuple[int, ...]
+# A DLPack capsule, the true element type if the capsule gives another, and whether the array is
+# read-only though the capsule does not say so.
+Export = tuple[Any, int, bool]
+
+
+class Framework:
+    """Any arrays that speak DLPack. The C module reads these members once."""
+
+    oldest: tuple[int, ...] = ()
+    exchange: Any = None  # DLPack's C functions, which stand in for export() and stream()
+    has_streams = False  # otherwise a call takes the default stream, and waits for it
+    is_immutable = False
+    # These run at every call, so they are best written in C.
+    watchers: tuple[Callable[[], bool], ...] = ()  # vet() gets every array while one is true
+    screens: tuple[Callable[[Any], bool], ...] = ()  # vet() gets an array of which one is true
+    storage_offset: Callable[[Any], int] | None = None
+    note_written: Callable[[list[Any]], None] | None = None
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.module: Any = importlib.import_module(name)
+        spelt = self.module.__version__ if self.oldest else ""
+        self.version = tuple(int(number) for number in re.findall(r"\d+", spelt)[:3])
+        if self.version < self.oldest:
+            oldest = ".".join(map(str, self.oldest))
+            raise RuntimeError(f"is from {name} {spelt}, and opgen needs {oldest} or later")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def vet_type(self, kind: type) -> None:
+        """Raises if arrays of this type are not plain memory."""
+
+    def vet(self, array: Any) -> None:
+        """Raises if DLPack would lose some of the array's meaning."""
+
+    def export(self, array: Any) -> Export:
+        try:
+            return array.__dlpack__(max_version=(1, 0)), 0, False
+        except TypeError:  # it predates versions
+            return array.__dlpack__(), 0, False
+
+    def stream(self, device: int) -> int:
+        return 0
+
+    def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
+        raise TypeError(f"opgen cannot allocate an array of {self}; pass out=")
+
+    def as_index(self, array: Any) -> Any:
+        """A new result that may be of 64-bit integers, in a form that can index other arrays."""
+        return array

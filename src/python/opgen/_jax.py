@@ -1,0 +1,36 @@
+"""JAX, which does not tell its stream. A result is a new array, filled before JAX can read it."""
+
+import importlib
+from typing import Any
+
+from ._framework import Export, Framework, Shape
+
+
+class Jax(Framework):
+    oldest = (0, 4, 38)
+    is_immutable = True
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        is_recent = hasattr(self.module, "enable_x64")
+        home = self.module if is_recent else importlib.import_module("jax.experimental")
+        self.enable_x64 = home.enable_x64
+
+    def export(self, array: Any) -> Export:
+        if isinstance(array, self.module.core.Tracer):
+            raise TypeError("it is being traced, as by jax.jit or jax.grad")
+        return super().export(array.block_until_ready())
+
+    def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
+        jnp = self.module.numpy
+        with self.enable_x64(True):  # or an i64 result would be given 32 bits
+            return jnp.zeros(shape, getattr(jnp, dtype), device=like.device)
+
+    def as_index(self, array: Any) -> Any:
+        """In 32-bit mode JAX indexes by arrays of 64-bit integers, but not by a single one."""
+        narrow = self.module.dtypes.canonicalize_dtype(array.dtype)
+        if array.ndim > 0 or narrow == array.dtype or narrow.kind not in "iu":
+            return array
+        value, limits = int(array), self.module.numpy.iinfo(narrow)
+        fits = limits.min <= value <= limits.max
+        return self.module.device_put(narrow.type(value), array.device) if fits else array

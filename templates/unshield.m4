@@ -1,0 +1,2 @@
+EACH(PLAIN_WORDS, `#pragma pop_macro("MACRO")
+')m4_dnl
