@@ -6,8 +6,8 @@
 
 void describe_library(const Library *library, Definitions *definitions);
 
-// Its parts: an operator as C sees it; the C++ of an entry, its functor, or a KERNEL's pair; and the
-// user's headers.
+// Its parts: an operator as C sees it; the C++ of an entry, its functor, or a KERNEL's pair; and
+// the user's headers.
 void describe_interface(Record *record, const Operator *op, const char *stem);
 void describe_entry(Record *record, const Entry *entry);
 void describe_functor(Record *record, const Entry *entry);

@@ -57,9 +57,10 @@ static void describe_directive(RecordList *lines, const Library *library,
     Record line = new_record(lines);
     set_word(&line, "EFFECT", own ? "own" : system ? "system" : is_change ? "change" : "none");
     set_text(&line, "SUBJECT", own ? outline_name(library, own) : system ? system : first);
-    set_text(&line, "DIRECTIVE",
-             format("#%s%s%s", name, *first ? " " : "",
-                    is_kept ? condition_text(library, directive) : spelling_of(directive->operands)));
+    set_text(
+        &line, "DIRECTIVE",
+        format("#%s%s%s", name, *first ? " " : "",
+               is_kept ? condition_text(library, directive) : spelling_of(directive->operands)));
     add_record(lines, line);
     if (is_change)
         push_if_new(changed, first);
@@ -91,7 +92,8 @@ static void describe_plain_words(Record *root, const Library *library) {
         Record word = new_record(&words);
         set_text(&word, "MACRO", substring(given, end_of_word(given)));
         set_text(&word, "DEFINITION",
-                 equals ? format("%s %s", substring(given, equals), equals + 1) : format("%s 1", given));
+                 equals ? format("%s %s", substring(given, equals), equals + 1)
+                        : format("%s 1", given));
         add_record(&words, word);
     }
 }

@@ -40,8 +40,9 @@ const char *search_header(const Library *library, const char *name, const char *
 
 bool locate_header(const Library *library, Header *header) {
     header->file = search_header(library, header->path, header->place.file);
-    return header->file || error_at(header->place,
-                                    "cannot find '%s' beside this list or in a -I folder", header->path);
+    return header->file ||
+           error_at(header->place, "cannot find '%s' beside this list or in a -I folder",
+                    header->path);
 }
 
 const char *own_header_of(const Library *library, const Directive *directive) {
@@ -67,7 +68,8 @@ void add_own_headers(const Library *library, const char *file, OwnHeaders *heade
 static const char needed_by_opgen[] =
     "alloca.h assert.h cmath cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h cuda_runtime.h "
     "endian.h exception features.h features-time64.h initializer_list limits limits.h math.h new "
-    "opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h stdlib.h string.h strings.h "
+    "opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h stdlib.h string.h "
+    "strings.h "
     "time.h type_traits typeinfo utility";
 
 const char *list_folder(const Library *library) {
@@ -76,7 +78,9 @@ const char *list_folder(const Library *library) {
     FOR_EACH (name, names)
         if (real_file(format("%s%s", folder, *name)))
             return NULL;
-    return strlen(folder) > 1 ? substring(folder, folder + strlen(folder) - 1) : *folder ? folder : ".";
+    return strlen(folder) > 1 ? substring(folder, folder + strlen(folder) - 1)
+           : *folder          ? folder
+                              : ".";
 }
 
 static bool may_be_generated(const Library *library, const char *name) {
@@ -96,7 +100,7 @@ static bool may_be_generated(const Library *library, const char *name) {
 const char *include_name(const Library *library, Header header) {
     const char *beside = list_folder(library) ? library->list_path : NULL;
     const char *by_compiler = search_header(library, header.path, beside);
-    bool is_found = by_compiler && equal(by_compiler, header.file) &&
-                    !may_be_generated(library, header.path);
+    bool is_found =
+        by_compiler && equal(by_compiler, header.file) && !may_be_generated(library, header.path);
     return is_found ? header.path : header.file;
 }

@@ -144,10 +144,10 @@ typedef struct {
     const char *list_path;
     bool has_cuda;
     Strings include_folders, definitions; // from -I and -D
-    Operators operators; // in the order of the list
-    Headers headers; // those of INCLUDE
-    OwnHeaders included; // those, and what they include
-    Strings inputs;         // every file whose text went into the library
+    Operators operators;                  // in the order of the list
+    Headers headers;                      // those of INCLUDE
+    OwnHeaders included;                  // those, and what they include
+    Strings inputs;                       // every file whose text went into the library
 } Library;
 
 const Entry *first_entry(const Operator *op);

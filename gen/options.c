@@ -24,16 +24,11 @@ static const char usage[] =
     "OPGEN_CC and OPGEN_M4 name the C compiler and GNU m4 (default: cc and m4).\n";
 
 static const struct option long_options[] = {
-    {"prefix", required_argument, NULL, 'p'},
-    {"no-cuda", no_argument, NULL, 'n'},
-    {"check", no_argument, NULL, ACTION_CHECK},
-    {"list", no_argument, NULL, ACTION_LIST},
-    {"inputs", no_argument, NULL, ACTION_INPUTS},
-    {"outputs", no_argument, NULL, ACTION_OUTPUTS},
-    {"cflags", no_argument, NULL, ACTION_CFLAGS},
-    {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'v'},
-    {0},
+    {"prefix", required_argument, NULL, 'p'},     {"no-cuda", no_argument, NULL, 'n'},
+    {"check", no_argument, NULL, ACTION_CHECK},   {"list", no_argument, NULL, ACTION_LIST},
+    {"inputs", no_argument, NULL, ACTION_INPUTS}, {"outputs", no_argument, NULL, ACTION_OUTPUTS},
+    {"cflags", no_argument, NULL, ACTION_CFLAGS}, {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'v'},          {0},
 };
 
 static _Noreturn void misuse(const char *cause) {

@@ -3,7 +3,14 @@
 
 #include "base.h"
 
-typedef enum { ACTION_WRITE, ACTION_CHECK, ACTION_LIST, ACTION_INPUTS, ACTION_OUTPUTS, ACTION_CFLAGS } Action;
+typedef enum {
+    ACTION_WRITE,
+    ACTION_CHECK,
+    ACTION_LIST,
+    ACTION_INPUTS,
+    ACTION_OUTPUTS,
+    ACTION_CFLAGS
+} Action;
 
 typedef struct {
     Action action;

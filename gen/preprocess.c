@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static Strings command_for(const char *path, Strings flags, const char *keeping) {
+static Strings command_for(const char *path, Strings flags, const char *mode) {
     const char *compiler = getenv("OPGEN_CC");
     Strings command = split_words(compiler ? compiler : ""); // may be "ccache cc"
     if (command.count == 0)
@@ -17,11 +17,12 @@ static Strings command_for(const char *path, Strings flags, const char *keeping)
     // No system macros or headers, so that a list means the same on every machine. It is read as
     // C++, where `#if true` holds, and has the macros of C, as when a C file includes it.
     Strings fixed = split_words("-E -x c++ -std=gnu++17 -fno-operator-names -undef -nostdinc "
-                                "-U__cplusplus -U_GNU_SOURCE -D__STDC_VERSION__=202000L "
-                                "-Wfatal-errors");
+                                "-U__cplusplus -U_GNU_SOURCE -D__STDC_VERSION__=202000L");
     FOR_EACH (flag, fixed)
         PUSH(command, *flag);
-    PUSH(command, keeping);
+    Strings chosen = split_words(mode);
+    FOR_EACH (flag, chosen)
+        PUSH(command, *flag);
     // Defined as themselves, the keywords survive, and a list's `#ifndef MAP` default is skipped.
     Strings keywords = split_words(ENTRY_KEYWORDS);
     FOR_EACH (keyword, keywords)
@@ -53,12 +54,20 @@ static void check_included_files(const char *output) {
     }
 }
 
-static Outcome run_preprocessor(const char *path, Strings flags, const char *keeping) {
-    return run_program((Program){command_for(path, flags, keeping), .is_bounded = true});
+static Outcome run_preprocessor(const char *path, Strings flags, const char *mode) {
+    return run_program((Program){command_for(path, flags, mode), .is_bounded = true});
+}
+
+// As C++, GCC refuses a character such as a curly quote even under `#if 0`. The lexer judges those.
+static Outcome run_for_code(const char *path, Strings flags) {
+    Outcome outcome = run_preprocessor(path, flags, "-dD -Wfatal-errors");
+    if (outcome.succeeded || !strstr(string_of(outcome.errors), "extended character"))
+        return outcome;
+    return run_preprocessor(path, flags, "-dD -Wfatal-errors -fno-extended-identifiers");
 }
 
 static const char *code_of(const char *path, Strings flags) {
-    Outcome outcome = run_preprocessor(path, flags, "-dD");
+    Outcome outcome = run_for_code(path, flags);
     if (outcome.output.length > 0)
         check_included_files(outcome.output.data);
     if (outcome.output.length > MAX_TEXT_BYTES)

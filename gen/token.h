@@ -14,14 +14,14 @@ typedef enum {
     TOKEN_CHARACTER,
     TOKEN_PUNCTUATION, // always one character: `spaced` tells `< <` from `<<`
     TOKEN_PRAGMA,      // a whole line
-    TOKEN_COMMENT, // which the scanner alone sees
+    TOKEN_COMMENT,     // which the scanner alone sees
 } TokenKind;
 
 typedef struct {
     TokenKind kind;
     const char *text;
     Place place;
-    bool spaced;     // white space or a comment comes before it
+    bool spaced; // white space or a comment comes before it
 } Token;
 
 // A run of tokens. `end` is excluded, but may always be read.

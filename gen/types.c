@@ -122,7 +122,9 @@ static bool unknown_type(Span words, const char *set_names) {
     const char *set = type ? NULL : nearest_word(spelling, set_names);
     type = type ? type : nearest_word(spelling, names.data);
     return error_at(words.begin->place, "unknown type '%s'%s", spelling,
-                    offer(set && type ? format("%s' or '%s", set, type) : set ? set : type));
+                    offer(set && type ? format("%s' or '%s", set, type)
+                          : set       ? set
+                                      : type));
 }
 
 bool parse_type(Span words, Type *type) {

@@ -80,7 +80,8 @@ static void check_macros(const Lexed *list, const HeaderMacros *headers) {
         check_definition(macro, headers);
     }
     FOR_EACH (file, list->files) {
-        Directives directives = is_header(headers, *file) ? (Directives){0} : read_directives(*file);
+        Directives directives =
+            is_header(headers, *file) ? (Directives){0} : read_directives(*file);
         FOR_EACH (directive, directives)
             if (is_condition(directive))
                 check_condition(directive, &listed, headers);
@@ -114,7 +115,8 @@ static void check_kernel_types(const Entry *kernel, Operators operators) {
                 unused &= ~pair->types;
     if (unused)
         warning_at(kernel->place, "'%s' gets no operator for %s: no functor fits '%s' there",
-                   kernel->name, type_names(unused), first_argument(kernel, ONLY(ROLE_FUNCTOR))->name);
+                   kernel->name, type_names(unused),
+                   first_argument(kernel, ONLY(ROLE_FUNCTOR))->name);
 }
 
 void print_warnings(const Library *library, Entries entries, const Lexed *list) {

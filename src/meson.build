@@ -11,6 +11,11 @@ exports = meson.current_source_dir() / 'package/exports.map'
 speed_options = meson.is_subproject() ? ['optimization=3', 'debug=false'] : []
 
 if has_cuda
+  cuda_version = meson.get_compiler('cuda').version()
+  if cuda_version.version_compare('<12.1')
+    error(f'opgen needs CUDA 12.1 or later, and nvcc is @cuda_version@; -Dcuda=disabled does without')
+  endif
+
   cuda_architectures = get_option('gpu_arch')
   if cuda_architectures == ['native']
     cuda_architectures = []
@@ -32,6 +37,8 @@ if has_cuda
   foreach architecture : cuda_architectures
     if architecture.strip('0123456789') != '' or architecture == ''
       error('gpu_arch is native, or numbers such as 90 or 80,90, and not', architecture)
+    elif architecture.to_int() < 70
+      error(f'opgen needs sm_70 or later, and not sm_@architecture@; -Dcuda=disabled does without')
     endif
     cuda_arch_args += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
     newest = architecture.to_int() > newest ? architecture.to_int() : newest
@@ -56,8 +63,8 @@ runtime_sources = files(
 runtime_args = []
 if has_cuda
   nvcc = meson.get_compiler('cuda').cmd_array()
-  nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
-  runtime_args += ['-isystem', nvcc_steps.split('INCLUDES="-I')[1].split('"')[0]]
+  including = run_command(nvcc, '-E', '-x', 'cu', '-include', 'cuda.h', '/dev/null', check: true)
+  runtime_args += ['-isystem', including.stdout().split('/cuda.h"')[0].split('"')[-1]]
 elif is_wheel
   find_header = [python, files('python/find_header.py')]
   cuda_h = run_command(find_header, 'nvidia-cuda-runtime', 'cuda.h', check: true)

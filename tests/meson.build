@@ -12,7 +12,7 @@ programs += executable('functors', 'programs/functors.cpp',
   dependencies: test_libraries,
   build_by_default: false,
 )
-foreach name : has_cuda ? ['streams'] : []
+foreach name : has_cuda ? ['scratch', 'streams'] : []
   programs += executable(name, 'programs' / name + '.cu',
     cuda_args: cuda_arch_args,
     dependencies: test_libraries,

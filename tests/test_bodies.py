@@ -128,3 +128,17 @@ def test_the_usual_maths(queue, t):
     x = np.arange(1, 50) / 8
     wanted = np.sin(x) + x**2 + np.arctan2(x, 2) + np.floor(x) + x * x + x + x**-0.5 + 2
     assert_close(evaluate(queue, probe["maths"], t, list(x)), wanted, 8)
+
+
+def test_an_assignment_to_a_narrow_output_rounds_once(queue):
+    halfway = np.array([1 + 2.0**-11, 1 + 2.0**-8, 1 + 2.0**-4])
+    x = np.concatenate([halfway + 2.0**-30, halfway - 2.0**-30, halfway])
+    counts = np.array([2**40 + 2**32 + 1, -(2**40) - 2**32 - 1, 2049])
+    for t, values in (("f64", x), ("i64", counts)):
+        for got in evaluate(queue, probe["assigned"], t, values):
+            assert_same(got, types.convert(types.NAME[got.dtype], values))
+    assert evaluate(queue, probe["assigned"], "f64", x)[0][0] == 1.0009765625
+
+
+def test_a_small_integer_wraps_once_it_is_cast_back(queue):
+    assert_same(evaluate(queue, probe["wraps"], "i8", [127, 5])[1], [False, True])

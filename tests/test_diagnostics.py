@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from support.paths import INCLUDE, opgen, run
+from support.paths import INCLUDE, ROOT, opgen, run
 
 GOOD = "MAP(good, f32, (in T x, out T y), y = x)"
 FOLD = "r, f32, (in T x, out T y)"
@@ -13,7 +13,8 @@ FROM = 'from("list.def")'
 
 # Each is one line of a list, with a part of the message that it must bring.
 MISTAKES = {
-    "MAP(a, FLOAT, (out T y), y = 1)": "unknown type 'FLOAT'; did you mean 'float'?",
+    "MAP(a, FLOAT, (out T y), y = 1)": "unknown type 'FLOAT'; did you mean 'FLOATS' or 'float'?",
+    "MAP(a, float32, (out T y), y = 1)": "did you mean 'f32'?",
     "MAP(a, NUMBER, (out T y), y = 1)": "did you mean 'NUMBERS'?",
     "MAP(a, (f32, f46), (out T y), y = 1)": "unknown type 'f46'",
     "MAP(a, (), (out T y), y = 1)": "expected a type or a set",
@@ -22,7 +23,8 @@ MISTAKES = {
     "MAP(a, f32, (otu T y), y = 1)": "unknown role 'otu'; did you mean 'out'?",
     "MAP(a, f32, (out y), y = 1)": "needs a type and a name",
     "MAP(a, f32, (out T *y), y = 1)": "unexpected '*' in an argument",
-    "MAP(a, f32, (out T y,), y = 1)": "expected an argument before ')'",
+    "MAP(a, f32, (out T y,,), y = 1)": "expected an argument before ','",
+    "MAP(a, f32, (const out T y), y = 1)": "const",
     "MAP(a, f32, (in T y, out T y), y = 1)": "two arguments named 'y'",
     "MAP(a, f32, (out T new), new = 1)": "it is a C++ keyword",
     "MAP(a, f32, (out T f32), f32 = 1)": "it is a type",
@@ -129,6 +131,55 @@ def test_another_encoding_is_named(tmp_path, encoding, opened):
 def test_a_character_that_only_looks_like_code_is_named(tmp_path, character):
     errors = errors_of(tmp_path, GOOD.replace("y = x", f"y = 2{character}x"))
     assert errors.startswith(f"list.def:1: error: this line holds U+{ord(character):04X}")
+
+
+KERNEL = 'KERNEL(k, (f16, f32), (float *p, float f(float)), from("cfg.h"))'
+CONFIGURATION = "#ifndef ORDER\n#define ORDER 1\n#endif\n#if WIDE\n#endif\n#define SET(v) y = v\n"
+
+# Lists that are valid, and unlikely to mean what was meant.
+DOUBTS = {
+    "MAP(a, f32, (in T x, out T y), T y = 2 * x)": "'y' is never set: a variable of that name",
+    "MAP(a, f32, (in T x, out T y), 2 * x)": "'y' is never set",
+    "MAP(a, f32, (in T x, inout T y), T z = x, y = z)": "'y' is never set",
+    f"REDUCE({FOLD}, combine(add), store(sqrt(acc)))": "'y' is never set",
+    "#define ORDER 5": r"only the list sees this definition of 'ORDER', and not \S*cfg.h:2",
+    "#define WIDE 1": r"'WIDE', and not \S*cfg.h:4, which tests it",
+    "#if ORDER > 0\n#endif": r"conditions do not see 'ORDER', which is defined at \S*cfg.h:2",
+    "#ifdef __CUDA_ARCH__\n#endif": "a list never sees __CUDA_ARCH__",
+    KERNEL: "'k' gets no operator for f16",
+}
+
+
+def warnings_of(folder, line):
+    (folder / "cfg.h").write_text(CONFIGURATION)
+    (folder / "list.def").write_text(f'{GOOD.replace("f32", "FLOATS")}\n{line}\nINCLUDE("cfg.h")\n')
+    return opgen("--check", "list.def", cwd=folder).stderr
+
+
+@pytest.mark.parametrize(("line", "cause"), DOUBTS.items())
+def test_a_doubt_is_one_warning_at_its_line(tmp_path, line, cause):
+    message, _ = warnings_of(tmp_path, line).splitlines()
+    assert re.match(f"list.def:2: warning: .*{cause}", message), message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "MAP(a, f32, (in T x, out T y), SET(x))",
+        "MAP(a, f32, (in T x, out T y), { T y = x; } y = x)",
+        "MAP(a, f32, (in T x, out T y), T &same = y; same = x)",
+        "MAP(a, f32, (in T x, out T y, out T z), if (x > 0) y = x, z = x)",
+        "#define ORDER 1",
+        '#include "cfg.h"\n#if ORDER\n#endif',
+    ],
+)
+def test_a_sound_line_brings_no_warning(tmp_path, line):
+    assert warnings_of(tmp_path, line) == ""
+
+
+@pytest.mark.parametrize("path", ["ops.def", "examples/examples.def", "tests/lists/probe.def"])
+def test_the_projects_own_lists_bring_no_warning(path):
+    assert opgen("--check", ROOT / path).stderr == ""
 
 
 def test_an_error_leaves_earlier_output_untouched(tmp_path):

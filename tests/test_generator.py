@@ -54,6 +54,34 @@ def test_a_list_means_the_same_however_it_is_saved(tmp_path, respell):
     assert generate(tmp_path / "é b `'$1", respell(text)) == generate(tmp_path / "plain", text)
 
 
+@pytest.mark.parametrize(
+    ("clean", "other"),
+    [
+        ("(f32, f64)", "(f32, f64,)"),
+        ("T scale)", "T scale,)"),
+        ("in T x", "const in T x"),
+        ("in T x", "in const T x"),
+        ("size_t count", "std::size_t count"),
+        ("T f(T, T)", "T f(T a, T b)"),
+        ("only(add)", "only(add,)"),
+    ],
+)
+def test_other_spellings_mean_the_same(tmp_path, clean, other):
+    text = f"""{ADD}
+        MAP(grow, (f32, f64), (in T x, out T y, size_t count, T scale),
+            y = x * scale + count)
+        KERNEL(each, f32, (T *p, T f(T, T)), from("list.def"), only(add))"""
+    assert clean in text
+    respelt = text.replace(clean, other)
+    assert generate(tmp_path / "other", respelt) == generate(tmp_path / "clean", text)
+
+
+def test_text_that_is_skipped_may_hold_any_character(tmp_path):
+    entry = "/// Größer.\nMAP(a, f32, (out T y), T α = 2; y = α)"
+    skipped = generate(tmp_path / "skipped", f"#if 0\n“2 × 3”\n#endif\n{entry}")
+    assert skipped["ops.c"] == generate(tmp_path / "plain", entry)["ops.c"]
+
+
 def test_plain_comments_may_be_in_any_encoding(tmp_path):
     (tmp_path / "list.def").write_text(f"// größer\n{ADD} /* é */", encoding="latin-1")
     assert opgen("--list", "list.def", cwd=tmp_path).stdout == "add\n"

@@ -1,5 +1,7 @@
 """opgen.build, and the package as pip installs it."""
 
+import os
+import pickle
 import re
 import shutil
 import sys
@@ -40,6 +42,91 @@ def test_only_what_changed_is_compiled(tmp_path, capsys):
     assert (build(FIRST)[0].first(ONE), original.first(ONE)) == (30, 20)
 
 
+def write_with_an_old_date(path, text):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text)
+    os.utime(path, (1, 1))
+
+
+def test_headers_count_by_their_content_and_by_where_they_resolve(tmp_path, capsys):
+    source, near, far = tmp_path / "ops.def", tmp_path / "near", tmp_path / "far"
+    source.write_text('INCLUDE("outer.h")\nMAP(gain, f32, (in T x, out T y), y = GAIN * x)')
+    near.mkdir()
+
+    def gain():
+        library = opgen.build(source, cache=tmp_path, cuda=False, include_dirs=[near, far])
+        return library.gain(ONE), "ops_gain" in capsys.readouterr().err
+
+    write_with_an_old_date(far / "outer.h", "#include <inner.h>")
+    write_with_an_old_date(far / "inner.h", "#define GAIN 2")
+    assert gain() == (2, True)
+    write_with_an_old_date(far / "inner.h", "#define GAIN 3")
+    assert gain() == (3, True)
+    write_with_an_old_date(near / "inner.h", "#define GAIN 4")
+    assert gain() == (4, True)
+    write_with_an_old_date(tmp_path / "outer.h", "#define GAIN 5")
+    assert gain() == (5, True)
+    (tmp_path / "outer.h").touch()
+    assert gain() == (5, False)
+    (tmp_path / "outer.h").unlink()
+    assert gain() == (4, True)
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_a_kernels_file_counts_in_each_pass_of_nvcc(tmp_path, capsys):
+    entry = 'KERNEL(each, f32, (T *x, T f(T)), from("kernel.cuh"), grid(1), block(1))'
+    (tmp_path / "ops.def").write_text(ADDED + entry)
+
+    def compiled(device, host):
+        text = f"""
+            #ifdef __CUDA_ARCH__
+            #define STEP {device}
+            #else
+            #define STEP {host}
+            #endif
+            template <class F> __global__ void each(float *x, F f) {{ *x = f(*x) + STEP; }}
+        """
+        write_with_an_old_date(tmp_path / "kernel.cuh", text)
+        opgen.build(tmp_path / "ops.def", cache=tmp_path, gpu_arch=[90])
+        return re.findall(r"\] (ops\S+)", capsys.readouterr().err)
+
+    assert len(compiled(1, 1)) == 4
+    assert compiled(2, 1) == compiled(2, 2) == ["ops_each_added.cu"]
+    assert compiled(2, 2) == []
+
+
+def test_a_header_that_is_edited_during_the_build(tmp_path, monkeypatch):
+    header, compiler = tmp_path / "gain.h", tmp_path / "compiler"
+    (tmp_path / "ops.def").write_text('INCLUDE("gain.h")' + ADDED.replace("3 *", "GAIN *"))
+    edit = f"echo '#define GAIN 2' > '{header}'; touch '{compiler}.done'"
+    compiler.write_text(f"""#!/bin/sh
+        case "$*" in *ops_added.cpp\\ *) [ -e '{compiler}.done' ] || {{ {edit}; }} ;; esac
+        exec c++ "$@"
+    """)
+    compiler.chmod(0o755)
+    monkeypatch.setenv("CXX", str(compiler))
+    for wanted in (2, 1):
+        header.write_text("#define GAIN 1")
+        assert opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=False).added(ONE) == wanted
+
+
+def test_what_is_built_can_be_loaded_and_sent_to_another_process(tmp_path):
+    (tmp_path / "ops.def").write_text(ADDED)
+    built = opgen.build(tmp_path / "ops.def", prefix="mine", cache=tmp_path, cuda=False)
+    assert opgen.load(built.__file__).added(ONE) == 3
+    (tmp_path / "saved").write_bytes(pickle.dumps((built, built.added, ONE)))
+    use = "import pickle; m, f, x = pickle.load(open('saved', 'rb')); print(m.added(f(x)))"
+    assert (
+        run(sys.executable, "-c", use, cwd=tmp_path, env=environment(tmp_path)).stdout == "[9.]\n"
+    )
+
+
+def test_the_lists_warnings_are_shown(tmp_path, capsys):
+    (tmp_path / "ops.def").write_text(ADDED.replace("y = ", "T y = "))
+    opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=False, progress=False)
+    assert capsys.readouterr().err.count("ops.def:1: warning: 'y' is never set") == 1
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -70,7 +157,12 @@ def test_several_processes_compile_once_between_them(tmp_path):
 def test_a_build_that_is_killed_is_not_trusted(tmp_path):
     (tmp_path / "ops.def").write_text(ADDED)
     compiler = tmp_path / "compiler"
-    compiler.write_text('#!/bin/sh\nfor last; do :; done\necho half > "$last"\nkill -9 0\n')
+    compiler.write_text("""#!/bin/sh
+        case "$*" in *" -E "*) exec c++ "$@" ;; esac
+        for last; do :; done
+        echo half > "$last"
+        kill -9 0
+    """)
     compiler.chmod(0o755)
     settings = environment(tmp_path) | {"CXX": str(compiler)}
     with pytest.raises(AssertionError, match="BuildError"):

@@ -68,6 +68,8 @@ def test_a_call_returns_its_outputs_or_else_what_it_updated():
 def test_types_and_shapes_that_no_input_gives():
     for dtype in ("bf16", "bfloat16", ml_dtypes.bfloat16, np.dtype(ml_dtypes.bfloat16)):
         assert_same(ops.from_f32(f32(257), dtype=dtype), np.array([256], ml_dtypes.bfloat16))
+    for dtype in ("float", "int", "double", "half"):  # as NumPy reads them
+        assert ops.fill(1, shape=1, dtype=dtype).dtype == np.dtype(dtype)
     assert_same(ops.iota(5, shape=(2, 2), dtype=int), np.array([[5, 6], [7, 8]]))
     assert_same(ops.fill(2**64 - 1, shape=(), dtype="u64"), np.array(2**64 - 1, np.uint64))
     assert_same(ops.fill(10**30, out=f32(0)), [1e30])

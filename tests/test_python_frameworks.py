@@ -1,14 +1,15 @@
 """The same calls on the arrays of each framework, and what is peculiar to CuPy and JAX."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 from support import types
 from support.compare import assert_same
-from support.frameworks import MAKERS, each_of
-from support.package import ops, probe
+from support.frameworks import MAKERS, each_of, require
+from support.package import ops, output_of, probe
 
 EVERY = each_of(*MAKERS)
 MUTABLE = each_of("numpy", "torch-cpu", "torch-gpu", "cupy-gpu")
@@ -113,6 +114,81 @@ def test_cupys_current_stream_is_used(arrays):
         with cupy.cuda.Stream(non_blocking=True):
             slow_fill(value, x) if value < 4 else x.fill(value)
             assert ops.sum(x).get() == 256 * value
+
+
+def wait_for_a_slow_kernel(cupy):
+    """Returns an event that comes about half a second from now."""
+    code = "for (auto t = clock64(); clock64() - t < 1000000000;); y = 0"
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        cupy.ElementwiseKernel("", "float32 y", code)(size=1)
+        return stream.record()
+
+
+@on(each_of("cupy-gpu"))
+@pytest.mark.parametrize("ends", ["stream", "thread"])
+def test_work_outlives_its_stream_or_its_thread(arrays, ends):
+    cupy = arrays.cupy
+    x, totals = cupy.ones(2**22, "float32"), cupy.zeros((3, 2, 50), "float32")
+    running = cupy.empty((3, x.size), "float32")
+
+    def queue_folds(at, start):
+        with (
+            cupy.cuda.Stream(non_blocking=True)
+            if ends == "stream"
+            else cupy.cuda.Stream.ptds as stream
+        ):
+            stream.wait_event(start)
+            for turn in range(totals.shape[2]):
+                ops.sum(x, out=totals[at, 0, turn])
+                ops.amax(ops.cumsum(x, out=running[at]), out=totals[at, 1, turn])
+
+    for _ in range(2):  # the first round also waits for kernels to load
+        totals.fill(0)
+        cupy.cuda.Device().synchronize()
+        start = wait_for_a_slow_kernel(cupy)
+        for at in range(len(totals)):
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(queue_folds, at, start).result()
+        cupy.cuda.Device().synchronize()
+        assert (totals == x.size).all()
+
+
+@on(JAX)
+def test_an_index_can_be_used_in_jaxs_32_bit_mode(arrays):
+    x = arrays.put(np.array([[3, 9, 4], [8, 1, 2]], np.float32))
+    assert x[0][ops.argmax(x[0])] == 9
+    assert x[0][ops.argmax(x, axis=1)].tolist() == [9, 3]
+    assert int(np.asarray(ops.sum(arrays.put(np.full(4, 2**30, np.int32))))) == 2**32
+
+
+@on(each_of("numpy"))
+def test_a_read_only_array_can_be_read(arrays):
+    x = np.broadcast_to(np.float32(2), (2, 3))
+    assert_same(ops.neg(x), np.full((2, 3), -2, np.float32))
+    with pytest.raises(ValueError, match="neg: 'y' is read-only"):
+        ops.neg(np.ones(2, np.uint8).view("i1"), out=np.frombuffer(b"ab", "i1"))
+
+
+@pytest.mark.parametrize(
+    ("name", "array", "older", "oldest"),
+    [
+        ("numpy", "numpy.ones(1)", "1.22.4", "1.23"),
+        ("torch", "torch.ones(1)", "2.3.1+cpu", "2.4"),
+        ("jax", "jax.numpy.ones(1)", "0.4.30", "0.4.38"),
+        pytest.param("cupy", "cupy.ones(1)", "12.3.0", "13.0", marks=pytest.mark.gpu),
+    ],
+)
+def test_a_framework_that_is_too_old_is_named(name, array, older, oldest):
+    require(name, "gpu" if name == "cupy" else "cpu")
+    code = f"""
+        x, {name}.__version__ = {array}, "{older}"
+        try:
+            ops.neg(x)
+        except RuntimeError as error:
+            print(error)
+    """
+    message = f"neg: 'x' is from {name} {older}, and opgen needs {oldest} or later\n"
+    assert output_of(f"import {name}", code) == message
 
 
 @on(JAX)

@@ -101,7 +101,7 @@ def test_maps(name, data):
     options = {key: value for key, value in {"dtype": t, "shape": shape}.items() if key in accepted}
     got = ops[name](**arguments, **options)
     for result, expected in zip(
-        *((got, wanted) if name == "adamw" else ([got], [wanted])), strict=True
+        *((got, wanted) if isinstance(wanted, tuple) else ([got], [wanted])), strict=True
     ):
         assert result.shape == shape
         check(result, expected)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support.frameworks import require
-from support.package import environment, opgen, ops
+from support.package import environment, ops, output_of
 from support.paths import ROOT, run
 
 torch = pytest.importorskip("torch")
@@ -52,9 +52,12 @@ def test_tensors_whose_memory_is_not_their_value_are_refused():
             ops.copy(tensor)
 
 
-def test_a_pytorch_from_before_the_c_exchange_api(device, monkeypatch):
-    monkeypatch.setattr(opgen._frameworks.framework_of(torch.Tensor), "exchange", None)
-    assert ops.neg(torch.ones(2, device=device)).tolist() == [-1, -1]
+def test_a_pytorch_from_before_the_c_exchange_api(device):
+    code = f"""
+        torch.Tensor.__dlpack_c_exchange_api__ = None
+        print(ops.neg(torch.ones(2, device="{device}")).tolist())
+    """
+    assert output_of("import torch", code) == "[-1.0, -1.0]\n"
 
 
 @pytest.mark.gpu
@@ -71,6 +74,28 @@ def test_a_side_stream(cuda):
         for value in (1, 2, 3):  # the first round also waits for kernels to load
             torch.cuda._sleep(40_000_000)
             assert ops.sum(x.fill_(value)).item() == value * 2**20
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(
+    "use", ["context.set_context()", "torch.cuda.set_stream(context.Stream())"]
+)
+def test_a_green_context(cuda, use):
+    pytest.importorskip("torch.cuda.green_contexts")
+    code = f"""
+        x = torch.zeros(2**20, device="cuda")
+        sums = [ops.sum(x).item()]
+        context = torch.cuda.green_contexts.GreenContext.create(num_sms=16, device_id=0)
+        {use}
+        for value in (1, 2, 3):
+            torch.cuda._sleep(40_000_000)
+            sums += [ops.sum(x.fill_(value)).item(), ops.cumsum(x)[-1].item()]
+        print([total / 2**20 for total in sums])
+    """
+    assert (
+        output_of("import torch.cuda.green_contexts", code)
+        == f"{[0.0, 1.0, 1.0, 2.0, 2.0, 3.0, 3.0]}\n"
+    )
 
 
 @pytest.mark.gpu

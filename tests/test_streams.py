@@ -1,4 +1,4 @@
-"""The cases of tests/programs/streams.cu, each in a process of its own."""
+"""The cases of the programs that test streams, each in a process of its own."""
 
 import os
 import re
@@ -6,13 +6,20 @@ import re
 import pytest
 from support.paths import ROOT, run_program
 
-CASES = re.findall(r"^    CASE\((\w+)\);", (ROOT / "tests/programs/streams.cu").read_text(), re.M)
+CASES = [
+    (program, case)
+    for program in ("streams", "scratch")
+    for case in re.findall(
+        r"^    CASE\((\w+)\);", (ROOT / f"tests/programs/{program}.cu").read_text(), re.M
+    )
+]
+NEED_ALL_MEMORY = {"a_full_device", "memory_stays_flat_as_streams_come_and_go"}
 
 
 @pytest.mark.gpu
 @pytest.mark.large
-@pytest.mark.parametrize("case", CASES)
-def test_streams(case):
-    if case == "a_full_device" and os.environ.get("PYTEST_XDIST_WORKER"):
-        pytest.skip("it would starve the tests that run beside it")
-    assert run_program("tests/streams", case) == "ok\n"
+@pytest.mark.parametrize(("program", "case"), CASES)
+def test_streams(program, case):
+    if case in NEED_ALL_MEMORY and os.environ.get("PYTEST_XDIST_WORKER"):
+        pytest.skip("it needs the GPU's memory to itself")
+    assert run_program(f"tests/{program}", case) == "ok\n"

@@ -8,7 +8,7 @@
 
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuInit)                                                                                      \
-    X(cuDriverGetVersion) \
+    X(cuDriverGetVersion)                                                                          \
     X(cuGetErrorString)                                                                            \
     X(cuDeviceGetCount)                                                                            \
     X(cuDeviceGet)                                                                                 \
@@ -16,17 +16,17 @@
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDevicePrimaryCtxRetain)                                                                    \
     X(cuCtxGetCurrent)                                                                             \
-    X(cuCtxGetDevice) \
-    X(cuCtxGetId) \
+    X(cuCtxGetDevice)                                                                              \
+    X(cuCtxGetId)                                                                                  \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
     X(cuStreamGetCtx)                                                                              \
-    X(cuStreamGetId) \
+    X(cuStreamGetId)                                                                               \
     X(cuStreamSynchronize)                                                                         \
-    X(cuEventCreate) \
-    X(cuEventRecord) \
-    X(cuEventQuery) \
-    X(cuEventDestroy) \
+    X(cuEventCreate)                                                                               \
+    X(cuEventRecord)                                                                               \
+    X(cuEventQuery)                                                                                \
+    X(cuEventDestroy)                                                                              \
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
     X(cuMemAllocAsync)                                                                             \

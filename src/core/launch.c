@@ -20,8 +20,9 @@ static opgen_status no_code_for_gpu(const opgen_queue *queue, const char *name,
                                     const char *built_for) {
     int architecture = queue->device.architecture;
     if (architecture < OLDEST_ARCHITECTURE)
-        return opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: %s is sm_%d, and opgen needs sm_%d or later",
-                          name, queue->name, architecture, OLDEST_ARCHITECTURE);
+        return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
+                          "%s: %s is sm_%d, and opgen needs sm_%d or later", name, queue->name,
+                          architecture, OLDEST_ARCHITECTURE);
     return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
                       "%s: built for %s, which %s (sm_%d) cannot run; rebuild with -Dgpu_arch=%d",
                       name, built_for, queue->name, architecture, architecture);
@@ -63,7 +64,8 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
         result =
             opgen_driver.cuFuncGetAttribute(&compiled_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, function);
     if (result == CUDA_SUCCESS)
-        result = opgen_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function);
+        result = opgen_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+                                                 function);
     // From sm_90 a kernel may start while the one before it ends, and wait for that one's results
     // by itself. Code compiled for an older GPU has no such wait, even when it runs on a newer one.
     if (result == CUDA_SUCCESS)

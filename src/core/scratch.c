@@ -131,7 +131,8 @@ static CUresult allocate_in_graph(CUstream stream, const opgen_launch *launch, C
     size_t zeroed = zeroed_bytes(launch->board_words);
     CUresult result = opgen_driver.cuMemAllocAsync(block, zeroed + launch->partial_bytes, stream);
     *launch->scratch = lay_out(*block, launch->board_words, 1);
-    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*block, 0, zeroed, stream) : result;
+    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*block, 0, zeroed, stream)
+                                  : result;
 }
 
 CUresult opgen_lend_scratch(opgen_queue *queue, const opgen_launch *launch, Loan *loan) {

@@ -10,8 +10,13 @@ endif
 # A shared library has these inside it, and a program that links a static one needs them.
 static_needs = ['-lstdc++', '-lm']
 if has_cuda
-  cuda_lib_dir = nvcc_steps.split('LIBRARIES=')[1].splitlines()[0].split('"')[-2]
-  static_needs += [cuda_lib_dir, '-lcudart_static', '-lrt']
+  nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+  foreach step : nvcc_steps.replace('"', '').splitlines()
+    if step.contains('LIBRARIES=') and step.contains(' -L')
+      static_needs += '-L' + step.split(' -L')[-1].strip()
+    endif
+  endforeach
+  static_needs += ['-lcudart_static', '-lrt']
 endif
 
 pkgconfig = import('pkgconfig')

@@ -24,6 +24,7 @@ python.install_sources(
   'opgen/__init__.py',
   'opgen/__main__.py',
   'opgen/_build.py',
+  'opgen/_fingerprint.py',
   'opgen/_framework.py',
   'opgen/_frameworks.py',
   'opgen/_jax.py',

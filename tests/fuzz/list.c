@@ -50,7 +50,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         at = end;
     }
     int earlier_errors = error_count();
-    Library library = read_library((Preprocessed){text, text}, &(Options){.list_path = "list.def", .prefix = "ops"});
+    Library library = read_library((Preprocessed){text, text},
+                                   &(Options){.list_path = "list.def", .prefix = "ops"});
     if (error_count() == earlier_errors)
         describe_library(&library, &(Definitions){0});
     while (block_count > 0)

@@ -16,7 +16,7 @@ template <class storage_t> struct ema_op<storage_t, opgen::if_one_of<storage_t, 
     static OPGEN_INLINE void opgen_body(T &m, const T g, const T beta) {
         {
 #line 4 "golden.def"
-            m = beta * m + (literal_t(1.0) - beta) * g;
+            opgen::rounding<storage_t>(m) = beta * m + (literal_t(1.0) - beta) * g;
 #line 21 "ops_ema.hpp"
         }
     }

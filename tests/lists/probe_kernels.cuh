@@ -20,3 +20,13 @@ template <class F> cudaError_t hosted(cudaStream_t stream, void *data, int way, 
     each<<<1, way == 2 ? 9999 : 1, 0, stream>>>(f, x, x, 1, 0.0F, 0, 0);
     return way == 3 ? cudaErrorNotSupported : cudaSuccess;
 }
+
+// Adds f(1) to *total, by way of 16 KB of static shared memory and the last of the dynamic.
+template <class F> __global__ void roomy(float *total, F f, int bytes) {
+    __shared__ volatile float fixed[4096];
+    extern __shared__ char room[];
+    volatile char &last = room[bytes - 1];
+    last = 1;
+    fixed[bytes % 4096] = f(float(last));
+    *total += fixed[bytes % 4096];
+}

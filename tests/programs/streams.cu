@@ -1,42 +1,10 @@
 // Operators among a caller's own CUDA work: streams, graphs and pending errors.
-#include "check.h"
+#include "streams.cuh"
 
 #include <ops.h>
 #include <probe.h>
 
-#include <string>
 #include <thread>
-#include <unistd.h>
-#include <vector>
-
-constexpr int count = 100010;
-
-static cudaStream_t new_stream() {
-    cudaStream_t stream;
-    SUCCEEDS(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-    return stream;
-}
-
-static opgen_queue *queue_on(cudaStream_t stream) {
-    opgen_queue *q;
-    SUCCEEDS(opgen_queue_create(&q, OPGEN_CUDA, 0, stream));
-    return q;
-}
-
-static float *zeros(size_t n = count) {
-    float *data;
-    SUCCEEDS(cudaMalloc(&data, n * sizeof(float)));
-    SUCCEEDS(cudaMemset(data, 0, n * sizeof(float)));
-    SUCCEEDS(cudaDeviceSynchronize());
-    return data;
-}
-
-static bool all_equal(const float *data, float value, size_t n = count) {
-    std::vector<float> host(n);
-    SUCCEEDS(cudaDeviceSynchronize());
-    SUCCEEDS(cudaMemcpy(host.data(), data, n * sizeof(float), cudaMemcpyDeviceToHost));
-    return host == std::vector<float>(n, value);
-}
 
 // It even invites the next kernel to start early.
 __global__ void fill_slowly(float *data, float value) {
@@ -69,17 +37,6 @@ static void a_long_chain() {
         SUCCEEDS(ops_add_f32(q, y, one, x, count));
     }
     CHECK(all_equal(x, 10000));
-}
-
-template <class Calls> static cudaGraphExec_t capture(cudaStream_t stream, Calls calls) {
-    cudaGraph_t graph;
-    cudaGraphExec_t executable;
-    SUCCEEDS(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    calls();
-    SUCCEEDS(cudaStreamEndCapture(stream, &graph));
-    SUCCEEDS(cudaGraphInstantiate(&executable, graph));
-    SUCCEEDS(cudaGraphDestroy(graph));
-    return executable;
 }
 
 static void by_table(opgen_queue *q, const char *name, std::vector<opgen_tensor> tensors,
@@ -202,6 +159,24 @@ static void a_uniform_is_read_at_replay() {
     CHECK(all_equal(w, -5));
 }
 
+// Each asks for more shared memory than CUDA gives unasked, and none may undo another's request.
+static void threads_that_ask_for_shared_memory() {
+    std::vector<std::thread> threads;
+    int most;
+    SUCCEEDS(cudaDeviceGetAttribute(&most, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0));
+    most -= 16 << 10; // which the kernel declares
+    for (const int bytes : {40 << 10, most / 3, most / 3 * 2, most})
+        threads.emplace_back([bytes] {
+            opgen_queue *q = queue_on(new_stream());
+            float *x = zeros(1);
+            for (int round = 0; round < 500; round++)
+                SUCCEEDS(probe_roomy_scaled_f32(q, x, 1, bytes));
+            CHECK(all_equal(x, 500, 1));
+        });
+    for (std::thread &thread : threads)
+        thread.join();
+}
+
 static void a_pending_error() {
     float *x = zeros(), *total = zeros(1);
     CHECK(cudaSetDevice(9999) == cudaErrorInvalidDevice);
@@ -232,18 +207,14 @@ static void a_full_device() {
 }
 
 int main(int argument_count, char **words) {
-    CHECK(argument_count == 2);
-    alarm(60); // a hang is a failure
-    opgen_queue_destroy(queue_or_skip("gpu"));
-#define CASE(name)                                                                                 \
-    if (std::string(words[1]) == #name)                                                            \
-    return name(), puts("ok") < 0
+    const std::string chosen = chosen_case(argument_count, words);
     CASE(after_a_slow_producer);
     CASE(a_long_chain);
     CASE(capture_of_the_first_call);
     CASE(beside_a_kernel_that_holds_the_gpu);
     CASE(a_queue_for_each_thread);
     CASE(a_uniform_is_read_at_replay);
+    CASE(threads_that_ask_for_shared_memory);
     CASE(a_pending_error);
     CASE(a_full_device);
     return 1;

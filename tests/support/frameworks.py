@@ -58,7 +58,8 @@ class Jax:
         self.device = self.jax.devices(device)[0]
 
     def put(self, values):
-        with self.jax.enable_x64(True):
+        home = self.jax if hasattr(self.jax, "enable_x64") else self.jax.experimental
+        with home.enable_x64(True):
             return self.jax.device_put(values.copy(), self.device)
 
     def get(self, array):

@@ -1,12 +1,12 @@
 """What each shipped MAP should give, in NumPy. Floats arrive as f64."""
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import types
+from .accuracy import erfc
 
 
 @dataclass
@@ -28,7 +28,6 @@ def extreme(pick, prefers_negative_zero):
 
 
 minimum, maximum = extreme(np.minimum, True), extreme(np.maximum, False)
-erfc = np.vectorize(math.erfc, otypes=[np.float64])
 
 
 def in_compute_type(function):
@@ -65,10 +64,13 @@ def take(src, k):
     return np.where(inside, src[np.where(inside, k, 0)], src.dtype.type(0))
 
 
-def over_one_plus_exp(numerator, x, t, ulps):
-    """Where exp(-x) overflows the compute type, the result is a zero."""
-    overflows = -x > (709.7 if t == "f64" else 88.7)
-    return Near(numerator / np.where(overflows, np.inf, 1 + np.exp(-x)), ulps)
+def sigmoid(x):
+    return np.exp(-np.logaddexp(0, -x.astype(np.longdouble)))
+
+
+def gated(x, gate):
+    """At minus infinity, the limit."""
+    return (np.where(np.isneginf(x), -1, x) * gate).astype(np.float64)
 
 
 # A reference takes the arguments that are not `out`, by name, and `n` and `t` if it wants them.
@@ -95,13 +97,14 @@ REFERENCES = {
     "where": lambda condition, x, y: np.where(condition, x, y),
     "relu": lambda x: maximum(x, np.float64(0)),
     "tanh": lambda x: Near(np.tanh(x), 3),
-    "sigmoid": lambda x, t: over_one_plus_exp(1, x, t, 4),
-    "silu": lambda x, t: over_one_plus_exp(x, x, t, 4),
-    "gelu": lambda x: Near(x / 2 * erfc(-x / math.sqrt(2)), 3, np.abs(x) / 2),
+    "sigmoid": lambda x: Near(sigmoid(x).astype(np.float64), 4),
+    "silu": lambda x: Near(gated(x, sigmoid(x)), 4),
+    "gelu": lambda x: Near(gated(x, erfc(-x / np.sqrt(np.longdouble(2))) / 2), 8),
     "softplus": lambda x: Near(np.logaddexp(0, x), 5),
     "swiglu": lambda gate, x: Near(gate / (1 + np.exp(-gate)) * x, 5),
     "ema": lambda m, g, beta: Near(g + beta * (m - g), 3, np.abs(m) + np.abs(g)),
     "adamw": adamw,
+    "adamw_mixed": adamw,
     "fill": lambda value, n: np.full(n, value),
     "iota": iota,
     "linspace": lambda start, stop, n: Near(np.linspace(start, stop, n), 3, abs(start) + abs(stop)),
@@ -112,5 +115,5 @@ REFERENCES = {
 }
 
 # With several steps, these may overflow on the way where f64 does not. They get ordinary values.
-ORDINARY_ONLY = {"axpy", "swiglu", "ema", "adamw"}
-NON_NEGATIVE = {("adamw", "v")}
+ORDINARY_ONLY = {"axpy", "swiglu", "ema", "adamw", "adamw_mixed"}
+NON_NEGATIVE = {("adamw", "v"), ("adamw_mixed", "v")}

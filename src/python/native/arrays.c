@@ -112,7 +112,8 @@ bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
     if (!find_framework(bound, arg, array))
         return false;
     bool is_read_only = false;
-    if (arg != LIKE && (!bound->only_describes || bound->is_watched) && !passes_vetting(bound, array))
+    if (arg != LIKE && (!bound->only_describes || bound->is_watched) &&
+        !passes_vetting(bound, array))
         return reword(NULL, op, arg, "%S");
     if (!export_array(bound->framework, slot, &is_read_only))
         return reword(PyExc_TypeError, op, arg, "cannot be passed through DLPack: %.300S");

@@ -2,7 +2,6 @@
 
 import contextlib
 import fcntl
-import hashlib
 import os
 import re
 import shutil
@@ -12,8 +11,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from . import _toolchain
+from ._fingerprint import Fingerprints, short_digest
 from ._library import Library, open_library
-from ._toolchain import GENERATOR, LIBRARY, PACKAGE, Toolchain
+from ._toolchain import GENERATOR, LIBRARY, OLDEST_ARCHITECTURE, OLDEST_CUDA, PACKAGE, Toolchain
 
 AnyPath = str | os.PathLike[str]
 
@@ -51,11 +51,16 @@ def build(
         arguments = [f"--prefix={prefix}", *flags, str(source)]
         arguments += [] if toolchain.nvcc else ["--no-cuda"]
         generated = _generate(["--outputs", *arguments], toolchain).splitlines()
+        cflags = _generate(["--cflags", *arguments], toolchain).splitlines()
         _generate(["-o", folder / "gen", *arguments], toolchain)
-        rules = toolchain.ninja_file(generated, [f"-I{source.parent}", *flags])
-        (folder / "build.ninja").write_bytes(os.fsencode(rules))
         targets = ", ".join(["the CPU", *(f"sm_{number}" for number in toolchain.architectures)])
-        _compile(folder, lock, f"opgen: {source.name} for {targets}" if progress else "")
+        title = f"opgen: {source.name} for {targets}" if progress else ""
+        fingerprints = Fingerprints(folder, toolchain, cflags)
+        for _ in range(2):  # the second finds nothing to do, unless a header was edited meanwhile
+            objects = _objects(folder, fingerprints.of(generated, f"{prefix}-scope.hpp"))
+            (folder / "build.ninja").write_bytes(os.fsencode(toolchain.ninja_file(objects, cflags)))
+            if not _compile(folder, lock, title):
+                break
         return open_library(_snapshot(folder, prefix), prefix)
 
 
@@ -72,15 +77,29 @@ def _choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
         raise BuildError("GPU kernels need nvcc, and it is not on the PATH or under CUDA_HOME")
     architectures = list(gpu_arch) or _toolchain.native_architectures()
     if nvcc and (architectures or cuda):
-        return Toolchain(*compilers, nvcc, architectures or [_toolchain.OLDEST_ARCHITECTURE])
+        _check_ages(nvcc, architectures)
+        return Toolchain(*compilers, nvcc, architectures or [_toolchain.DEFAULT_ARCHITECTURE])
     return Toolchain(*compilers, None, [])
+
+
+def _check_ages(nvcc: str, architectures: Sequence[int]) -> None:
+    way_out = "cuda=False builds for the CPU alone"
+    version = _toolchain.cuda_version(nvcc)
+    if version and version < OLDEST_CUDA:
+        found, needed = (".".join(map(str, numbers)) for numbers in (version, OLDEST_CUDA))
+        raise BuildError(f"opgen needs CUDA {needed} or later, and {nvcc} is {found}; {way_out}")
+    for number in architectures:
+        if int(number) < OLDEST_ARCHITECTURE:
+            raise BuildError(
+                f"opgen needs sm_{OLDEST_ARCHITECTURE} or later, and not sm_{number}; {way_out}"
+            )
 
 
 def _folder_for(source: Path, settings: object, cache: AnyPath | None) -> Path:
     root = cache or os.environ.get("OPGEN_CACHE")
     root = root or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "opgen")
-    key = hashlib.sha256(ascii((source, settings, PACKAGE)).encode()).hexdigest()
-    folder = Path(root, f"{source.stem}-{key[:16]}").resolve()
+    key = short_digest(ascii((source, settings, PACKAGE)).encode())
+    folder = Path(root, f"{source.stem}-{key}").resolve()
     folder.mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileExistsError):
         (folder / "opgen").symlink_to(PACKAGE)
@@ -101,12 +120,21 @@ def _generate(arguments: Sequence[AnyPath], toolchain: Toolchain) -> str:
     )
     if result.returncode != 0:
         raise BuildError(result.stderr.strip())
+    print(result.stderr, end="", file=sys.stderr)  # its warnings
     return result.stdout
 
 
-def _compile(folder: Path, lock: int, title: str) -> None:
-    """Ninja holds the lock too, in case it outlives this process."""
-    log = []
+def _objects(folder: Path, fingerprints: Mapping[str, str]) -> dict[str, str]:
+    """Each is named for what it is made from, so one that is there is up to date."""
+    objects = {source: f"{source}.{mark}.o" for source, mark in fingerprints.items()}
+    for outdated in {path.name for path in folder.glob("*.o")} - set(objects.values()):
+        (folder / outdated).unlink()
+    return objects
+
+
+def _compile(folder: Path, lock: int, title: str) -> bool:
+    """Returns whether there was work. Ninja holds the lock too, since it may outlive us."""
+    log, worked = [], False
     with subprocess.Popen(
         [_toolchain.find_ninja()],
         cwd=folder,
@@ -119,16 +147,19 @@ def _compile(folder: Path, lock: int, title: str) -> None:
     ) as ninja:
         for line in ninja.stdout or []:
             log.append(line)
-            if title and re.match(r"\[\d+/\d+\] ", line):
+            is_step = re.match(r"\[\d+/\d+\] ", line) is not None
+            worked |= is_step
+            if title and is_step:
                 print(f"{title} {line.replace('gen/', '', 1)}", end="", file=sys.stderr, flush=True)
     if ninja.returncode != 0:
         errors = dict.fromkeys(line for line in log if re.search(r": (fatal )?error\b", line))
         raise BuildError("".join(errors or log).strip(), "".join(log))
+    return worked
 
 
 def _snapshot(folder: Path, prefix: str) -> Path:
     """A copy that is named for its contents, since a process loads a path only once."""
-    snapshot = folder / f"lib{prefix}.{digest_of(folder / LIBRARY)[:16]}.so"
+    snapshot = folder / f"lib{prefix}.{short_digest((folder / LIBRARY).read_bytes())}.so"
     for older in set(folder.glob(f"lib{prefix}.*.so")) - {snapshot}:
         older.unlink()  # which does no harm to those who have loaded it
     if not snapshot.exists():

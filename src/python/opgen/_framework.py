@@ -19,7 +19,7 @@ class Framework:
     has_streams = False  # otherwise a call takes the default stream, and waits for it
     is_immutable = False
     # These run at every call, so they are best written in C.
-    watchers: tuple[Callable[[], bool], ...] = ()  # vet() gets every array while one is true
+    watchers: tuple[Callable[[], object], ...] = ()  # vet() gets every array while one is true
     screens: tuple[Callable[[Any], bool], ...] = ()  # vet() gets an array of which one is true
     storage_offset: Callable[[Any], int] | None = None
     note_written: Callable[[list[Any]], None] | None = None

@@ -2,25 +2,37 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
 GENERATOR = PACKAGE / "bin/opgen"
-OLDEST_ARCHITECTURE = 75
+OLDEST_CUDA = (12, 1)
+OLDEST_ARCHITECTURE = 70
+DEFAULT_ARCHITECTURE = 75  # the oldest that CUDA 13 compiles for
 LIBRARY = "library.so"
 
 
 def find_nvcc() -> str | None:
-    """On the PATH, in the usual place, or from NVIDIA's Python packages."""
-    homes = [os.environ.get("CUDA_HOME", "/usr/local/cuda")]
-    homes += [f"{folder}/nvidia/cu13" for folder in sys.path]
-    return shutil.which("nvcc") or shutil.which("nvcc", path=":".join(f"{h}/bin" for h in homes))
+    """Under CUDA_HOME, on the PATH, in the usual place, or from NVIDIA's Python packages."""
+    folders = [f"{home}/bin" for home in [os.environ.get("CUDA_HOME")] if home]
+    folders += [*os.get_exec_path(), "/usr/local/cuda/bin"]
+    folders += [f"{folder}/nvidia/cu13/bin" for folder in sys.path]
+    found = shutil.which("nvcc", path=os.pathsep.join(folders))
+    return found and os.path.abspath(found)
+
+
+def cuda_version(nvcc: str) -> tuple[int, ...] | None:
+    banner = subprocess.run([nvcc, "--version"], capture_output=True, text=True).stdout
+    release = re.search(r"release (\d+)\.(\d+)", banner)
+    return tuple(map(int, release.groups())) if release else None
 
 
 def find_ninja() -> str:
@@ -47,47 +59,58 @@ class Toolchain:
     nvcc: str | None
     architectures: Sequence[int]
 
-    def ninja_file(self, generated: list[str], flags: list[str]) -> str:
+    @property
+    def suffixes(self) -> list[str]:
+        return [".c", ".cpp", ".cu"] if self.nvcc else [".c", ".cpp"]
+
+    def ninja_file(self, objects: Mapping[str, str], flags: Sequence[str]) -> str:
         """For a folder that holds the generated files in gen/, and this package as opgen/."""
-        commands = self._compilers(["-O3", "-Iopgen/include", *flags])
-        sources = [Path("gen", name) for name in generated if Path(name).suffix in commands]
         lines = []
-        for suffix, command in commands.items():
+        for suffix in self.suffixes:
+            command = _quoted(self._compiler(suffix, flags, self._targets()))
             lines += [
-                f"rule compile{suffix}",
-                f"  command = {_quoted(command)} -MD -MF $out.d -c $in -o $out",
-                "  description = $in\n  depfile = $out.d\n  deps = gcc",
+                f"rule compile{suffix}\n  description = $in",
+                f"  command = {command} -c $in -o $out.draft && mv $out.draft $out",
             ]
-        lines += [f"build {source}.o: compile{source.suffix} {source}" for source in sources]
-        objects = " ".join(f"{source}.o" for source in sources)
+        for source, target in objects.items():
+            lines += [f"build {target}: compile{Path(source).suffix} gen/{source}"]
         linker = _quoted(self._linker())
         lines += [
             "rule link\n  description = linking",
             f"  command = {linker} $in -Lopgen/lib -l:libopgen.so.0 -o draft && mv draft $out",
-            f"build {LIBRARY}: link {objects} opgen/lib/libopgen-plan.a",
+            f"build {LIBRARY}: link {' '.join(objects.values())} opgen/lib/libopgen-plan.a",
         ]
         return "\n".join(lines) + "\n"
 
-    def _compilers(self, flags: list[str]) -> dict[str, list[str]]:
+    def preprocessors(self, source: Path, flags: Sequence[str]) -> list[list[str]]:
+        """A command for each pass that the compiler makes over a source."""
+        if source.suffix != ".cu":
+            return [[*self._compiler(source.suffix, flags, []), "-E", "-dD", "-P", str(source)]]
+        passes = [[f"-arch=compute_{number}"] for number in self.architectures]
+        passes += [[*passes[0], "-Xcompiler=-U__CUDA_ARCH__"]]
+        ending = ["-E", "-Xcompiler=-dD,-P", str(source)]
+        return [[*self._compiler(".cu", flags, targets), *ending] for targets in passes]
+
+    def _targets(self) -> list[str]:
+        """Machine code for each architecture, and PTX for the newest."""
+        codes = [(number, "sm") for number in self.architectures]
+        codes += [(number, "compute") for number in sorted(self.architectures)[-1:]]
+        return [f"-gencode=arch=compute_{number},code={form}_{number}" for number, form in codes]
+
+    def _compiler(self, suffix: str, flags: Sequence[str], targets: list[str]) -> list[str]:
         bodies = json.loads((PACKAGE / "flags.json").read_text())
-        shared = ["-fPIC", "-fvisibility=hidden"]
-        commands = {
-            ".c": [*shlex.split(self.cc), *shared, *flags],
-            ".cpp": [
-                *shlex.split(self.cxx),
-                "-std=c++17",
-                *shared,
-                *bodies["host"].split(),
-                *flags,
-            ],
-        }
-        if self.nvcc:
-            targets = [f"arch=compute_{number},code=sm_{number}" for number in self.architectures]
-            targets += ["arch=compute_{0},code=compute_{0}".format(max(self.architectures))]
-            commands[".cu"] = [self.nvcc, "-std=c++17", f"-Xcompiler={','.join(shared)}"]
-            commands[".cu"] += [f"-gencode={target}" for target in targets]
-            commands[".cu"] += [*bodies["nvcc"].split(), *flags]
-        return commands
+        shared, ending = ["-fPIC", "-fvisibility=hidden"], ["-O3", "-Iopgen/include", *flags]
+        if suffix == ".c":
+            return [*shlex.split(self.cc), *shared, *ending]
+        if suffix == ".cpp":
+            return [*shlex.split(self.cxx), "-std=c++17", *shared, *bodies["host"].split(), *ending]
+        options = ["-std=c++17", f"-Xcompiler={','.join(shared)}", *bodies["nvcc"].split()]
+        return [*self._nvcc(), *options, *targets, *ending]
+
+    def _nvcc(self) -> list[str]:
+        """Its host compiler is one program: the g++ of "ccache g++ -Wall"."""
+        programs = takewhile(lambda word: not word.startswith("-"), shlex.split(self.cxx))
+        return [str(self.nvcc), "-ccbin", os.environ.get("NVCC_CCBIN") or [*programs][-1]]
 
     def _linker(self) -> list[str]:
         script = "--version-script=opgen/share/opgen/exports.map"
@@ -95,7 +118,7 @@ class Toolchain:
             return [*shlex.split(self.cxx), "-shared", f"-Wl,{script}"]
         # NVIDIA's Python packages put their libraries in lib, and nvcc looks in lib64.
         folder = Path(self.nvcc).parents[1] / "lib"
-        return [self.nvcc, "-shared", "-nodlink", f"-Xlinker={script}", f"-L{folder}"]
+        return [*self._nvcc(), "-shared", "-nodlink", f"-Xlinker={script}", f"-L{folder}"]
 
 
 def _quoted(words: list[str]) -> str:

@@ -24,8 +24,9 @@ class Torch(Framework):
         modes = vars(importlib.import_module("torch.utils._python_dispatch"))
         self.forward_ad = torch.autograd.forward_ad
         duals = vars(self.forward_ad)
+        self.is_jit_tracing = getattr(torch._C, "_is_tracing", bool)  # torch.jit is on its way out
         self.watchers = (
-            torch._C._is_tracing,
+            self.is_jit_tracing,
             functools.partial(modes.get, "_is_in_torch_dispatch_mode"),
             functools.partial(operator.contains, duals.items(), ("_current_level", 0)),
         )
@@ -63,7 +64,7 @@ class Torch(Framework):
         """Modes that only look on, such as one that counts operations, change no result."""
         core, keys = self.module._C, self.module._C._TorchDispatchModeKey
         return bool(
-            core._is_tracing()
+            self.is_jit_tracing()
             or self.module._ops._len_torch_dispatch_stack_pre_dispatch()
             or any(map(core._get_dispatch_mode, (keys.PROXY, keys.FAKE, keys.FUNCTIONAL)))
         )

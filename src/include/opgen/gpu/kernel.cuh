@@ -105,8 +105,8 @@ opgen_status allow_shared(const opgen_plan &plan, Function *function, i64 bytes)
         return opgen_fail(OPGEN_ERROR_DEVICE,
                           "%s: it asks for %lld bytes of shared memory, and the GPU has %d left",
                           plan.op->name, (long long)bytes, most);
-    return status_of(plan,
-                     cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
+    return status_of(
+        plan, cudaFuncSetAttribute(entry, cudaFuncAttributeMaxDynamicSharedMemorySize, most));
 }
 
 template <class... Parameter>
@@ -118,12 +118,13 @@ opgen_status call(const opgen_plan &plan, const configuration &how, void (*funct
                           plan.op->name);
     if (how.grid.is_empty())
         return OPGEN_OK;
-    if (const opgen_status status = how.shared.x ? allow_shared(plan, function, how.shared.x) : OPGEN_OK)
+    if (const opgen_status status =
+            how.shared.x ? allow_shared(plan, function, how.shared.x) : OPGEN_OK)
         return status;
     void *addresses[] = {&values...};
-    return status_of(plan, cudaLaunchKernel(reinterpret_cast<const void *>(function), how.grid.size(), how.block.size(),
-                                                    addresses, size_t(how.shared.x),
-                                                    given{plan}.stream()));
+    return status_of(plan, cudaLaunchKernel(reinterpret_cast<const void *>(function),
+                                            how.grid.size(), how.block.size(), addresses,
+                                            size_t(how.shared.x), given{plan}.stream()));
 }
 
 template <class Result, class... Parameter>

@@ -74,7 +74,8 @@ struct grid {
 };
 
 template <auto Kernel> static int find_kernel(void **handle) {
-    return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle), reinterpret_cast<const void *>(Kernel));
+    return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle),
+                         reinterpret_cast<const void *>(Kernel));
 }
 
 // The parameters have exactly the kernel's types.

@@ -23,9 +23,7 @@ class first_exception {
     bool is_taken = false;
 
   public:
-    template <class Work> void watch(const Work &work) try {
-        work();
-    } catch (...) {
+    template <class Work> void watch(const Work &work) try { work(); } catch (...) {
         if (!__atomic_exchange_n(&is_taken, true, __ATOMIC_RELAXED))
             thrown = std::current_exception();
     }

@@ -26,12 +26,22 @@ template <class S> struct rounded_output {
     // NOLINTBEGIN(misc-unconventional-assign-operator): each gives what a float's own would
     OPGEN_INLINE float &operator=(float x) && { return held = x; }
     template <class X, std::enable_if_t<std::is_arithmetic_v<X>, int> = 0>
-    OPGEN_INLINE float &operator=(X x) && { return held = on_the_way_to<S>(x); }
+    OPGEN_INLINE float &operator=(X x) && {
+        return held = on_the_way_to<S>(x);
+    }
     // NOLINTEND(misc-unconventional-assign-operator)
-    template <class X> OPGEN_INLINE float &operator+=(const X &x) && { return held = on_the_way_to<S>(held + x); }
-    template <class X> OPGEN_INLINE float &operator-=(const X &x) && { return held = on_the_way_to<S>(held - x); }
-    template <class X> OPGEN_INLINE float &operator*=(const X &x) && { return held = on_the_way_to<S>(held * x); }
-    template <class X> OPGEN_INLINE float &operator/=(const X &x) && { return held = on_the_way_to<S>(held / x); }
+    template <class X> OPGEN_INLINE float &operator+=(const X &x) && {
+        return held = on_the_way_to<S>(held + x);
+    }
+    template <class X> OPGEN_INLINE float &operator-=(const X &x) && {
+        return held = on_the_way_to<S>(held - x);
+    }
+    template <class X> OPGEN_INLINE float &operator*=(const X &x) && {
+        return held = on_the_way_to<S>(held * x);
+    }
+    template <class X> OPGEN_INLINE float &operator/=(const X &x) && {
+        return held = on_the_way_to<S>(held / x);
+    }
 };
 
 // Anything but a float, such as a local of the output's name, is left as it is.
