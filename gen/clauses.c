@@ -80,7 +80,7 @@ static bool add_field(Span span, Entry *entry) {
 
 static bool read_state(Entry *entry) {
     if (!has_clause(entry, CLAUSE_STATE)) {
-        Field only = {.name = "value", .type = first_argument(entry, WRITTEN_ROLES)->type};
+        Field only = {.name = "opgen_value", .type = first_argument(entry, WRITTEN_ROLES)->type};
         PUSH(entry->fields, only);
         return true;
     }

@@ -2,6 +2,8 @@ import pytest
 from support import binding
 from support.paths import built_with_cuda
 
+SLOWEST = ("test_sanitizers.py", "test_toolchains.py")
+
 
 def open_queue(backend):
     try:
@@ -34,7 +36,7 @@ def queue(request):
 def pytest_collection_modifyitems(config, items):
     """With several processes the longest tests go first, so that none is left to run alone."""
     if hasattr(config, "workerinput"):
-        items.sort(key=lambda item: item.path.name != "test_sanitizers.py")
+        items.sort(key=lambda item: item.path.name not in SLOWEST)
 
 
 def pytest_unconfigure(config):

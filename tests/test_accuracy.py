@@ -56,13 +56,15 @@ def test_a_result_that_fits_its_type_is_finite_and_accurate(queue, t, count):
         assert_near(reduced(queue, "mean", t, x), x.mean())
         x = exactly(t, shape * signs * (scale / math.sqrt(count)))
         assert_near(reduced(queue, "norm2", t, x), np.sqrt((x * x).sum()))
-    for scale in (math.sqrt(HUGE[t]), 1, math.sqrt(TINY[t]) * 10):
+    largest = HUGE[t] if t == "f32" else HUGE[t] / count  # as its documentation says
+    for scale in (math.sqrt(largest), 1, math.sqrt(TINY[t]) * 10):
         x = exactly(t, shape * signs * scale)
         assert_near(reduced(queue, "var", t, x), x.var(), 12)
 
 
 def test_bf16_has_the_range_of_f32(queue):
     assert_same(reduced(queue, "mean", "bf16", [2e38, 2e38]), 2e38)
+    assert_same(reduced(queue, "var", "bf16", [2.0**62, -(2.0**62)] * 500), 2.0**124)
     assert_same(reduced(queue, "norm2", "bf16", [3 * 2.0**70, 4 * 2.0**70]), 5 * 2.0**70)
     assert_same(reduced(queue, "norm2", "bf16", [3 * 2.0**-90, 4 * 2.0**-90]), 5 * 2.0**-90)
 
@@ -77,7 +79,8 @@ def test_what_is_not_finite_stays_so(queue, t):
         ("norm2", [nan, 1], nan),
         ("norm2", [0, 0], 0),
         ("var", [1, inf], nan),
-        ("var", [7, 7, 7], 0),
+        ("var", [7.3] * 3001, 0),
+        ("var", [], nan),
         ("logsumexp", [-inf, -inf], -inf),
         ("logsumexp", [inf, 1], inf),
     ]:
@@ -89,6 +92,13 @@ def test_variance_far_from_zero_and_of_huge_values(queue):
     assert_near(reduced(queue, "var", "f32", x), x.var(), 12)
     x = exactly("f32", [1e18, -1e18] * 500)
     assert_near(reduced(queue, "var", "f32", x), x.var(), 12)
+
+
+@pytest.mark.parametrize("t", ["f16", "bf16"])
+def test_the_least_variance_of_a_narrow_type(queue, t):
+    x = types.array(t, np.full(2**20 + 1, 1000.0 * 32))
+    x.view(np.uint16)[12345] += 1
+    assert_close(reduced(queue, "var", t, x), np.float64(exactly(t, x).var()), 2**12)
 
 
 @pytest.mark.parametrize("t", ["f32", "f64"])

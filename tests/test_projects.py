@@ -4,8 +4,9 @@ import os
 import shutil
 
 import pytest
-from support.paths import ROOT, run
+from support.paths import oldest, run
 from support.project import copy_checkout
+from support.release import each_version_of
 
 pytestmark = [
     pytest.mark.toolchain,
@@ -80,6 +81,33 @@ def test_the_installed_headers_are_whole(prefix, tmp_path):
     run("nvcc", "-std=c++17", "-I", prefix / "include", "-ptx", "use.cu", cwd=tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("nvcc", "architectures", "outcome"),
+    [
+        ("usual", "52", "built for sm_70"),
+        ("usual", "80;61-real", "needs sm_70 or later, and CMAKE_CUDA_ARCHITECTURES has 61"),
+        ("oldest", "", "built for sm_70"),
+    ],
+)
+def test_cmake_and_old_architectures(prefix, tmp_path, nvcc, architectures, outcome):
+    (tmp_path / "own.def").write_text(OWN_LIST)
+    (tmp_path / "CMakeLists.txt").write_text(f"""
+        cmake_minimum_required(VERSION 3.20)
+        project(use C CXX CUDA)
+        {f'set(CMAKE_CUDA_ARCHITECTURES "{architectures}")' if architectures else ""}
+        find_package(opgen REQUIRED)
+        opgen_add_library(own own.def DEFINITIONS K=3)
+    """)
+    settings = finding(prefix) | (
+        {"CUDACXX": f"{oldest('cuda')}/bin/nvcc"} if nvcc == "oldest" else {}
+    )
+    result = run("cmake", "-B", "build", cwd=tmp_path, env=settings, check=False)
+    assert outcome in " ".join((result.stdout + result.stderr).split())
+    assert (result.returncode == 0) == outcome.startswith("built")
+    if nvcc == "oldest":
+        run("cmake", "--build", "build", cwd=tmp_path)
+
+
 def test_cmake_imports_the_installed_library_and_builds_for_the_cpu_alone(prefix, tmp_path):
     (tmp_path / "use.c").write_text(USE_IN_C)
     (tmp_path / "some more").mkdir()
@@ -102,9 +130,10 @@ def test_cmake_imports_the_installed_library_and_builds_for_the_cpu_alone(prefix
     run(tmp_path / "build/built")
 
 
+@each_version_of("examples/projects")
 @pytest.mark.parametrize("route", ["subproject", "installed", "cmake"])
-def test_a_project_builds_and_follows_its_lists(route, tmp_path, request):
-    projects = shutil.copytree(ROOT / "examples/projects", tmp_path / "my project")
+def test_a_project_builds_and_follows_its_lists(route, examples, tmp_path, request):
+    projects = shutil.copytree(examples(), tmp_path / "my project")
     folder, settings = projects / route, {}
     if route == "subproject":
         copy_checkout(folder / "subprojects/opgen")

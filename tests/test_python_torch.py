@@ -7,10 +7,10 @@ import sys
 import pytest
 from support.frameworks import require
 from support.package import environment, ops, output_of
-from support.paths import ROOT, run
+from support.paths import run
+from support.release import each_version_of
 
 torch = pytest.importorskip("torch")
-EXAMPLES = ROOT / "examples/python"
 
 
 @pytest.fixture
@@ -134,13 +134,14 @@ def test_batched_adamw_trains_as_pytorchs_does(device):
 
 
 @pytest.mark.toolchain
-def test_the_custom_op_example(tmp_path):
-    result = run(sys.executable, EXAMPLES / "custom_op.py", env=environment(tmp_path))
+@each_version_of("examples/python")
+def test_the_custom_op_example(tmp_path, examples):
+    result = run(sys.executable, examples() / "custom_op.py", env=environment(tmp_path))
     assert result.stdout == "ok\n"
 
 
-def train_in_one_process():
-    example = runpy.run_path(EXAMPLES / "data_parallel.py")
+def train_in_one_process(script):
+    example = runpy.run_path(script)
     model, x, y = example["make_problem"]("cpu")
     optimiser = torch.optim.SGD(model.parameters(), example["LEARNING_RATE"], example["MOMENTUM"])
     norms = []
@@ -155,13 +156,14 @@ def train_in_one_process():
 
 @pytest.mark.toolchain
 @pytest.mark.parametrize("ranks", [2, pytest.param(1, marks=pytest.mark.gpu)])
-def test_ranks_train_as_one_process_does(tmp_path, ranks, request):
+@each_version_of("examples/python")
+def test_ranks_train_as_one_process_does(tmp_path, examples, ranks, request):
     if ranks == 1:  # which is there for NCCL, on a machine with one GPU
         request.getfixturevalue("cuda")
     torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
     torchrun += ["--standalone", "--local-addr=127.0.0.1"]
     loopback = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
-    script, saved = EXAMPLES / "data_parallel.py", tmp_path / "result"
+    script, saved = examples() / "data_parallel.py", tmp_path / "result"
     output = run(*torchrun, script, saved, env=environment(tmp_path) | loopback).stdout
     assert ("nccl:" if torch.cuda.device_count() >= ranks else "gloo:") in output
-    torch.testing.assert_close(torch.load(saved, "cpu"), train_in_one_process())
+    torch.testing.assert_close(torch.load(saved, "cpu"), train_in_one_process(script))

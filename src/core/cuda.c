@@ -1,5 +1,6 @@
 // The CUDA back end: devices, contexts and memory.
 #include "driver.h"
+#include "early_start.h"
 #include "queue.h"
 #include "scratch.h"
 
@@ -106,10 +107,12 @@ static opgen_status cuda_set_stream(opgen_queue *queue, const char *action, void
         result = opgen_driver.cuCtxGetId(handle, &context.id);
     if (result != CUDA_SUCCESS)
         return opgen_checked(action, result);
+    bool is_first_stream = !queue->context.handle;
     if (context.id != queue->context.id)
         memset(queue->kernels, 0, sizeof queue->kernels);
     queue->context = context;
     queue->device.stream = stream;
+    plan_early_starts(queue, is_first_stream);
     return OPGEN_OK;
 }
 

@@ -1,5 +1,6 @@
 // Launching a generated kernel at the least cost that CUDA allows.
 #include "driver.h"
+#include "early_start.h"
 #include "queue.h"
 #include "scratch.h"
 
@@ -93,7 +94,7 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
         .sharedMemBytes = launch->shared_bytes,
         .hStream = queue->device.stream,
         .attrs = &early_start,
-        .numAttrs = kernel->may_start_early,
+        .numAttrs = kernel->may_start_early && stream_allows_early_start(queue),
     };
     return opgen_driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
 }

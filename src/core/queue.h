@@ -31,7 +31,8 @@ typedef struct {
 struct opgen_queue {
     opgen_device device;
     const Backend *backend;
-    Context context, primary; // the stream's, and the GPU's own
+    Context context, primary;  // the stream's, and the GPU's own
+    int launches_before_early; // see early_start.h
     char name[128];
     struct Scratch *scratch;            // for each stream, the last used first
     LoadedKernel kernels[KERNEL_SLOTS]; // by id

@@ -17,8 +17,8 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
 
     using opgen_state = T;
 
-    static OPGEN_INLINE opgen_state opgen_make(T value) {
-        return value;
+    static OPGEN_INLINE opgen_state opgen_make(T opgen_value) {
+        return opgen_value;
     }
 
     static OPGEN_INLINE i64 opgen_at(const i64 k) {

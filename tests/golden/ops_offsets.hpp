@@ -17,8 +17,8 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
 
     using opgen_state = i64;
 
-    static OPGEN_INLINE opgen_state opgen_make(i64 value) {
-        return value;
+    static OPGEN_INLINE opgen_state opgen_make(i64 opgen_value) {
+        return opgen_value;
     }
 
     static OPGEN_INLINE opgen_state opgen_identity() {

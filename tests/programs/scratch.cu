@@ -3,9 +3,11 @@
 
 #include <ops.h>
 
+#include <map>
 #include <thread>
 
 constexpr int many = 1 << 22; // enough for every fold to need scratch
+constexpr int rounds = 10;
 
 __global__ void wait_for(volatile int *flag) {
     while (!*flag) {
@@ -16,6 +18,7 @@ __global__ void wait_for(volatile int *flag) {
 struct gate {
     int *flag;
     cudaEvent_t opened;
+    cudaStream_t stream = new_stream();
 
     gate() {
         SUCCEEDS(cudaMallocHost(&flag, sizeof *flag));
@@ -23,11 +26,10 @@ struct gate {
     }
     void close() const {
         *flag = 0;
-        cudaStream_t stream = new_stream();
         wait_for<<<1, 1, 0, stream>>>(flag);
         SUCCEEDS(cudaEventRecord(opened, stream));
     }
-    void hold(cudaStream_t stream) const { SUCCEEDS(cudaStreamWaitEvent(stream, opened)); }
+    void hold(cudaStream_t other) const { SUCCEEDS(cudaStreamWaitEvent(other, opened)); }
     void open() const { *static_cast<volatile int *>(flag) = 1; }
 };
 
@@ -41,15 +43,15 @@ struct folds {
         SUCCEEDS(ops_fill_f32(q, totals, 0, 2));
         SUCCEEDS(opgen_sync(q));
     }
-    void run(opgen_queue *q, int rounds) const {
-        for (int round = 0; round < rounds; round++) {
+    void run(opgen_queue *q, int times) const {
+        for (int round = 0; round < times; round++) {
             SUCCEEDS(ops_sum_f32(q, ones, results, many));
             SUCCEEDS(ops_cumsum_f32(q, ones, running, many));
             SUCCEEDS(ops_amax_f32(q, running, results + 1, many));
             SUCCEEDS(ops_add_f32(q, results, totals, totals, 2));
         }
     }
-    bool has_run(int rounds) const { return all_equal(totals, float(rounds) * many, 2); }
+    bool has_run(int times) const { return all_equal(totals, float(times) * many, 2); }
 };
 
 static void use_and_drop_streams(opgen_queue *q, int streams) {
@@ -65,47 +67,69 @@ static void use_and_drop_streams(opgen_queue *q, int streams) {
     CHECK(work.has_run(streams));
 }
 
-// CUDA gives each new stream the handle of the last, whose kernels have yet to run.
-static void drop_streams_that_wait(opgen_queue *q) {
+// Calls `queue_folds` for each of several chains that wait at a gate, and then lets them all go.
+// It takes many turns for a fault in the driver to show.
+template <class Queue> static void side_by_side(opgen_queue *q, Queue queue_folds) {
     const folds works[] = {folds(q), folds(q), folds(q), folds(q)};
     const gate start;
-    start.close();
-    for (const folds &work : works) {
-        cudaStream_t stream = new_stream();
-        start.hold(stream);
-        SUCCEEDS(opgen_queue_set_stream(q, stream));
-        work.run(q, 20);
-        SUCCEEDS(cudaStreamDestroy(stream));
+    for (int turn = 1; turn <= 30; turn++) {
+        start.close();
+        for (const folds &work : works)
+            queue_folds(work, start);
+        start.open();
+        for (const folds &work : works)
+            CHECK(work.has_run(turn * rounds));
     }
-    start.open();
-    for (const folds &work : works)
-        CHECK(work.has_run(20));
+}
+
+// CUDA gives each new stream the handle of the last, whose kernels have yet to run.
+template <class Calls> static void on_a_dropped_stream(const gate &start, Calls calls) {
+    cudaStream_t stream = new_stream();
+    start.hold(stream);
+    calls(stream);
+    SUCCEEDS(cudaStreamDestroy(stream));
+}
+
+static void one_queue_and_streams_dropped_while_they_wait() {
+    opgen_queue *q = queue_on(nullptr);
+    side_by_side(q, [&](const folds &work, const gate &start) {
+        on_a_dropped_stream(start, [&](cudaStream_t stream) {
+            SUCCEEDS(opgen_queue_set_stream(q, stream));
+            work.run(q, rounds);
+        });
+    });
     SUCCEEDS(opgen_queue_destroy(q));
 }
 
-static void streams_dropped_while_they_wait() {
-    drop_streams_that_wait(queue_on(nullptr));
+static void a_queue_for_each_stream_dropped_while_it_waits() {
+    side_by_side(queue_on(nullptr), [&](const folds &work, const gate &start) {
+        on_a_dropped_stream(start,
+                            [&](cudaStream_t stream) { work.run(queue_on(stream), rounds); });
+    });
 }
 
-static void the_same_after_many_other_streams() {
-    opgen_queue *q = queue_on(nullptr);
-    use_and_drop_streams(q, 300);
-    drop_streams_that_wait(q);
+static void graphs_on_streams_dropped_while_they_wait() {
+    cudaStream_t capturing = new_stream();
+    opgen_queue *q = queue_on(capturing);
+    std::map<const folds *, cudaGraphExec_t> graphs;
+    side_by_side(q, [&](const folds &work, const gate &start) {
+        if (!graphs[&work]) {
+            start.open(); // making a graph's memory may wait for the GPU
+            graphs[&work] = capture(capturing, [&] { work.run(q, rounds); });
+        }
+        on_a_dropped_stream(
+            start, [&](cudaStream_t stream) { SUCCEEDS(cudaGraphLaunch(graphs[&work], stream)); });
+    });
 }
 
 static void the_per_thread_stream_of_threads_that_end() {
     opgen_queue *q = queue_on(cudaStreamPerThread);
-    const folds works[] = {folds(q), folds(q), folds(q)};
-    const gate start;
-    start.close();
-    for (const folds &work : works)
+    side_by_side(q, [&](const folds &work, const gate &start) {
         std::thread([&] {
             start.hold(cudaStreamPerThread);
-            work.run(q, 50);
+            work.run(q, rounds);
         }).join();
-    start.open();
-    for (const folds &work : works)
-        CHECK(work.has_run(50));
+    });
 }
 
 static void a_capture_after_many_other_streams() {
@@ -189,8 +213,9 @@ static void the_body_of_a_conditional_node() {
 
 int main(int argument_count, char **words) {
     const std::string chosen = chosen_case(argument_count, words);
-    CASE(streams_dropped_while_they_wait);
-    CASE(the_same_after_many_other_streams);
+    CASE(one_queue_and_streams_dropped_while_they_wait);
+    CASE(a_queue_for_each_stream_dropped_while_it_waits);
+    CASE(graphs_on_streams_dropped_while_they_wait);
     CASE(the_per_thread_stream_of_threads_that_end);
     CASE(a_capture_after_many_other_streams);
     CASE(memory_stays_flat_as_streams_come_and_go);

@@ -6,6 +6,16 @@
 
 #include <thread>
 
+// One whose stream has lasted long enough for kernels to start early.
+static opgen_queue *seasoned_queue_on(cudaStream_t stream) {
+    opgen_queue *q = queue_on(stream);
+    float *x = zeros(1);
+    for (int launch = 0; launch < 1024; launch++)
+        SUCCEEDS(ops_fill_f32(q, x, 0, 1));
+    SUCCEEDS(opgen_sync(q));
+    return q;
+}
+
 // It even invites the next kernel to start early.
 __global__ void fill_slowly(float *data, float value) {
 #if __CUDA_ARCH__ >= 900
@@ -19,7 +29,7 @@ __global__ void fill_slowly(float *data, float value) {
 
 static void after_a_slow_producer() {
     cudaStream_t stream = new_stream();
-    opgen_queue *q = queue_on(stream);
+    opgen_queue *q = seasoned_queue_on(stream);
     float *x = zeros(), *y = zeros();
     for (float value : {1.0F, 2.0F}) { // the first round also waits for the kernel to load
         fill_slowly<<<1, 256, 0, stream>>>(x, value);
@@ -96,16 +106,20 @@ static void capture_of_the_first_call() {
     CHECK(captured.has_run(23) && direct.has_run(20));
 }
 
-// Half of each multiprocessor's threads, until the host says so.
+// Half of each multiprocessor's threads, until the host says so. If they all asked, the bus would
+// have room for nothing else.
 __global__ void occupy(volatile int *flags) {
-    flags[1] = 1;
-    while (!flags[0]) {
+    if (threadIdx.x == 0) {
+        flags[1] = 1;
+        while (!flags[0])
+            __nanosleep(10'000);
     }
+    __syncthreads();
 }
 
 static void beside_a_kernel_that_holds_the_gpu() {
     cudaStream_t stream = new_stream(), other = new_stream();
-    opgen_queue *q = queue_on(stream);
+    opgen_queue *q = seasoned_queue_on(stream);
     const int n = 160 * count;
     float *x = zeros(n), *total = zeros(1);
     const auto work = [&] {
@@ -134,7 +148,7 @@ static void a_queue_for_each_thread() {
     std::vector<std::thread> threads;
     for (const every_variant &chain : chains)
         threads.emplace_back([&chain] {
-            opgen_queue *q = queue_on(new_stream());
+            opgen_queue *q = seasoned_queue_on(new_stream());
             for (int round = 0; round < 20; round++)
                 chain.run(q);
             SUCCEEDS(opgen_queue_destroy(q));

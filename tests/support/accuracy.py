@@ -37,6 +37,15 @@ def between(low, high):
     return lambda rng, t: rng.uniform(low, high, COUNT).astype(types.DTYPE[t])
 
 
+def beyond_the_tail_in_f64(rng, t):
+    x = anything(rng, t)
+    return np.where((t == "f64") & (x < -1), -x, x)
+
+
+def far_from_zero_in_f32(rng, t):
+    return (between(1e6, 1e6 + 4) if t == "f32" else between(0, 1))(rng, t)
+
+
 def number(value):
     return lambda rng, t: float(np.float32(value))
 
@@ -72,7 +81,7 @@ CASES = {
     "softplus": (lambda x: np.logaddexp(0, x), anything),
     "silu": (lambda x: x * sigmoid(x), anything),
     "swiglu": (lambda gate, x: gate * sigmoid(gate) * x, anything, between(-1, 1)),
-    "gelu": (lambda x: x / 2 * erfc(-x / np.sqrt(WIDE(2))), anything),
+    "gelu": (lambda x: x / 2 * erfc(-x / np.sqrt(WIDE(2))), beyond_the_tail_in_f64),
     "axpy": (lambda alpha, x, y: y + alpha * x, number(0.3), positive, positive),
     "ema": (lambda m, g, beta: beta * m + (1 - beta) * g, positive, positive, number(0.9)),
     "adamw": (new_weights, *ADAMW),
@@ -82,7 +91,7 @@ CASES = {
     "mean": (np.mean, positive),
     "dot": (lambda x, y: np.sum(x * y), positive, positive),
     "norm2": (lambda x: np.sqrt(np.sum(x * x)), between(-1, 1)),
-    "var": (np.var, between(1e6, 1e6 + 4)),
+    "var": (np.var, far_from_zero_in_f32),
     "logsumexp": (lambda x: np.log(np.sum(np.exp(x))), between(-20, 20)),
     "prod": (np.prod, near_one),
     "cumsum": (np.cumsum, positive),

@@ -73,6 +73,16 @@ def gated(x, gate):
     return (np.where(np.isneginf(x), -1, x) * gate).astype(np.float64)
 
 
+def silu(x, t):
+    is_flushed = (t == "bf16") & (x < -88.7)
+    return Near(gated(x, np.where(is_flushed, 0, sigmoid(x))), 4)
+
+
+def gelu(x, t):
+    exact = gated(x, erfc(-x / np.sqrt(np.longdouble(2))) / 2)
+    return Near(exact, 3, np.minimum(np.abs(x), 40) / 2) if t == "f64" else Near(exact, 8)
+
+
 # A reference takes the arguments that are not `out`, by name, and `n` and `t` if it wants them.
 REFERENCES = {
     "add": lambda x, y: x + y,
@@ -98,8 +108,8 @@ REFERENCES = {
     "relu": lambda x: maximum(x, np.float64(0)),
     "tanh": lambda x: Near(np.tanh(x), 3),
     "sigmoid": lambda x: Near(sigmoid(x).astype(np.float64), 4),
-    "silu": lambda x: Near(gated(x, sigmoid(x)), 4),
-    "gelu": lambda x: Near(gated(x, erfc(-x / np.sqrt(np.longdouble(2))) / 2), 8),
+    "silu": silu,
+    "gelu": gelu,
     "softplus": lambda x: Near(np.logaddexp(0, x), 5),
     "swiglu": lambda gate, x: Near(gate / (1 + np.exp(-gate)) * x, 5),
     "ema": lambda m, g, beta: Near(g + beta * (m - g), 3, np.abs(m) + np.abs(g)),

@@ -35,6 +35,14 @@ def built_with_cuda():
     return "cuda" in json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]
 
 
+def oldest(name):
+    """The folder of the oldest supported CUDA, or of a Python with old packages."""
+    folder = ROOT / ".tools/oldest" / name
+    if not folder.exists():
+        pytest.skip("./run oldest installs the oldest supported versions")
+    return folder
+
+
 def is_sanitized():
     return "libasan" in os.environ.get("LD_PRELOAD", "")
 

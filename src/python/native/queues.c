@@ -20,12 +20,12 @@ static Lease **find_idle(opgen_backend backend, int device, const void *stream) 
     return found;
 }
 
-static opgen_status create(opgen_backend backend, int device, void *stream, Lease **lease) {
+static opgen_status create(opgen_backend backend, int device, Lease **lease) {
     Lease *made = malloc(sizeof *made);
     if (!made)
         return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for a queue");
-    *made = (Lease){NULL, NULL, backend, device, stream};
-    opgen_status status = opgen_queue_create(&made->queue, backend, device, stream);
+    *made = (Lease){NULL, NULL, backend, device, NULL};
+    opgen_status status = opgen_queue_create(&made->queue, backend, device, NULL);
     if (status == OPGEN_OK)
         *lease = made;
     else
@@ -37,9 +37,11 @@ static opgen_status create(opgen_backend backend, int device, void *stream, Leas
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease) {
     Lease **link = find_idle(backend, device, stream);
     *lease = link ? *link : NULL;
-    if (!link)
-        return create(backend, device, stream, lease);
-    *link = (*lease)->next;
+    opgen_status status = link ? OPGEN_OK : create(backend, device, lease);
+    if (status != OPGEN_OK)
+        return status;
+    if (link)
+        *link = (*lease)->next;
     (*lease)->stream = stream;
     return opgen_queue_set_stream((*lease)->queue, stream);
 }

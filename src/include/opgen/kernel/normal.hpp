@@ -18,10 +18,10 @@ __device__ __forceinline__ float gaussian(float a) {
 
 // The area beyond a, as gaussian(a) times a minimax polynomial in 1 / (1 + 5a / 16).
 __device__ __forceinline__ float upper_tail(float a) {
-    float t, sum = 0.0359902576f;
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(t) : "f"(fmaf(a, 0.3125f, 1)));
-    constexpr float terms[] = {-0.143171338f, 0.159041458f, -0.0178444374f, 0.111491733f,
-                               0.107226206f,  0.123861472f, 0.123404726f};
+    const float t = quick_reciprocal(fmaf(a, 0.3125f, 1));
+    float sum = 0.0353394337f;
+    constexpr float terms[] = {-0.135851517f, 0.140445307f, -0.00460753171f, 0.105448917f,
+                               0.109657452f,  0.124905869f, 0.124662176f};
     OPGEN_UNROLL
     for (const float term : terms)
         sum = fmaf(sum, t, term);
@@ -36,17 +36,6 @@ OPGEN_INLINE float normal_cdf(float x) {
     return x < 0 ? tail : 1 - tail;
 #else
     return float(0.5 * ::erfc(x * -0.70710678118654752));
-#endif
-}
-
-OPGEN_INLINE double normal_cdf(double x) {
-#if OPGEN_ARCH
-    return ::normcdf(x);
-#else
-    // In the tail, erfc magnifies the rounding of its argument, so that is put back.
-    const long double exact = opgen::max(x, -40) * -0.70710678118654752440L;
-    const double z = double(exact);
-    return 0.5 * ::erfc(z) * (z > 0 ? 1 - 2 * z * double(exact - z) : 1);
 #endif
 }
 

@@ -215,4 +215,14 @@ template <class X> OPGEN_INLINE auto rsqrt(X x) {
 #endif
 }
 
+// On a GPU it is one instruction, may be an ulp off, and takes subnormal numbers for zero.
+OPGEN_INLINE float quick_reciprocal(float x) {
+#if OPGEN_ARCH
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(x));
+    return x;
+#else
+    return 1 / x;
+#endif
+}
+
 } // namespace opgen
