@@ -3,6 +3,16 @@
 
 #include <ops.cuh>
 
+struct amplifier {
+    float gain;
+
+    // [this], or a plain [=], would give the GPU the host's address of this object.
+    opgen_status apply(float *data, int n) const {
+        const auto amplify = [*this] __device__(float v) { return gain * v; };
+        return ops::device::map(gpu(), amplify, n, data, data);
+    }
+};
+
 int main() {
     const int n = 5003;
     const gpu_array<float> x(std::vector<float>(n, 3)), z(std::vector<float>(n, 0));
@@ -11,6 +21,9 @@ int main() {
     const auto scaled_sum = [=] __device__(float a, short b) { return scale * a + b; };
     must(ops::device::map(gpu(), scaled_sum, n, z.data, x.data, y.data));
     expect(z.holds(std::vector<float>(n, 10)), "a lambda over arrays");
+
+    must(amplifier{3}.apply(z.data, n));
+    expect(z.holds(std::vector<float>(n, 30)), "a lambda that uses its object's members");
 
     const gpu_array<int> squares({0, 0, 0, 0});
     int *to = squares.data;

@@ -37,6 +37,8 @@ def on(frameworks):
 )
 def test_every_type_goes_in_and_comes_out(arrays, t):
     x = types.random_values(np.random.default_rng(0), t, (3, 70))
+    if hasattr(arrays, "jax"):
+        arrays.skip_unless_exported(x)
     wide = types.convert("f32", x.ravel()).reshape(x.shape)
     assert_same(arrays.get(ops.copy(arrays.put(x))), x)
     assert_same(arrays.get(ops.to_f32(arrays.put(x))), wide)

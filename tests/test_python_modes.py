@@ -129,9 +129,13 @@ def fake():
 
 @pytest.mark.parametrize("make", [Wrapper, freed, fake])
 def test_a_tensor_with_no_storage_is_refused(make):
-    with pytest.raises((TypeError, ValueError), match="sum: 'x' .*has no storage"):
+    with pytest.raises(
+        (TypeError, ValueError), match="sum: 'x' .*(has no storage|storage of size 0)"
+    ):
         ops.sum(make(), out=torch.zeros(()))
-    with pytest.raises((TypeError, ValueError), match="copy: 'y' .*has no storage"):
+    with pytest.raises(
+        (TypeError, ValueError), match="copy: 'y' .*(has no storage|storage of size 0)"
+    ):
         ops.copy(torch.ones(6), out=make())
 
 

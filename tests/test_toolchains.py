@@ -89,7 +89,7 @@ def test_an_older_nvcc_or_gpu_is_refused_by_name(tmp_path, monkeypatch):
 
 @needs_nvcc
 def test_an_nvcc_that_names_no_folders_as_debians_does(tmp_path, monkeypatch):
-    put_first(monkeypatch, nvcc_that(tmp_path, r"/^#$ \(INCLUDES\|LIBRARIES\)=/d").parent)
+    put_first(monkeypatch, nvcc_that(tmp_path, r"/^#$ .*\(INCLUDES\|LIBRARIES\)=/d").parent)
     assert "INCLUDES=" not in run("nvcc", "--dryrun", "-E", "-x", "cu", "/dev/null").stderr
     assert "packaged_twice.cu" in Project(tmp_path, "packaged", LINE).compile()
 

@@ -7,7 +7,11 @@
 enum { OLDEST_ARCHITECTURE = 70, UNASKED_SHARED_BYTES = 48 << 10 };
 
 // The CUDA runtime and the driver give their common errors the same numbers. These are not common.
-enum { RUNTIME_INSUFFICIENT_DRIVER = 35, RUNTIME_INVALID_DEVICE_FUNCTION = 98 };
+enum {
+    RUNTIME_INSUFFICIENT_DRIVER = 35,
+    RUNTIME_CALL_REQUIRES_NEWER_DRIVER = 36,
+    RUNTIME_INVALID_DEVICE_FUNCTION = 98,
+};
 
 static opgen_status driver_is_too_old(const char *name, const char *built_for) {
     int major = opgen_driver_version() / 1000, minor = opgen_driver_version() % 1000 / 10;
@@ -33,7 +37,7 @@ opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, con
                                  int error) {
     switch (error) {
     case RUNTIME_INSUFFICIENT_DRIVER:
-    case CUDA_ERROR_CALL_REQUIRES_NEWER_DRIVER:
+    case RUNTIME_CALL_REQUIRES_NEWER_DRIVER:
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
         return driver_is_too_old(name, built_for);
     case RUNTIME_INVALID_DEVICE_FUNCTION:

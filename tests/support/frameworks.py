@@ -62,6 +62,12 @@ class Jax:
         with home.enable_x64(True):
             return self.jax.device_put(values.copy(), self.device)
 
+    def skip_unless_exported(self, values):
+        try:
+            self.put(values).__dlpack__()
+        except self.jax.errors.JaxRuntimeError as error:
+            pytest.skip(f"this JAX cannot export it: {error}")
+
     def get(self, array):
         assert isinstance(array, self.jax.Array) and array.device == self.device
         return np.asarray(array)
