@@ -88,16 +88,22 @@ static const Token *end_of_scope(Span code, const Token *token) {
     return token < code.end && is(token, ")") ? end_of_statement(code, token + 1) : token;
 }
 
+// Where the scope of a name's declaration is to be counted from, or NULL if it is a use.
+static const Token *declaration_at(Span code, const Token *name) {
+    bool is_declarator = follows_type(code, name) || continues_declaration(code, name);
+    return is_declarator ? name : binding_of(code, name);
+}
+
 const Token *next_outer_use(Span code, const Token *from, const char *name) {
-    while (from < code.end) {
-        if (!is(from, name) || is_member(code, from))
-            from++;
-        else if (follows_type(code, from) || continues_declaration(code, from))
-            from = end_of_scope(code, from);
-        else if (binding_of(code, from))
-            from = end_of_scope(code, binding_of(code, from));
-        else
-            return from;
+    for (const Token *token = from; token < code.end;) {
+        if (!is(token, name) || is_member(code, token)) {
+            token++;
+            continue;
+        }
+        const Token *declaration = declaration_at(code, token);
+        if (!declaration)
+            return token;
+        token = end_of_scope(code, declaration);
     }
     return code.end;
 }
