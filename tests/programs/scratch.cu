@@ -9,8 +9,9 @@
 constexpr int many = 1 << 22; // enough for every fold to need scratch
 constexpr int rounds = 10;
 
+// It gives up after about a tenth of a second, since some of CUDA's calls wait for the whole GPU.
 __global__ void wait_for(volatile int *flag) {
-    while (!*flag) {
+    for (const long long start = clock64(); !*flag && clock64() - start < 200'000'000;) {
     }
 }
 
@@ -113,10 +114,8 @@ static void graphs_on_streams_dropped_while_they_wait() {
     opgen_queue *q = queue_on(capturing);
     std::map<const folds *, cudaGraphExec_t> graphs;
     side_by_side(q, [&](const folds &work, const gate &start) {
-        if (!graphs[&work]) {
-            start.open(); // making a graph's memory may wait for the GPU
+        if (!graphs[&work])
             graphs[&work] = capture(capturing, [&] { work.run(q, rounds); });
-        }
         on_a_dropped_stream(
             start, [&](cudaStream_t stream) { SUCCEEDS(cudaGraphLaunch(graphs[&work], stream)); });
     });

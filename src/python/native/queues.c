@@ -20,28 +20,33 @@ static Lease **find_idle(opgen_backend backend, int device, const void *stream) 
     return found;
 }
 
+static Lease *take(Lease **link) {
+    Lease *lease = *link;
+    *link = lease->next;
+    return lease;
+}
+
 static opgen_status create(opgen_backend backend, int device, Lease **lease) {
-    Lease *made = malloc(sizeof *made);
-    if (!made)
-        return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for a queue");
-    *made = (Lease){NULL, NULL, backend, device, NULL};
-    opgen_status status = opgen_queue_create(&made->queue, backend, device, NULL);
-    if (status == OPGEN_OK)
-        *lease = made;
-    else
-        free(made);
-    return status;
+    opgen_queue *queue;
+    opgen_status status = opgen_queue_create(&queue, backend, device, NULL);
+    if (status != OPGEN_OK)
+        return status;
+    *lease = malloc(sizeof **lease);
+    if (*lease) {
+        **lease = (Lease){NULL, queue, backend, device, NULL};
+        return OPGEN_OK;
+    }
+    opgen_queue_destroy(queue);
+    return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for a queue");
 }
 
 // The stream is set at every call, since the same handle may by now mean another stream.
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease) {
     Lease **link = find_idle(backend, device, stream);
-    *lease = link ? *link : NULL;
-    opgen_status status = link ? OPGEN_OK : create(backend, device, lease);
-    if (status != OPGEN_OK)
+    *lease = link ? take(link) : NULL;
+    opgen_status status = *lease ? OPGEN_OK : create(backend, device, lease);
+    if (!*lease)
         return status;
-    if (link)
-        *link = (*lease)->next;
     (*lease)->stream = stream;
     return opgen_queue_set_stream((*lease)->queue, stream);
 }
