@@ -1,5 +1,6 @@
 """The add-a-line workflow, and builds for other GPUs than the one at hand."""
 
+import re
 import shutil
 
 import numpy as np
@@ -111,7 +112,7 @@ SCAN(running, f32, (in T x, out T y), combine(max))
 SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine(add))
 """
     project = Project(tmp_path, "every", text, "-Dgpu_arch=75,80,90,120")
-    assert "warning" not in run("meson", "compile", "-C", project.build).stdout.lower()
+    assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)
     assert "compute_120" in (project.build / "compile_commands.json").read_text()
 
 

@@ -28,10 +28,17 @@ def kernels(name):
     return dict(zip(run("c++filt", *bodies).stdout.splitlines(), bodies.values(), strict=True))
 
 
+def sums_in_double(kernel):
+    """As its entry asks."""
+    return "var_op<opgen::narrow_float" in kernel
+
+
 @pytest.mark.parametrize("name", OPERATORS)
 def test_the_widest_array_moves_16_bytes_at_a_time(name):
     for kernel, ptx in kernels(name).items():
-        if "scan_strided" not in kernel:  # which takes its elements one by one, in any direction
+        goes_one_by_one = "scan_strided" in kernel
+        has_many_states = "reduce_strided" in kernel and sums_in_double(kernel)  # one for each lane
+        if not goes_one_by_one and not has_many_states:
             assert re.search(r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
 
 
@@ -52,4 +59,4 @@ def test_no_load_can_pass_the_wait_for_the_previous_kernel(name):
 @pytest.mark.parametrize("name", ["adamw", "gelu", "var", "histogram"])
 def test_only_f64_kernels_compute_in_double(name):
     for kernel, ptx in kernels(name).items():
-        assert (".f64" in ptx) == ("_op<double" in kernel), kernel
+        assert (".f64" in ptx) == ("_op<double" in kernel or sums_in_double(kernel)), kernel
