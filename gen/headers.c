@@ -66,11 +66,10 @@ void add_own_headers(const Library *library, const char *file, OwnHeaders *heade
 
 // What opgen's headers include, directly or by way of the system's.
 static const char needed_by_opgen[] =
-    "alloca.h assert.h cmath cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h cuda_runtime.h "
-    "endian.h exception features.h features-time64.h initializer_list limits limits.h math.h new "
-    "opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h stdlib.h string.h "
-    "strings.h "
-    "time.h type_traits typeinfo utility";
+    "alloca.h assert.h bit cmath concepts cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h "
+    "cuda_runtime.h endian.h exception features.h features-time64.h initializer_list limits "
+    "limits.h math.h new opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h "
+    "stdlib.h string.h strings.h time.h type_traits typeinfo utility version";
 
 const char *list_folder(const Library *library) {
     const char *folder = folder_of(library->list_path);

@@ -155,7 +155,7 @@ def test_no_file_beside_a_list_takes_the_place_of_a_system_header(tmp_path):
             (tmp_path / name).unlink()
     flags = generator("--cflags", "list.def", cwd=tmp_path).stdout.split()
     assert flags == ["-I."] and len(names) > 50
-    run("c++", "-std=c++17", "-E", "-I", INCLUDE, *flags, "out/ops_s.cpp", cwd=tmp_path)
+    run("c++", "-std=c++17", "-M", "-I", INCLUDE, *flags, "out/ops_s.cpp", cwd=tmp_path)
 
 
 @pytest.mark.parametrize("count", [1, 2**20])

@@ -190,7 +190,7 @@ def test_with_a_toolkit_it_builds_gpu_kernels_too(tmp_path, capsys):
 
 
 def test_pip_installs_it_from_a_git_url(tmp_path):
-    query = [sys.executable, "-m", "pip", "index", "versions", "--retries=0", "meson-python"]
+    query = [sys.executable, "-m", "pip", "index", "versions", "--retries=0", "nvidia-cuda-runtime"]
     if not shutil.which("git") or run(*query, check=False).returncode != 0:
         pytest.skip("it needs git and a package index")
     repository, venv = copy_checkout(tmp_path / "repository"), tmp_path / "venv"

@@ -46,7 +46,12 @@ pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch's, about its own ol
 @pytest.mark.parametrize("tracer", TRACERS)
 def test_a_trace_is_refused(tracer):
     kept = torch.empty(4)
-    for function in (double, lambda x: ops.add(x, x, out=kept), lambda x: x + ops.neg(kept)):
+    functions = [double, lambda x: ops.add(x, x, out=kept), lambda x: x + ops.neg(kept)]
+    for function in [
+        *functions,
+        lambda x: ops.axpy(2, x, kept),
+        lambda x: ops.sum(x, keepdims=True),
+    ]:
         with pytest.raises((RuntimeError, TypeError), match="being traced|has no storage"):
             TRACERS[tracer](function, torch.ones(4))
     assert double(torch.ones(1)) == 2

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from support.frameworks import require
-from support.package import environment, ops, output_of
+from support.package import environment, opgen, ops, output_of
 from support.paths import run
 from support.release import each_version_of
 
@@ -67,10 +67,21 @@ def test_arrays_on_two_devices_are_refused(cuda):
 
 
 @pytest.mark.gpu
+def test_only_pytorchs_own_streams_are_taken_to_last(cuda):
+    own = torch.cuda.Stream()
+    framework = opgen._frameworks.framework_of(torch.Tensor)
+    for stream in (own, torch.cuda.ExternalStream(own.cuda_stream)):
+        with torch.cuda.stream(stream):
+            assert framework.keeps_stream(0) == (stream is own)
+
+
+@pytest.mark.gpu
 def test_a_side_stream(cuda):
     x = torch.zeros(2**20, device=cuda)
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
+        for _ in range(1024):  # after which kernels start early
+            ops.neg(x[:1])
         for value in (1, 2, 3):  # the first round also waits for kernels to load
             torch.cuda._sleep(40_000_000)
             assert ops.sum(x.fill_(value)).item() == value * 2**20

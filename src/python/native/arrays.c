@@ -25,7 +25,8 @@ static bool find_framework(Arguments *bound, int arg, PyObject *array) {
                       "is from %S, and the arrays before it are from %S", found->object,
                       bound->framework->object);
     bound->framework = found;
-    int is_watched = any_holds(found->watchers, NULL);
+    bool has_just_passed = bound->outs_are_new && !bound->only_describes; // on the way to those
+    int is_watched = has_just_passed ? 0 : any_holds(found->watchers, NULL);
     bound->is_watched = is_watched;
     return is_watched >= 0;
 }

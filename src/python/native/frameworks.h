@@ -10,7 +10,8 @@
     X(exchange)                                                                                    \
     X(has_streams)                                                                                 \
     X(is_immutable)                                                                                \
-    X(watchers) X(screens) X(vet) X(storage_offset) X(export) X(stream) X(note_written)
+    X(watchers)                                                                                    \
+    X(screens) X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written)
 
 typedef struct Framework {
     struct Framework *next;

@@ -58,15 +58,28 @@ static bool find_stream(const Framework *framework, int device, void **stream) {
     return !PyErr_Occurred();
 }
 
+// It is slow to ask, so this is only for a stream that has no queue yet. Returns -1 on an error.
+static int stream_lasts(const Framework *framework, int device, const void *stream) {
+    if (!stream || framework->keeps_stream == Py_None || has_idle_queue_on(device, stream))
+        return 0;
+    PyObject *answer = PyObject_CallFunction(framework->keeps_stream, "i", device);
+    int lasts = answer ? answer == Py_True : -1;
+    Py_XDECREF(answer);
+    return lasts;
+}
+
 // On a device of some other kind it takes the CPU's, which then refuses the array by name.
 static bool find_queue(Call *call) {
     const Slot *first = call->bound.first;
     DLDevice device = first ? first->tensor.device : (DLDevice){kDLCPU, 0};
     if (device.device_type != kDLCUDA && device.device_type != kDLCUDAManaged)
-        return check(borrow_queue(OPGEN_CPU, 0, NULL, &call->lease));
+        return check(borrow_queue(OPGEN_CPU, 0, NULL, false, &call->lease));
     void *stream;
-    return find_stream(call->bound.framework, device.device_id, &stream) &&
-           check(borrow_queue(OPGEN_CUDA, device.device_id, stream, &call->lease));
+    if (!find_stream(call->bound.framework, device.device_id, &stream))
+        return false;
+    int lasts = stream_lasts(call->bound.framework, device.device_id, stream);
+    return lasts >= 0 &&
+           check(borrow_queue(OPGEN_CUDA, device.device_id, stream, lasts, &call->lease));
 }
 
 // Both functions take the operator's address, `given`, `outs`, the options, and a flag.

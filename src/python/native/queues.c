@@ -8,16 +8,21 @@
 static Lease *idle;
 
 // One that last served this stream has scratch for it already.
-static Lease **find_idle(opgen_backend backend, int device, const void *stream) {
+static Lease **find_idle(opgen_backend backend, int device, const void *stream, bool any_will_do) {
     Lease **found = NULL;
     for (Lease **link = &idle; *link; link = &(*link)->next) {
         if ((*link)->backend != backend || (*link)->device != device)
             continue;
         if ((*link)->stream == stream)
             return link;
-        found = found ? found : link;
+        if (any_will_do && !found && !(*link)->is_pinned)
+            found = link;
     }
     return found;
+}
+
+bool has_idle_queue_on(int device, const void *stream) {
+    return find_idle(OPGEN_CUDA, device, stream, false);
 }
 
 static Lease *take(Lease **link) {
@@ -26,26 +31,28 @@ static Lease *take(Lease **link) {
     return lease;
 }
 
-static opgen_status create(opgen_backend backend, int device, Lease **lease) {
+static opgen_status create(opgen_backend backend, int device, void *pinned_to, Lease **lease) {
     opgen_queue *queue;
-    opgen_status status = opgen_queue_create(&queue, backend, device, NULL);
+    opgen_status status = opgen_queue_create(&queue, backend, device, pinned_to);
     if (status != OPGEN_OK)
         return status;
     *lease = malloc(sizeof **lease);
     if (*lease) {
-        **lease = (Lease){NULL, queue, backend, device, NULL};
+        **lease = (Lease){NULL, queue, backend, device, pinned_to, pinned_to != NULL};
         return OPGEN_OK;
     }
     opgen_queue_destroy(queue);
     return opgen_fail(OPGEN_ERROR_MEMORY, "out of memory for a queue");
 }
 
-// The stream is set at every call, since the same handle may by now mean another stream.
-opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease) {
-    Lease **link = find_idle(backend, device, stream);
+// Any other stream is set at every call, since the same handle may by now mean another one.
+opgen_status borrow_queue(opgen_backend backend, int device, void *stream, bool stream_lasts,
+                          Lease **lease) {
+    Lease **link = find_idle(backend, device, stream, !stream_lasts);
     *lease = link ? take(link) : NULL;
-    opgen_status status = *lease ? OPGEN_OK : create(backend, device, lease);
-    if (!*lease)
+    opgen_status status =
+        *lease ? OPGEN_OK : create(backend, device, stream_lasts ? stream : NULL, lease);
+    if (!*lease || (*lease)->is_pinned)
         return status;
     (*lease)->stream = stream;
     return opgen_queue_set_stream((*lease)->queue, stream);

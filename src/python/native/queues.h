@@ -8,9 +8,13 @@ typedef struct Lease {
     opgen_queue *queue;
     opgen_backend backend;
     int device;
-    void *stream; // of its last call
+    void *stream;   // of its last call
+    bool is_pinned; // to a stream that is never destroyed, where kernels can start early
 } Lease;
 
+bool has_idle_queue_on(int device, const void *stream);
+
 // Even after a failure, `lease` is either NULL or the caller's alone until it is given back.
-opgen_status borrow_queue(opgen_backend backend, int device, void *stream, Lease **lease);
+opgen_status borrow_queue(opgen_backend backend, int device, void *stream, bool stream_lasts,
+                          Lease **lease);
 void give_back_queue(Lease *lease);

@@ -18,6 +18,9 @@ class Framework:
     exchange: Any = None  # DLPack's C functions, which stand in for export() and stream()
     has_streams = False  # otherwise a call takes the default stream, and waits for it
     is_immutable = False
+    keeps_stream: Callable[[int], bool] | None = None  # whether the current one is never destroyed
+    # Gives a new result, which may be of 64-bit integers, a form that can index other arrays.
+    as_index: Callable[[Any], Any] | None = None
     # These run at every call, so they are best written in C.
     watchers: tuple[Callable[[], object], ...] = ()  # vet() gets every array while one is true
     screens: tuple[Callable[[Any], bool], ...] = ()  # vet() gets an array of which one is true
@@ -53,7 +56,3 @@ class Framework:
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         raise TypeError(f"opgen cannot allocate an array of {self}; pass out=")
-
-    def as_index(self, array: Any) -> Any:
-        """A new result that may be of 64-bit integers, in a form that can index other arrays."""
-        return array

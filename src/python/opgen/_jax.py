@@ -15,6 +15,7 @@ class Jax(Framework):
         is_recent = hasattr(self.module, "enable_x64")
         home = self.module if is_recent else importlib.import_module("jax.experimental")
         self.enable_x64 = home.enable_x64
+        self.as_index = self._narrowed
 
     def export(self, array: Any) -> Export:
         if isinstance(array, self.module.core.Tracer):
@@ -26,7 +27,7 @@ class Jax(Framework):
         with self.enable_x64(True):  # or an i64 result would be given 32 bits
             return jnp.zeros(shape, getattr(jnp, dtype), device=like.device)
 
-    def as_index(self, array: Any) -> Any:
+    def _narrowed(self, array: Any) -> Any:
         """In 32-bit mode JAX indexes by arrays of 64-bit integers, but not by a single one."""
         narrow = self.module.dtypes.canonicalize_dtype(array.dtype)
         if array.ndim > 0 or narrow == array.dtype or narrow.kind not in "iu":

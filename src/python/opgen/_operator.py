@@ -2,10 +2,10 @@
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from ._framework import Framework, Shape
+from ._framework import Shape
 from ._frameworks import framework_named, framework_of
 from ._native import infer, run
 from ._table import DTYPE_NAMES, TYPES, Entry, Role, type_code
@@ -14,14 +14,8 @@ Values = tuple[Any, ...]
 Options = tuple[int, int, Shape | None, Any] | None
 
 
-def _framework_for(array: Any) -> Framework:
-    return framework_of(array.__class__) or framework_named("numpy")
-
-
-def _as_indices(out: Any) -> Any:
-    if isinstance(out, list):
-        return [_as_indices(array) for array in out]
-    return _framework_for(out).as_index(out)
+def _each(change: Callable[[Any], Any], out: Any) -> Any:
+    return [change(array) for array in out] if isinstance(out, list) else change(out)
 
 
 class Operator:
@@ -54,12 +48,11 @@ class Operator:
             outs = (out,) if self.has_one_out else self._several(out)
             run(self.address, given, outs, options, False)
             return out
-        outs = self._allocate(given, options, keepdims, shape) if self.outs else ()
-        run(self.address, given, outs, options, True)
-        if self.widens_integers:
-            outs = tuple([_as_indices(out) for out in outs])
-        results = outs or tuple([given[at] for at in self.updated])
-        return results[0] if len(results) == 1 else results or None
+        if self.outs:
+            return self._call_into_new(given, options, keepdims, shape)
+        run(self.address, given, (), options, False)
+        updated = tuple([given[at] for at in self.updated])
+        return updated[0] if len(updated) == 1 else updated or None
 
     def call_with(
         self,
@@ -96,17 +89,20 @@ class Operator:
             raise TypeError(f"{self.entry.name}: out must be a tuple, ({names})")
         return out
 
-    def _allocate(
+    def _call_into_new(
         self, given: Values, options: Options, keepdims: bool, shape: Shape | None
-    ) -> Values:
+    ) -> Any:
         like, is_batch, results = infer(self.address, given, (), options, keepdims)
-        framework = _framework_for(like)
-        outs = []
+        framework = framework_of(like.__class__) or framework_named("numpy")
+        outs: Values = ()
         for dtypes in self.dtypes:
             arrays = []
             for t, inferred in results:
                 arrays.append(
                     framework.empty(inferred if shape is None else shape, dtypes[t], like)
                 )
-            outs.append(arrays if is_batch else arrays[0])
-        return tuple(outs)
+            outs += (arrays if is_batch else arrays[0],)
+        run(self.address, given, outs, options, True)
+        if self.widens_integers and framework.as_index:
+            outs = tuple([_each(framework.as_index, out) for out in outs])
+        return outs[0] if self.has_one_out else outs

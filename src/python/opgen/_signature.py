@@ -4,6 +4,7 @@ import keyword
 from collections.abc import Callable
 from typing import Any
 
+from ._native import run
 from ._operator import Operator
 from ._table import TYPES, Argument, Entry, Kind, Role
 
@@ -57,18 +58,28 @@ def _docstring(entry: Entry) -> str:
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 
-def make_function(entry: Entry, module: str) -> Function:
-    """The names are identifiers, and none starts with opgen_: the generator has seen to that."""
-    keywords = _keywords(entry)
-    names = _parameters(entry, list(keywords))
-    declared = names + ["*"] * bool(keywords) + [f"{name}={keywords[name]}" for name in keywords]
+def _body(operator: Operator, names: list[str], keywords: list[str]) -> str:
+    """A call with `out` and no other option goes straight to C, which saves it a tenth."""
     given = "".join(f"{name}, " for name in names)
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
-    operator = Operator(entry)
+    general = f"opgen_call(({given}){passed})"
+    if not operator.has_one_out or "shape" in keywords:
+        return general
+    unset = "".join(f" and {name} is None" for name in keywords if name in ("axis", "dtype"))
+    direct = f"opgen_run({operator.address}, ({given}), (out,), None, False) or out"
+    return f"({direct}) if out is not None{unset} else {general}"
+
+
+def make_function(entry: Entry, module: str) -> Function:
+    """The names are identifiers, and none starts with opgen_: the generator has seen to that."""
+    keywords, operator = _keywords(entry), Operator(entry)
+    names = _parameters(entry, list(keywords))
+    declared = names + ["*"] * bool(keywords) + [f"{name}={keywords[name]}" for name in keywords]
     call = operator.call_with if set(keywords) - {"out"} else operator.call
+    body = _body(operator, names, list(keywords))
     # torch.compile imports the module of a function's globals, so those must be real.
-    source = f"lambda opgen_call: lambda {', '.join(declared)}: opgen_call(({given}){passed})"
-    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), globals())(call)
+    source = f"lambda opgen_call, opgen_run: lambda {', '.join(declared)}: {body}"
+    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), globals())(call, run)
     function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)
     function.__doc__ = _docstring(entry)

@@ -20,6 +20,7 @@ class Torch(Framework):
         torch = self.module
         self.exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self.screens = (operator.attrgetter("requires_grad"), torch.Tensor.is_neg)
+        self.keeps_stream = self._is_on_a_pooled_stream
         self.storage_offset = torch.Tensor.storage_offset
         modes = vars(importlib.import_module("torch.utils._python_dispatch"))
         self.forward_ad = torch.autograd.forward_ad
@@ -78,6 +79,10 @@ class Torch(Framework):
 
     def stream(self, device: int) -> int:
         return int(self.module.cuda.current_stream(device).cuda_stream)
+
+    def _is_on_a_pooled_stream(self, device: int) -> bool:
+        """Any other has its handle for an id, and that is even."""
+        return bool(self.module.cuda.current_stream(device).stream_id % 2)
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         return like.new_empty(size=shape, dtype=getattr(self.module, dtype))
