@@ -135,7 +135,14 @@ def test_adamw_with_wide_moments_survives_a_small_gradient(queue):
 
 @pytest.mark.parametrize(
     ("name", "limit"),
-    [("adamw", "adamw_mixed"), ("cumprod", "NaN"), ("recur", "NaN"), ("cumsum", "wrap")],
+    [
+        ("adamw", "adamw_mixed"),
+        ("cumprod", "NaN"),
+        ("recur", "NaN"),
+        ("cumsum", "wrap"),
+        ("axpy", "overflow"),
+        ("swiglu", "underflow"),
+    ],
 )
 def test_a_limit_is_in_the_operators_documentation(name, limit):
     assert limit in ops[name].doc

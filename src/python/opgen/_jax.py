@@ -28,7 +28,7 @@ class Jax(Framework):
             return jnp.zeros(shape, getattr(jnp, dtype), device=like.device)
 
     def _narrowed(self, array: Any) -> Any:
-        """In 32-bit mode JAX indexes by arrays of 64-bit integers, but not by a single one."""
+        """In 32-bit mode JAX cannot index by a single 64-bit integer. Arrays keep their type."""
         narrow = self.module.dtypes.canonicalize_dtype(array.dtype)
         if array.ndim > 0 or narrow == array.dtype or narrow.kind not in "iu":
             return array
