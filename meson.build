@@ -41,11 +41,37 @@ endforeach
 wanted = lists.keys()
 is_shipped_list = with_tools and lists == {'ops': 'ops.def'}
 with_tests = get_option('tests') and is_shipped_list
-lists += is_shipped_list ? {'my': 'examples/examples.def'} : {}
+lists += is_shipped_list ? {'my': 'examples/examples.def', 'train': 'examples/demo.def'} : {}
 lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}
 
-subdir('src')
+wanted_architectures = has_cuda ? get_option('gpu_arch') : []
+if wanted_architectures == ['native']
+  wanted_architectures = []
+  smi = find_program('nvidia-smi', required: false)
+  if smi.found()
+    query = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+    foreach found : query.returncode() == 0 ? query.stdout().replace('.', '').split() : []
+      wanted_architectures += found in wanted_architectures ? [] : [found]
+    endforeach
+  endif
+endif
+without_cuda = '-Dcuda=disabled does without'
+
 subdir('gen')
+
+summary('CUDA', has_cuda, bool_yn: true)
+if has_cuda
+  oldest = rules['oldest-cuda'][0]
+  found = meson.get_compiler('cuda').version()
+  assert(found.version_compare('>=' + oldest),
+         f'opgen needs CUDA @oldest@ or later, and nvcc is @found@; @without_cuda@')
+  summary('GPU architectures', rules['architecture'], list_sep: ', ')
+  if wanted_architectures.length() == 0
+    message('No GPU found: building for one whose code later GPUs run too. -Dgpu_arch chooses.')
+  endif
+endif
+
+subdir('src')
 
 runtime = library('opgen', runtime_sources,
   c_args: runtime_args,
@@ -62,14 +88,14 @@ libraries = {}
 dependencies = {}
 foreach name, files : generated
   libraries += {name: library(name, files['sources'],
-    cpp_args: body_host_args + files['args'],
-    cuda_args: body_cuda_args + files['args'],
+    c_args: rules['c'],
+    cpp_args: rules['cpp'] + cpu_speed_args + files['args'],
+    cuda_args: rules['gencode'] + rules['cuda'] + files['args'],
     include_directories: runtime_includes,
     implicit_include_directories: false,
-    gnu_symbol_visibility: 'hidden',
     link_with: [planner, runtime],
     link_args: '-Wl,--version-script=' + exports,
-    override_options: speed_options,
+    override_options: generated_options,
     build_by_default: name in wanted,
     install: name in wanted,
     install_rpath: '$ORIGIN',

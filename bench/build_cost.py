@@ -1,53 +1,148 @@
-"""What each operator of a finished build has cost, and how the generator's time grows."""
+"""What building costs, on two cores and for sm_90, in a fresh copy of this checkout.
 
+usage: python bench/build_cost.py [SECTION...], of demo, lazy, generator and shipped
+"""
+
+import importlib.util
+import os
 import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-ENTRY = "/// An entry.\nMAP(op{0}, FLOATS, (in T x, in T y, out T z, T a), z = a * x + y + {0})\n"
+import opgen
+from opgen import _lazy
+
+ROOT = Path(__file__).resolve().parents[1]
+LINE = "MAP(leaky{0}, FLOATS, (in T x, out T y, T slope), y = x < {0} ? slope * x : x)\n"
+CUB_FILE = """
+#include <cub/cub.cuh>
+struct leaky {
+    float slope;
+    __device__ float operator()(float x) const { return x < 0 ? slope * x : x; }
+};
+cudaError_t run(const float *x, float *y, float slope, int n) {
+    return cub::DeviceTransform::Transform(x, y, n, leaky{slope});
+}
+"""
+ROUNDS = 5
 
 
-def compile_seconds(build: Path) -> dict[str, float]:
-    """Of each object file, from Ninja's log, in which the last line for a file counts."""
-    lines = (line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:])
-    return {file: (int(end) - int(start)) / 1000 for start, end, _, file, _ in lines}
+def shell(*command: str | Path) -> None:
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
 
 
-def report_operators(build: Path) -> None:
-    table = (build / "gen/ops.c").read_text()
-    pattern = r'\.name = "(\w+)".*?\.kind = OPGEN_(\w+).*?\.type_count = (\d+)'
-    seconds, kinds = compile_seconds(build), defaultdict[str, Counter[str]](Counter)
-    print(f"\n{'operator':18}{'types':>6}{'seconds':>9}{'KB':>7}")
-    for name, kind, types in re.findall(pattern, table, re.S):
-        objects = [
-            file for file in seconds if re.search(rf"^libops.*_gen_ops_{name}\.c\w+\.o", file)
-        ]
-        milliseconds = round(1000 * sum(seconds[file] for file in objects))
-        size = sum((build / file).stat().st_size for file in objects)
-        print(f"{name:18}{types:>6}{milliseconds / 1000:9.1f}{size / 1000:7.0f}")
-        kinds[kind].update(operators=1, types=int(types), milliseconds=milliseconds, size=size)
-    for kind, total in kinds.items():
-        count, own, bytes_ = (
-            total[key] / total["operators"] for key in ("types", "milliseconds", "size")
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def report(what: str, figure: str, goal: str = "") -> None:
+    print(f"{what:58}{figure:>24}  {goal and 'at most ' + goal}", flush=True)
+
+
+def add_line(number: int) -> None:
+    with Path("ops.def").open("a") as file:
+        file.write(LINE.format(number))
+
+
+def race_with_cub(what: str, after_edit: Callable[[int], object], goal: str) -> None:
+    """Medians of rounds in which a new line and a file that calls CUB take turns."""
+    Path("cub.cu").write_text(CUB_FILE)
+    original, ours, theirs = Path("ops.def").read_text(), [], []
+    for number in range(ROUNDS):
+        add_line(number)
+        ours.append(seconds_of(partial(after_edit, number)))
+        theirs.append(seconds_of(partial(shell, "nvcc", "-O3", "-arch=sm_90", "-c", "cub.cu")))
+    Path("ops.def").write_text(original)
+    own, other = statistics.median(ours), statistics.median(theirs)
+    report(what, f"{own:.1f} s, {own / other:.0%} of {other:.1f} s", f"{goal} of the CUB file")
+
+
+def demo() -> None:
+    os.environ.update(OPGEN_BUILD="build-demo", OPGEN_SETUP="-Dgpu_arch=90")
+    report("./run demo", f"{seconds_of(partial(shell, './run', 'demo')):.0f} s", "60 s")
+
+
+def first_result(number: int) -> None:
+    import cupy
+
+    ops = opgen.build("ops.def", cache="cache", gpu_arch=[90], lazy=True, progress=False)
+    result = ops[f"leaky{number}"](cupy.asarray([-2, 8], cupy.float32), 0.5)
+    assert result.tolist() == [-1, 8]
+
+
+def first_kernel(number: int) -> None:
+    """With no GPU: as far as the loaded kernel."""
+    opgen.build("ops.def", cache="cache", gpu_arch=[90], lazy=True, progress=False)
+    entries = {entry.name: entry for _, entry in _lazy._operators.values()}
+    _lazy.launcher_for(entries[f"leaky{number}"].address, 2, True)
+
+
+def lazy() -> None:
+    build = partial(opgen.build, "ops.def", cache="cache", gpu_arch=[90], progress=False)
+    report(
+        "the shipped list, lazily, from nothing", f"{seconds_of(partial(build, lazy=True)):.1f} s"
+    )
+    if shutil.which("nvidia-smi") and importlib.util.find_spec("cupy"):
+        race_with_cub("a new line to its first GPU result, lazily", first_result, "30%")
+    else:
+        race_with_cub(
+            "a new line to its loaded kernel, lazily (no GPU or CuPy)", first_kernel, "30%"
         )
-        print(f"{'the mean ' + kind:18}{count:6.1f}{own / 1000:9.1f}{bytes_ / 1000:7.0f}")
-    print(f"libops.so is {(build / 'libops.so').stat().st_size / 1e6:.1f} MB")
 
 
-def report_generator(build: Path, entries: int) -> None:
+def generator() -> None:
+    for count in (1000, 10_000):
+        Path("long.def").write_text("".join(map(LINE.format, range(count))))
+        work = partial(shell, sys.executable, "-m", "opgen", "-o", f"long{count}", "long.def")
+        report(f"the generator alone, on {count} entries", f"{seconds_of(work):.1f} s")
+
+
+def report_kinds(build: Path) -> None:
+    """Each object's time is from Ninja's log, and so includes its waiting for a core."""
+    log = (line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:])
+    milliseconds = {file: int(end) - int(start) for start, end, _, file, _ in log}
+    table = (build / "gen/ops.c").read_text()
+    objects = defaultdict(list)
+    for name, kind in re.findall(r'\.name = "(\w+)".*?\.kind = OPGEN_(\w+)', table, re.S):
+        objects[kind] += [
+            file for file in milliseconds if re.search(rf"_ops_{name}\.c\w+\.o", file)
+        ]
+    total = sum(milliseconds.values())
+    for kind, files in objects.items():
+        share = sum(milliseconds[file] for file in files) / total
+        size = sum((build / file).stat().st_size for file in files)
+        report(f"  of which {kind}", f"{share:.0%}, {size / 1e6:.1f} MB of objects")
+
+
+def shipped() -> None:
+    compile_it = partial(shell, "meson", "compile", "-C", "build")
+    whole = seconds_of(partial(shell, "meson", "setup", "build", "-Dgpu_arch=90"))
+    report("the shipped list from nothing", f"{whole + seconds_of(compile_it):.0f} s", "220 s")
+    report_kinds(Path("build"))
+    report("libops.so", f"{Path('build/libops.so').stat().st_size / 1e6:.1f} MB", "16 MB")
+    report("meson compile with no change", f"{seconds_of(compile_it):.1f} s")
+    race_with_cub("meson compile after a new FLOATS line", lambda _: compile_it(), "50%")
+
+
+def main(chosen: list[str]) -> None:
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "ops.def").write_text("".join(map(ENTRY.format, range(entries))))
-        started = time.perf_counter()
-        subprocess.run([build / "gen/opgen", "ops.def"], cwd=folder, check=True)
-        seconds = time.perf_counter() - started
-    print(f"opgen on {entries} entries: {seconds:.2f} s (the target is 2 s for each 1000)")
+        ignored = shutil.ignore_patterns("build", "build-*", ".*")
+        os.chdir(shutil.copytree(ROOT, Path(folder, "opgen"), ignore=ignored))
+        for section in (demo, lazy, generator, shipped):
+            if not chosen or section.__name__ in chosen:
+                section()
 
 
 if __name__ == "__main__":
-    report_operators(Path(sys.argv[1]))
-    for count in (1000, 10_000):
-        report_generator(Path(sys.argv[1]).resolve(), count)
+    main(sys.argv[1:])

@@ -2,7 +2,7 @@ benchmark_options = {'dependencies': dependencies['ops'], 'build_by_default': fa
 benchmarks = [executable('bench-cpu', 'cpu.c', kwargs: benchmark_options)]
 foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
   benchmarks += executable('bench-' + suite, suite + '.cu',
-    cuda_args: cuda_arch_args + ['--extended-lambda'],
+    cuda_args: rules['gencode'] + ['--extended-lambda'],
     kwargs: benchmark_options,
   )
 endforeach

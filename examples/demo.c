@@ -1,5 +1,5 @@
 // Fits a million weights to a target with AdamW, and checks the result against plain C.
-#include <ops.h>
+#include <train.h> // from demo.def
 
 #include <math.h>
 #include <stdio.h>
@@ -20,7 +20,7 @@ static void must(opgen_status status) {
 static float *zeros(opgen_queue *q) {
     void *memory;
     must(opgen_alloc(q, &memory, COUNT * sizeof(float)));
-    must(ops_fill_f32(q, memory, 0, COUNT));
+    must(train_fill_f32(q, memory, 0, COUNT));
     return memory;
 }
 
@@ -32,14 +32,14 @@ static double seconds_when_idle(opgen_queue *q) {
 }
 
 // Returns the seconds that a step took.
-static double train(opgen_queue *q, float *weights, const float *target) {
+static double fit(opgen_queue *q, float *weights, const float *target) {
     float *m = zeros(q), *v = zeros(q), *gradient = zeros(q);
     double start = 0;
     for (int step = 1; step <= STEPS; step++) {
         float bias1 = (float)(1 - pow(beta1, step)), bias2 = (float)(1 - pow(beta2, step));
-        must(ops_sub_f32(q, weights, target, gradient, COUNT));
-        must(ops_adamw_f32(q, weights, m, v, gradient, rate, beta1, beta2, epsilon, decay, bias1,
-                           bias2, COUNT));
+        must(train_sub_f32(q, weights, target, gradient, COUNT));
+        must(train_adamw_f32(q, weights, m, v, gradient, rate, beta1, beta2, epsilon, decay, bias1,
+                             bias2, COUNT));
         if (step == 1) // which loaded the kernels
             start = seconds_when_idle(q);
     }
@@ -50,7 +50,7 @@ static double train(opgen_queue *q, float *weights, const float *target) {
     return elapsed / (STEPS - 1);
 }
 
-static double train_one_in_c(double target) {
+static double fit_one_in_c(double target) {
     double weight = 0, m = 0, v = 0;
     for (int step = 1; step <= STEPS; step++) {
         double gradient = weight - target;
@@ -65,7 +65,7 @@ static double train_one_in_c(double target) {
 static int count_wrong(const float *weights, const float *target) {
     int wrong = 0;
     for (int at = 0; at < COUNT; at += CHECK_EVERY)
-        wrong += !(fabs(weights[at] - train_one_in_c(target[at])) < 1e-4);
+        wrong += !(fabs(weights[at] - fit_one_in_c(target[at])) < 1e-4);
     return wrong;
 }
 
@@ -73,8 +73,8 @@ int main(void) {
     opgen_queue *q;
     must(opgen_queue_create(&q, OPGEN_AUTO, 0, NULL));
     float *weights = zeros(q), *target = zeros(q);
-    must(ops_linspace_f32(q, target, 0.5F, 2, COUNT));
-    double step_seconds = train(q, weights, target);
+    must(train_linspace_f32(q, target, 0.5F, 2, COUNT));
+    double step_seconds = fit(q, weights, target);
 
     static float host_weights[COUNT], host_target[COUNT];
     must(opgen_copy(q, host_weights, weights, sizeof host_weights));

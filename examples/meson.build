@@ -5,7 +5,7 @@ example_options = {
   'implicit_include_directories': false, # or a built program could stand in for a system header
 }
 examples = [executable('demo', 'demo.c',
-  dependencies: [dependencies['ops'], libm],
+  dependencies: [dependencies['train'], libm],
   build_by_default: false,
 )]
 foreach name : ['distances', 'every_pair', 'named_body']
@@ -15,13 +15,13 @@ endforeach
 if has_cuda
   foreach name : ['atomics', 'function_pointer', 'lambda', 'switch', 'thrust']
     examples += executable(name, name + '.cu',
-      cuda_args: cuda_arch_args + ['--extended-lambda'],
+      cuda_args: rules['gencode'] + ['--extended-lambda'],
       kwargs: example_options,
     )
   endforeach
   examples += executable('child_grid', 'child_grid.cu',
-    cuda_args: cuda_arch_args + ['-rdc=true'],
-    link_args: cuda_arch_args + ['-rdc=true'],
+    cuda_args: rules['gencode'] + ['-rdc=true'],
+    link_args: rules['gencode'] + ['-rdc=true'],
     kwargs: example_options,
   )
 endif

@@ -1,80 +1,104 @@
 generator_sources = files(
-  'arguments.c',
-  'base.c',
-  'check.c',
-  'clauses.c',
-  'code.c',
-  'comments.c',
-  'describe.c',
-  'describe_entry.c',
-  'describe_functor.c',
-  'describe_headers.c',
-  'describe_interface.c',
-  'describe_kernel.c',
-  'diagnostic.c',
-  'directives.c',
-  'encoding.c',
-  'flags.c',
-  'functor.c',
-  'headers.c',
-  'lex.c',
-  'library.c',
+  'base/base.c',
+  'base/diagnostic.c',
+  'base/failure.c',
+  'base/home.c',
+  'base/map.c',
+  'base/memory.c',
+  'base/process.c',
+  'base/source.c',
+  'emit/compile_commands.c',
+  'emit/describe.c',
+  'emit/describe_headers.c',
+  'emit/describe_interface.c',
+  'emit/files.c',
+  'emit/flags.c',
+  'emit/functions.c',
+  'emit/manifest.c',
+  'emit/output.c',
+  'emit/record.c',
+  'emit/render.c',
+  'emit/respell.c',
+  'emit/spelling.c',
+  'kinds/fold.c',
+  'kinds/kernel.c',
+  'kinds/kernel/describe.c',
+  'kinds/kernel/pairs.c',
+  'kinds/kernel/parameters.c',
+  'kinds/kinds.c',
+  'kinds/map.c',
+  'kinds/reduce.c',
+  'kinds/rules.c',
+  'kinds/scan.c',
+  'kinds/scatter.c',
   'main.c',
-  'marker.c',
-  'memory.c',
-  'model.c',
-  'names.c',
+  'model/entry.c',
+  'model/headers.c',
+  'model/instance.c',
+  'model/library.c',
+  'model/names.c',
+  'model/types.c',
   'options.c',
-  'output.c',
-  'parse.c',
-  'preprocess.c',
-  'process.c',
-  'record.c',
-  'render.c',
-  'respell.c',
-  'scan.c',
-  'scopes.c',
-  'source.c',
-  'token.c',
-  'types.c',
-  'warnings.c',
+  'read/arguments.c',
+  'read/clauses.c',
+  'read/operators.c',
+  'read/parse.c',
+  'read/read.c',
+  'read/warnings.c',
+  'text/code.c',
+  'text/comments.c',
+  'text/directives.c',
+  'text/encoding.c',
+  'text/lex.c',
+  'text/marker.c',
+  'text/preprocess.c',
+  'text/scan.c',
+  'text/scopes.c',
+  'text/token.c',
 )
-to_data = is_wheel ? '../share' : fs.relative_to(
-  get_option('prefix') / dirs['data'],
-  get_option('prefix') / dirs['bin'],
-)
+
+from_bin = {'data': '../share', 'include': '../include'}
+foreach dir : is_wheel ? [] : from_bin.keys()
+  from_bin += {dir: fs.relative_to(get_option('prefix') / dirs[dir], get_option('prefix') / dirs['bin'])}
+endforeach
+template_dir = meson.project_source_root() / 'templates'
+header_dir = meson.project_source_root() / 'src/include'
 generator_args = [
   '-D_XOPEN_SOURCE=700',
   '-DOPGEN_VERSION="@0@"'.format(meson.project_version()),
-  '-DOPGEN_TEMPLATES="@0@/opgen/templates"'.format(to_data),
+  '-DOPGEN_TEMPLATES="@0@/opgen/templates"'.format(from_bin['data']),
+  '-DOPGEN_HEADERS="@0@"'.format(from_bin['include']),
+  '-I' + meson.current_source_dir(),
+  '-I' + header_dir,
 ]
 add_languages('c', native: true)
 opgen = executable('opgen', generator_sources,
   c_args: generator_args,
   native: true,
+  override_options: get_option('optimization') == '3' ? ['optimization=1'] : [], # m4 takes the time
   install: with_tools and not meson.is_cross_build(),
   install_dir: dirs['bin'],
 )
-template_dir = meson.project_source_root() / 'templates'
-run_command('ln', '-sfn', template_dir, meson.current_build_dir() / 'templates', check: true)
+foreach name, folder : {'templates': template_dir, 'headers': header_dir}
+  run_command('ln', '-sfn', folder, meson.current_build_dir() / name, check: true)
+endforeach
 
 generated = {}
-if lists == {}
+if is_wheel
   subdir_done()
 endif
+
+# ---- What the generator says. Meson must know that before it builds anything, so an early copy is
+# compiled now, unless the last one is newer than every source. It gets its name once it is whole.
 
 native_cc = meson.get_compiler('c', native: true).cmd_array()
 generator_environment = {
   'OPGEN_CC': ' '.join(native_cc),
   'OPGEN_M4': find_program('m4', native: true).full_path(),
 }
-templates = run_command('find', template_dir, '-name', '*.m4', check: true).stdout().splitlines()
-
-# Meson must know the generated files' names before it builds anything, so an early copy of the
-# generator is compiled now, unless the last one is newer than every source. It gets its name only
-# once it is whole.
+tables = files('../src/include/opgen/kinds.def', '../src/include/opgen/types.def')
 early_opgen = meson.current_build_dir() / 'opgen-early'
-changed = run_command('find', '.', '-newer', early_opgen, check: false)
+changed = run_command('find', '.', tables, '-newer', early_opgen, check: false)
 if changed.returncode() != 0 or changed.stdout() != ''
   run_command(native_cc, generator_args, generator_sources, '-o', early_opgen + '.tmp', check: true)
   run_command('mv', early_opgen + '.tmp', early_opgen, check: true)
@@ -85,42 +109,60 @@ foreach flag : get_option('ops_flags')
   list_flags += flag.startswith('-I') ? '-I' + meson.global_source_root() / flag.substring(2) : flag
 endforeach
 
+arguments_of = {}
 foreach name, path : lists
   list = meson.global_source_root() / path
-  arguments = ['--prefix', name, list_flags, has_cuda ? [] : '--no-cuda', list]
-  listing = run_command(early_opgen, '--outputs', arguments,
-    env: generator_environment,
-    check: false,
-  )
-  if listing.returncode() != 0
-    error('opgen refused the list:\n' + listing.stderr())
-  endif
-  inputs = run_command(early_opgen, '--inputs', arguments, env: generator_environment, check: true)
-  cflags = run_command(early_opgen, '--cflags', arguments, env: generator_environment, check: true)
+  arguments_of += {name: ['--prefix', name, list_flags, has_cuda ? [] : '--no-cuda', list]}
+endforeach
 
+manifests = {}
+foreach name, arguments : {'': ['--gpu-arch', ','.join(wanted_architectures)]} + arguments_of
+  said = run_command(early_opgen, '--manifest', arguments, env: generator_environment, check: false)
+  if said.returncode() != 0
+    error(name == '' ? said.stderr() + without_cuda : 'opgen refused the list:\n' + said.stderr())
+  endif
+  manifest = {'flag': []}
+  foreach line : said.stdout().splitlines()
+    key = line.split(' ')[0]
+    manifest += {key: manifest.get(key, []) + ('\n' + line).replace(f'\n@key@ ', '')}
+  endforeach
+  manifests += {name: manifest}
+endforeach
+rules = manifests['']
+
+# ---- The generated sources
+
+templates = run_command('find', template_dir, '-name', '*.m4', check: true).stdout().splitlines()
+foreach name, arguments : arguments_of
+  manifest = manifests[name]
   # A change to a file that a command has named reconfigures the build. The target depends on their
   # sums, since a subproject may not depend on the files of its parent.
   sums = configure_file(
-    command: ['cksum', inputs.stdout().splitlines(), templates, generator_sources],
+    command: ['cksum', manifest['input'], templates, generator_sources],
     output: name + '.sums',
     capture: true,
   )
-  outputs = listing.stdout().splitlines()
   header_dirs = []
-  foreach output : outputs
+  foreach output : manifest['output']
     header_dirs += output.split('.')[-1] in ['h', 'hpp', 'cuh'] ? dirs['include'] : false
   endforeach
   sources = custom_target(name + '-sources',
     command: [opgen, '-o', '@OUTDIR@', arguments],
     env: generator_environment,
-    output: outputs,
+    output: manifest['output'],
     depend_files: sums,
+    build_by_default: name in wanted,
     install: with_tools and name in wanted,
     install_dir: header_dirs,
   )
   generated += {name: {
     'sources': sources,
     'headers': sources[0], # ops.h stands for all of them
-    'args': ['-I' + meson.current_build_dir(), cflags.stdout().splitlines()],
+    'args': ['-I' + meson.current_build_dir(), manifest['flag']],
   }}
+  if name in wanted
+    meson.add_postconf_script('../src/package/add_compile_commands.py', generator_environment['OPGEN_CC'],
+      early_opgen, '--compile-commands', '-o', meson.current_build_dir(), arguments,
+    )
+  endif
 endforeach

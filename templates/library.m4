@@ -1,16 +1,9 @@
-m4_dnl Which files make a library, and from which templates.
-OUTPUT(PREFIX.h, `interface.h')m4_dnl
-OUTPUT(PREFIX.hpp, `interface.hpp')m4_dnl
-IF(HAS_CUDA, `OUTPUT(PREFIX.cuh, `interface.cuh')')m4_dnl
-OUTPUT(PREFIX.c, `table.c')m4_dnl
-OUTPUT(PREFIX-scope.hpp, `scope.hpp')m4_dnl
-EACH(OUTLINES, `OUTPUT(OUTLINE, `outline.hpp')')m4_dnl
-EACH(OPERATORS, `m4_dnl
-CASE(KIND, `kernel', `m4_dnl
-IF(HAS_CUDA, `OUTPUT(STEM.cu, `kernel.cu')')m4_dnl
-', `m4_dnl
-OUTPUT(STEM.hpp, `operator.hpp')m4_dnl
-IF(HAS_CUDA, `OUTPUT(STEM.cu, `gpu.cu')')m4_dnl
-OUTPUT(STEM.cpp, `cpu.cpp')m4_dnl
-')')m4_dnl
+m4_divert(-1)
+TEMPLATE(`operator/functions')
+TEMPLATE(`kinds/fold')
+EACH(KINDS, `TEMPLATE(kinds/KIND)')
+m4_divert(0)m4_dnl
+EACH(FILES, `OUTPUT(FILE, `TEMPLATE(SOURCE)')')m4_dnl
+EACH(OUTLINES, `OUTPUT(OUTLINE, `TEMPLATE(`scope/outline.hpp')')')m4_dnl
+EACH(OPERATORS, `EACH(FILES, `OUTPUT(FILE, `OF_KIND(SOURCE, `TEMPLATE(operator/SOURCE)')')')')m4_dnl
 @end

@@ -34,9 +34,20 @@ def queue(request):
 
 
 def pytest_collection_modifyitems(config, items):
-    """With several processes the longest tests go first, so that none is left to run alone."""
-    if hasattr(config, "workerinput"):
-        items.sort(key=lambda item: item.path.name not in SLOWEST)
+    """Each process starts with a stretch of the tests. The longest go first in each."""
+    if not hasattr(config, "workerinput"):
+        return
+    count = config.workerinput["workercount"]
+    slow = [item for item in items if item.path.name in SLOWEST]
+    rest = [item for item in items if item.path.name not in SLOWEST]
+    total, items[:] = len(items), []
+    for worker in range(count):
+        share = (total - len(items)) // (count - worker)
+        own = slow[worker::count]
+        taken = max(share - len(own), 0)
+        items += own + rest[:taken]
+        del rest[:taken]
+    items += rest
 
 
 def pytest_unconfigure(config):

@@ -1,6 +1,6 @@
 test_libraries = [dependencies['ops'], dependencies['probe']]
 programs = examples
-foreach name : ['greet', 'interface', 'no_heap', 'x_macro']
+foreach name : ['greet', 'interface', 'no_heap', 'runtime', 'x_macro']
   programs += executable(name, 'programs' / name + '.c',
     c_args: '-pedantic-errors',
     dependencies: test_libraries,
@@ -14,7 +14,7 @@ programs += executable('functors', 'programs/functors.cpp',
 )
 foreach name : has_cuda ? ['scratch', 'streams'] : []
   programs += executable(name, 'programs' / name + '.cu',
-    cuda_args: cuda_arch_args,
+    cuda_args: rules['gencode'],
     dependencies: test_libraries,
     build_by_default: false,
   )

@@ -4,6 +4,8 @@
 #include "queue.h"
 #include "scratch.h"
 
+#include <string.h>
+
 enum { OLDEST_ARCHITECTURE = 70, UNASKED_SHARED_BYTES = 48 << 10 };
 
 // The CUDA runtime and the driver give their common errors the same numbers. These are not common.
@@ -113,7 +115,7 @@ static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kerne
     return result == CUDA_SUCCESS ? returned : result;
 }
 
-opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
+static opgen_status load_and_start(opgen_queue *queue, const opgen_launch *launch) {
     unsigned id = id_of(launch->kernel);
     LoadedKernel *loaded = &queue->kernels[id % KERNEL_SLOTS];
     CUresult result = loaded->id == id ? CUDA_SUCCESS : load(launch->kernel, id, loaded);
@@ -122,4 +124,21 @@ opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) 
     if (result == CUDA_SUCCESS)
         return OPGEN_OK;
     return opgen_launch_failed(queue, launch->name, launch->kernel->built_for(), (int)result);
+}
+
+opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch, size_t size) {
+    for (size_t at = sizeof *launch; at < size; at++)
+        if (((const char *)launch)[at])
+            return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
+                              "%s: its library needs a newer libopgen than this process has loaded",
+                              launch->name);
+    if (size >= sizeof *launch)
+        return load_and_start(queue, launch);
+    opgen_launch whole = {0};
+    return load_and_start(queue, memcpy(&whole, launch, size));
+}
+
+opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
+    size_t first_size = offsetof(opgen_launch, board_words) + sizeof launch->board_words;
+    return opgen_queue_launch_sized(queue, launch, first_size);
 }

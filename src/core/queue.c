@@ -25,7 +25,7 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
     *queue = calloc(1, sizeof **queue);
     if (!*queue)
         return opgen_fail(OPGEN_ERROR_MEMORY, "opgen_queue_create: out of memory");
-    (*queue)->device = (opgen_device){.ordinal = device};
+    (*queue)->device = (opgen_device){.ordinal = device, .size = sizeof(opgen_device)};
     opgen_status status = open_backend(*queue, backend);
     if (status == OPGEN_OK)
         status = (*queue)->backend->set_stream(*queue, __func__, stream);

@@ -25,11 +25,11 @@ pkgconfig.generate(
   name: 'opgen-build',
   description: 'What the sources that opgen writes are compiled and linked with',
   requires: 'opgen',
-  extra_cflags: body_host_args + '-fvisibility=hidden',
+  extra_cflags: rules['cpp'],
   libraries: ['-L${libdir}', '-lopgen-plan', '-Wl,--version-script=${datadir}/opgen/exports.map'],
   unescaped_variables: {
     'datadir': '${prefix}' / dirs['data'],
-    'cuda_flags': ' '.join(cuda_arch_args + nvcc_args),
+    'cuda_flags': ' '.join((has_cuda ? rules['gencode'] : []) + rules['cuda']),
   },
 )
 foreach name : wanted
@@ -46,8 +46,6 @@ cmake_dir = dirs['lib'] / 'cmake/opgen'
 cmake_values = {
   'VERSION': meson.project_version(),
   'LISTS': ' '.join(wanted),
-  'HOST_FLAGS': ' '.join(body_host_args),
-  'NVCC_FLAGS': ' '.join(nvcc_args),
 }
 foreach dir, path : dirs
   from_here = fs.relative_to(get_option('prefix') / path, get_option('prefix') / cmake_dir)

@@ -34,8 +34,8 @@ static opgen_status gather(Gathered *gathered, const Planned *planned) {
 }
 
 static bool can_share_a_launch(const opgen_plan *plan) {
-    return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout &&
-           opgen_has_work(plan) && (plan->op->kind == OPGEN_MAP || plan->op->kind == OPGEN_REDUCE);
+    return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout && has_work(plan) &&
+           has_trait(plan->op, OPGEN_SHARES_LAUNCHES);
 }
 
 static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {
@@ -46,6 +46,7 @@ static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planne
             opgen_add_to_phrase(&cause, "%s", opgen_last_error());
             return opgen_fail(status, "%s (in list %" PRId64 " of the batch)", cause.text, list);
         }
+        TRY(opgen_check_compiled(&planned->plan, planned->instance));
     }
     return OPGEN_OK;
 }

@@ -3,28 +3,28 @@
 
 static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {
     const opgen_op *op = call->op;
-    opgen_role role = role_of(op, arg);
+    bool takes_pointer = has_extent(op, arg, OPGEN_EXTENT_UNKNOWN);
     bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
                      given->kind == OPGEN_ARG_UINT;
-    if (role == OPGEN_SCALAR)
+    if (has_extent(op, arg, OPGEN_EXTENT_NONE))
         return is_number ? OPGEN_OK : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
-    if (given->kind == OPGEN_ARG_POINTER && is_pointer(role))
+    if (given->kind == OPGEN_ARG_POINTER && takes_pointer)
         return OPGEN_OK;
     if (given->kind != OPGEN_ARG_TENSOR)
         return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a tensor%s",
-                            is_pointer(role) ? " or a pointer" : "");
+                            takes_pointer ? " or a pointer" : "");
     return opgen_view_tensor(call, arg, given->value.tensor, view);
 }
 
 static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor *tensor,
                                 const View *view, opgen_operand *operand) {
-    opgen_role role = role_of(op, arg);
-    bool is_indexed = role == OPGEN_LOOKUP || role == OPGEN_TARGET;
-    if ((is_indexed && view->rank != 1) || (role == OPGEN_UNIFORM && view->size != 1))
+    opgen_extent extent = opgen_extent_of(op, arg);
+    bool is_indexed = extent == OPGEN_EXTENT_WHOLE;
+    if ((is_indexed && view->rank != 1) || (extent == OPGEN_EXTENT_SINGLE && view->size != 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
                             is_indexed ? "axis" : "element",
                             opgen_tuple_phrase(view->shape, view->rank).text);
-    if (is_pointer(role) && !view->is_contiguous)
+    if (extent == OPGEN_EXTENT_UNKNOWN && !view->is_contiguous)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
                             "must be contiguous, and has shape %s with strides %s",
                             opgen_tuple_phrase(view->shape, view->rank).text,
@@ -53,20 +53,20 @@ static bool same_shape(const View *a, const View *b) {
     return same;
 }
 
-// Of a MAP whose arrays are contiguous and alike, which needs no layout, one of them; else NULL.
-// Such calls are the commonest, and often so small that planning would show.
+// Where nothing is folded, arrays that are contiguous and alike need no layout. Returns one, or
+// NULL. Such calls are the commonest, and often so small that planning would show.
 static const View *plain_array(const Planned *planned) {
     const opgen_op *op = planned->plan.op;
     const View *first = NULL;
     for (int arg = 0; arg < op->arg_count; arg++) {
         const View *view = &planned->views[arg];
-        if (!is_elementwise(role_of(op, arg)))
+        if (!is_walked(op, arg))
             continue;
         if (!view->is_contiguous || (first && !same_shape(first, view)))
             return NULL;
         first = view;
     }
-    return op->kind == OPGEN_MAP && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
+    return !folds(op) && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
 }
 
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
@@ -81,7 +81,7 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
                                  .count = 1};
     for (int arg = 0; arg < op->arg_count; arg++)
         TRY(bind_argument(planned, arg, &args[arg]));
-    if (op->kind == OPGEN_KERNEL)
+    if (has_trait(op, OPGEN_IS_OPAQUE))
         return OPGEN_OK;
 
     const View *plain = plain_array(planned);
@@ -97,8 +97,8 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
     return OPGEN_OK;
 }
 
-opgen_status opgen_infer_list(const Call *call, const opgen_arg *args, bool keeps_axes,
-                              opgen_result *result) {
+opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
+                                 int *instance, opgen_result *results) {
     const opgen_op *op = call->op;
     View views[OPGEN_MAX_ARGS];
     for (int arg = 0; arg < op->arg_count; arg++)
@@ -106,8 +106,9 @@ opgen_status opgen_infer_list(const Call *call, const opgen_arg *args, bool keep
             views[arg].rank = 0; // which broadcasts with anything
         else
             TRY(check_argument(call, arg, &args[arg], &views[arg]));
-    int instance;
-    TRY(opgen_choose_instance(op, args, views, call->options.type, &instance));
-    result->type = opgen_type_row(op, instance)[0];
-    return opgen_find_result_shape(call, views, keeps_axes, result);
+    TRY(opgen_choose_instance(op, args, views, call->options.type, instance));
+    for (int arg = 0, out = 0; arg < op->arg_count; arg++)
+        if (role_of(op, arg) == OPGEN_OUT)
+            results[out++].type = opgen_type_row(op, *instance)[1 + arg];
+    return opgen_find_result_shapes(call, views, keeps_axes, results);
 }

@@ -4,8 +4,7 @@
 #include <string.h>
 
 static bool shapes_the_frame(const opgen_op *op, int arg) {
-    opgen_role role = role_of(op, arg);
-    return op->kind == OPGEN_REDUCE ? role == OPGEN_IN : is_elementwise(role);
+    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT);
 }
 
 static int64_t extent_from_end(const View *view, int from_end) {
@@ -57,7 +56,8 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
     const opgen_op *op = call->op;
     const opgen_options *options = &call->options;
     frame->folded = folds(op) && !options->axes ? (1U << frame->rank) - 1 : 0;
-    if (op->kind == OPGEN_SCAN && (options->axes ? options->naxes != 1 : frame->rank > 1))
+    if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) &&
+        (options->axes ? options->naxes != 1 : frame->rank > 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
                             "the call must name one axis of the shape %s to scan",
                             opgen_tuple_phrase(frame->shape, frame->rank).text);
@@ -73,12 +73,12 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
     return OPGEN_OK;
 }
 
-// A REDUCE's result has its reduced axes with an extent of one, or not at all.
-static Frame result_shape(const opgen_op *op, const Frame *frame, bool keeps_axes) {
+// One value for each row has the folded axes with an extent of one, or not at all.
+static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) {
     Frame result;
     result.rank = 0;
     for (int axis = 0; axis < frame->rank; axis++) {
-        bool is_reduced = op->kind == OPGEN_REDUCE && frame->folded >> axis & 1;
+        bool is_reduced = extent == OPGEN_EXTENT_ROW && frame->folded >> axis & 1;
         if (!is_reduced || keeps_axes)
             result.shape[result.rank++] = is_reduced ? 1 : frame->shape[axis];
     }
@@ -87,12 +87,13 @@ static Frame result_shape(const opgen_op *op, const Frame *frame, bool keeps_axe
 
 static opgen_status check_output(const opgen_op *op, int arg, const View *view,
                                  const Frame *frame) {
-    Frame wanted = result_shape(op, frame, view->rank == frame->rank);
+    Frame wanted = shape_of(opgen_extent_of(op, arg), frame, view->rank == frame->rank);
     bool matches = view->rank == wanted.rank;
     for (int axis = 0; matches && axis < wanted.rank; axis++)
         matches = view->shape[axis] == wanted.shape[axis];
     // Any array of one element can take the result of reducing everything.
-    bool is_whole = op->kind == OPGEN_REDUCE && frame->folded == (1U << frame->rank) - 1;
+    bool is_whole =
+        has_extent(op, arg, OPGEN_EXTENT_ROW) && frame->folded == (1U << frame->rank) - 1;
     if (matches || (is_whole && view->size == 1))
         return OPGEN_OK;
     return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and the result has %s",
@@ -105,18 +106,23 @@ opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame)
     TRY(broadcast(call, views, frame));
     TRY(choose_axes(call, frame));
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_elementwise(role_of(op, arg)) && is_written(role_of(op, arg)))
+        if (is_walked(op, arg) && is_written(op, arg))
             TRY(check_output(op, arg, &views[arg], frame));
     return OPGEN_OK;
 }
 
-opgen_status opgen_find_result_shape(const Call *call, const View *views, bool keeps_axes,
-                                     opgen_result *result) {
+opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
+                                      opgen_result *results) {
+    const opgen_op *op = call->op;
     Frame frame;
     TRY(broadcast(call, views, &frame));
     TRY(choose_axes(call, &frame));
-    frame = result_shape(call->op, &frame, keeps_axes);
-    result->rank = frame.rank;
-    memcpy(result->shape, frame.shape, frame.rank * sizeof *frame.shape);
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        if (role_of(op, arg) != OPGEN_OUT)
+            continue;
+        Frame own = shape_of(opgen_extent_of(op, arg), &frame, keeps_axes);
+        results->rank = own.rank;
+        memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
+    }
     return OPGEN_OK;
 }

@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-static bool has_elementwise_array(const opgen_op *op) {
+static bool has_walked_array(const opgen_op *op) {
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_elementwise(role_of(op, arg)))
+        if (is_walked(op, arg))
             return true;
     return false;
 }
@@ -30,7 +30,7 @@ static opgen_status check_n(const Call *call, bool has_options) {
     if (call->options.n < 0)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is negative, %" PRId64,
                             call->options.n);
-    bool needs_n = op->kind != OPGEN_KERNEL && !has_elementwise_array(op);
+    bool needs_n = !has_trait(op, OPGEN_IS_OPAQUE) && !has_walked_array(op);
     if (needs_n && !has_options)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
                             "it has no array, so the options must give n");
@@ -52,18 +52,30 @@ static opgen_status read_options(Call *call, const opgen_options *given) {
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "naxes is %" PRId64 "%s",
                             options->naxes, options->axes ? "" : ", and axes is NULL");
     if (options->axes && !folds(op))
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
-                            "only a REDUCE or a SCAN takes axes");
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "only a %s takes axes",
+                            opgen_kinds_phrase(OPGEN_FOLDS_AXES, " or a ").text);
     return check_n(call, given != NULL);
+}
+
+opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,
+                                const opgen_options *options, bool keeps_axes, int *instance,
+                                opgen_result *results) {
+    Call call = {.op = op};
+    TRY(read_options(&call, options));
+    return opgen_describe_list(&call, args, keeps_axes, instance, results);
 }
 
 opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                                const opgen_options *options, bool keeps_axes,
                                opgen_result *result) {
-    Call call = {.queue = queue, .op = op};
+    opgen_result all[OPGEN_MAX_ARGS];
+    all[0] = (opgen_result){0};
+    int instance;
     TRY(opgen_check_queue(queue, op));
-    TRY(read_options(&call, options));
-    return opgen_infer_list(&call, args, keeps_axes, result);
+    TRY(opgen_plan_results(op, args, options, keeps_axes, &instance, all));
+    *result = all[0];
+    result->type = opgen_type_row(op, instance)[0];
+    return OPGEN_OK;
 }
 
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,

@@ -1,58 +1,69 @@
-// Picks the type that T stands for, from the tensors and the options. Nothing is converted.
+// Picks the instance that a call means, from its tensors and its options. Nothing is converted.
 #include "planner.h"
 
-typedef unsigned Instances; // bit k is the operator's instance k
+// A row of the table of types, as far as the call says: T, then each argument. Zero is any.
+typedef struct {
+    const opgen_op *op;
+    opgen_type types[1 + OPGEN_MAX_ARGS];
+} Wanted;
 
-// Column 0 of the type table is T, and column 1 + a is argument a.
-static Instances those_with(const opgen_op *op, Instances among, int column, opgen_type type) {
-    for (Instances left = among; left; left &= left - 1)
-        if (opgen_type_row(op, __builtin_ctz(left))[column] != type)
-            among &= ~(left & -left);
-    return among;
+// How many columns, from the first, an instance agrees in. A void pointer takes any type.
+static int agreement(const Wanted *wanted, int instance) {
+    const opgen_type *row = opgen_type_row(wanted->op, instance);
+    int column = 0;
+    while (column <= wanted->op->arg_count &&
+           (wanted->types[column] == row[column] || !wanted->types[column] || !row[column]))
+        column++;
+    return column;
 }
 
-static Instances all_of(const opgen_op *op) {
-    return (1U << op->type_count) - 1;
-}
-
-static Phrase types_phrase(const opgen_op *op, int column, Instances instances) {
+// The types in a column, of the instances that agree in so many.
+static Phrase types_phrase(const Wanted *wanted, int column, int agreeing) {
+    bool is_there[OPGEN_COUNT_OF(opgen_types)] = {0};
+    for (int instance = 0; instance < wanted->op->type_count; instance++)
+        is_there[opgen_type_row(wanted->op, instance)[column]] |=
+            agreement(wanted, instance) >= agreeing;
     Phrase phrase = {""};
-    for (opgen_type type = OPGEN_BOOL; opgen_type_name(type); type++)
-        if (those_with(op, instances, column, type))
-            opgen_add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_type_name(type));
+    for (int type = OPGEN_BOOL; type < OPGEN_COUNT_OF(opgen_types); type++)
+        if (is_there[type])
+            opgen_add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_types[type].name);
     return phrase;
 }
 
-static opgen_status refuse_named(const opgen_op *op, opgen_type named) {
-    const char *name = opgen_type_name(named);
-    return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
-                        "the call names %s, and its types are: %s", name ? name : "an unknown type",
-                        types_phrase(op, 0, all_of(op)).text);
+// No instance gets past this column, and `count` get to it.
+static opgen_status refuse_column(const Wanted *wanted, int column, int count) {
+    const opgen_op *op = wanted->op;
+    const char *name = opgen_type_name(wanted->types[column]);
+    Phrase possible = types_phrase(wanted, column, column);
+    if (column == 0)
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
+                            "the call names %s, and its types are: %s",
+                            name ? name : "an unknown type", possible.text);
+    return opgen_refuse(OPGEN_ERROR_TYPE, op, column - 1, "is %s; %sit can be: %s", name,
+                        count == op->type_count ? "" : "with the other arguments, ", possible.text);
 }
 
 opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
                                    opgen_type named, int *instance) {
-    Instances all = all_of(op);
-    Instances possible = named ? those_with(op, all, 0, named) : all;
-    if (!possible)
-        return refuse_named(op, named);
-    for (int arg = 0; arg < op->arg_count; arg++) {
-        if (args[arg].kind != OPGEN_ARG_TENSOR)
-            continue;
-        opgen_type type = views[arg].type;
-        bool takes_any = opgen_type_row(op, 0)[1 + arg] == OPGEN_NO_TYPE; // a void pointer
-        Instances fitting = takes_any ? possible : those_with(op, possible, 1 + arg, type);
-        if (!fitting)
-            return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "is %s; %sit can be: %s",
-                                opgen_type_name(type),
-                                possible == all ? "" : "with the other arguments, ",
-                                types_phrase(op, 1 + arg, possible).text);
-        possible = fitting;
+    Wanted wanted;
+    wanted.op = op;
+    wanted.types[0] = named;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        wanted.types[1 + arg] =
+            args[arg].kind == OPGEN_ARG_TENSOR ? views[arg].type : OPGEN_NO_TYPE;
+
+    int best = -1, count = 0;
+    for (int at = 0; at < op->type_count; at++) {
+        int own = agreement(&wanted, at);
+        if (own > best)
+            best = own, count = 0, *instance = at;
+        count += own == best;
     }
-    if (possible & (possible - 1))
+    if (best <= op->arg_count)
+        return refuse_column(&wanted, best, count);
+    if (count > 1)
         return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
                             "no tensor settles the type, so the call must name one of these: %s",
-                            types_phrase(op, 0, possible).text);
-    *instance = __builtin_ctz(possible);
+                            types_phrase(&wanted, 0, best).text);
     return OPGEN_OK;
 }

@@ -1,32 +1,38 @@
 // Puts a call's axes in the order that walks memory fastest, and merges those that it can.
 #include "planner.h"
 
+#include <opgen/gpu/tuning.h>
+
 // The columns of opgen_axes.stride that are in use. Earlier ones have more say in the order.
 typedef struct {
     int at[OPGEN_POSITION + 1];
     int count, arrays; // the position, where it is used, follows the arrays
 } Columns;
 
+// Written elements have the most say, and values for a whole row, which are few, the least.
+static int say_of(const opgen_op *op, int arg) {
+    if (has_extent(op, arg, OPGEN_EXTENT_ELEMENT))
+        return is_written(op, arg) ? 3 : 2;
+    return is_walked(op, arg);
+}
+
 static Columns columns_of(const opgen_op *op) {
     Columns columns;
     columns.count = 0;
-    bool written_first = op->kind != OPGEN_REDUCE; // whose outputs are small
-    for (int pass = 0; pass < 2; pass++)
+    for (int say = 3; say > 0; say--)
         for (int arg = 0; arg < op->arg_count; arg++)
-            if (is_elementwise(role_of(op, arg)) &&
-                is_written(role_of(op, arg)) == (written_first != pass))
+            if (say_of(op, arg) == say)
                 columns.at[columns.count++] = arg;
     columns.arrays = columns.count;
-    if (operator_of(op)->uses_position)
+    if (op->uses_position)
         columns.at[columns.count++] = OPGEN_POSITION;
     return columns;
 }
 
 static int64_t stride_in_frame(const Planned *planned, const Frame *frame, int arg, int axis) {
     const View *view = &planned->views[arg];
-    const opgen_op *op = planned->plan.op;
     int from_end = frame->rank - 1 - axis;
-    if (op->kind == OPGEN_REDUCE && role_of(op, arg) == OPGEN_OUT) {
+    if (has_extent(planned->plan.op, arg, OPGEN_EXTENT_ROW)) {
         if (frame->folded >> axis & 1)
             return 0;
         if (view->rank < frame->rank)
@@ -68,8 +74,7 @@ static void reverse_axis(Planned *planned, const Columns *columns, opgen_axes *a
         if (column == OPGEN_POSITION)
             planned->layout.first_position += last;
         else
-            planned->operands[column].natural +=
-                last * opgen_type_size(planned->plan.types[column]);
+            planned->operands[column].natural += last * size_of(planned->plan.types[column]);
         *stride = -*stride;
     }
 }
@@ -138,21 +143,17 @@ static void merge_axes(opgen_axes *axes, const Columns *columns) {
 static bool is_one_run(const opgen_op *op, const opgen_axes *axes, const Columns *columns) {
     for (int c = 0; c < columns->count && axes->size > 1; c++) {
         int column = columns->at[c];
-        bool is_result = op->kind == OPGEN_REDUCE && column != OPGEN_POSITION &&
-                         role_of(op, column) == OPGEN_OUT;
+        bool is_result = column != OPGEN_POSITION && has_extent(op, column, OPGEN_EXTENT_ROW);
         if (!is_result && axes->stride[0][column] != 1)
             return false;
     }
     return axes->rank == 1;
 }
 
-// Below this, most of a tile would be empty.
-enum { SHORTEST_TILED = 12 };
-
 // Finds inputs that a MAP should read through tiles, and makes their contiguous axis axis 1.
 static void find_transposed(Planned *planned, const Columns *columns) {
     opgen_axes *axes = &planned->layout.kept;
-    int64_t shortest = is_forced(&planned->plan, OPGEN_FORCE_TILES) ? 1 : SHORTEST_TILED;
+    int64_t shortest = is_forced(&planned->plan, OPGEN_FORCE_TILES) ? 1 : OPGEN_SHORTEST_TILED;
     for (int axis = 1; axis < axes->rank && !planned->layout.transposed; axis++) {
         if (axes->extent[0] < shortest || axes->extent[axis] < shortest)
             continue;
@@ -170,8 +171,8 @@ static void find_transposed(Planned *planned, const Columns *columns) {
 
 // A SCAN's tile takes its lines from the innermost kept axis alone, so that must not be tiny.
 static void widen_lines(opgen_axes *kept, const Columns *columns) {
-    for (int axis = 1; axis < kept->rank && kept->extent[0] < 8; axis++)
-        if (kept->extent[axis] > 4 * kept->extent[0])
+    for (int axis = 1; axis < kept->rank && kept->extent[0] < OPGEN_SCAN_FEW_LINES; axis++)
+        if (kept->extent[axis] > OPGEN_SCAN_WIDER_BY * kept->extent[0])
             swap_axes(kept, columns, 0, axis);
 }
 
@@ -185,8 +186,8 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     gather_axes(planned, frame, &columns, true, folded);
     if (kept->size > 0)
         order_axes(planned, &columns, kept);
-    if (kept->size > 0 && folded->size > 0 && op->kind == OPGEN_REDUCE &&
-        !operator_of(op)->is_ordered)
+    bool keeps_order = op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS);
+    if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);
     merge_axes(folded, &columns);
@@ -197,9 +198,9 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     if (is_dense && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
         return;
     planned->plan.layout = layout;
-    if (op->kind == OPGEN_MAP)
+    if (has_trait(op, OPGEN_READS_TILES))
         find_transposed(planned, &columns);
-    if (op->kind == OPGEN_SCAN && folded->size < 1024)
+    if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) && folded->size < OPGEN_SCAN_SHORT)
         widen_lines(kept, &columns);
 }
 

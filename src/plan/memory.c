@@ -10,12 +10,16 @@ typedef struct {
 } Region;
 
 static int64_t typed_count(const opgen_plan *plan, int arg) {
-    opgen_role role = role_of(plan->op, arg);
-    if (role == OPGEN_UNIFORM)
-        return opgen_has_work(plan);
-    if (role == OPGEN_OUT && plan->op->kind == OPGEN_REDUCE)
+    switch (opgen_extent_of(plan->op, arg)) {
+    case OPGEN_EXTENT_ELEMENT:
+        return plan->n;
+    case OPGEN_EXTENT_ROW:
         return 1;
-    return is_elementwise(role) ? plan->n : plan->operands[arg].size;
+    case OPGEN_EXTENT_SINGLE:
+        return has_work(plan);
+    default:
+        return plan->operands[arg].size;
+    }
 }
 
 static bool find_ends(Region *region, int64_t count) {
@@ -29,14 +33,14 @@ static bool find_ends(Region *region, int64_t count) {
 static opgen_status find_region(const opgen_plan *plan, int arg, const View *view, Region *region) {
     const opgen_op *op = plan->op;
     *region = (Region){.view = view};
-    int64_t count = role_of(op, arg) == OPGEN_SCALAR ? 0
-                    : view                           ? view->size
-                                                     : typed_count(plan, arg);
+    int64_t count = has_extent(op, arg, OPGEN_EXTENT_NONE) ? 0
+                    : view                                 ? view->size
+                                                           : typed_count(plan, arg);
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has a negative size, %" PRId64, count);
-    region->element_size = (int64_t)opgen_type_size(plan->types[arg]);
+    region->element_size = size_of(plan->types[arg]);
     region->address = (uintptr_t)plan->operands[arg].data;
     if (!region->address)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
@@ -61,7 +65,7 @@ static bool same_steps(const View *a, const View *b) {
 
 static bool is_in_place(const opgen_op *op, const Region *regions, int written, int other) {
     const Region *a = &regions[written], *b = &regions[other];
-    return (op->kind == OPGEN_MAP || op->kind == OPGEN_SCAN) && role_of(op, other) == OPGEN_IN &&
+    return has_trait(op, OPGEN_WORKS_IN_PLACE) && role_of(op, other) == OPGEN_IN &&
            a->address == b->address && a->element_size == b->element_size &&
            (!a->view || same_steps(a->view, b->view));
 }
@@ -90,11 +94,12 @@ static opgen_status check_disjoint(const opgen_op *op, const Region *regions, in
         bool meet = own->begin < regions[other].end && regions[other].begin < own->end;
         if (meet && other != written && !is_in_place(op, regions, written, other) &&
             may_interleave_badly(own, &regions[other]))
-            return opgen_refuse(
-                OPGEN_ERROR_VALUE, op, written,
-                "overlaps '%s'%s; only an output of a MAP or SCAN may share memory, and "
-                "only with an `in` that is exactly the same array",
-                op->args[other].name, shapes_phrase(own->view, regions[other].view).text);
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, written,
+                                "overlaps '%s'%s; only an output of a %s may share memory, and "
+                                "only with an `in` that is exactly the same array",
+                                op->args[other].name,
+                                shapes_phrase(own->view, regions[other].view).text,
+                                opgen_kinds_phrase(OPGEN_WORKS_IN_PLACE, " or ").text);
     }
     return OPGEN_OK;
 }
@@ -105,7 +110,7 @@ opgen_status opgen_check_memory(const opgen_plan *plan, const View *views) {
     for (int arg = 0; arg < op->arg_count; arg++)
         TRY(find_region(plan, arg, views ? &views[arg] : NULL, &regions[arg]));
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_written(role_of(op, arg)))
+        if (is_written(op, arg))
             TRY(check_disjoint(op, regions, arg));
     return OPGEN_OK;
 }

@@ -4,33 +4,46 @@
 
 #include "refuse.h"
 
+#include <opgen/tables.h>
+
 static inline opgen_role role_of(const opgen_op *op, int arg) {
     return op->args[arg].role;
 }
 
-// An array that is seen one element at a time.
-static inline bool is_elementwise(opgen_role role) {
-    return role == OPGEN_IN || role == OPGEN_OUT || role == OPGEN_INOUT;
-}
-
-static inline bool is_written(opgen_role role) {
-    return role == OPGEN_OUT || role == OPGEN_INOUT || role == OPGEN_TARGET;
-}
-
-static inline bool is_pointer(opgen_role role) {
-    return role == OPGEN_POINTER || role == OPGEN_CONST_POINTER;
+static inline bool has_trait(const opgen_op *op, unsigned trait) {
+    return opgen_kinds[op->kind].traits & trait;
 }
 
 static inline bool folds(const opgen_op *op) {
-    return op->kind == OPGEN_REDUCE || op->kind == OPGEN_SCAN;
+    return has_trait(op, OPGEN_FOLDS_AXES);
 }
 
-static inline const opgen_operator *operator_of(const opgen_op *op) {
-    return (const opgen_operator *)op;
+static inline bool has_extent(const opgen_op *op, int arg, opgen_extent extent) {
+    return opgen_extent_of(op, arg) == extent;
+}
+
+// An array that moves with the call's axes, or with some of them.
+static inline bool is_walked(const opgen_op *op, int arg) {
+    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) || has_extent(op, arg, OPGEN_EXTENT_ROW);
+}
+
+static inline bool is_written(const opgen_op *op, int arg) {
+    return opgen_roles[role_of(op, arg)].is_written;
+}
+
+static inline int64_t size_of(opgen_type type) {
+    return opgen_types[type].bits / 8;
 }
 
 static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
     return opgen_queue_device(plan->queue)->forced & variant;
+}
+
+// A REDUCE of nothing still stores its identity.
+static inline bool has_work(const opgen_plan *plan) {
+    if (plan->layout && plan->layout->kept.size == 0)
+        return false;
+    return plan->n > 0 || has_trait(plan->op, OPGEN_RUNS_WHEN_EMPTY);
 }
 
 static inline int64_t magnitude(int64_t x) {
@@ -39,7 +52,7 @@ static inline int64_t magnitude(int64_t x) {
 
 // What all the lists of one opgen_call have in common.
 typedef struct {
-    opgen_queue *queue;
+    opgen_queue *queue; // NULL if the call is only described
     const opgen_op *op;
     opgen_options options;
 } Call;
@@ -75,7 +88,7 @@ typedef struct {
 opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
 bool opgen_is_countable(const int64_t *shape, int rank);
 
-// instance.c: which of the operator's types a list of arguments asks for.
+// instance.c: which of the operator's instances a list of arguments asks for.
 opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
                                    opgen_type named, int *instance);
 
@@ -85,8 +98,8 @@ opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, con
 
 // broadcast.c
 opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame);
-opgen_status opgen_find_result_shape(const Call *call, const View *views, bool keeps_axes,
-                                     opgen_result *result);
+opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
+                                      opgen_result *results);
 
 // memory.c: pointers, sizes and overlaps. With no `views`, the arrays are those of a typed call.
 opgen_status opgen_check_memory(const opgen_plan *plan, const View *views);
@@ -101,13 +114,13 @@ void opgen_lay_out(Planned *planned, const Frame *frame);
 
 // bind.c: all of the above, for one list.
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
-opgen_status opgen_infer_list(const Call *call, const opgen_arg *args, bool keeps_axes,
-                              opgen_result *result);
+opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
+                                 int *instance, opgen_result *results);
 
 // batch.c
 opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists);
 
 // run.c
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op);
-bool opgen_has_work(const opgen_plan *plan);
+opgen_status opgen_check_compiled(const opgen_plan *plan, int instance);
 opgen_status opgen_run_plan(const opgen_plan *plan, int instance);

@@ -1,5 +1,7 @@
 #include "refuse.h"
 
+#include <opgen/tables.h>
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -32,5 +34,14 @@ Phrase opgen_tuple_phrase(const int64_t *numbers, int count) {
     for (int at = 0; at < count; at++)
         opgen_add_to_phrase(&phrase, "%s%" PRId64, at ? ", " : "", numbers[at]);
     opgen_add_to_phrase(&phrase, count == 1 ? ",)" : ")");
+    return phrase;
+}
+
+Phrase opgen_kinds_phrase(unsigned trait, const char *between) {
+    Phrase phrase = {""};
+    for (int kind = 0; kind < OPGEN_COUNT_OF(opgen_kinds); kind++)
+        if (opgen_kinds[kind].traits & trait)
+            opgen_add_to_phrase(&phrase, "%s%s", *phrase.text ? between : "",
+                                opgen_kinds[kind].name);
     return phrase;
 }

@@ -26,3 +26,6 @@ __attribute__((format(printf, 2, 3))) void opgen_add_to_phrase(Phrase *phrase, c
 
 // Such as (2, 3).
 Phrase opgen_tuple_phrase(const int64_t *numbers, int count);
+
+// The kinds that have a trait of tables.h, such as "MAP or SCAN", with `between` for the " or ".
+Phrase opgen_kinds_phrase(unsigned trait, const char *between);

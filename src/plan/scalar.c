@@ -4,11 +4,7 @@
 #include <inttypes.h>
 
 static bool is_signed(opgen_type type) {
-    return type >= OPGEN_I8 && type <= OPGEN_I64;
-}
-
-static bool is_real(opgen_type type) {
-    return type >= OPGEN_F16;
+    return opgen_types[type].class == OPGEN_CLASS_SIGNED;
 }
 
 static double as_real(const opgen_arg *given, opgen_type type) {
@@ -57,7 +53,7 @@ static Phrase number_phrase(const opgen_arg *given) {
 
 opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
                                opgen_operand *operand) {
-    if (is_real(type)) {
+    if (opgen_is_real(opgen_types[type].class)) {
         operand->real = as_real(given, type);
         return OPGEN_OK;
     }

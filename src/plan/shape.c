@@ -1,5 +1,7 @@
-// How a layout is dealt out to a GPU's blocks. The figures were tuned on an H200.
+// How a layout is dealt out to a GPU's blocks.
 #include "planner.h"
+
+#include <opgen/gpu/tuning.h>
 
 static int64_t divide_up(int64_t dividend, int64_t divisor) {
     return (dividend + divisor - 1) / divisor;
@@ -30,7 +32,7 @@ static bool runs_across(const opgen_plan *plan, const opgen_layout *layout) {
     if (is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_ACROSS))
         return is_forced(plan, OPGEN_FORCE_ACROSS);
     for (int arg = 0; arg < plan->op->arg_count; arg++) {
-        if (!is_elementwise(role_of(plan->op, arg)))
+        if (!is_walked(plan->op, arg))
             continue;
         int64_t kept = magnitude(layout->kept.stride[0][arg]);
         int64_t folded = magnitude(layout->folded.stride[0][arg]);
@@ -52,11 +54,13 @@ opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout
     int64_t wanted_blocks = resident_blocks(plan);
 
     // Each thread should have a few loads to make, and a warp's should lie side by side.
-    int64_t team = 1LL << log2_up(steps / 16);
-    int64_t fewest_items = !shape.across ? 1 : items >= 4 * wanted_blocks ? 32 : 8;
-    fewest_items = smaller(fewest_items, 1LL << log2_up(items));
+    int64_t team = 1LL << log2_up(steps / OPGEN_REDUCE_LOADS);
+    bool has_many_items = items >= OPGEN_REDUCE_ITEMS_FOR_WIDE * wanted_blocks;
+    int64_t run = has_many_items ? OPGEN_REDUCE_WIDE_RUN : OPGEN_REDUCE_NARROW_RUN;
+    int64_t fewest_items = shape.across ? smaller(run, 1LL << log2_up(items)) : 1;
     if (!shape.across)
-        team = larger(team, smaller(8, 1LL << log2_up(steps / 4)));
+        team = larger(team, smaller(OPGEN_REDUCE_NARROW_RUN,
+                                    1LL << log2_up(steps / OPGEN_REDUCE_FEWEST_LOADS)));
     team = larger(team, OPGEN_THREADS >> smaller(log2_up(items), 8));
     shape.team = (int)smaller(team, OPGEN_THREADS / fewest_items);
     shape.items = OPGEN_THREADS / shape.team;
@@ -64,7 +68,8 @@ opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout
 
     int64_t partial_bytes =
         shape.groups * shape.items * (shape.across ? width : 1) * (int64_t)state_bytes;
-    int64_t splits = smaller(wanted_blocks / larger(shape.groups, 1), steps / (4LL * shape.team));
+    int64_t splits = smaller(wanted_blocks / larger(shape.groups, 1),
+                             steps / OPGEN_REDUCE_FEWEST_LOADS / shape.team);
     splits = is_forced(plan, OPGEN_FORCE_SPLIT) ? larger(splits, 3) : splits;
     splits = smaller(splits, OPGEN_PARTIAL_BYTES / larger(partial_bytes, 1));
     shape.splits = shape.groups > OPGEN_COUNTERS ? 1 : (int)larger(splits, 1);
@@ -76,14 +81,13 @@ opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *la
     opgen_scan_shape shape = {.across = runs_across(plan, layout)};
     int64_t lines = layout->kept.extent[0], length = layout->folded.size;
     int64_t outer = layout->kept.size / lines;
-    int log_lines = shape.across ? (int)smaller(log2_up(lines), 5) : 0;
+    int log_lines = shape.across ? (int)smaller(log2_up(lines), OPGEN_SCAN_LOG_LINES) : 0;
 
-    // Walking down a line is faster, given enough lines to fill the GPU. It also adds tile after
-    // tile, which over too many would round worse than the tree of a split.
     int64_t chunks = length >> (log_tile - log_lines);
-    bool has_few_strips = outer * divide_up(lines, 1LL << log_lines) < 2 * processors(plan);
-    shape.split =
-        (has_few_strips && chunks >= 4) || chunks > 512 || is_forced(plan, OPGEN_FORCE_SPLIT);
+    bool has_few_strips =
+        outer * divide_up(lines, 1LL << log_lines) < OPGEN_SCAN_ENOUGH_STRIPS * processors(plan);
+    shape.split = (has_few_strips && chunks >= OPGEN_SCAN_FEWEST_SPLIT_CHUNKS) ||
+                  chunks > OPGEN_SCAN_MOST_WALKED_CHUNKS || is_forced(plan, OPGEN_FORCE_SPLIT);
     if (shape.split) // each line of a tile takes room on the board
         log_lines = (int)smaller(log_lines, 4);
 
@@ -99,8 +103,7 @@ opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_
                                         int copy_bytes, int common_bytes) {
     enum { MOST_BYTES = 48 << 10 };
     int64_t tiles = divide_up(plan->n, tile);
-    // Each block adds all its bins to the target in the end, so it must fill them several times.
-    int64_t fills = bins ? plan->n / bins / 4 : 0;
+    int64_t fills = bins ? plan->n / bins / OPGEN_BIN_FILLS : 0;
     bool pays =
         fills >= smaller(tiles, processors(plan)) || is_forced(plan, OPGEN_FORCE_SHARED_BINS);
     if (!pays || bins > MOST_BYTES / (copy_bytes + common_bytes) ||
@@ -108,8 +111,7 @@ opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_
         return (opgen_scatter_shape){.blocks = smaller(tiles, resident_blocks(plan))};
 
     int64_t blocks = smaller(smaller(tiles, resident_blocks(plan)), larger(fills, 1));
-    // Bins with a common part add in one instruction, which minds sharing a copy less than a loop.
-    int room = (common_bytes ? 18 : 34) << 10, copies = 32;
+    int room = common_bytes ? OPGEN_HALVED_BIN_BYTES : OPGEN_BIN_BYTES, copies = 32;
     while (copies > 1 &&
            (copies * blocks > fills || bins * (copies * copy_bytes + common_bytes) > room))
         copies /= 2;

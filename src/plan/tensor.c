@@ -105,7 +105,8 @@ opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *te
         return opgen_refuse(OPGEN_ERROR_TYPE, op, arg,
                             "has a type that opgen lacks: DLPack code %d, %d bits, %d lanes",
                             tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
-    TRY(check_device(call->queue, op, arg, tensor));
+    if (call->queue)
+        TRY(check_device(call->queue, op, arg, tensor));
     TRY(check_shape(op, arg, tensor));
     spell_out(tensor, view);
     if (!find_reach(view, tensor->dtype.bits / 8))

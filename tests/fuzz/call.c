@@ -140,7 +140,7 @@ static opgen_status check_plan(const opgen_plan *plan) {
 
 // ---- One run ------------------------------------------------------------------------------------
 
-static opgen_operator draw_operator(void) {
+static opgen_op draw_operator(void) {
     static const opgen_launcher launchers[TYPES] = {check_plan, check_plan, check_plan};
     static opgen_parameter parameters[MOST_ARGS];
     static opgen_type rows[TYPES * (1 + MOST_ARGS)];
@@ -149,19 +149,27 @@ static opgen_operator draw_operator(void) {
         parameters[count] = (opgen_parameter){"x", operators[which].roles[count]};
     for (int at = 0; at < TYPES * (1 + count); at++)
         rows[at] = types[at / (1 + count)];
-    return (opgen_operator){{sizeof(opgen_op), "op", "", operators[which].kind, count, parameters,
-                             TYPES, rows, opgen_plan_call, opgen_plan_result},
-                            .uses_position = byte() % 2,
-                            .is_ordered = byte() % 2,
-                            .cpu = launchers};
+    opgen_op op = {.size = offsetof(opgen_op, extents),
+                   .name = "op",
+                   .kind = operators[which].kind,
+                   .arg_count = count,
+                   .args = parameters,
+                   .type_count = TYPES,
+                   .types = rows,
+                   .call = opgen_plan_call,
+                   .infer = opgen_plan_result,
+                   .cpu = launchers};
+    op.uses_position = byte() % 2;
+    op.is_ordered = byte() % 2;
+    return op;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     run.queue = run.queue ? run.queue : queue_or_skip("cpu");
     run.next = data, run.end = data + size, run.launches = 0;
     run.lists = rarely() ? MOST_LISTS : 1;
-    const opgen_operator op = draw_operator();
-    int count = op.op.arg_count, axes[3];
+    const opgen_op op = draw_operator();
+    int count = op.arg_count, axes[3];
     const opgen_options options = draw_options(axes);
     run.lists = options.size > offsetof(opgen_options, batch) ? run.lists : 1;
     opgen_type type = types[byte() % TYPES];
@@ -169,12 +177,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     for (int at = 0; at < run.lists * count; at++) {
         opgen_tensor *tensor = &run.tensors[at / count][at % count];
         *tensor = draw_tensor(at % count, type);
-        args[at] = draw_arg(op.op.args[at % count].role, tensor);
+        args[at] = draw_arg(op.args[at % count].role, tensor);
     }
 
-    if (opgen_call(run.queue, &op.op, args, count, &options) != OPGEN_OK)
+    if (opgen_call(run.queue, &op, args, count, &options) != OPGEN_OK)
         CHECK(run.launches == 0 && strncmp(opgen_last_error(), "op: ", 4) == 0);
-    op.op.infer(run.queue, &op.op, args, &options, byte() % 2, &(opgen_result){0});
+    op.infer(run.queue, &op, args, &options, byte() % 2, &(opgen_result){0});
     for (int at = 0; at < run.lists * count; at++) {
         free((void *)run.tensors[at / count][at % count].shape);
         free((void *)run.tensors[at / count][at % count].strides);

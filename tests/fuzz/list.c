@@ -1,8 +1,8 @@
 // libFuzzer's way into the generator, from preprocessed text to the records that m4 would get.
 // It stands in for memory.c and source.c, so that a run frees its memory and reads no file.
-#include "../../gen/describe.h"
-#include "../../gen/diagnostic.h"
-#include "../../gen/library.h"
+#include "base/diagnostic.h"
+#include "emit/describe.h"
+#include "read/read.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -51,7 +51,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     int earlier_errors = error_count();
     Library library = read_library((Preprocessed){text, text},
-                                   &(Options){.list_path = "list.def", .prefix = "ops"});
+                                   (Library){.list_path = "list.def", .prefix = "ops"});
     if (error_count() == earlier_errors)
         describe_library(&library, &(Definitions){0});
     while (block_count > 0)

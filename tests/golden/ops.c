@@ -8,22 +8,22 @@
 extern const opgen_launcher opgen_cpu_ops_ema[];
 extern const opgen_launcher opgen_gpu_ops_ema[];
 
-static const opgen_operator opgen_op_ema = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "ema",
-        .doc = "Moves the average m towards g.",
-        .kind = OPGEN_MAP,
-        .arg_count = 3,
-        .args = (const opgen_parameter[]){{"m", OPGEN_INOUT}, {"g", OPGEN_IN}, {"beta", OPGEN_SCALAR}},
-        .type_count = 2,
-        .types = (const opgen_type[]){
-            OPGEN_F16, OPGEN_F16, OPGEN_F16, OPGEN_F16,
-            OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_ema = {
+    .size = sizeof(opgen_op),
+    .name = "ema",
+    .doc = "Moves the average m towards g.",
+    .kind = OPGEN_MAP,
+    .arg_count = 3,
+    .args = (const opgen_parameter[]){{"m", OPGEN_INOUT}, {"g", OPGEN_IN}, {"beta", OPGEN_SCALAR}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_NONE},
+    .type_count = 2,
+    .types = (const opgen_type[]){
+        OPGEN_F16, OPGEN_F16, OPGEN_F16, OPGEN_F16,
+        OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_ema,
     .gpu = opgen_gpu_ops_ema,
 };
@@ -43,21 +43,21 @@ opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, float beta, i
 extern const opgen_launcher opgen_cpu_ops_take[];
 extern const opgen_launcher opgen_gpu_ops_take[];
 
-static const opgen_operator opgen_op_take = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "take",
-        .doc = "",
-        .kind = OPGEN_MAP,
-        .arg_count = 3,
-        .args = (const opgen_parameter[]){{"src", OPGEN_LOOKUP}, {"y", OPGEN_OUT}, {"last", OPGEN_OUT}},
-        .type_count = 1,
-        .types = (const opgen_type[]){
-            OPGEN_I32, OPGEN_I32, OPGEN_I32, OPGEN_BOOL,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_take = {
+    .size = sizeof(opgen_op),
+    .name = "take",
+    .doc = "",
+    .kind = OPGEN_MAP,
+    .arg_count = 3,
+    .args = (const opgen_parameter[]){{"src", OPGEN_LOOKUP}, {"y", OPGEN_OUT}, {"last", OPGEN_OUT}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_WHOLE, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_I32, OPGEN_I32, OPGEN_I32, OPGEN_BOOL,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .uses_position = true,
     .cpu = opgen_cpu_ops_take,
     .gpu = opgen_gpu_ops_take,
@@ -73,21 +73,21 @@ opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, 
 extern const opgen_launcher opgen_cpu_ops_span[];
 extern const opgen_launcher opgen_gpu_ops_span[];
 
-static const opgen_operator opgen_op_span = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "span",
-        .doc = "",
-        .kind = OPGEN_REDUCE,
-        .arg_count = 3,
-        .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"lo", OPGEN_OUT}, {"hi", OPGEN_OUT}},
-        .type_count = 1,
-        .types = (const opgen_type[]){
-            OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_span = {
+    .size = sizeof(opgen_op),
+    .name = "span",
+    .doc = "",
+    .kind = OPGEN_REDUCE,
+    .arg_count = 3,
+    .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"lo", OPGEN_OUT}, {"hi", OPGEN_OUT}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW, OPGEN_EXTENT_ROW},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_span,
     .gpu = opgen_gpu_ops_span,
 };
@@ -102,21 +102,21 @@ opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, 
 extern const opgen_launcher opgen_cpu_ops_offsets[];
 extern const opgen_launcher opgen_gpu_ops_offsets[];
 
-static const opgen_operator opgen_op_offsets = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "offsets",
-        .doc = "",
-        .kind = OPGEN_SCAN,
-        .arg_count = 2,
-        .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"y", OPGEN_OUT}},
-        .type_count = 1,
-        .types = (const opgen_type[]){
-            OPGEN_I32, OPGEN_I32, OPGEN_I64,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_offsets = {
+    .size = sizeof(opgen_op),
+    .name = "offsets",
+    .doc = "",
+    .kind = OPGEN_SCAN,
+    .arg_count = 2,
+    .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"y", OPGEN_OUT}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_I32, OPGEN_I32, OPGEN_I64,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_offsets,
     .gpu = opgen_gpu_ops_offsets,
 };
@@ -131,21 +131,21 @@ opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64
 extern const opgen_launcher opgen_cpu_ops_count_at[];
 extern const opgen_launcher opgen_gpu_ops_count_at[];
 
-static const opgen_operator opgen_op_count_at = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "count_at",
-        .doc = "",
-        .kind = OPGEN_SCATTER,
-        .arg_count = 2,
-        .args = (const opgen_parameter[]){{"counts", OPGEN_TARGET}, {"k", OPGEN_IN}},
-        .type_count = 1,
-        .types = (const opgen_type[]){
-            OPGEN_I32, OPGEN_I32, OPGEN_I64,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_count_at = {
+    .size = sizeof(opgen_op),
+    .name = "count_at",
+    .doc = "",
+    .kind = OPGEN_SCATTER,
+    .arg_count = 2,
+    .args = (const opgen_parameter[]){{"counts", OPGEN_TARGET}, {"k", OPGEN_IN}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_WHOLE, OPGEN_EXTENT_ELEMENT},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_I32, OPGEN_I32, OPGEN_I64,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_count_at,
     .gpu = opgen_gpu_ops_count_at,
 };
@@ -159,21 +159,21 @@ opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_si
 
 extern const opgen_launcher opgen_gpu_ops_apply_ema[];
 
-static const opgen_operator opgen_op_apply_ema = {
-    .op = {
-        .size = sizeof(opgen_op),
-        .name = "apply_ema",
-        .doc = "",
-        .kind = OPGEN_KERNEL,
-        .arg_count = 4,
-        .args = (const opgen_parameter[]){{"scale", OPGEN_SCALAR}, {"data", OPGEN_POINTER}, {"count", OPGEN_SCALAR}, {"f_beta", OPGEN_SCALAR}},
-        .type_count = 1,
-        .types = (const opgen_type[]){
-            OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64, OPGEN_F32,
-        },
-        .call = opgen_plan_call,
-        .infer = opgen_plan_result,
+static const opgen_op opgen_op_apply_ema = {
+    .size = sizeof(opgen_op),
+    .name = "apply_ema",
+    .doc = "",
+    .kind = OPGEN_KERNEL,
+    .arg_count = 4,
+    .args = (const opgen_parameter[]){{"scale", OPGEN_SCALAR}, {"data", OPGEN_POINTER}, {"count", OPGEN_SCALAR}, {"f_beta", OPGEN_SCALAR}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_NONE, OPGEN_EXTENT_UNKNOWN, OPGEN_EXTENT_NONE, OPGEN_EXTENT_NONE},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64, OPGEN_F32,
     },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
     .gpu = opgen_gpu_ops_apply_ema,
 };
 
@@ -184,12 +184,12 @@ opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t
 
 const opgen_library *ops_library(void) {
     static const opgen_op *const by_name[] = {
-        &opgen_op_apply_ema.op,
-        &opgen_op_count_at.op,
-        &opgen_op_ema.op,
-        &opgen_op_offsets.op,
-        &opgen_op_span.op,
-        &opgen_op_take.op,
+        &opgen_op_apply_ema,
+        &opgen_op_count_at,
+        &opgen_op_ema,
+        &opgen_op_offsets,
+        &opgen_op_span,
+        &opgen_op_take,
         NULL,
     };
     static const opgen_library library = {
@@ -202,7 +202,7 @@ const opgen_library *ops_library(void) {
 }
 
 // For the lambdas of ops.cuh, which are planned like any other MAP.
-OPGEN_API opgen_status ops_plan(opgen_queue *q, const opgen_operator *op,
+OPGEN_API opgen_status ops_plan(opgen_queue *q, const opgen_op *op,
                                 const opgen_operand *operands, int64_t n) {
     return opgen_plan_typed(q, op, 0, operands, n);
 }

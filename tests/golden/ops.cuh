@@ -8,7 +8,7 @@
 
 #include "ops_take.hpp"
 
-extern "C" opgen_status ops_plan(opgen_queue *, const opgen_operator *, const opgen_operand *, int64_t);
+extern "C" opgen_status ops_plan(opgen_queue *, const opgen_op *, const opgen_operand *, int64_t);
 
 namespace ops::device {
 

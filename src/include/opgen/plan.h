@@ -44,36 +44,46 @@ typedef struct opgen_plan {
     const opgen_operand *operands;
     int64_t n;                  /* as a body sees it */
     const opgen_layout *layout; /* NULL where each array is n contiguous elements, or one result */
-    int count; /* of plans, from this one on. Above 1 only for a MAP or REDUCE with no layout */
+    /* Of plans, from this one on. Above 1 only with OPGEN_SHARES_LAUNCHES and no layout. */
+    int count;
 } opgen_plan;
 
-/* One for each operator, type and back end. */
-typedef opgen_status (*opgen_launcher)(const opgen_plan *plan);
+typedef opgen_op opgen_operator; /* in the PREFIX.cuh of the first release */
 
-typedef struct opgen_operator {
-    opgen_op op;
-    bool uses_position, is_ordered;
-    const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
-} opgen_operator;
-
-opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_operator *op, int instance,
+opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
                               const opgen_operand *operands, int64_t n);
+
+/* The `call`, `infer` and `describe` of every opgen_op. */
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options);
 opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                                const opgen_options *options, bool keeps_axes, opgen_result *result);
+opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,
+                                const opgen_options *options, bool keeps_axes, int *instance,
+                                opgen_result *results);
 
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 
-/* ---- How work is dealt out to a GPU's blocks ------------------------------------------------- */
+/* ---- Axes as kernels take them --------------------------------------------------------------- */
 
-enum {
-    OPGEN_THREADS = 256,
-    /* For each multiprocessor, in kernels whose blocks loop. A grid that is resident all at once
-     * has no slow last wave, and more than four would leave too few registers. */
-    OPGEN_RESIDENT_BLOCKS = 4,
-};
+/* Divides numbers below 2^63 by multiplying, since a GPU has no divider. */
+typedef struct opgen_divisor {
+    uint64_t value, reciprocal;
+    int shift;
+} opgen_divisor;
+
+opgen_divisor opgen_divisor_of(int64_t value);
+
+/* Writes each axis as the divisor of its extent, then its stride in each column that is not -1. */
+void opgen_pack_axes(const opgen_axes *axes, const int *columns, int count, void *packed,
+                     size_t axis_bytes);
+
+/* Whether, from that axis outwards, the strides of the arrays with a bit are multiples of `width`,
+ * a power of two. */
+bool opgen_steps_by_packs(const opgen_axes *axes, uint32_t arrays, int width, int first_axis);
+
+/* ---- How work is dealt out to a GPU's blocks ------------------------------------------------- */
 
 enum {
     OPGEN_FORCE_LAYOUT = 1, /* the general kernels, even for contiguous arrays */

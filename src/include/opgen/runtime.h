@@ -1,5 +1,6 @@
 /* Where libopgen meets a generated library. Not for users, yet binding: libraries built by
- * different releases share one libopgen, so a struct here only ever grows at its end. */
+ * different releases share one libopgen. So a struct here grows only at its end, and a reader asks
+ * its size before it reads a later member. One that lies in arrays never grows. */
 #pragma once
 
 #include <opgen.h>
@@ -8,17 +9,37 @@
 extern "C" {
 #endif
 
+#define OPGEN_HAS(sized, member)                                                                   \
+    ((sized)->size >= offsetof(__typeof__(*(sized)), member) + sizeof(__typeof__((sized)->member)))
+
+/* How many values an argument has, in a call whose arrays broadcast to one shape. */
+typedef enum opgen_extent {
+    OPGEN_EXTENT_NONE = 0,    /* it is no array */
+    OPGEN_EXTENT_ELEMENT = 1, /* one for each element */
+    OPGEN_EXTENT_ROW = 2,     /* one for each place along the axes that are not folded */
+    OPGEN_EXTENT_WHOLE = 3,   /* any number along one axis, which the operator indexes itself */
+    OPGEN_EXTENT_SINGLE = 4,
+    OPGEN_EXTENT_UNKNOWN = 5,
+} opgen_extent;
+
 typedef struct opgen_parameter {
     const char *name;
     opgen_role role;
 } opgen_parameter;
 
-/* What a call's `out` arguments must be. */
+/* What an `out` argument must be. */
 typedef struct opgen_result {
-    opgen_type type; /* T */
+    opgen_type type;
     int rank;
     int64_t shape[OPGEN_MAX_RANK];
 } opgen_result;
+
+/* One for each operator, instance and back end. Only its own library knows what a plan is. */
+struct opgen_plan;
+typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
+
+/* From a call, which has then done nothing: a lazy library lacks a launcher that it needs. */
+#define OPGEN_NOT_COMPILED ((opgen_status)7)
 
 struct opgen_op {
     size_t size;
@@ -31,9 +52,21 @@ struct opgen_op {
     /* Each library plans its own calls, which keeps plans out of this interface. */
     opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                          int arg_count, const opgen_options *options);
-    /* For a caller that allocates outputs. It takes one list, in which an `out` may be all zero. */
+    /* For callers that know no `describe`. The result has T, and the shape of the first `out`. */
     opgen_status (*infer)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                           const opgen_options *options, bool keeps_axes, opgen_result *result);
+
+    /* The first release's size ends here. The next four stay next: the lambdas of a program that
+     * was compiled against that release have them there. */
+    bool uses_position, is_ordered;
+    const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
+
+    const opgen_extent *extents; /* of each argument */
+    /* Which instance one list would call, and a result for each `out`, which may be all zero in the
+     * list. It needs no device, and reads no data. */
+    opgen_status (*describe)(const opgen_op *op, const opgen_arg *args,
+                             const opgen_options *options, bool keeps_axes, int *instance,
+                             opgen_result *results);
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {
@@ -67,6 +100,7 @@ typedef struct opgen_device {
     int architecture; /* 90 for sm_90 */
     int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
+    size_t size;
 } opgen_device;
 
 OPGEN_API const opgen_device *opgen_queue_device(const opgen_queue *queue);
@@ -93,6 +127,8 @@ typedef struct opgen_scratch {
     uint32_t epoch;
 } opgen_scratch;
 
+/* opgen_kernel and opgen_scratch grow only together with this, whose size then stands for theirs.
+ */
 typedef struct opgen_launch {
     const char *name; /* of the operator */
     opgen_kernel *kernel;
@@ -102,7 +138,10 @@ typedef struct opgen_launch {
     size_t partial_bytes, board_words;
 } opgen_launch;
 
-/* Only within opgen_on_device(). */
+/* Only within opgen_on_device(). Members beyond `size` count as zero. The second is for libraries
+ * of the first release. */
+OPGEN_API opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch,
+                                                size_t size);
 OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch);
 
 /* Words a CUresult or cudaError_t from a launch as the last error. */

@@ -47,14 +47,14 @@ static Slot *next_slot(Arguments *bound) {
 }
 
 static bool bind_value(Arguments *bound, int arg, PyObject *value) {
-    opgen_role role = bound->op->args[arg].role;
+    opgen_extent extent = opgen_extent_of(bound->op, arg);
     opgen_arg *packed = &bound->args[bound->used];
     Slot *slot = next_slot(bound);
-    if (!value || (value == Py_None && (role == OPGEN_POINTER || role == OPGEN_CONST_POINTER))) {
+    if (!value || (value == Py_None && extent == OPGEN_EXTENT_UNKNOWN)) {
         *packed = value ? opgen_arg_pointer(NULL) : (opgen_arg){0};
         return true;
     }
-    if (role == OPGEN_SCALAR)
+    if (extent == OPGEN_EXTENT_NONE)
         return bind_number(bound->op, arg, value, packed);
     *packed = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);
     return bind_array(bound, arg, value, slot);

@@ -33,9 +33,7 @@ typedef struct {
 } Room;
 
 static inline bool is_written(const opgen_op *op, int arg) {
-    opgen_role role = arg == LIKE ? OPGEN_IN : op->args[arg].role;
-    return role == OPGEN_OUT || role == OPGEN_INOUT || role == OPGEN_TARGET ||
-           role == OPGEN_POINTER;
+    return arg != LIKE && opgen_roles[op->args[arg].role].is_written;
 }
 
 // `given` and `outs` are tuples. With `outs` empty, the `out` arguments are left as zeros. `like`
@@ -49,3 +47,6 @@ bool bind_number(const opgen_op *op, int arg, PyObject *value, opgen_arg *packed
 // arrays.c. The second tells the framework, after the call, which of its arrays have changed.
 bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot);
 bool note_written(const Arguments *bound);
+
+// lazy.c: all that the lists need.
+bool compile_launchers(const Arguments *bound, const opgen_options *options, bool on_gpu);

@@ -1,6 +1,7 @@
 // opgen._native: the part of a call that would be too slow in Python. _native.pyi describes it.
 #include "arguments.h"
 #include "queues.h"
+#include "table.h"
 
 typedef struct {
     Arguments bound;
@@ -9,16 +10,6 @@ typedef struct {
     int axes[OPGEN_MAX_RANK];
     Room room;
 } Call;
-
-static bool check(opgen_status status) {
-    if (status != OPGEN_OK)
-        PyErr_Format(status == OPGEN_ERROR_TYPE     ? PyExc_TypeError
-                     : status == OPGEN_ERROR_VALUE  ? PyExc_ValueError
-                     : status == OPGEN_ERROR_MEMORY ? PyExc_MemoryError
-                                                    : PyExc_RuntimeError,
-                     "%s", opgen_last_error());
-    return status == OPGEN_OK;
-}
 
 static bool read_axes(Call *call, PyObject *axes) {
     call->options.axes = call->axes;
@@ -96,8 +87,7 @@ static bool begin(Call *call, PyObject *const *parameters, Py_ssize_t count, boo
     call->bound.outs_are_new = parameters[FLAG] == Py_True;
     PyObject *like;
     return call->bound.op && read_options(call, parameters[OPTIONS], &like) &&
-           bind_arguments(&call->bound, &call->room, parameters[GIVEN], parameters[OUTS], like) &&
-           find_queue(call);
+           bind_arguments(&call->bound, &call->room, parameters[GIVEN], parameters[OUTS], like);
 }
 
 static PyObject *end(Call *call, PyObject *result) {
@@ -112,11 +102,8 @@ static bool must_wait(const Call *call) {
     return call->lease->backend != OPGEN_CPU && call->bound.framework->has_streams != Py_True;
 }
 
-static PyObject *launch(Call *call) {
+static opgen_status start(const Call *call) {
     const Arguments *bound = &call->bound;
-    if (bound->lists == 0)
-        return Py_NewRef(Py_None);
-    call->options.batch = bound->lists;
     bool waits = must_wait(call);
     PyThreadState *thread = PyEval_SaveThread();
     opgen_queue *queue = call->lease->queue;
@@ -125,53 +112,93 @@ static PyObject *launch(Call *call) {
     if (status == OPGEN_OK && waits)
         status = opgen_sync(queue);
     PyEval_RestoreThread(thread);
-    return check(status) && note_written(bound) ? Py_NewRef(Py_None) : NULL;
+    return status;
+}
+
+static bool launch(Call *call) {
+    call->options.batch = call->bound.lists;
+    opgen_status status = start(call);
+    if (status == OPGEN_NOT_COMPILED) {
+        if (!compile_launchers(&call->bound, &call->options, call->lease->backend != OPGEN_CPU))
+            return false;
+        status = start(call);
+    }
+    return check(status) && note_written(&call->bound);
 }
 
 static PyObject *run(PyObject *module, PyObject *const *parameters, Py_ssize_t count) {
     (void)module;
     Call call;
-    return end(&call, begin(&call, parameters, count, false) ? launch(&call) : NULL);
+    bool is_done = begin(&call, parameters, count, false) &&
+                   (call.bound.lists == 0 || (find_queue(&call) && launch(&call)));
+    return end(&call, is_done ? Py_NewRef(Py_None) : NULL);
 }
 
-static PyObject *infer_list(const Call *call, Py_ssize_t list, bool keeps_axes) {
+// A library of the first release needs a queue, and gives one shape for all outputs.
+static bool describe_by_infer(Call *call, const opgen_arg *args, bool keeps_axes,
+                              opgen_result *results) {
     const opgen_op *op = call->bound.op;
-    opgen_result result;
-    if (!check(op->infer(call->lease->queue, op, call->bound.args + list * op->arg_count,
-                         &call->options, keeps_axes, &result)))
-        return NULL;
-    PyObject *shape = PyTuple_New(result.rank);
-    for (int axis = 0; shape && axis < result.rank; axis++) {
-        PyObject *extent = PyLong_FromLongLong(result.shape[axis]);
+    opgen_result all;
+    if ((!call->lease && !find_queue(call)) ||
+        !check(op->infer(call->lease->queue, op, args, &call->options, keeps_axes, &all)))
+        return false;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (op->args[arg].role == OPGEN_OUT) {
+            *results = all;
+            results++->type = opgen_op_arg_type(op, arg, all.type);
+        }
+    return true;
+}
+
+static bool append_result(PyObject *all, const opgen_result *result) {
+    PyObject *shape = PyTuple_New(result->rank);
+    for (int axis = 0; shape && axis < result->rank; axis++) {
+        PyObject *extent = PyLong_FromLongLong(result->shape[axis]);
         if (!extent || PyTuple_SetItem(shape, axis, extent) != 0)
             Py_CLEAR(shape);
     }
-    return Py_BuildValue("iN", result.type, shape);
+    PyObject *pair = Py_BuildValue("iN", result->type, shape);
+    bool is_added = pair && PyList_Append(all, pair) == 0;
+    Py_XDECREF(pair);
+    return is_added;
 }
 
-static PyObject *infer_lists(const Call *call, bool keeps_axes) {
+static bool describe_list(Call *call, const opgen_arg *args, bool keeps_axes, PyObject *all) {
+    const opgen_op *op = call->bound.op;
+    opgen_result results[OPGEN_MAX_ARGS];
+    int instance;
+    bool is_done =
+        OPGEN_HAS(op, describe)
+            ? check(op->describe(op, args, &call->options, keeps_axes, &instance, results))
+            : describe_by_infer(call, args, keeps_axes, results);
+    for (int arg = 0, out = 0; is_done && arg < op->arg_count; arg++)
+        is_done = op->args[arg].role != OPGEN_OUT || append_result(all, &results[out++]);
+    return is_done;
+}
+
+static PyObject *describe_lists(Call *call, bool keeps_axes) {
     const Arguments *bound = &call->bound;
-    PyObject *results = PyList_New(bound->lists);
-    for (Py_ssize_t list = 0; results && list < bound->lists; list++) {
-        PyObject *result = infer_list(call, list, keeps_axes);
-        if (!result || PyList_SetItem(results, list, result) != 0)
-            Py_CLEAR(results);
-    }
+    PyObject *all = PyList_New(0);
+    for (Py_ssize_t list = 0; all && list < bound->lists; list++)
+        if (!describe_list(call, bound->args + list * bound->op->arg_count, keeps_axes, all))
+            Py_CLEAR(all);
     return Py_BuildValue("OON", bound->first ? bound->first->array : Py_None,
-                         bound->is_batch ? Py_True : Py_False, results);
+                         bound->is_batch ? Py_True : Py_False, all);
 }
 
-static PyObject *infer(PyObject *module, PyObject *const *parameters, Py_ssize_t count) {
+static PyObject *describe(PyObject *module, PyObject *const *parameters, Py_ssize_t count) {
     (void)module;
     Call call;
     bool is_bound = begin(&call, parameters, count, true);
-    return end(&call, is_bound ? infer_lists(&call, parameters[FLAG] == Py_True) : NULL);
+    return end(&call, is_bound ? describe_lists(&call, parameters[FLAG] == Py_True) : NULL);
 }
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     static PyMethodDef functions[] = {
         {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
-        {"infer", (PyCFunction)(void (*)(void))infer, METH_FASTCALL, NULL},
+        {"describe", (PyCFunction)(void (*)(void))describe, METH_FASTCALL, NULL},
+        {"read_types", read_types, METH_NOARGS, NULL},
+        {"read_library", read_library, METH_O, NULL},
         {0},
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,

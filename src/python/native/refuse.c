@@ -1,5 +1,15 @@
 #include "refuse.h"
 
+bool check(opgen_status status) {
+    if (status != OPGEN_OK)
+        PyErr_Format(status == OPGEN_ERROR_TYPE     ? PyExc_TypeError
+                     : status == OPGEN_ERROR_VALUE  ? PyExc_ValueError
+                     : status == OPGEN_ERROR_MEMORY ? PyExc_MemoryError
+                                                    : PyExc_RuntimeError,
+                     "%s", opgen_last_error());
+    return status == OPGEN_OK;
+}
+
 bool refuse(PyObject *kind, const opgen_op *op, int arg, const char *pattern, ...) {
     va_list values;
     va_start(values, pattern);

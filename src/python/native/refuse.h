@@ -1,11 +1,14 @@
-// Exceptions that name the operator and the argument. Each function returns false.
+// Exceptions that name the operator and the argument. Each returns false once one is set.
 #pragma once
 
 #include <Python.h>
 
-#include <opgen/runtime.h>
+#include <opgen/tables.h>
 
 enum { LIKE = -1 }; // in place of an argument's number
+
+// Whether a function of opgen's succeeded. If not, its last error becomes the exception.
+bool check(opgen_status status);
 
 // The pattern is PyUnicode_FromFormat's.
 bool refuse(PyObject *kind, const opgen_op *op, int arg, const char *pattern, ...);

@@ -4,7 +4,8 @@
 >>> z = ops.add(x, y)
 """
 
-from ._build import BuildError, build
+from ._build import build
+from ._generator import BuildError
 from ._library import Library, load
 
 __all__ = ["BuildError", "Library", "build", "load"]

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from ._toolchain import GENERATOR
+from ._generator import GENERATOR
 
 
 def main() -> None:

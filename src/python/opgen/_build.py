@@ -1,29 +1,17 @@
 """opgen.build: a list to a loaded library, by way of a cache that processes share."""
 
-import contextlib
-import fcntl
 import os
-import re
+import pickle
 import shutil
-import subprocess
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from . import _toolchain
 from ._fingerprint import Fingerprints, short_digest
+from ._generator import PACKAGE, AnyPath, generate, read_manifest
+from ._lazy import Recipe, recipe_file
 from ._library import Library, open_library
-from ._toolchain import GENERATOR, LIBRARY, OLDEST_ARCHITECTURE, OLDEST_CUDA, PACKAGE, Toolchain
-
-AnyPath = str | os.PathLike[str]
-
-
-class BuildError(RuntimeError):
-    """The message has the errors, each at its line in the list. `log` has all that was printed."""
-
-    def __init__(self, message: str, log: str = "") -> None:
-        super().__init__(message)
-        self.log = log or message
+from ._ninja import run_ninja, workplace
+from ._toolchain import LIBRARY, Toolchain, choose_toolchain
 
 
 def build(
@@ -36,132 +24,87 @@ def build(
     gpu_arch: Sequence[int] = (),
     cache: AnyPath | None = None,
     progress: bool = True,
+    lazy: bool = False,
 ) -> Library:
     """Compiles what has changed in an operator list, and loads it.
 
     By default there are GPU kernels where there are both nvcc and a GPU, for this machine's GPUs.
     `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
+    With `lazy`, each type of an operator is compiled when it is first called, for that device.
     """
     source = Path(path).resolve(strict=True)
-    flags = [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
-    flags += [f"-I{Path(folder).resolve()}" for folder in include_dirs]
-    toolchain = _choose_toolchain(cuda, gpu_arch)
-    folder = _folder_for(source, (prefix, flags, toolchain), cache)
-    with _locked(folder) as lock:
-        arguments = [f"--prefix={prefix}", *flags, str(source)]
-        arguments += [] if toolchain.nvcc else ["--no-cuda"]
-        generated = _generate(["--outputs", *arguments], toolchain).splitlines()
-        cflags = _generate(["--cflags", *arguments], toolchain).splitlines()
-        _generate(["-o", folder / "gen", *arguments], toolchain)
-        targets = ", ".join(["the CPU", *(f"sm_{number}" for number in toolchain.architectures)])
-        title = f"opgen: {source.name} for {targets}" if progress else ""
-        fingerprints = Fingerprints(folder, toolchain, cflags)
-        for _ in range(2):  # the second finds nothing to do, unless a header was edited meanwhile
-            objects = _objects(folder, fingerprints.of(generated, f"{prefix}-scope.hpp"))
-            (folder / "build.ninja").write_bytes(os.fsencode(toolchain.ninja_file(objects, cflags)))
-            if not _compile(folder, lock, title):
-                break
-        return open_library(_snapshot(folder, prefix), prefix)
+    toolchain = choose_toolchain(cuda, gpu_arch)
+    arguments = [f"--prefix={prefix}", str(source)]
+    arguments += [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
+    arguments += [f"-I{Path(folder).resolve()}" for folder in include_dirs]
+    arguments += ["--no-cuda"] * (not toolchain.nvcc) + ["--lazy"] * bool(lazy)
+    folder = _folder_for(source, (arguments, toolchain), cache)
+    with workplace(folder) as lock:
+        work = _Build(folder, lock, prefix, toolchain, arguments)
+        title = f"opgen: {source.name} for {', '.join(['the CPU', *toolchain.gpus])}"
+        finish = work.compile_table if lazy else work.compile_all
+        return open_library(finish(title if progress else ""), prefix)
 
 
 def _spelt(value: object) -> object:
     return int(value) if isinstance(value, bool) else value  # #if would take True for zero
 
 
-def _choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
-    compilers = os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"
-    if cuda is False:
-        return Toolchain(*compilers, None, [])
-    nvcc = _toolchain.find_nvcc()
-    if not nvcc and (cuda or gpu_arch):
-        raise BuildError("GPU kernels need nvcc, and it is not on the PATH or under CUDA_HOME")
-    architectures = list(gpu_arch) or _toolchain.native_architectures()
-    if nvcc and (architectures or cuda):
-        _check_ages(nvcc, architectures)
-        return Toolchain(*compilers, nvcc, architectures or [_toolchain.DEFAULT_ARCHITECTURE])
-    return Toolchain(*compilers, None, [])
-
-
-def _check_ages(nvcc: str, architectures: Sequence[int]) -> None:
-    way_out = "cuda=False builds for the CPU alone"
-    version = _toolchain.cuda_version(nvcc)
-    if version and version < OLDEST_CUDA:
-        found, needed = (".".join(map(str, numbers)) for numbers in (version, OLDEST_CUDA))
-        raise BuildError(f"opgen needs CUDA {needed} or later, and {nvcc} is {found}; {way_out}")
-    for number in architectures:
-        if int(number) < OLDEST_ARCHITECTURE:
-            raise BuildError(
-                f"opgen needs sm_{OLDEST_ARCHITECTURE} or later, and not sm_{number}; {way_out}"
-            )
-
-
 def _folder_for(source: Path, settings: object, cache: AnyPath | None) -> Path:
     root = cache or os.environ.get("OPGEN_CACHE")
     root = root or Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "opgen")
-    key = short_digest(ascii((source, settings, PACKAGE)).encode())
-    folder = Path(root, f"{source.stem}-{key}").resolve()
-    folder.mkdir(parents=True, exist_ok=True)
-    with contextlib.suppress(FileExistsError):
-        (folder / "opgen").symlink_to(PACKAGE)
-    return folder
+    key = short_digest(ascii((settings, PACKAGE)).encode())
+    return Path(root, f"{source.stem}-{key}").resolve()
 
 
-@contextlib.contextmanager
-def _locked(folder: Path) -> Iterator[int]:
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield lock.fileno()
+class _Build:
+    """Of one list, in a folder whose lock is held."""
 
+    def __init__(
+        self, folder: Path, lock: int, prefix: str, toolchain: Toolchain, arguments: list[str]
+    ) -> None:
+        self.folder, self.lock, self.prefix, self.toolchain = folder, lock, prefix, toolchain
+        manifest = read_manifest(arguments, toolchain.cc)
+        generate(["-o", folder / "gen", *arguments], toolchain.cc)
+        self.flags = manifest["flag"]
+        self.texts = {name: (folder / "gen" / name).read_bytes() for name in manifest["output"]}
 
-def _generate(arguments: Sequence[AnyPath], toolchain: Toolchain) -> str:
-    environment = {"OPGEN_CC": toolchain.cc, **os.environ}
-    result = subprocess.run(
-        [GENERATOR, *arguments], env=environment, capture_output=True, text=True, errors="replace"
-    )
-    if result.returncode != 0:
-        raise BuildError(result.stderr.strip())
-    print(result.stderr, end="", file=sys.stderr)  # its warnings
-    return result.stdout
+    def compile_all(self, title: str) -> Path:
+        for _ in range(2):  # the second finds nothing to do, unless a header was edited meanwhile
+            if not self._compile(self._fingerprints(), self.toolchain, title):
+                break
+        return self._snapshot(b"")
 
+    def compile_table(self, title: str) -> Path:
+        marks, table = self._fingerprints(), f"{self.prefix}.c"
+        self._compile({table: marks[table]}, self.toolchain.without_cuda(), title)
+        recipe = Recipe(
+            self.folder, self.prefix, self.toolchain, self.flags, self.texts, marks, bool(title)
+        )
+        return self._snapshot(pickle.dumps(recipe))
 
-def _objects(folder: Path, fingerprints: Mapping[str, str]) -> dict[str, str]:
-    """Each is named for what it is made from, so one that is there is up to date."""
-    objects = {source: f"{source}.{mark}.o" for source, mark in fingerprints.items()}
-    for outdated in {path.name for path in folder.glob("*.o")} - set(objects.values()):
-        (folder / outdated).unlink()
-    return objects
+    def _fingerprints(self) -> dict[str, str]:
+        sources = [name for name in self.texts if Path(name).suffix in self.toolchain.suffixes]
+        return Fingerprints(self.folder, self.toolchain, self.flags, self.prefix).of(
+            sources, self.texts
+        )
 
+    def _compile(self, fingerprints: Mapping[str, str], toolchain: Toolchain, title: str) -> bool:
+        """Each object is named for what it is made from, so one that is there is up to date."""
+        objects = {source: f"{source}.{mark}.o" for source, mark in fingerprints.items()}
+        for outdated in {path.name for path in self.folder.glob("*.o")} - set(objects.values()):
+            (self.folder / outdated).unlink()
+        return run_ninja(self.folder, self.lock, toolchain.ninja_file(objects, self.flags), title)
 
-def _compile(folder: Path, lock: int, title: str) -> bool:
-    """Returns whether there was work. Ninja holds the lock too, since it may outlive us."""
-    log, worked = [], False
-    with subprocess.Popen(
-        [_toolchain.find_ninja()],
-        cwd=folder,
-        env={**os.environ, "NINJA_STATUS": "[%f/%t] "},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        pass_fds=[lock],
-        text=True,
-        errors="replace",
-    ) as ninja:
-        for line in ninja.stdout or []:
-            log.append(line)
-            is_step = re.match(r"\[\d+/\d+\] ", line) is not None
-            worked |= is_step
-            if title and is_step:
-                print(f"{title} {line.replace('gen/', '', 1)}", end="", file=sys.stderr, flush=True)
-    if ninja.returncode != 0:
-        errors = dict.fromkeys(line for line in log if re.search(r": (fatal )?error\b", line))
-        raise BuildError("".join(errors or log).strip(), "".join(log))
-    return worked
-
-
-def _snapshot(folder: Path, prefix: str) -> Path:
-    """A copy that is named for its contents, since a process loads a path only once."""
-    snapshot = folder / f"lib{prefix}.{short_digest((folder / LIBRARY).read_bytes())}.so"
-    for older in set(folder.glob(f"lib{prefix}.*.so")) - {snapshot}:
-        older.unlink()  # which does no harm to those who have loaded it
-    if not snapshot.exists():
-        Path(shutil.copy(folder / LIBRARY, folder / "snapshot-draft")).rename(snapshot)
-    return snapshot
+    def _snapshot(self, recipe: bytes) -> Path:
+        """A copy that is named for its contents, since a process loads a path only once."""
+        built = self.folder / LIBRARY
+        snapshot = self.folder / f"lib{self.prefix}.{short_digest(built.read_bytes(), recipe)}.so"
+        for older in set(self.folder.glob(f"lib{self.prefix}.*.so")) - {snapshot}:
+            older.unlink()  # which does no harm to those who have loaded it
+            recipe_file(older).unlink(missing_ok=True)
+        if not snapshot.exists():
+            if recipe:
+                recipe_file(snapshot).write_bytes(recipe)
+            Path(shutil.copy(built, self.folder / "snapshot-draft")).rename(snapshot)
+        return snapshot

@@ -8,7 +8,10 @@ from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from ._toolchain import PACKAGE, Toolchain
+from ._generator import PACKAGE
+from ._toolchain import Toolchain
+
+Texts = dict[str, bytes]  # of the generated files, by name
 
 QUOTED_INCLUDE = re.compile(rb'^#include "(.+)"$', re.MULTILINE)
 DIRECTIVE = re.compile(rb"^#(?:include|ifndef|define|undef|endif|pragma).*", re.MULTILINE)
@@ -26,34 +29,39 @@ def short_digest(*parts: bytes) -> str:
 class Fingerprints:
     """Of the sources in a build folder, as the compilers would read them now."""
 
-    def __init__(self, folder: Path, toolchain: Toolchain, flags: Sequence[str]) -> None:
+    def __init__(
+        self, folder: Path, toolchain: Toolchain, flags: Sequence[str], prefix: str
+    ) -> None:
         self.folder, self.toolchain, self.flags = folder, toolchain, flags
+        self.scope = f"{prefix}-scope.hpp"
 
-    def of(self, generated: Sequence[str], scope: str) -> dict[str, str]:
-        texts = {name: (self.folder / "gen" / name).read_bytes() for name in generated}
-        sources = [name for name in generated if Path(name).suffix in self.toolchain.suffixes]
-        probes = {name: (Path(name).suffix, _probe(name, scope, texts)) for name in sources}
+    def of(self, sources: Sequence[str], texts: Texts) -> dict[str, str]:
+        probes = {name: (Path(name).suffix, _probe(name, self.scope, texts)) for name in sources}
         with ThreadPoolExecutor() as pool:
-            seen = {probe: pool.submit(self._read, *probe) for probe in set(probes.values())}
-        package = _package_digest()
+            passes = {
+                probe: pool.map(self._output, self._commands(*probe))
+                for probe in set(probes.values())
+            }
+            package = _package_digest()
+            seen = {probe: digest(outputs) for probe, outputs in passes.items()}
         return {
-            name: short_digest(package, seen[probes[name]].result(), _text_digest(name, texts))
+            name: short_digest(package, seen[probes[name]], _text_digest(name, texts))
             for name in sources
         }
 
-    def _read(self, suffix: str, probe: bytes) -> bytes:
+    def _commands(self, suffix: str, probe: bytes) -> list[list[str]]:
         """Preprocessed, it follows each header to where it resolves, and shows the compiler's
         version among the macros."""
         source = Path("gen", f"probe-{short_digest(probe)}{suffix}")
         (self.folder / source).write_bytes(probe)
+        return self.toolchain.preprocessors(source, self.flags)
+
+    def _output(self, command: list[str]) -> bytes:
         environment = {**os.environ, "SOURCE_DATE_EPOCH": "0"}  # or __TIME__ would be a change
-        return digest(
-            subprocess.run(command, cwd=self.folder, env=environment, capture_output=True).stdout
-            for command in self.toolchain.preprocessors(source, self.flags)
-        )
+        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True).stdout
 
 
-def _probe(name: str, scope: str, texts: dict[str, bytes]) -> bytes:
+def _probe(name: str, scope: str, texts: Texts) -> bytes:
     """What a source reads of the user's code: the scope, and for a KERNEL a file of its own.
 
     Preprocessing is slow, and this text is the same for many sources.
@@ -62,21 +70,30 @@ def _probe(name: str, scope: str, texts: dict[str, bytes]) -> bytes:
         return b""
     lines = [b'#include "%s"' % os.fsencode(scope)]
     if not texts.keys() >= set(_includes(name, texts)):
-        generated = {b'#include "%s"' % os.fsencode(file) for file in texts}
-        lines += [line for line in DIRECTIVE.findall(texts[name]) if line not in generated]
+        head = texts[name].split(b"\nnamespace ")[0]
+        own = texts.keys() & _includes(name, texts)
+        generated = {b'#include "%s"' % os.fsencode(file) for file in own}
+        lines += [line for line in DIRECTIVE.findall(head) if line not in generated]
     return b"\n".join([*lines, b""])
 
 
-def _includes(name: str, texts: dict[str, bytes]) -> list[str]:
+def _includes(name: str, texts: Texts) -> list[str]:
     return [os.fsdecode(found) for found in QUOTED_INCLUDE.findall(texts[name])]
 
 
-def _text_digest(name: str, texts: dict[str, bytes]) -> bytes:
-    """Of a generated file and those that it includes. Line numbers do not change the code."""
+def reached_from(name: str, texts: Texts) -> list[str]:
+    """A generated file, and those that it includes."""
     reached = [name]
     for file in reached:
-        reached += sorted(set(_includes(file, texts)) & set(texts) - set(reached))
-    return digest(LINE_DIRECTIVE.sub(b"", texts[file]) for file in reached)
+        reached += sorted(
+            {inner for inner in _includes(file, texts) if inner in texts} - set(reached)
+        )
+    return reached
+
+
+def _text_digest(name: str, texts: Texts) -> bytes:
+    """Line numbers do not change the code."""
+    return digest(LINE_DIRECTIVE.sub(b"", texts[file]) for file in reached_from(name, texts))
 
 
 def _package_digest() -> bytes:

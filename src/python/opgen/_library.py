@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, unquote_to_bytes
 
+from ._lazy import adopt_if_lazy
 from ._signature import Function, make_function, python_name
-from ._table import read_table
+from ._table import Entry, read_table
 
 # pickle saves a function as its module's name and its own. So a loaded library is a module whose
 # name says how to load it, such as opgen.ops@/lib/libops%2Eso.
@@ -28,12 +29,12 @@ def _module_name(file: Path, prefix: str) -> str:
 class Library(types.ModuleType):
     """Each operator is an attribute, and `library[name]` takes the name that it has in the list."""
 
-    def __init__(self, path: Path, prefix: str, table: int) -> None:
+    def __init__(self, path: Path, prefix: str, entries: list[Entry]) -> None:
         super().__init__(prefix, f"The operators of {path}.")
         self.__file__ = str(path)
         self.__module_name = _module_name(path, prefix)
         self.__functions = {
-            entry.name: make_function(entry, self.__module_name) for entry in read_table(table)
+            entry.name: make_function(entry, self.__module_name) for entry in entries
         }
         self.__all__ = [python_name(name) for name in self.__functions]
         for name, function in self.__functions.items():
@@ -86,7 +87,9 @@ def open_library(file: Path, prefix: str) -> Library:
             f"{file} has no {prefix}_library(); if opgen generated it, name its prefix="
         ) from None
     table.restype = ctypes.c_void_p
-    library = sys.modules[name] = Library(file, prefix, table())
+    entries = read_table(table())
+    adopt_if_lazy(file, entries)
+    library = sys.modules[name] = Library(file, prefix, entries)
     return library
 
 

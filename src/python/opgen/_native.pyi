@@ -9,7 +9,14 @@ def run(
     address: int, given: _Values, outs: _Values, options: _Options, outs_are_new: bool, /
 ) -> None: ...
 
-# The call's first array or None, whether it is a batch, and T and the result's shape for each list.
-def infer(
+# The call's first array or None, whether it is a batch, and the type and shape of each `out` of
+# each list in turn. It needs no device.
+def describe(
     address: int, given: _Values, outs: _Values, options: _Options, keeps_axes: bool, /
 ) -> tuple[Any, bool, list[tuple[int, tuple[int, ...]]]]: ...
+
+# By opgen_type: the list's name for it, and the frameworks'.
+def read_types() -> tuple[tuple[str, str], ...]: ...
+
+# For each operator of the opgen_library at `address`, the fields of an Entry of _table.py.
+def read_library(address: int, /) -> tuple[_Values, ...]: ...

@@ -7,8 +7,8 @@ from typing import Any
 
 from ._framework import Shape
 from ._frameworks import framework_named, framework_of
-from ._native import infer, run
-from ._table import DTYPE_NAMES, TYPES, Entry, Role, type_code
+from ._native import describe, run
+from ._table import DTYPE_NAMES, TYPES, Entry, type_code
 
 Values = tuple[Any, ...]
 Options = tuple[int, int, Shape | None, Any] | None
@@ -21,19 +21,14 @@ def _each(change: Callable[[Any], Any], out: Any) -> Any:
 class Operator:
     def __init__(self, entry: Entry) -> None:
         self.entry, self.address = entry, entry.address
-        self.outs = entry.having(Role.OUT)
-        self.dtypes = [
-            {t: DTYPE_NAMES[TYPES[own]] for t, own in out.types.items()} for out in self.outs
-        ]
+        self.outs = entry.outs
         self.widens_integers = any(
             own != t and TYPES[own] in ("i64", "u64")
             for out in self.outs
-            for t, own in out.types.items()
+            for t, own in zip(entry.types, out.types, strict=True)
         )
         self.has_one_out = len(self.outs) == 1
-        given = [argument.role for argument in entry.arguments if argument.role != Role.OUT]
-        updates = (Role.INOUT, Role.TARGET, Role.POINTER)
-        self.updated = [at for at, role in enumerate(given) if role in updates]
+        self.updated = [at for at, argument in enumerate(entry.given) if argument.is_written]
 
     def call(
         self,
@@ -92,16 +87,16 @@ class Operator:
     def _call_into_new(
         self, given: Values, options: Options, keepdims: bool, shape: Shape | None
     ) -> Any:
-        like, is_batch, results = infer(self.address, given, (), options, keepdims)
+        like, is_batch, results = describe(self.address, given, (), options, keepdims)
         framework = framework_of(like.__class__) or framework_named("numpy")
-        outs: Values = ()
-        for dtypes in self.dtypes:
-            arrays = []
-            for t, inferred in results:
-                arrays.append(
-                    framework.empty(inferred if shape is None else shape, dtypes[t], like)
-                )
-            outs += (arrays if is_batch else arrays[0],)
+        arrays = []
+        for t, described in results:
+            arrays.append(
+                framework.empty(described if shape is None else shape, DTYPE_NAMES[t], like)
+            )
+        outs: Values = tuple(arrays)
+        if is_batch:
+            outs = tuple([arrays[at :: len(self.outs)] for at in range(len(self.outs))])
         run(self.address, given, outs, options, True)
         if self.widens_integers and framework.as_index:
             outs = tuple([_each(framework.as_index, out) for out in outs])

@@ -6,7 +6,7 @@ from typing import Any
 
 from ._native import run
 from ._operator import Operator
-from ._table import TYPES, Argument, Entry, Kind, Role
+from ._table import TYPES, Argument, Entry, Extent
 
 Function = Callable[..., Any]
 
@@ -16,17 +16,18 @@ def python_name(name: str) -> str:
 
 
 def _arrays_settle_the_type(entry: Entry) -> bool:
-    arrays = [a for a in entry.arguments if a.role not in (Role.OUT, Role.SCALAR)]
-    return len({tuple(a.types[t] for a in arrays) for t in entry.types}) == len(entry.types)
+    arrays = [a.types for a in entry.given if a.extent != Extent.NONE]
+    rows = {tuple(types[at] for types in arrays) for at in range(len(entry.types))}
+    return len(rows) == len(entry.types)
 
 
 def _keywords(entry: Entry) -> dict[str, bool | None]:
     """The options that apply to this operator, with their defaults."""
-    has_no_input = entry.kind != Kind.KERNEL and not entry.having(Role.IN, Role.INOUT)
+    has_no_input = not entry.is_opaque and all(a.extent != Extent.ELEMENT for a in entry.given)
     applies = {
-        "out": bool(entry.having(Role.OUT)),
-        "axis": entry.kind in (Kind.REDUCE, Kind.SCAN),
-        "keepdims": entry.kind == Kind.REDUCE,
+        "out": bool(entry.outs),
+        "axis": entry.folds_axes,
+        "keepdims": any(out.extent == Extent.ROW for out in entry.outs),
         "dtype": not _arrays_settle_the_type(entry),
         "shape": has_no_input,
         "like": has_no_input,
@@ -35,7 +36,7 @@ def _keywords(entry: Entry) -> dict[str, bool | None]:
 
 
 def _parameters(entry: Entry, keywords: list[str]) -> list[str]:
-    own = [argument.name for argument in entry.arguments if argument.role != Role.OUT]
+    own = [argument.name for argument in entry.given]
     names: list[str] = []
     for name in own:
         taken = {*keywords, *keyword.kwlist, "__debug__", *names, *set(own) - {name}}
@@ -45,16 +46,14 @@ def _parameters(entry: Entry, keywords: list[str]) -> list[str]:
     return names
 
 
-def _type_of(argument: Argument) -> str:
-    names = dict.fromkeys(TYPES[own] for own in argument.types.values())
-    is_t = len(names) > 1 and all(t == own for t, own in argument.types.items())
-    return "T" if is_t else " or ".join(names)
+def _type_of(argument: Argument, entry: Entry) -> str:
+    names = dict.fromkeys(TYPES[own] for own in argument.types)
+    return "T" if len(names) > 1 and argument.types == entry.types else " or ".join(names)
 
 
 def _docstring(entry: Entry) -> str:
-    roles = {role: role.name.lower().replace("_", " ") for role in Role}
-    lines = [f"{entry.kind.name}, where T is {', '.join(TYPES[t] for t in entry.types)}:"]
-    lines += [f"    {a.name}: {roles[a.role]} {_type_of(a)}" for a in entry.arguments]
+    lines = [f"{entry.kind}, where T is {', '.join(TYPES[t] for t in entry.types)}:"]
+    lines += [f"    {a.name}: {a.role} {_type_of(a, entry)}" for a in entry.arguments]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 

@@ -1,6 +1,5 @@
 """The programs and flags that turn generated sources into a library, as a Ninja file."""
 
-import json
 import os
 import re
 import shlex
@@ -8,15 +7,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parent
-GENERATOR = PACKAGE / "bin/opgen"
-OLDEST_CUDA = (12, 1)
-OLDEST_ARCHITECTURE = 70
-DEFAULT_ARCHITECTURE = 75  # the oldest that CUDA 13 compiles for
+from ._generator import BuildError, Manifest, read_manifest
+
 LIBRARY = "library.so"
 
 
@@ -29,18 +25,12 @@ def find_nvcc() -> str | None:
     return found and os.path.abspath(found)
 
 
-def cuda_version(nvcc: str) -> tuple[int, ...] | None:
+def _check_age(nvcc: str, oldest: str) -> None:
     banner = subprocess.run([nvcc, "--version"], capture_output=True, text=True).stdout
     release = re.search(r"release (\d+)\.(\d+)", banner)
-    return tuple(map(int, release.groups())) if release else None
-
-
-def find_ninja() -> str:
-    try:
-        import ninja
-    except ImportError:
-        return "ninja"
-    return shutil.which("ninja", path=ninja.BIN_DIR) or "ninja"
+    if release and list(map(int, release.groups())) < list(map(int, oldest.split("."))):
+        found = ".".join(release.groups())
+        raise BuildError(f"opgen needs CUDA {oldest} or later, and {nvcc} is {found}")
 
 
 def native_architectures() -> list[int]:
@@ -57,17 +47,24 @@ class Toolchain:
     cc: str
     cxx: str
     nvcc: str | None
-    architectures: Sequence[int]
+    rules: Manifest
 
     @property
     def suffixes(self) -> list[str]:
         return [".c", ".cpp", ".cu"] if self.nvcc else [".c", ".cpp"]
 
+    @property
+    def gpus(self) -> list[str]:
+        return [f"sm_{number}" for number in self.rules["architecture"]] if self.nvcc else []
+
+    def without_cuda(self) -> "Toolchain":
+        return replace(self, nvcc=None)
+
     def ninja_file(self, objects: Mapping[str, str], flags: Sequence[str]) -> str:
         """For a folder that holds the generated files in gen/, and this package as opgen/."""
         lines = []
         for suffix in self.suffixes:
-            command = _quoted(self._compiler(suffix, flags, self._targets()))
+            command = _quoted(self._compiler(suffix, flags, self.rules["gencode"]))
             lines += [
                 f"rule compile{suffix}\n  description = $in",
                 f"  command = {command} -c $in -o $out.draft && mv $out.draft $out",
@@ -86,26 +83,32 @@ class Toolchain:
         """A command for each pass that the compiler makes over a source."""
         if source.suffix != ".cu":
             return [[*self._compiler(source.suffix, flags, []), "-E", "-dD", "-P", str(source)]]
-        passes = [[f"-arch=compute_{number}"] for number in self.architectures]
+        passes = [[f"-arch=compute_{number}"] for number in self.rules["architecture"]]
         passes += [[*passes[0], "-Xcompiler=-U__CUDA_ARCH__"]]
         ending = ["-E", "-Xcompiler=-dD,-P", str(source)]
         return [[*self._compiler(".cu", flags, targets), *ending] for targets in passes]
 
-    def _targets(self) -> list[str]:
-        """Machine code for each architecture, and PTX for the newest."""
-        codes = [(number, "sm") for number in self.architectures]
-        codes += [(number, "compute") for number in sorted(self.architectures)[-1:]]
-        return [f"-gencode=arch=compute_{number},code={form}_{number}" for number, form in codes]
-
     def _compiler(self, suffix: str, flags: Sequence[str], targets: list[str]) -> list[str]:
-        bodies = json.loads((PACKAGE / "flags.json").read_text())
-        shared, ending = ["-fPIC", "-fvisibility=hidden"], ["-O3", "-Iopgen/include", *flags]
+        ending = ["-Iopgen/include", *flags]
         if suffix == ".c":
-            return [*shlex.split(self.cc), *shared, *ending]
+            return [*shlex.split(self.cc), "-fPIC", *self.rules["c"], *ending]
         if suffix == ".cpp":
-            return [*shlex.split(self.cxx), "-std=c++17", *shared, *bodies["host"].split(), *ending]
-        options = ["-std=c++17", f"-Xcompiler={','.join(shared)}", *bodies["nvcc"].split()]
-        return [*self._nvcc(), *options, *targets, *ending]
+            return [
+                *shlex.split(self.cxx),
+                "-std=c++17",
+                "-O3",
+                "-fPIC",
+                *self.rules["cpp"],
+                *ending,
+            ]
+        return [
+            *self._nvcc(),
+            "-std=c++17",
+            "-Xcompiler=-fPIC",
+            *self.rules["cuda"],
+            *targets,
+            *ending,
+        ]
 
     def _nvcc(self) -> list[str]:
         """Its host compiler is one program: the g++ of "ccache g++ -Wall"."""
@@ -123,3 +126,19 @@ class Toolchain:
 
 def _quoted(words: list[str]) -> str:
     return shlex.join(words).replace("$", "$$")
+
+
+def choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
+    cc, cxx = os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"
+    nvcc = None if cuda is False else find_nvcc()
+    if not nvcc and cuda is not False and (cuda or gpu_arch):
+        raise BuildError("GPU kernels need nvcc, and it is not on the PATH or under CUDA_HOME")
+    architectures = (list(gpu_arch) or native_architectures()) if nvcc else []
+    if not nvcc or not (architectures or cuda):
+        return Toolchain(cc, cxx, None, dict(read_manifest([], cc)))
+    try:
+        rules = dict(read_manifest(["--gpu-arch", ",".join(map(str, architectures))], cc))
+        _check_age(nvcc, rules["oldest-cuda"][0])
+    except BuildError as error:
+        raise BuildError(f"{error}; cuda=False builds for the CPU alone") from None
+    return Toolchain(cc, cxx, nvcc, rules)

@@ -11,31 +11,48 @@
 #define OPGEN_INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-// For recursive functions, which -O3 would unfold at several times the compile time.
-#define OPGEN_OUT_OF_LINE __attribute__((noinline))
-
 namespace opgen::cpu {
 
 // Enough work to pay for waking a thread.
 constexpr i64 part_size = 1 << 15;
 
-template <class Work> void for_each_part(i64 parts, const Work &work) {
+// Keeps GCC from unrolling a loop, or compiling it again in case its strides should all be one,
+// where that would only cost build time.
+OPGEN_INLINE i64 hidden(i64 index) {
+    asm("" : "+r"(index));
+    return index;
+}
+
+// A launcher, whose exceptions become the call's status.
+OPGEN_OUT_OF_LINE inline opgen_status guarded(opgen_launcher launcher, const opgen_plan *plan) {
+    return catching(*plan, [&] { return launcher(plan); });
+}
+
+OPGEN_OUT_OF_LINE inline void spread(i64 n, i64 cost, void (*work)(const void *, i64, i64),
+                                     const void *context) {
+    const i64 length = cost > 1 ? divide_up(part_size, cost) : part_size;
     first_exception failure;
-    const auto watched = [&](i64 part) { failure.watch([&] { work(part); }); };
-    const auto call = [](const void *context, i64 part) {
-        (*static_cast<decltype(&watched)>(context))(part);
+    const auto watched = [&](i64 part) {
+        const i64 begin = part * length;
+        failure.watch([&] { work(context, begin, begin + smaller(n - begin, length)); });
     };
-    opgen_parallel_for(parts, call, &watched);
+    const auto call = [](const void *closure, i64 part) {
+        (*static_cast<decltype(&watched)>(closure))(part);
+    };
+    opgen_parallel_for(divide_up(n, length), call, &watched);
     failure.rethrow();
 }
 
 // Calls work(begin, end) on ranges that cover [0, n), where each index stands for `cost` elements.
 template <class Work> void for_each_range(i64 n, i64 cost, const Work &work) {
-    const i64 length = cost > 1 ? divide_up(part_size, cost) : part_size;
-    for_each_part(divide_up(n, length), [&](i64 part) {
-        const i64 begin = part * length;
-        work(begin, begin + smaller(n - begin, length));
-    });
+    const auto call = [](const void *closure, i64 begin, i64 end) {
+        (*static_cast<const Work *>(closure))(begin, end);
+    };
+    spread(n, cost, call, &work);
+}
+
+template <class Work> void for_each_part(i64 parts, const Work &work) {
+    for_each_range(parts, part_size, [&](i64 part, i64 /*end*/) { work(part); });
 }
 
 // Calls work(at, count) for each stretch of the innermost axis within the flat range [begin, end).

@@ -16,7 +16,7 @@ void map_run(const Arguments at, const strides<Arguments> stride, i64 count) {
             map_at<Op>(moved(at, k));
     } else {
         for (i64 k = 0; k < count; k++)
-            map_at<Op>(stride.move(at, k));
+            map_at<Op>(stride.move(at, hidden(k)));
     }
 }
 
@@ -34,7 +34,7 @@ template <class Op> opgen_status map_all(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
-    return catching(*plan, [&] { return map_all<Op>(plan); });
+    return guarded(map_all<Op>, plan);
 }
 
 } // namespace opgen::cpu

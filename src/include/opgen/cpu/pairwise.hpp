@@ -79,7 +79,7 @@ template <class Op, bool Ordered> struct pairwise : fold<Op> {
             }
         }
         for (; done < count; done++)
-            acc = combine(acc, element(stride.move(at, done)));
+            acc = combine(acc, element(stride.move(at, Ordered ? done : hidden(done))));
         return acc;
     }
 };

@@ -19,8 +19,8 @@ template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
             const arrays at = kept.locate(origin, result);
             typename Op::opgen_state totals[piece_count];
             folder.of_pieces(part_of<inputs>::in(at), plan->n, totals);
-            for (int step = 1; step < piece_count; step *= 2)
-                for (int piece = 0; piece < piece_count; piece += 2 * step)
+            for (i64 step = hidden(1); step < piece_count; step *= 2)
+                for (i64 piece = 0; piece < piece_count; piece += 2 * step)
                     totals[piece] = folder.combine(totals[piece], totals[piece + step]);
             folder.store(totals[0], at);
         }
@@ -36,7 +36,7 @@ template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status reduce(const opgen_plan *plan) {
-    return catching(*plan, [&] { return reduce_all<Op>(plan); });
+    return guarded(reduce_all<Op>, plan);
 }
 
 } // namespace opgen::cpu

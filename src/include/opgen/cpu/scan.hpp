@@ -67,7 +67,7 @@ template <class Op> opgen_status scan_all(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status scan(const opgen_plan *plan) {
-    return catching(*plan, [&] { return scan_all<Op>(plan); });
+    return guarded(scan_all<Op>, plan);
 }
 
 } // namespace opgen::cpu

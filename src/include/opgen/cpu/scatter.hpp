@@ -62,7 +62,7 @@ template <class Op> opgen_status scatter_all(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status scatter(const opgen_plan *plan) {
-    return catching(*plan, [&] { return scatter_all<Op>(plan); });
+    return guarded(scatter_all<Op>, plan);
 }
 
 } // namespace opgen::cpu

@@ -1,7 +1,7 @@
 // KERNEL: calling a user's own template with the operands of a call.
 #pragma once
 
-#include "launch.cuh"
+#include "grid/launch.cuh"
 
 #include <opgen/kernel/arguments.hpp>
 #include <opgen/kernel/catching.hpp>
@@ -9,16 +9,7 @@
 
 namespace opgen::gpu {
 
-template <class S> struct cuda_type { using type = S; };
-template <class S> using cuda_t = typename cuda_type<S>::type;
-
-// clang-format off
-template <class S> struct cuda_type<const S> { using type = const cuda_t<S>; };
-template <> struct cuda_type<f16>    { using type = __half; };
-template <> struct cuda_type<bf16>   { using type = __nv_bfloat16; };
-template <> struct cuda_type<f8e4m3> { using type = __nv_fp8_e4m3; };
-template <> struct cuda_type<f8e5m2> { using type = __nv_fp8_e5m2; };
-// clang-format on
+using opgen::cuda_t;
 
 // A call's operands, in the types that the template gets.
 struct given {

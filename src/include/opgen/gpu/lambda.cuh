@@ -1,7 +1,7 @@
 // A caller's lambda or functor as a MAP, compiled in the caller's own file.
 #pragma once
 
-#include "map_dense.cuh"
+#include "map/dense.cuh"
 
 #include <opgen/kernel/scope.hpp>
 
@@ -55,15 +55,11 @@ struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
 };
 
 template <class S> constexpr opgen_type type_of() {
-    constexpr bool matches[] = {is_one_of<S, bool>, is_one_of<S, i8>,     is_one_of<S, i16>,
-                                is_one_of<S, i32>,  is_one_of<S, i64>,    is_one_of<S, u8>,
-                                is_one_of<S, u16>,  is_one_of<S, u32>,    is_one_of<S, u64>,
-                                is_one_of<S, f16>,  is_one_of<S, bf16>,   is_one_of<S, f32>,
-                                is_one_of<S, f64>,  is_one_of<S, f8e4m3>, is_one_of<S, f8e5m2>};
-    int type = OPGEN_BOOL;
-    while (!matches[type - OPGEN_BOOL])
-        type++;
-    return opgen_type(type);
+#define OPGEN_TYPE(constant, name, ...)                                                            \
+    if (is_one_of<S, name>)                                                                        \
+        return OPGEN_##constant;
+#include <opgen/types.def>
+    return OPGEN_NO_TYPE;
 }
 
 // No trait tells a lambda from a functor, but the compiler's name for its type does.
@@ -89,13 +85,24 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
                                          type_of<std::remove_const_t<Array>>()...};
     static constexpr opgen_launcher launcher =
         launch_dense_map<callable_op<F, decltype(indices), Array...>>;
-    static constexpr opgen_operator op = {{sizeof(opgen_op), "device::map", "", OPGEN_MAP,
-                                           1 + sizeof...(Array), parameters, 1, row, nullptr,
-                                           nullptr},
-                                          false,
-                                          false,
-                                          nullptr,
-                                          &launcher};
+    static constexpr opgen_extent extents[] = {OPGEN_EXTENT_NONE,
+                                               (void(Index), OPGEN_EXTENT_ELEMENT)...};
+    static constexpr opgen_op op = {sizeof(opgen_op),
+                                    "device::map",
+                                    "",
+                                    OPGEN_MAP,
+                                    1 + sizeof...(Array),
+                                    parameters,
+                                    1,
+                                    row,
+                                    nullptr,
+                                    nullptr,
+                                    false,
+                                    false,
+                                    nullptr,
+                                    &launcher,
+                                    extents,
+                                    nullptr};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }

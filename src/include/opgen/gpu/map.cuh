@@ -1,9 +1,9 @@
 // MAP on the GPU.
 #pragma once
 
-#include "map_dense.cuh"
-#include "map_regular.cuh"
-#include "map_strided.cuh"
+#include "map/dense.cuh"
+#include "map/regular.cuh"
+#include "map/strided.cuh"
 
 namespace opgen::gpu {
 

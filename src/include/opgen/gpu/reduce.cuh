@@ -1,9 +1,9 @@
 // REDUCE on the GPU.
 #pragma once
 
-#include "reduce_dense.cuh"
-#include "reduce_rows.cuh"
-#include "reduce_strided.cuh"
+#include "reduce/dense.cuh"
+#include "reduce/rows.cuh"
+#include "reduce/strided.cuh"
 
 namespace opgen::gpu {
 

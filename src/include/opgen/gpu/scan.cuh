@@ -1,8 +1,8 @@
 // SCAN on the GPU.
 #pragma once
 
-#include "scan_dense.cuh"
-#include "scan_strided.cuh"
+#include "scan/dense.cuh"
+#include "scan/strided.cuh"
 
 namespace opgen::gpu {
 

@@ -1,8 +1,8 @@
 // Operators that are chosen at run time, on the device. `Switch` is a library's generated one.
 #pragma once
 
-#include "map_dense.cuh"
-#include "packed.cuh"
+#include "map/dense.cuh"
+#include "memory/packed_arguments.cuh"
 
 #include <opgen/kernel/scope.hpp>
 

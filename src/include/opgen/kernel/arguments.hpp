@@ -148,9 +148,17 @@ template <int Width, class... Member> OPGEN_INLINE bool is_aligned(const group<M
 template <class... Member> struct traits<group<Member...>> {
     static constexpr int widest = largest_of({traits<Member>::size...});
     static constexpr int bytes_read = ((traits<Member>::is_read * traits<Member>::size) + ... + 0);
+    static constexpr u32 arrays = // a bit for each
+        ((u32(is_array<Member>) << (traits<Member>::column & 31)) | ... | 0U);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.
     static constexpr int width = widest ? 16 / widest : 1;
 };
+
+template <class Visit, class... Member>
+OPGEN_INLINE void for_each_member([[maybe_unused]] const group<Member...> &whole,
+                                  [[maybe_unused]] Visit visit) {
+    (visit(member<Member>(whole)), ...);
+}
 
 template <class... A, class... B>
 OPGEN_INLINE group<A..., B...> joined(const group<A...> &a, const group<B...> &b) {

@@ -55,8 +55,8 @@ constexpr bool has_instruction = std::is_integral_v<S>
                                            !std::is_same_v<Builtin, builtin::mul> &&
                                            !std::is_same_v<Builtin, builtin::none>
                                      : std::is_same_v<Builtin, builtin::add> &&
-                                           sizeof(bits_t<S>) >= 2 &&
-                                           (OPGEN_ARCH >= 900 || !std::is_same_v<S, bf16>);
+                                           (std::is_floating_point_v<S> || std::is_same_v<S, f16> ||
+                                            (std::is_same_v<S, bf16> && OPGEN_ARCH >= 900));
 
 template <class Builtin, class S>
 __device__ __forceinline__ bits_t<S> combine_by_instruction(bits_t<S> *address,

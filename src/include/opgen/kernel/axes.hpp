@@ -5,17 +5,8 @@
 
 namespace opgen {
 
-// Divides numbers below 2^63 by multiplying, since a GPU has no divider.
-struct divisor {
-    u64 value, reciprocal;
-    int shift;
-
-    static divisor of(i64 value) {
-        const u64 d = value > 1 ? u64(value) : 1;
-        const int shift = d == 1 ? 0 : 64 - __builtin_clzll(d - 1);
-        const auto scaled = static_cast<__uint128_t>(1) << (63 + shift);
-        return {d, u64((scaled + d - 1) / d), shift};
-    }
+struct divisor : opgen_divisor {
+    static divisor of(i64 value) { return {opgen_divisor_of(value)}; }
 
     // Returns the remainder, and leaves the quotient.
     OPGEN_INLINE i64 take_from(i64 &number) const {
@@ -47,6 +38,8 @@ template <class Group> struct strides;
 
 // One axis's stride for each member.
 template <class... Member> struct strides<group<Member...>> : stride_of<Member>... {
+    static constexpr int columns[] = {traits<Member>::column..., -1}; // which is never empty
+
     static strides in([[maybe_unused]] const int64_t *row) {
         return {stride_of<Member>::in(row)...};
     }
@@ -73,8 +66,8 @@ template <class Group> struct axes {
     } axis[OPGEN_MAX_RANK];
 
     explicit axes(const opgen_axes &planned) : rank(planned.rank) {
-        for (int at = 0; at < rank; at++)
-            axis[at] = {divisor::of(planned.extent[at]), strides<Group>::in(planned.stride[at])};
+        constexpr auto &columns = strides<Group>::columns;
+        opgen_pack_axes(&planned, columns, sizeof columns / sizeof *columns, axis, sizeof *axis);
     }
 
     // `index` counts through the axes from `first` outwards.

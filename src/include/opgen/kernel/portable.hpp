@@ -15,6 +15,10 @@
 #define OPGEN_INLINE inline __attribute__((always_inline))
 #endif
 
+// For host code that is the same for every type, and would be compiled again wherever it is
+// inlined; and for recursive functions, which -O3 would unfold.
+#define OPGEN_OUT_OF_LINE __attribute__((noinline))
+
 // The GPU architecture that this pass compiles for, such as 900, or 0 on the host.
 #ifdef __CUDA_ARCH__
 #define OPGEN_ARCH __CUDA_ARCH__
@@ -23,21 +27,28 @@
 #else
 #define OPGEN_ARCH 0
 #define OPGEN_UNROLL
+#ifdef __CUDACC__
 #define OPGEN_NO_UNROLL
+#else
+#define OPGEN_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
+#endif
+
+// For a reader of types.def: OPGEN_IF_##class(narrow, other) picks by a row's class, and drops
+// bool, which C++ names itself.
+#define OPGEN_IF_BOOLEAN(narrow, other)
+#define OPGEN_IF_SIGNED(narrow, other) other
+#define OPGEN_IF_UNSIGNED(narrow, other) other
+#define OPGEN_IF_FLOAT(narrow, other) other
+#define OPGEN_IF_NARROW(narrow, other) narrow
 
 namespace opgen {
 
-using i8 = int8_t;
-using i16 = int16_t;
-using i32 = int32_t;
-using i64 = int64_t;
-using u8 = uint8_t;
-using u16 = uint16_t;
-using u32 = uint32_t;
-using u64 = uint64_t;
-using f32 = float;
-using f64 = double;
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define OPGEN_TYPE(constant, name, class_, bits, code, c_type, ...)                                \
+    OPGEN_IF_##class_(, using name = c_type;)
+#include <opgen/types.def>
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <size_t Bytes>
 using unsigned_of = std::conditional_t<

@@ -27,8 +27,9 @@ template <class T> using literal_t = std::conditional_t<std::is_same_v<T, float>
 namespace opgen_body {
 
 // NOLINTBEGIN(misc-unused-using-decls)
-using opgen::bf16, opgen::f16, opgen::f32, opgen::f64, opgen::f8e4m3, opgen::f8e5m2;
-using opgen::i8, opgen::i16, opgen::i32, opgen::i64, opgen::u8, opgen::u16, opgen::u32, opgen::u64;
+#define OPGEN_TYPE(constant, name, class_, ...)                                                    \
+    OPGEN_IF_##class_(using opgen::name;, using opgen::name;)
+#include <opgen/types.def>
 
 using opgen::abs, opgen::clamp, opgen::max, opgen::min, opgen::rsqrt;
 using opgen::convert, opgen::highest, opgen::lowest, opgen::wrapped;

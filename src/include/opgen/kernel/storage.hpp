@@ -4,10 +4,9 @@
 #include "formats.hpp"
 
 // CUDA's own types stand for the same formats. Their headers are slow to compile, and not needed.
-struct __half;        // NOLINT(bugprone-reserved-identifier)
-struct __nv_bfloat16; // NOLINT(bugprone-reserved-identifier)
-struct __nv_fp8_e4m3; // NOLINT(bugprone-reserved-identifier)
-struct __nv_fp8_e5m2; // NOLINT(bugprone-reserved-identifier)
+#define OPGEN_TYPE(constant, name, class_, bits, code, c_type, ...)                                \
+    OPGEN_IF_##class_(struct c_type;, )
+#include <opgen/types.def> // NOLINT(bugprone-reserved-identifier)
 
 namespace opgen {
 
@@ -51,11 +50,6 @@ template <class Format> struct narrow_float {
     OPGEN_INLINE operator float() const { return Format::decode(bits); }
 };
 
-using f16 = narrow_float<f16_format>;
-using bf16 = narrow_float<bf16_format>;
-using f8e4m3 = narrow_float<f8e4m3_format>;
-using f8e5m2 = narrow_float<f8e5m2_format>;
-
 template <class S, class> struct element {};
 
 template <class S> struct element<S, std::enable_if_t<std::is_arithmetic_v<S>>> {
@@ -75,10 +69,21 @@ template <class Format> struct element<narrow_float<Format>> {
     using canonical = narrow_float<Format>;
 };
 
-template <> struct element<__half> : element<f16> {};
-template <> struct element<__nv_bfloat16> : element<bf16> {};
-template <> struct element<__nv_fp8_e4m3> : element<f8e4m3> {};
-template <> struct element<__nv_fp8_e5m2> : element<f8e5m2> {};
+// The type as CUDA's headers have it.
+template <class S> struct cuda_type { using type = S; };
+template <class S> using cuda_t = typename cuda_type<S>::type;
+template <class S> struct cuda_type<const S> { using type = const cuda_t<S>; };
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define OPGEN_DEFINE_NARROW(name, c_type)                                                          \
+    using name = narrow_float<name##_format>;                                                      \
+    template <> struct element<c_type> : element<name> {};                                         \
+    template <> struct cuda_type<name> { using type = c_type; };
+#define OPGEN_TYPE(constant, name, class_, bits, code, c_type, ...)                                \
+    OPGEN_IF_##class_(OPGEN_DEFINE_NARROW(name, c_type), )
+#include <opgen/types.def>
+#undef OPGEN_DEFINE_NARROW
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class S> OPGEN_INLINE compute_t<S> decode(bits_t<S> bits) {
     if constexpr (is_narrow<S>)

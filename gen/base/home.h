@@ -1,0 +1,5 @@
+// The folders that come with the generator.
+#pragma once
+
+const char *template_folder(void);
+const char *include_folder(void);

@@ -1,0 +1,16 @@
+// An operator as C sees it: documentation, typed calls and rows of the table.
+#pragma once
+
+#include "model/library.h"
+#include "record.h"
+
+void describe_interface(Record *record, const Operator *op, const char *stem);
+
+typedef struct TypedCall {
+    const Entry *entry;
+    Map added_names;
+    Strings parameters, names, operands; // one for each argument
+} TypedCall;
+
+// A name for a parameter that opgen adds or must respell, different from all the others.
+const char *free_name(TypedCall *call, const char *name);

@@ -1,0 +1,22 @@
+// Which files make a library.
+#pragma once
+
+#include "model/library.h"
+
+// `source` is its template or, for an operator's file, that part of its kind's template.
+typedef struct {
+    const char *name, *source;
+} Output;
+
+typedef LIST(Output) Outputs;
+
+// The first is PREFIX.h, unless the library is lazy.
+Outputs shared_outputs(const Library *library);
+Outputs operator_outputs(const Library *library, const Operator *op);
+
+// The user's headers that get an outline, and the name of one's.
+OwnHeaders outlined_headers(const Library *library);
+const char *outline_name(const Library *library, const char *file);
+
+// All of them, in the order in which they are written.
+Strings output_names(const Library *library);

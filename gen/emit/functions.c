@@ -1,0 +1,119 @@
+#include "functions.h"
+
+#include "respell.h"
+#include "spelling.h"
+#include "text/scopes.h"
+
+const Group all_arguments = {"arguments", ~0U, true, true};
+const Group inputs = {"inputs", ONLY(ROLE_IN), true, false};
+const Group outputs = {"outputs", WRITTEN_ROLES, false, false};
+const Group constants = {"constants", CONSTANT_ROLES, false, true};
+
+// A group's member, or a function's parameter.
+typedef struct {
+    const char *name, *role;
+    const Type *type; // NULL if it is no argument
+    int index;
+    bool is_written;
+} Member;
+
+typedef LIST(Member) Members;
+
+static void add_members(Members *members, const Entry *entry, const Group *group) {
+    FOR_EACH (argument, entry->arguments) {
+        const RoleInfo *role = &role_info[argument->role];
+        int index = (int)(argument - entry->arguments.items);
+        if (group->roles & ONLY(argument->role))
+            PUSH(*members,
+                 ((Member){argument->name, role->name, argument->type, index, role->is_written}));
+    }
+    if (group->has_position && needs_implicit(entry, "i"))
+        PUSH(*members, ((Member){.name = "i", .role = "position"}));
+    if (group->has_count && needs_implicit(entry, "n"))
+        PUSH(*members, ((Member){.name = "n", .role = "count"}));
+}
+
+static Record member_record(const RecordList *list, const Member *member) {
+    Record record = new_record(list);
+    set_word(&record, "ROLE", member->role);
+    set_flag(&record, "IS_ARGUMENT", member->type);
+    if (member->type)
+        set_text(&record, "STORED", stored_type(member->type));
+    return record;
+}
+
+static void describe_group(RecordList *groups, const Entry *entry, const Group *group) {
+    Members members = {0};
+    add_members(&members, entry, group);
+    Record record = new_record(groups);
+    set_word(&record, "GROUP", group->name);
+    RecordList list = set_list(&record, "MEMBERS");
+    FOR_EACH (member, members) {
+        Record own = member_record(&list, member);
+        set_word(&own, "NUMBER", format("%d", member->index));
+        add_record(&list, own);
+    }
+    add_record(groups, record);
+}
+
+void describe_groups(Record *record, const Entry *entry, Groups groups) {
+    RecordList list = set_list(record, "GROUPS");
+    for (const Group **group = groups.items; *group; group++)
+        describe_group(&list, entry, *group);
+}
+
+static Members parameters_of(const Entry *entry, Function function) {
+    Members parameters = {0};
+    Strings states = split_words(function.states);
+    FOR_EACH (state, states)
+        PUSH(parameters, ((Member){.name = *state, .role = "state"}));
+    for (const Group **group = function.groups.items; *group; group++)
+        add_members(&parameters, entry, *group);
+    return parameters;
+}
+
+static void describe_parameters(Record *record, const Entry *entry, Function function) {
+    Members parameters = parameters_of(entry, function);
+    RecordList list = set_list(record, "PARAMETERS");
+    FOR_EACH (parameter, parameters) {
+        bool is_hidden = parameter->type && is_one_of(parameter->name, function.states);
+        Record own = member_record(&list, parameter);
+        set_text(&own, "PARAMETER", is_hidden ? "" : parameter->name);
+        set_flag(&own, "IS_UNUSED", !is_hidden && !uses_outer_name(function.code, parameter->name));
+        set_flag(&own, "IS_WRITTEN", parameter->is_written);
+        if (parameter->type)
+            set_text(&own, "COMPUTED", computed_type(parameter->type));
+        add_record(&list, own);
+    }
+}
+
+static Code respelt(const Entry *entry, Span code) {
+    return code_of(narrows_literals(entry) ? with_narrow_literals(code) : code);
+}
+
+void set_code(Record *record, const Entry *entry, Span code) {
+    Code text = code.begin ? respelt(entry, code) : (Code){implied_start(entry->place), ""};
+    set_text(record, "AT", text.start);
+    set_text(record, "CODE", text.text);
+}
+
+static void describe_function(Record *record, const Entry *entry, Function function,
+                              Formula parts) {
+    RecordList one = set_list(record, function.field);
+    Record own = new_record(&one);
+    describe_parameters(&own, entry, function);
+    set_flag(&own, "IS_GIVEN", function.code.begin);
+    Code before = length_of(parts.statements) ? respelt(entry, parts.statements) : (Code){0};
+    set_text(&own, "BEFORE", before.text ? format("%s%s\n", before.start, before.text) : "");
+    set_code(&own, entry, parts.values);
+    add_record(&one, own);
+}
+
+void describe_statements(Record *record, const Entry *entry, Function function) {
+    Span code = function.code.begin ? with_rounded_outputs(entry, function.code) : function.code;
+    describe_function(record, entry, function, (Formula){.values = code});
+}
+
+void describe_formula(Record *record, const Entry *entry, Function function) {
+    describe_function(record, entry, function, split_formula(function.code));
+}

@@ -1,0 +1,72 @@
+#include "manifest.h"
+
+#include "files.h"
+#include "flags.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    OLDEST_ARCHITECTURE = 70,
+    DEFAULT_ARCHITECTURE = 75, // the oldest that CUDA 13 compiles for
+};
+
+// clang-format off
+static const char *const rules[][2] = {
+    {"oldest-cuda", "12.1"},
+
+    // The table only passes arguments on.
+    {"c",    "-fvisibility=hidden -O1"},
+
+    // Signed overflow wraps. Nothing reads errno or floating-point flags, so loops may vectorise.
+    {"cpp",  "-fvisibility=hidden -fwrapv -fno-math-errno -fno-trapping-math -Wno-unknown-pragmas"},
+
+    // For the likes of std::numeric_limits.
+    {"cuda", "--expt-relaxed-constexpr"},
+    // The passes for the host and for each architecture run side by side.
+    {"cuda", "--threads=2"},
+    // A quarter of the bytes. -compress-mode=size would save more, but adds a tenth to the time.
+    {"cuda", "-Xfatbin=-compress-all"},
+    // The host's part only fills in a launch, and would take a quarter of the time at -O3.
+    {"cuda", "-Xcompiler=-fvisibility=hidden,-Wno-unknown-pragmas,-O1"},
+};
+// clang-format on
+
+static void print_each(const char *key, Strings values) {
+    FOR_EACH (value, values)
+        printf("%s %s\n", key, *value);
+}
+
+static int architecture_in(const char *text, size_t length) {
+    if (length == 0 || length > 4 || strspn(text, "0123456789") != length)
+        fail("a GPU architecture is a number such as 90, and not '%.*s'", (int)length, text);
+    int number = (int)strtol(text, NULL, 10);
+    if (number < OLDEST_ARCHITECTURE)
+        fail("opgen needs sm_%d or later, and not sm_%d", OLDEST_ARCHITECTURE, number);
+    return number;
+}
+
+// Machine code for each, and PTX for the newest, from which a driver serves later GPUs.
+static void print_architectures(const char *numbers) {
+    int newest = 0;
+    for (const char *at = numbers, *end; at; at = *end ? end + 1 : NULL) {
+        end = at + strcspn(at, ",");
+        int number = architecture_in(at, end - at);
+        printf("architecture %d\n", number);
+        printf("gencode -gencode=arch=compute_%d,code=sm_%d\n", number, number);
+        newest = number > newest ? number : newest;
+    }
+    printf("gencode -gencode=arch=compute_%d,code=compute_%d\n", newest, newest);
+}
+
+void print_manifest(const Library *library, const char *architectures) {
+    print_architectures(*architectures ? architectures : format("%d", DEFAULT_ARCHITECTURE));
+    printf("oldest-architecture %d\n", OLDEST_ARCHITECTURE);
+    for (int at = 0; at < COUNT_OF(rules); at++)
+        print_each(rules[at][0], split_words(rules[at][1]));
+    if (!library->list_path)
+        return;
+    print_each("flag", compiler_flags(library));
+    print_each("input", library->inputs);
+    print_each("output", output_names(library));
+}

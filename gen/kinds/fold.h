@@ -1,0 +1,21 @@
+// The clauses that REDUCE, SCAN and SCATTER share: state, load, combine and store.
+#pragma once
+
+#include "emit/functions.h"
+#include "rules.h"
+
+#define FOLD_CLAUSES                                                                               \
+    (ONLY(CLAUSE_STATE) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_STORE))
+
+// Each reports its own errors. The last makes all the checks of a kind that takes FOLD_CLAUSES.
+bool read_state(Entry *entry);
+bool check_values(const Entry *entry, Clause clause, int wanted);
+bool check_combine(Entry *entry, bool needs_identity);
+bool check_load(const Entry *entry);
+bool check_fold(Entry *entry);
+
+// The state, `load` and `combine`.
+void describe_state(Record *record, const Entry *entry);
+
+// Those, the identity, and a `store` that sees these groups.
+void describe_fold(Record *record, const Entry *entry, Groups stored);

@@ -1,0 +1,56 @@
+// SCATTER: an atomic update of a target for each element. Its functor is that update.
+#include "fold.h"
+#include "text/scopes.h"
+
+static bool combine_uses(const Entry *entry, const Argument *constant) {
+    return !entry->builtin && !is_one_of(constant->name, "a b") &&
+           uses_outer_name(entry->clauses[CLAUSE_COMBINE], constant->name);
+}
+
+static void offer_update(Entry *entry) {
+    Signature signature = {.result = first_argument(entry, ONLY(ROLE_TARGET))->type};
+    PUSH(signature.parameters, ((Argument){.role = ROLE_POINTER, .type = signature.result}));
+    PUSH(signature.parameters, ((Argument){.role = ROLE_SCALAR, .type = signature.result}));
+    Arguments all = arguments_with(entry, CONSTANT_ROLES), used = {0};
+    FOR_EACH (constant, all)
+        if (combine_uses(entry, constant))
+            PUSH(used, *constant);
+    offer_functor(entry, signature, entry->clauses[CLAUSE_COMBINE], used);
+}
+
+static bool check(Entry *entry) {
+    bool is_valid =
+        require_count(entry, ROLE_TARGET, true) && require_clause(entry, CLAUSE_AT, "") &&
+        require_clause(entry, CLAUSE_COMBINE, "") && read_state(entry) &&
+        check_values(entry, CLAUSE_AT, 1) && check_combine(entry, false) && check_load(entry);
+    if (is_valid)
+        offer_update(entry);
+    return is_valid;
+}
+
+// What the functor passes for combine's constants, of which it holds only those that are used.
+static Strings passed_constants(const Entry *entry) {
+    Arguments all = arguments_with(entry, CONSTANT_ROLES);
+    Strings values = {0};
+    FOR_EACH (constant, all)
+        PUSH(values, combine_uses(entry, constant) ? constant->name : "{}");
+    if (needs_implicit(entry, "n"))
+        PUSH(values, "{}");
+    return values;
+}
+
+static void describe(Record *record, const Entry *entry) {
+    describe_state(record, entry);
+    describe_formula(record, entry,
+                     (Function){"INDEX", entry->clauses[CLAUSE_AT], "", {{&inputs, &constants}}});
+    set_strings(record, "CONSTANTS", "VALUE", passed_constants(entry));
+}
+
+const Kind scatter_kind = {
+    .row = &opgen_kinds[OPGEN_SCATTER],
+    .roles = ONLY(ROLE_IN) | ONLY(ROLE_TARGET) | CONSTANT_ROLES,
+    .clauses = ONLY(CLAUSE_AT) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE),
+    .suffixes = "hpp cu cpp",
+    .check = check,
+    .describe_entry = describe,
+};

@@ -1,0 +1,72 @@
+#include "entry.h"
+
+#include "text/scopes.h"
+
+const RoleInfo role_info[] = {
+    [ROLE_STREAM] = {.name = "stream"},
+    [ROLE_FUNCTOR] = {.name = "functor"},
+#define OPGEN_ROLE(constant, name, is_written, extent)                                             \
+    [ROLE_##constant] = {name, "OPGEN_" #constant, is_written, OPGEN_EXTENT_##extent},
+#include <opgen/roles.def>
+};
+
+const ClauseInfo clause_info[] = {
+#define CLAUSE(constant, name, form) {name, FORM_##form},
+#include "clauses.def"
+};
+
+bool find_role(const char *word, Role *role) {
+    for (Role known = ROLE_IN; known < COUNT_OF(role_info); known++) {
+        opgen_extent extent = role_info[known].extent;
+        bool is_spelt = extent != OPGEN_EXTENT_NONE && extent != OPGEN_EXTENT_UNKNOWN;
+        if (is_spelt && equal(word, role_info[known].name)) {
+            *role = known;
+            return true;
+        }
+    }
+    return false;
+}
+
+const Argument *find_argument(const Entry *entry, const char *name) {
+    FOR_EACH (argument, entry->arguments)
+        if (equal(argument->name, name))
+            return argument;
+    return NULL;
+}
+
+int count_arguments(const Entry *entry, RoleSet roles) {
+    int count = 0;
+    FOR_EACH (argument, entry->arguments)
+        count += (roles & ONLY(argument->role)) != 0;
+    return count;
+}
+
+const Argument *first_argument(const Entry *entry, RoleSet roles) {
+    FOR_EACH (argument, entry->arguments)
+        if (roles & ONLY(argument->role))
+            return argument;
+    return NULL;
+}
+
+Arguments arguments_with(const Entry *entry, RoleSet roles) {
+    Arguments found = {0};
+    FOR_EACH (argument, entry->arguments)
+        if (roles & ONLY(argument->role))
+            PUSH(found, *argument);
+    return found;
+}
+
+bool has_clause(const Entry *entry, Clause clause) {
+    return entry->clauses[clause].begin != NULL;
+}
+
+bool uses_implicit(const Entry *entry, Span code, const char *name) {
+    return !find_argument(entry, name) && uses_outer_name(code, name);
+}
+
+bool needs_implicit(const Entry *entry, const char *name) {
+    FOR_EACH (piece, entry->code)
+        if (uses_implicit(entry, *piece, name))
+            return true;
+    return false;
+}

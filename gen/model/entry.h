@@ -1,0 +1,116 @@
+// One entry of a list.
+#pragma once
+
+#include "base/bounds.h"
+#include "instance.h"
+
+typedef enum {
+#define OPGEN_ROLE(constant, ...) ROLE_##constant = OPGEN_##constant,
+#include <opgen/roles.def>
+    // A KERNEL has these, and the operators that it makes do not.
+    ROLE_STREAM,
+    ROLE_FUNCTOR,
+} Role;
+
+typedef enum {
+#define CLAUSE(constant, ...) CLAUSE_##constant,
+#include "clauses.def"
+    CLAUSE_COUNT,
+} Clause;
+
+#define ONLY(member) (1U << (member))
+typedef unsigned RoleSet, ClauseSet; // made with ONLY()
+
+#define READ_ROLES (ONLY(ROLE_IN) | ONLY(ROLE_INOUT))
+#define WRITTEN_ROLES (ONLY(ROLE_OUT) | ONLY(ROLE_INOUT) | ONLY(ROLE_TARGET))
+#define CONSTANT_ROLES (ONLY(ROLE_LOOKUP) | ONLY(ROLE_UNIFORM) | ONLY(ROLE_SCALAR))
+
+typedef struct {
+    const char *name;
+    const char *constant; // its opgen_role
+    bool is_written;
+    opgen_extent extent; // unless the kind or the argument says otherwise
+} RoleInfo;
+
+typedef struct {
+    const char *name;
+    enum { FORM_CODE, FORM_OTHER, FORM_FLAG } form;
+} ClauseInfo;
+
+extern const RoleInfo role_info[ROLE_FUNCTOR + 1];
+extern const ClauseInfo clause_info[CLAUSE_COUNT];
+
+// Whether the word is a role that a list writes before a type, such as `in`.
+bool find_role(const char *word, Role *role);
+
+typedef struct {
+    const char *name;
+    Place place;
+    Role role;
+    opgen_extent extent;
+    const Type *type;
+} Argument;
+
+typedef LIST(Argument) Arguments;
+
+// One of an accumulator's.
+typedef struct {
+    const char *name;
+    const Type *type;
+    Span identity;
+} Field;
+
+// As INCLUDE or `from` names it.
+typedef struct {
+    const char *path; // as written
+    Place place;
+    const char *file; // the real path
+} Header;
+
+typedef LIST(Header) Headers;
+
+// What a functor takes and returns, as `T f(T *, T)` says it.
+typedef struct {
+    const Type *result;   // NULL for the struct of several outputs
+    Arguments parameters; // scalars and pointers
+} Signature;
+
+typedef struct {
+    Signature signature;
+    Arguments members; // the scalars that it holds
+} Functor;
+
+typedef struct Entry {
+    const struct Kind *kind;
+    const char *name;
+    const char *doc; // or NULL
+    Place place;
+    Instances instances;
+    Arguments arguments;
+    Span body;                  // all that follows the arguments
+    Span clauses[CLAUSE_COUNT]; // within their parentheses; {0} where absent
+    Spans code;                 // the pieces that may use `i` and `n`, each a scope of its own
+
+    // Its kind fills in those that apply.
+    Span assignments;    // the code that sets the outputs
+    Headers files;       // that hold its code
+    Functor *functor;    // that it offers
+    Signature wanted;    // of the functor that it takes
+    LIST(Field) fields;  // of its accumulator
+    const char *builtin; // as in combine(add)
+
+    // An entry that opgen has made stands for one of the list's, crossed with another.
+    const struct Entry *origin, *partner;
+} Entry;
+
+typedef LIST(Entry) Entries;
+
+const Argument *find_argument(const Entry *entry, const char *name);
+const Argument *first_argument(const Entry *entry, RoleSet roles);
+Arguments arguments_with(const Entry *entry, RoleSet roles);
+int count_arguments(const Entry *entry, RoleSet roles);
+bool has_clause(const Entry *entry, Clause clause);
+
+// Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.
+bool uses_implicit(const Entry *entry, Span code, const char *name);
+bool needs_implicit(const Entry *entry, const char *name);

@@ -1,0 +1,114 @@
+#include "headers.h"
+
+#include "base/diagnostic.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool parse_file_name(Span contents, const char *what, const char **path) {
+    const Token *name = contents.begin;
+    if (length_of(contents) != 1 || name->text[0] != '"' || strlen(name->text) < 3)
+        return error_at(name->place, "expected a file's name in quotes, as in %s(\"file.h\")",
+                        what);
+    *path = unquoted(name);
+    return true;
+}
+
+// With its last slash, so that a name can follow.
+static const char *folder_of(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return substring(path, slash ? slash + 1 : path);
+}
+
+const char *real_file(const char *path) {
+    struct stat status;
+    char real[PATH_MAX];
+    bool found = stat(path, &status) == 0 && S_ISREG(status.st_mode) && realpath(path, real);
+    return found ? format("%s", real) : NULL;
+}
+
+const char *search_header(const Library *library, const char *name, const char *beside) {
+    if (name[0] == '/')
+        return real_file(name);
+    const char *found = beside ? real_file(format("%s%s", folder_of(beside), name)) : NULL;
+    FOR_EACH (folder, library->include_folders)
+        found = found ? found : real_file(format("%s/%s", *folder, name));
+    return found;
+}
+
+bool locate_header(const Library *library, Header *header) {
+    header->file = search_header(library, header->path, header->place.file);
+    return header->file ||
+           error_at(header->place, "cannot find '%s' beside this list or in a -I folder",
+                    header->path);
+}
+
+const char *own_header_of(const Library *library, const Directive *directive) {
+    const Token *name = directive->operands.begin;
+    bool is_quoted = equal(directive->name, "include") && name->text[0] == '"';
+    return is_quoted ? search_header(library, unquoted(name), directive->place.file) : NULL;
+}
+
+const char *system_header_of(const Library *library, const Directive *directive) {
+    const Token *name = directive->operands.begin;
+    if (!equal(directive->name, "include") || own_header_of(library, directive))
+        return NULL;
+    if (name->text[0] == '"')
+        return format("<%s>", unquoted(name));
+    return is(name, "<") ? spelling_of(directive->operands) : NULL;
+}
+
+void add_own_headers(const Library *library, const char *file, OwnHeaders *headers) {
+    FOR_EACH (known, *headers)
+        if (equal(known->file, file))
+            return;
+    Directives directives = read_directives(file);
+    PUSH(*headers, ((OwnHeader){file, directives}));
+    FOR_EACH (directive, directives) {
+        const char *inner = own_header_of(library, directive);
+        if (inner)
+            add_own_headers(library, inner, headers);
+    }
+}
+
+// What opgen's headers include, directly or by way of the system's.
+static const char needed_by_opgen[] =
+    "alloca.h assert.h bit cmath concepts cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h "
+    "cuda_runtime.h endian.h exception features.h features-time64.h initializer_list limits "
+    "limits.h math.h new opgen.h stdarg.h stdbool.h stdc-predef.h stddef.h stdint.h stdio.h "
+    "stdlib.h string.h strings.h time.h type_traits typeinfo utility version";
+
+const char *list_folder(const Library *library) {
+    const char *folder = folder_of(library->list_path);
+    Strings names = split_words(needed_by_opgen);
+    FOR_EACH (name, names)
+        if (real_file(format("%s%s", folder, *name)))
+            return NULL;
+    return strlen(folder) > 1 ? substring(folder, folder + strlen(folder) - 1)
+           : *folder          ? folder
+                              : ".";
+}
+
+static bool may_be_generated(const Library *library, const char *name) {
+    if (!starts_with(name, library->prefix))
+        return false;
+    const char *rest = name + strlen(library->prefix), *suffix = strrchr(rest, '.');
+    if (!suffix || !is_one_of(suffix, ".h .hpp .cuh .c .cpp .cu"))
+        return false;
+    const char *stem = substring(rest, suffix);
+    FOR_EACH (op, library->operators)
+        if (*stem == '_' && equal(stem + 1, op->name) && !is_one_of(suffix, ".h .cuh"))
+            return true;
+    return !*stem || equal(stem, "-scope") || starts_with(stem, "-outline-");
+}
+
+// As written where that finds the same file, so that generated headers can be installed.
+const char *include_name(const Library *library, Header header) {
+    const char *beside = list_folder(library) ? library->list_path : NULL;
+    const char *by_compiler = search_header(library, header.path, beside);
+    bool is_found =
+        by_compiler && equal(by_compiler, header.file) && !may_be_generated(library, header.path);
+    return is_found ? header.path : header.file;
+}

@@ -1,0 +1,31 @@
+// The C++ files that a list names: finding them, and naming them in generated files.
+#pragma once
+
+#include "library.h"
+
+// Reads the "file" in `what("file")`. Reports its own error.
+bool parse_file_name(Span contents, const char *what, const char **path);
+
+// With no link or `..` in it. NULL unless it is a file.
+const char *real_file(const char *path);
+
+// Looks beside a file, if one is given, then in the -I folders. Returns the real path, or NULL.
+const char *search_header(const Library *library, const char *name, const char *beside);
+
+// Sets header->file. Reports its own error.
+bool locate_header(const Library *library, Header *header);
+
+// The file that a directive includes in quotes, if search_header() finds it.
+const char *own_header_of(const Library *library, const Directive *directive);
+
+// Adds the file and, in turn, those that it includes.
+void add_own_headers(const Library *library, const char *file, OwnHeaders *headers);
+
+// The list's folder, if it belongs on the include path, or else NULL.
+const char *list_folder(const Library *library);
+
+// The name by which a generated file includes it.
+const char *include_name(const Library *library, Header header);
+
+// Such as <array>, or NULL if the directive includes no system header.
+const char *system_header_of(const Library *library, const Directive *directive);

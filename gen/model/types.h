@@ -1,0 +1,37 @@
+// The element types, their spellings and their sets.
+#pragma once
+
+#include "text/token.h"
+
+#include <opgen/tables.h>
+
+// There is one of each, so that pointers compare.
+typedef struct {
+    const char *name;     // in the list, in symbols and in C++
+    const char *constant; // its opgen_type
+    opgen_class class;
+    const char *c_type, *header, *sets, *spellings; // see types.def
+    bool is_axis;                                   // it stands for another in each instance
+} Type;
+
+// In the order of types.def, and each once.
+typedef LIST(const Type *) Types;
+
+// Void is what a functor returns, or a KERNEL's pointer points to.
+extern const Type axis_t, void_type;
+
+void add_type(Types *types, const Type *type);
+const char *type_names(Types types); // with commas between them
+
+// NULL unless the word is a type's own name, or another spelling of it.
+const Type *find_type(const char *spelling);
+
+// The storage formats are float in a body.
+const Type *computes_as(const Type *type);
+
+bool is_type_name(const char *word); // without the other spellings
+bool names_a_type(const char *word); // T and the other spellings too
+
+// Both report their own errors.
+bool parse_type(Span words, const Type **type);
+bool parse_type_set(Span field, Types *set);

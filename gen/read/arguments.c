@@ -1,0 +1,85 @@
+#include "arguments.h"
+
+#include "base/diagnostic.h"
+#include "model/kind.h"
+#include "model/names.h"
+#include "text/code.h"
+
+static const char *role_words(void) {
+    Strings words = {0};
+    for (Role role = ROLE_IN, same; role < COUNT_OF(role_info); role++)
+        if (find_role(role_info[role].name, &same))
+            PUSH(words, role_info[role].name);
+    return join(words, " ");
+}
+
+// Takes the role, if there is one, off the front of the words before the name.
+static bool role(Span *words, Argument *argument) {
+    const Token *first = words->begin;
+    if (find_role(first->text, &argument->role)) {
+        words->begin++;
+        return true;
+    }
+    if (length_of(*words) > 1 && !names_a_type(first->text) && names_a_type(first[1].text))
+        return error_at(first->place, "unknown role '%s'%s", first->text,
+                        suggestion(first->text, role_words()));
+    return true;
+}
+
+static bool array_or_scalar(Span written, Argument *argument) {
+    Span span = without(written, "const");
+    if (length_of(span) == 0)
+        span = written;
+    for (const Token *token = span.begin; token < span.end; token++)
+        if (token->kind != TOKEN_WORD && !is(token, ":"))
+            return error_at(token->place,
+                            "unexpected '%s' in an argument, which reads like "
+                            "'in T x' for an array or 'T x' for a scalar",
+                            token->text);
+    const Token *name = span.end - 1;
+    Span words = {span.begin, name};
+    argument->name = name->text;
+    if (length_of(words) > 0 && !role(&words, argument))
+        return false;
+    if (length_of(words) == 0)
+        return error_at(name->place, "an argument needs a type and a name, and here is only '%s'",
+                        name->text);
+    if (role_info[argument->role].is_written && mentions(written, "const"))
+        return error_at(name->place, "'%s' is written, so it cannot be const", name->text);
+    return parse_type(words, &argument->type) && check_variable_name(name, "an argument");
+}
+
+static bool add_argument(Span span, Entry *entry) {
+    Argument argument = {.place = span.begin->place, .role = ROLE_SCALAR};
+    const Kind *kind = entry->kind;
+    if (length_of(span) == 0)
+        return error_at(argument.place, "expected an argument before '%s'", span.end->text);
+    if (kind->parse_argument ? !kind->parse_argument(span, &argument, entry)
+                             : !array_or_scalar(span, &argument))
+        return false;
+    if (!(kind->roles & ONLY(argument.role)))
+        return error_at(argument.place, "a %s has no '%s' arguments", kind_name(entry),
+                        role_info[argument.role].name);
+    if (find_argument(entry, argument.name))
+        return error_at(argument.place, "there are two arguments named '%s'", argument.name);
+    argument.extent =
+        argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
+    PUSH(entry->arguments, argument);
+    return true;
+}
+
+bool parse_arguments(Span field, Entry *entry) {
+    if (!is_parenthesised(field))
+        return error_at(field.begin->place,
+                        "expected the arguments in parentheses, such as (in T x, out T y)");
+    Span list = inside(field);
+    if (length_of(list) == 1 && is(list.begin, "void"))
+        return true;
+    Spans spans = split_list(list);
+    if (spans.count > MAX_ARGUMENTS)
+        return error_at(field.begin->place, "an operator has at most %d arguments", MAX_ARGUMENTS);
+    bool valid = true;
+    FOR_EACH (span, spans)
+        valid &= add_argument(*span, entry);
+    return valid;
+}

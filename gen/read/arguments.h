@@ -1,0 +1,7 @@
+// The third field of an entry: (in T x, out T y, T alpha).
+#pragma once
+
+#include "model/entry.h"
+
+// Fills entry->arguments, given entry->kind. Reports its own errors.
+bool parse_arguments(Span field, Entry *entry);

@@ -1,0 +1,139 @@
+#include "parse.h"
+
+#include "arguments.h"
+#include "base/diagnostic.h"
+#include "clauses.h"
+#include "kinds/kinds.h"
+#include "model/headers.h"
+#include "model/names.h"
+
+static bool is_keyword(const Token *token) {
+    return token->kind == TOKEN_WORD && (find_kind(token->text) || is(token, "INCLUDE"));
+}
+
+static bool starts_entry(const Token *token) {
+    return is_keyword(token) && is(token + 1, "(");
+}
+
+// Within an entry, a later keyword may be the list's own name for something.
+static bool surely_starts_entry(const Token *token) {
+    return starts_entry(token) && is_one_of(token->text, PREDEFINED_KEYWORDS);
+}
+
+static const char *partner_of(const Token *opener) {
+    return is(opener, "(") ? ")" : is(opener, "[") ? "]" : "}";
+}
+
+static const Token *unbalanced(const Token *opener) {
+    error_at(opener->place, "this '%s' has no closing '%s'", opener->text, partner_of(opener));
+    return NULL;
+}
+
+// The token after the entry's last parenthesis, or NULL after an error. The next entry also ends
+// the search, so that one missing bracket does not swallow the rest of the list.
+static const Token *end_of_entry(const Token *keyword) {
+    const Token *open[MAX_BRACKET_DEPTH] = {keyword + 1};
+    const Token *token = keyword + 2;
+    for (int depth = 1; depth > 0; token++) {
+        if (token->kind == TOKEN_END || surely_starts_entry(token))
+            return unbalanced(open[depth - 1]);
+        if (is_closer(token) && !is(token, partner_of(open[--depth])))
+            return unbalanced(open[depth]);
+        if (is_opener(token) && depth == MAX_BRACKET_DEPTH) {
+            error_at(token->place, "brackets nest more than %d deep", MAX_BRACKET_DEPTH);
+            return NULL;
+        }
+        if (is_opener(token))
+            open[depth++] = token;
+    }
+    return token;
+}
+
+static bool operator_name(Span field, Entry *entry) {
+    if (length_of(field) != 1)
+        return error_at(field.begin->place, "expected the operator's name, a single word");
+    entry->name = field.begin->text;
+    return check_operator_name(field.begin);
+}
+
+static bool body(Entry *entry) {
+    if (length_of(entry->body) == 0)
+        return error_at(entry->place, "'%s' has an empty body", entry->name);
+    if (!entry->kind->clauses)
+        PUSH(entry->code, entry->body);
+    else if (!parse_clauses(entry))
+        return false;
+    return entry->kind->check(entry);
+}
+
+// KIND(name, types, (arguments), body)
+static void operator_entry(const Token *keyword, Span contents, Syntax *syntax) {
+    Entry entry = {.kind = find_kind(keyword->text), .place = keyword->place};
+    Spans fields = split(contents, ",");
+    if (fields.count < 4) {
+        error_at(entry.place, "expected %s(name, types, (arguments), %s)", keyword->text,
+                 entry.kind->clauses ? "clauses" : "body");
+        return;
+    }
+    entry.body = (Span){fields.items[3].begin, contents.end};
+    bool named = operator_name(fields.items[0], &entry);
+    Types types = {0};
+    bool typed = parse_type_set(fields.items[1], &types);
+    entry.instances = instances_over(&axis_t, types);
+    if (parse_arguments(fields.items[2], &entry) && named && typed && body(&entry))
+        PUSH(syntax->entries, entry);
+}
+
+// INCLUDE("file")
+static void include_entry(const Token *keyword, Span contents, Syntax *syntax) {
+    Header header = {.place = keyword->place};
+    if (parse_file_name(contents, "INCLUDE", &header.path))
+        PUSH(syntax->headers, header);
+}
+
+static const Token *next_entry(const Token *token) {
+    while (token->kind != TOKEN_END && !starts_entry(token))
+        token++;
+    return token;
+}
+
+static const Token *entry(const Token *keyword, Syntax *syntax) {
+    const Token *end = end_of_entry(keyword);
+    if (!end)
+        return next_entry(keyword + 1);
+    Span contents = inside((Span){keyword + 1, end});
+    if (is(keyword, "INCLUDE"))
+        include_entry(keyword, contents, syntax);
+    else
+        operator_entry(keyword, contents, syntax);
+    return end;
+}
+
+// Skips the token's line and whatever that line opens, which is most likely a misspelt entry.
+static const Token *stray_text(const Token *token) {
+    if (is_keyword(token))
+        error_at(token->place, "expected '(' after %s", token->text);
+    else
+        error_at(token->place, "expected an entry such as MAP(...), found '%s'%s", token->text,
+                 suggestion(token->text, format("%s INCLUDE", kind_names())));
+    int depth = 0;
+    do {
+        depth += is_opener(token) - is_closer(token);
+        token++;
+    } while (token->kind != TOKEN_END && !starts_entry(token) &&
+             (depth > 0 || token->place.line == token[-1].place.line));
+    return token;
+}
+
+Syntax parse_list(Span tokens) {
+    Syntax syntax = {0};
+    for (const Token *token = tokens.begin; token < tokens.end;) {
+        if (starts_entry(token))
+            token = entry(token, &syntax);
+        else if (is(token, ";") || is(token, ",") || token->kind == TOKEN_PRAGMA)
+            token++;
+        else
+            token = stray_text(token);
+    }
+    return syntax;
+}

@@ -1,0 +1,48 @@
+#include "read.h"
+
+#include "base/diagnostic.h"
+#include "model/headers.h"
+#include "operators.h"
+#include "parse.h"
+#include "text/comments.h"
+#include "warnings.h"
+
+// Where a macro makes several entries on one line, the first has the documentation.
+static void attach_documentation(Entries entries, Map documentation) {
+    const char *previous = "";
+    FOR_EACH (entry, entries) {
+        const char *place = spelt_place(entry->place);
+        entry->doc = equal(place, previous) ? NULL : map_get(&documentation, place);
+        previous = place;
+    }
+}
+
+static void add_header(Library *library, Header header) {
+    if (!locate_header(library, &header))
+        return;
+    FOR_EACH (earlier, library->headers)
+        if (equal(earlier->file, header.file))
+            return;
+    PUSH(library->headers, header);
+    add_own_headers(library, header.file, &library->included);
+}
+
+Library read_library(Preprocessed text, Library library) {
+    int earlier_errors = error_count();
+    Lexed lexed = lex(text.code);
+    Map documentation = read_documentation(text.with_comments);
+    Syntax syntax = parse_list(lexed.tokens);
+    attach_documentation(syntax.entries, documentation);
+    library.inputs = lexed.files;
+    FOR_EACH (header, syntax.headers)
+        add_header(&library, *header);
+    FOR_EACH (header, library.included)
+        push_if_new(&library.inputs, header->file);
+    FOR_EACH (entry, syntax.entries)
+        FOR_EACH (file, entry->files)
+            locate_header(&library, file);
+    library.operators = make_operators(syntax.entries);
+    if (error_count() == earlier_errors)
+        print_warnings(&library, syntax.entries, &lexed);
+    return library;
+}

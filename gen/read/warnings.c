@@ -1,0 +1,119 @@
+#include "warnings.h"
+
+#include "base/diagnostic.h"
+#include "model/headers.h"
+#include "model/kind.h"
+#include "text/code.h"
+#include "text/marker.h"
+#include "text/scopes.h"
+
+// What the user's headers do with macros: from a name to its first directive of that sort.
+typedef struct {
+    Map defined, tested, files;
+} HeaderMacros;
+
+static void put_first(Map *map, const char *name, const void *value) {
+    if (!map_get(map, name))
+        map_put(map, name, (void *)value);
+}
+
+static void note_directive(HeaderMacros *macros, const Directive *directive) {
+    Span operands = directive->operands;
+    if (equal(directive->name, "define"))
+        put_first(&macros->defined, operands.begin->text, directive);
+    for (const Token *token = operands.begin; token < operands.end; token++)
+        if (is_condition(directive) && token->kind == TOKEN_WORD)
+            put_first(&macros->tested, token->text, directive);
+}
+
+static HeaderMacros macros_of_headers(const Library *library, Entries entries) {
+    OwnHeaders headers = {0};
+    FOR_EACH (header, library->included)
+        PUSH(headers, *header);
+    FOR_EACH (entry, entries)
+        FOR_EACH (named, entry->files)
+            add_own_headers(library, named->file, &headers);
+    HeaderMacros macros = {0};
+    FOR_EACH (header, headers) {
+        put_first(&macros.files, header->file, header);
+        FOR_EACH (directive, header->directives)
+            note_directive(&macros, directive);
+    }
+    return macros;
+}
+
+// ---- A list and its headers are preprocessed apart ----------------------------------------------
+
+// One that the list includes by #include as well means the same to both.
+static bool is_header(const HeaderMacros *headers, const char *file) {
+    const char *real = real_file(file);
+    return real && map_get(&headers->files, real);
+}
+
+static void check_definition(const Macro *macro, const HeaderMacros *headers) {
+    const Directive *own = map_get(&headers->defined, macro->name);
+    const Directive *other = own ? own : map_get(&headers->tested, macro->name);
+    if (!other || is_built_in(macro->place.file) || is_header(headers, macro->place.file) ||
+        (own && equal(spelling_of(own->operands), macro->definition)))
+        return;
+    warning_at(macro->place,
+               "only the list sees this definition of '%s', and not %s, which %s; "
+               "define it with -D, or in the header alone",
+               macro->name, spelt_place(other->place), own ? "has its own" : "tests it");
+}
+
+static void check_condition(const Directive *condition, const Map *listed,
+                            const HeaderMacros *headers) {
+    for (const Token *word = condition->operands.begin; word < condition->operands.end; word++) {
+        const Directive *unseen = map_get(&headers->defined, word->text);
+        if (is(word, "__CUDA_ARCH__"))
+            warning_at(word->place, "a list never sees __CUDA_ARCH__; test it in an INCLUDE");
+        else if (unseen && !map_get(listed, word->text))
+            warning_at(word->place, "a list's conditions do not see '%s', which is defined at %s",
+                       word->text, spelt_place(unseen->place));
+    }
+}
+
+static void check_macros(const Lexed *list, const HeaderMacros *headers) {
+    Map listed = {0};
+    FOR_EACH (macro, list->macros) {
+        put_first(&listed, macro->name, macro);
+        check_definition(macro, headers);
+    }
+    FOR_EACH (file, list->files) {
+        Directives directives =
+            is_header(headers, *file) ? (Directives){0} : read_directives(*file);
+        FOR_EACH (directive, directives)
+            if (is_condition(directive))
+                check_condition(directive, &listed, headers);
+    }
+}
+
+// ---- Entries ------------------------------------------------------------------------------------
+
+static bool uses_macro_of(const HeaderMacros *headers, Span code) {
+    for (const Token *token = code.begin; token < code.end; token++)
+        if (map_get(&headers->defined, token->text))
+            return true;
+    return false;
+}
+
+static void check_outputs(const Entry *entry, const HeaderMacros *headers) {
+    Span code = entry->assignments;
+    if (!code.begin || uses_macro_of(headers, code)) // which may set anything
+        return;
+    FOR_EACH (argument, entry->arguments)
+        if (role_info[argument->role].is_written && !uses_outer_name(code, argument->name))
+            warning_at(code.begin->place, "'%s' is never set%s", argument->name,
+                       mentions(code, argument->name) ? ": a variable of that name hides it" : "");
+}
+
+void print_warnings(const Library *library, Entries entries, const Lexed *list) {
+    HeaderMacros headers = macros_of_headers(library, entries);
+    check_macros(list, &headers);
+    FOR_EACH (entry, entries) {
+        check_outputs(entry, &headers);
+        if (entry->kind->warn)
+            entry->kind->warn(entry, library->operators);
+    }
+}

@@ -1,0 +1,126 @@
+// How the tiles of a SCAN learn what came before them, in one pass.
+//
+// Tiles post their totals as the leaves of a tree with 32 children to a node, and a node's last
+// child posts the node. A tile's prefix is then its earlier siblings, its parent's earlier
+// siblings, and so on. Which states are combined depends on the tile's number alone, and never on
+// timing as in a look-back chain, so results repeat bit for bit.
+#pragma once
+
+#include <opgen/gpu/team/totals.cuh>
+
+namespace opgen::gpu {
+
+// Numbers the blocks in the order in which they start. A tile waits only for lower numbers, which
+// are therefore running or done, however little of the GPU the kernel has.
+__device__ __forceinline__ u32 take_ticket(u32 *counter) {
+    __shared__ u32 ticket;
+    if (threadIdx.x == 0)
+        ticket = atomicInc(counter, gridDim.x - 1);
+    __syncthreads();
+    return ticket;
+}
+
+// Every function is for a whole warp.
+template <class State> struct tree {
+    static constexpr int radix_bits = 5, levels = 7; // enough for 2^31 tiles
+    static constexpr int node_words = words<State>::count;
+
+    u64 *board;
+    u32 epoch, tiles;
+
+    // With `level` left out, the size of the whole tree.
+    static OPGEN_INLINE size_t words_below(u32 tiles, int level = levels) {
+        size_t nodes = 0;
+        for (; level > 0; level--, tiles >>= radix_bits)
+            nodes += tiles;
+        return nodes * node_words;
+    }
+
+    template <class Fold>
+    __device__ __forceinline__ void publish(const Fold &fold, u32 tile, State total) const {
+        OPGEN_NO_UNROLL
+        for (int level = 0;; level++, tile >>= radix_bits) {
+            post(level, tile, total);
+            if (tile % warp_size != warp_size - 1)
+                return;
+            total = fold.combine(earlier_siblings(fold, level, tile), total);
+        }
+    }
+
+    // The part of a tile's prefix that one level holds. Higher levels come earlier.
+    template <class Fold>
+    __device__ __forceinline__ State prefix_at(const Fold &fold, int level, u32 tile) const {
+        const u32 node = tile >> radix_bits * level;
+        return node % warp_size ? earlier_siblings(fold, level, node) : fold.identity();
+    }
+
+  private:
+    __device__ __forceinline__ u64 *words_of(int level, u32 node) const {
+        return board + words_below(tiles, level) + size_t(node) * node_words;
+    }
+
+    // Each word carries the epoch, so that no fence is needed, and no clearing between calls.
+    __device__ __forceinline__ void post(int level, u32 node, const State &state) const {
+        const words<State> packed = words<State>::of(state);
+        u64 *to = words_of(level, node);
+        OPGEN_UNROLL
+        for (int at = 0; at < node_words; at++)
+            if (lane_id() == 0)
+                asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + at),
+                             "l"(u64(epoch) << 32 | packed.word[at]));
+    }
+
+    __device__ __forceinline__ State await(const u64 *from) const {
+        for (;; __nanosleep(tuning::poll_nanoseconds)) {
+            words<State> packed;
+            bool is_posted = true;
+            OPGEN_UNROLL
+            for (int at = 0; at < node_words; at++) {
+                u64 word;
+                asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + at));
+                packed.word[at] = u32(word);
+                is_posted &= word >> 32 == epoch;
+            }
+            if (is_posted)
+                return packed.state();
+        }
+    }
+
+    template <class Fold>
+    __device__ __forceinline__ State earlier_siblings(const Fold &fold, int level, u32 node) const {
+        const u32 sibling = node / warp_size * warp_size + lane_id();
+        const State own = sibling < node ? await(words_of(level, sibling)) : fold.identity();
+        return from_lane(warp_scan(fold, own), int(node % warp_size) - 1);
+    }
+};
+
+// Given each warp's total, returns the state before this warp's first element.
+template <class Fold, class State>
+__device__ __forceinline__ State state_before_warp(const Fold &clauses, const State &warp_total,
+                                                   u32 tile, const opgen_scratch &scratch) {
+    static_assert(tree<State>::levels < warps);
+    __shared__ State totals[warps], prefixes[tree<State>::levels];
+    if (lane_id() == 0)
+        totals[warp_id()] = warp_total;
+    __syncthreads();
+    const State upto = warp_scan(clauses, totals[lane_id() % warps], warps);
+    const State earlier_warps = from_lane(upto, warp_id() ? warp_id() - 1 : 0);
+
+    // One warp posts the tile's total while each of the others reads a level.
+    const tree<State> all = {scratch.board, scratch.epoch, gridDim.x};
+    if (warp_id() < tree<State>::levels) {
+        const State part = all.prefix_at(clauses, warp_id(), tile);
+        if (lane_id() == 0)
+            prefixes[warp_id()] = part;
+    } else if (tile + 1 < gridDim.x) {
+        all.publish(clauses, tile, from_lane(upto, warps - 1));
+    }
+    __syncthreads();
+    State before = warp_id() ? earlier_warps : clauses.identity();
+    OPGEN_NO_UNROLL
+    for (int level = 0; tile > 0; level++, tile >>= tree<State>::radix_bits)
+        before = clauses.combine(prefixes[level], before);
+    return before;
+}
+
+} // namespace opgen::gpu

@@ -1,0 +1,35 @@
+// What every layer takes for granted: the toolkit, the shape of a block, and the stream's order.
+#pragma once
+
+#include "tuning.h"
+
+#include <opgen/kernel/portable.hpp>
+#include <opgen/plan.h>
+
+#if CUDART_VERSION < 12010
+#error "opgen needs CUDA 12.1 or later"
+#elif OPGEN_ARCH && OPGEN_ARCH < 700
+#error "opgen needs a GPU architecture of sm_70 or later"
+#endif
+
+namespace opgen::gpu {
+
+constexpr int warp_size = 32, warps = OPGEN_THREADS / warp_size;
+
+__device__ __forceinline__ int lane_id() {
+    return int(threadIdx.x) % warp_size;
+}
+
+__device__ __forceinline__ int warp_id() {
+    return int(threadIdx.x) / warp_size;
+}
+
+// Every kernel starts with this, since it may be launched before the previous one has ended. For
+// the same reason no pointer is __restrict__: its loads could be moved above the wait.
+__device__ __forceinline__ void await_stream() {
+#if OPGEN_ARCH >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+} // namespace opgen::gpu

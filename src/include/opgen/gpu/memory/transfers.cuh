@@ -1,0 +1,69 @@
+// Loads that a thread does not wait for: copies to shared memory, and hints to the cache.
+#pragma once
+
+#include <opgen/gpu/machine.cuh>
+#include <opgen/kernel/axes.hpp>
+
+namespace opgen::gpu {
+
+// Copies one pack from global to shared memory. Where the GPU can, that needs no register and waits
+// for nothing until await_copies(), so a whole tile is in flight at once.
+template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const void *from) {
+#if OPGEN_ARCH >= 800
+    const u32 address = u32(__cvta_generic_to_shared(to));
+    if constexpr (sizeof(Pack) == 16)
+        asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
+                     : "memory");
+    else if constexpr (sizeof(Pack) >= 4)
+        asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from),
+                     "n"(sizeof(Pack))
+                     : "memory");
+    else
+#endif
+        *to = *static_cast<const Pack *>(from);
+}
+
+__device__ __forceinline__ void await_copies() {
+#if OPGEN_ARCH >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+// A hint, which may name any address that the kernel could read.
+__device__ __forceinline__ void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+template <class Member>
+__device__ __forceinline__ void prefetch_read([[maybe_unused]] const Member &at,
+                                              [[maybe_unused]] i64 step) {
+    if constexpr (traits<Member>::is_read)
+        if (step == 1)
+            prefetch(at.data);
+}
+
+// The inputs that are contiguous along `stride`.
+template <class... Member>
+__device__ __forceinline__ void
+prefetch_reads([[maybe_unused]] const group<Member...> &at,
+               [[maybe_unused]] const strides<group<Member...>> &stride) {
+    (prefetch_read(member<Member>(at), stride.template of<Member>()), ...);
+}
+
+template <int Count, class Member>
+__device__ __forceinline__ void prefetch_run([[maybe_unused]] const Member &at) {
+#if OPGEN_ARCH >= 900
+    if constexpr (is_array<Member>)
+        if (uintptr_t(at.data) % 16 == 0)
+            asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at.data),
+                         "n"(Count * traits<Member>::size));
+#endif
+}
+
+// So many elements of each array, which are contiguous.
+template <int Count, class... Member>
+__device__ __forceinline__ void prefetch_runs([[maybe_unused]] const group<Member...> &at) {
+    (prefetch_run<Count>(member<Member>(at)), ...);
+}
+
+} // namespace opgen::gpu

@@ -1,0 +1,57 @@
+// A block's packs of contiguous inputs, which wait in shared memory until they are wanted.
+#pragma once
+
+#include "sites.cuh"
+#include "transfers.cuh"
+
+namespace opgen::gpu {
+
+template <class Member, int Width, int Count, bool = is_array<Member>> struct waiting_packs {
+    template <class Site> __device__ __forceinline__ void fill(int, const Site &, const Member &) {}
+};
+
+template <class Member, int Width, int Count> struct waiting_packs<Member, Width, Count, true> {
+    pack<typename traits<Member>::stored, Width> packs[Count];
+
+    __device__ __forceinline__ void fill(int slot, const whole_site &, const Member &from) {
+        start_copy(packs + slot, from.data);
+    }
+    __device__ __forceinline__ void fill(int slot, const edge_site &site, const Member &from) {
+        packs[slot] = site.load<Width>(from);
+    }
+};
+
+template <class Inputs, int Width, int Count> struct waiting_tile;
+
+template <class... Member, int Width, int Count>
+struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Width, Count>... {
+    // `first` is the tile's first element.
+    template <class Site, class Group>
+    __device__ __forceinline__ void fill([[maybe_unused]] int index,
+                                         [[maybe_unused]] const Site &site,
+                                         [[maybe_unused]] const Group &first) {
+        (waiting_packs<Member, Width, Count>::fill(index, site,
+                                                   moved(member<Member>(first), index * Width)),
+         ...);
+    }
+
+    template <class Group>
+    __device__ __forceinline__ held<group<Member...>, Width> get(int index,
+                                                                 const Group &first) const {
+        held<group<Member...>, Width> packs;
+        packs.load(site{{}, *this, index}, moved(first, index * Width));
+        return packs;
+    }
+
+  private:
+    struct site : whole_site {
+        const waiting_tile &tile;
+        int slot;
+
+        template <int, class Which> __device__ __forceinline__ auto load(const Which &) const {
+            return member<waiting_packs<Which, Width, Count>>(tile).packs[slot];
+        }
+    };
+};
+
+} // namespace opgen::gpu

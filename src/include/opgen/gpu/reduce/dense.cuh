@@ -1,0 +1,105 @@
+// REDUCE of whole, aligned, contiguous arrays in any order: one list, or a batch of them.
+#pragma once
+
+#include <opgen/gpu/grid/batch.cuh>
+#include <opgen/gpu/grid/partials.cuh>
+#include <opgen/kernel/fold.hpp>
+
+namespace opgen::gpu {
+
+template <class Op> struct dense_reduction {
+    using state = typename Op::opgen_state;
+    using inputs = typename Op::opgen_inputs;
+
+    static constexpr int width = traits<inputs>::width;
+    using tuned = tuning::dense_reduce<width, width * traits<inputs>::bytes_read>;
+    static constexpr int depth = tuned::depth;
+    static constexpr int tile = OPGEN_THREADS * width * depth;
+
+    inputs from;
+    typename Op::opgen_outputs to;
+    typename Op::opgen_constants constants;
+    i64 n;
+
+    static dense_reduction of(const opgen_plan &plan) {
+        return {inputs::bind(plan), decltype(to)::bind(plan), decltype(constants)::bind(plan),
+                plan.n};
+    }
+
+    i64 blocks(i64 most) const {
+        return n <= tuned::lone_tiles * tile ? 1 : smaller(divide_up(n, tile), most);
+    }
+
+    __device__ __forceinline__ state of_thread(const fold<Op> &clauses, i64 block,
+                                               i64 blocks) const {
+        state acc = clauses.identity();
+        const i64 tiles = n / tile, thread = block * OPGEN_THREADS + threadIdx.x;
+        OPGEN_NO_UNROLL
+        for (i64 at = block; at < tiles; at += blocks)
+            acc = clauses.combine(acc, of_packs<depth>(clauses, at * tile + threadIdx.x * width));
+        OPGEN_NO_UNROLL
+        for (i64 at = tiles * tile + thread * width; at + width <= n;
+             at += blocks * OPGEN_THREADS * width)
+            acc = clauses.combine(acc, of_packs<1>(clauses, at));
+        if (thread < n % width)
+            acc = clauses.combine(
+                acc, clauses.load(clauses.fetch(moved(from, n / width * width + thread)), 0));
+        return acc;
+    }
+
+  private:
+    template <int Depth>
+    __device__ __forceinline__ state of_packs(const fold<Op> &clauses, i64 first) const {
+        held<inputs, width> packs[Depth];
+        OPGEN_UNROLL
+        for (int d = 0; d < Depth; d++)
+            packs[d].load(whole_site(), moved(moved(from, first), d * OPGEN_THREADS * width));
+        return pairwise<Depth>(clauses, [&](int d) { return clauses.total(packs[d]); });
+    }
+};
+
+template <class Op>
+using reductions = batch<dense_reduction<Op>, tuning::reduce_batch<sizeof(dense_reduction<Op>)>>;
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
+    reduce_dense(const __grid_constant__ reductions<Op> all, const opgen_scratch scratch) {
+    const int which = all.find();
+    const dense_reduction<Op> &list = all.lists[which];
+    const int first = int(all.first_block[which]), blocks = int(all.first_block[which + 1]) - first;
+    await_stream();
+    const fold<Op> clauses(list.constants);
+    auto acc = block_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
+    if (blocks > 1) {
+        const partials<decltype(acc)> posted(scratch, first);
+        if (threadIdx.x == 0)
+            posted.put(int(blockIdx.x) - first, acc);
+        if (!is_last_to_arrive(scratch.counters + which, blocks))
+            return;
+        acc = clauses.identity();
+#pragma unroll 4
+        for (int block = int(threadIdx.x); block < blocks; block += OPGEN_THREADS)
+            acc = clauses.combine(acc, posted.get(block));
+        acc = block_total(clauses, acc);
+    }
+    if (threadIdx.x == 0)
+        clauses.store(acc, list.to);
+}
+
+template <class Op> i64 most_blocks(const opgen_plan *plans) {
+    const i64 lists = smaller(plans->count, reductions<Op>::capacity);
+    const i64 room = OPGEN_PARTIAL_BYTES / sizeof(words<typename Op::opgen_state>) / lists;
+    return smaller(room, OPGEN_RESIDENT_BLOCKS * opgen_queue_device(plans->queue)->processors);
+}
+
+template <class Op>
+OPGEN_OUT_OF_LINE opgen_status launch_dense_reductions(const opgen_plan &plan,
+                                                       const reductions<Op> &all) {
+    opgen_scratch scratch = {};
+    grid shape = {all.blocks()};
+    shape.scratch = all.blocks() > all.count ? &scratch : nullptr;
+    shape.partial_bytes = all.blocks() * sizeof(words<typename Op::opgen_state>);
+    return all.count ? launch<reduce_dense<Op>>(plan, shape, all, scratch) : OPGEN_OK;
+}
+
+} // namespace opgen::gpu

@@ -1,0 +1,134 @@
+// SCAN of whole contiguous arrays. A tile waits in shared memory while its prefix arrives: speed
+// follows the bytes that can wait at once, and registers would hold only half as many.
+#pragma once
+
+#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/tree.cuh>
+#include <opgen/gpu/memory/waiting.cuh>
+#include <opgen/kernel/fold.hpp>
+
+namespace opgen::gpu {
+
+template <class Op> struct dense_scan {
+    using state = typename Op::opgen_state;
+    using inputs = typename Op::opgen_inputs;
+    using arrays = typename fold<Op>::arrays;
+
+    static constexpr int width = traits<arrays>::width;
+    using tuned = tuning::dense_scan<width, width * traits<inputs>::bytes_read, sizeof(state)>;
+    static constexpr int depth = tuned::depth;
+    static constexpr bool fits = depth > 0;
+    static constexpr int tile = OPGEN_THREADS * depth * width;
+
+    arrays origin;
+    typename Op::opgen_constants constants;
+    i64 n;
+
+    // Asks for a tile that some block is about to take, so that memory stays busy while this one
+    // waits for its ticket.
+    __device__ __forceinline__ void prefetch_ahead() const {
+        const i64 first = (i64(blockIdx.x) + tuned::tiles_ahead) * tile;
+        if (threadIdx.x == warp_size && first + tile <= n)
+            prefetch_runs<tile>(part_of<inputs>::in(moved(origin, first)));
+    }
+};
+
+// Each warp has `depth` rows of 32 packs.
+template <class Op> struct dense_tile {
+    using work = dense_scan<Op>;
+    using state = typename work::state;
+    static constexpr int width = work::width, depth = work::depth;
+
+    const fold<Op> &clauses;
+    waiting_tile<typename work::inputs, width, OPGEN_THREADS * depth> &waiting;
+    typename work::arrays first;
+    int size;
+    bool is_whole;
+
+    __device__ __forceinline__ void load() const {
+        if (is_whole) {
+            OPGEN_UNROLL
+            for (int row = 0; row < depth; row++)
+                waiting.fill(index_in(row), whole_site(), first);
+            await_copies();
+        } else {
+            OPGEN_NO_UNROLL
+            for (int row = 0; row < depth; row++)
+                waiting.fill(index_in(row), edge(row), first);
+        }
+        __syncwarp();
+    }
+
+    // Later tiles are waiting for this, so each lane takes a run of packs, which needs no shuffle.
+    __device__ __forceinline__ state total_of_run() const {
+        const int start = int(threadIdx.x) * depth;
+        state total = clauses.identity();
+#pragma unroll(work::tuned::unrolled)
+        for (int index = start; index < start + depth; index++)
+            total = clauses.combine(total, clauses.total(waiting.get(index, first)));
+        return total;
+    }
+
+    // Returns the state after the row.
+    __device__ __forceinline__ state store_row(int row, const state &before_row) const {
+        const auto packs = waiting.get(index_in(row), first);
+        const state upto = warp_scan(clauses, clauses.total(packs)), earlier = from_below(upto, 1);
+        state acc = lane_id() ? clauses.combine(before_row, earlier) : before_row;
+        held<typename Op::opgen_outputs, width> results;
+        OPGEN_UNROLL
+        for (int lane = 0; lane < width; lane++) {
+            const state next = clauses.combine(acc, clauses.load(packs, lane));
+            clauses.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
+            acc = next;
+        }
+        if (is_whole)
+            results.store(whole_site(), moved(first, index_in(row) * width));
+        else
+            results.store(edge(row), moved(first, index_in(row) * width));
+        return clauses.combine(before_row, from_lane(upto, warp_size - 1));
+    }
+
+  private:
+    static __device__ __forceinline__ int index_in(int row) {
+        return (warp_id() * depth + row) * warp_size + lane_id();
+    }
+    __device__ __forceinline__ edge_site edge(int row) const {
+        return {{}, size - 1 - index_in(row) * width};
+    }
+};
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_THREADS, dense_scan<Op>::tuned::resident_blocks)
+    scan_dense(const dense_scan<Op> work, const opgen_scratch scratch) {
+    using shape = dense_scan<Op>;
+    using state = typename shape::state;
+    __shared__ waiting_tile<typename shape::inputs, shape::width, OPGEN_THREADS * shape::depth>
+        waiting;
+    await_stream();
+    work.prefetch_ahead();
+    const fold<Op> clauses(work.constants);
+    const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+    const i64 start = i64(number) * shape::tile;
+    const int size = int(smaller(work.n - start, shape::tile));
+    const dense_tile<Op> tile = {clauses, waiting, moved(work.origin, start), size,
+                                 size == shape::tile && is_aligned<shape::width>(work.origin)};
+    tile.load();
+
+    const state of_warp = from_lane(warp_scan(clauses, tile.total_of_run()), warp_size - 1);
+    state before = state_before_warp(clauses, of_warp, number, scratch);
+#pragma unroll(shape::tuned::unrolled)
+    for (int row = 0; row < shape::depth; row++)
+        before = tile.store_row(row, before);
+}
+
+template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
+    using work = dense_scan<Op>;
+    opgen_scratch scratch = {};
+    grid shape = {divide_up(plan->n, work::tile)};
+    shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
+    shape.board_words = tree<typename work::state>::words_below(u32(shape.blocks));
+    const work all = {work::arrays::bind(*plan), Op::opgen_constants::bind(*plan), plan->n};
+    return launch<scan_dense<Op>>(*plan, shape, all, scratch);
+}
+
+} // namespace opgen::gpu

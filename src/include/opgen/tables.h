@@ -1,0 +1,67 @@
+/* types.def, kinds.def and roles.def as arrays in C, indexed by the constants of opgen.h. */
+#pragma once
+
+#include <opgen/runtime.h>
+
+#define OPGEN_COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+typedef enum opgen_class {
+    OPGEN_CLASS_NONE,
+    OPGEN_CLASS_BOOLEAN,
+    OPGEN_CLASS_SIGNED,
+    OPGEN_CLASS_UNSIGNED,
+    OPGEN_CLASS_FLOAT,
+    OPGEN_CLASS_NARROW,
+} opgen_class;
+
+static inline bool opgen_is_real(opgen_class class) {
+    return class == OPGEN_CLASS_FLOAT || class == OPGEN_CLASS_NARROW;
+}
+
+static const struct opgen_type_info {
+    const char *name, *common_name;
+    opgen_class class;
+    uint8_t bits, dlpack_code;
+} opgen_types[] = {
+#define OPGEN_TYPE(constant, name, class, bits, code, c_type, header, common_name, ...)            \
+    [OPGEN_##constant] = {#name, common_name, OPGEN_CLASS_##class, bits, code},
+#include "types.def"
+};
+
+/* What the planner and Python ask of a kind, in place of its name. */
+enum {
+    OPGEN_FOLDS_AXES = 1,       /* a call names axes, along which `i` and `n` count */
+    OPGEN_FOLLOWS_ONE_AXIS = 2, /* exactly one, from its start to its end */
+    OPGEN_WORKS_IN_PLACE = 4,   /* an output may be exactly an input */
+    OPGEN_SHARES_LAUNCHES = 8,  /* its GPU launcher takes several contiguous plans at once */
+    OPGEN_READS_TILES = 16,     /* its kernels can turn a transposed input */
+    OPGEN_RUNS_WHEN_EMPTY = 32,
+    OPGEN_IS_OPAQUE = 64, /* nothing is known of its shapes, or of what it does with memory */
+};
+
+static const struct opgen_kind_info {
+    const char *name, *word;
+    opgen_extent of_out;
+    unsigned traits;
+} opgen_kinds[] = {
+#define OPGEN_KIND(name, word, extent, traits)                                                     \
+    [OPGEN_##name] = {#name, #word, OPGEN_EXTENT_##extent, traits},
+#include "kinds.def"
+};
+
+static const struct opgen_role_info {
+    const char *name;
+    bool is_written;
+    opgen_extent extent;
+} opgen_roles[] = {
+#define OPGEN_ROLE(constant, name, is_written, extent)                                             \
+    [OPGEN_##constant] = {name, is_written, OPGEN_EXTENT_##extent},
+#include "roles.def"
+};
+
+static inline opgen_extent opgen_extent_of(const opgen_op *op, int arg) {
+    if (OPGEN_HAS(op, extents))
+        return op->extents[arg];
+    opgen_role role = op->args[arg].role;
+    return role == OPGEN_OUT ? opgen_kinds[op->kind].of_out : opgen_roles[role].extent;
+}

@@ -1,0 +1,71 @@
+#include "table.h"
+
+#include <opgen/tables.h>
+
+typedef PyObject *(*Reader)(const void *source, int index);
+
+static PyObject *tuple_of(Reader read, const void *source, int count) {
+    PyObject *tuple = PyTuple_New(count);
+    for (int at = 0; tuple && at < count; at++) {
+        PyObject *item = read(source, at);
+        if (!item || PyTuple_SetItem(tuple, at, item) != 0)
+            Py_CLEAR(tuple);
+    }
+    return tuple;
+}
+
+static PyObject *read_type(const void *table, int type) {
+    const struct opgen_type_info *info = (const struct opgen_type_info *)table + type;
+    return Py_BuildValue("ss", info->name ? info->name : "void",
+                         info->name ? info->common_name : "");
+}
+
+PyObject *read_types(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    return tuple_of(read_type, opgen_types, OPGEN_COUNT_OF(opgen_types));
+}
+
+static PyObject *read_argument(const void *source, int arg) {
+    const opgen_op *op = source;
+    const struct opgen_role_info *role = &opgen_roles[op->args[arg].role];
+    return Py_BuildValue("ssNi", op->args[arg].name, role->name, PyBool_FromLong(role->is_written),
+                         opgen_extent_of(op, arg));
+}
+
+static PyObject *read_number(const void *row, int column) {
+    return PyLong_FromLong(((const opgen_type *)row)[column]);
+}
+
+static PyObject *read_instance(const void *source, int instance) {
+    const opgen_op *op = source;
+    return tuple_of(read_number, opgen_type_row(op, instance), 1 + op->arg_count);
+}
+
+static bool is_known(const opgen_op *op) {
+    bool known = (int)op->kind < OPGEN_COUNT_OF(opgen_kinds);
+    for (int arg = 0; arg < op->arg_count; arg++)
+        known &= (int)op->args[arg].role < OPGEN_COUNT_OF(opgen_roles);
+    for (int at = 0; at < op->type_count * (1 + op->arg_count); at++)
+        known &= (int)op->types[at] < OPGEN_COUNT_OF(opgen_types);
+    return known;
+}
+
+static PyObject *read_operator(const void *library, int index) {
+    const opgen_op *op = opgen_library_op(library, index);
+    if (!is_known(op))
+        return PyErr_Format(PyExc_RuntimeError,
+                            "%s: it was built by a newer opgen than this package", op->name);
+    const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
+    return Py_BuildValue("NsssNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+                         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
+                         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE),
+                         tuple_of(read_argument, op, op->arg_count),
+                         tuple_of(read_instance, op, op->type_count));
+}
+
+PyObject *read_library(PyObject *module, PyObject *address) {
+    (void)module;
+    const opgen_library *library = PyLong_AsVoidPtr(address);
+    return PyErr_Occurred() ? NULL
+                            : tuple_of(read_operator, library, opgen_library_op_count(library));
+}

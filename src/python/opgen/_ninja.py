@@ -1,0 +1,58 @@
+"""A folder that processes share, and Ninja at work in it."""
+
+import contextlib
+import fcntl
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from ._generator import PACKAGE, BuildError
+
+
+def find_ninja() -> str:
+    try:
+        import ninja
+    except ImportError:
+        return "ninja"
+    return shutil.which("ninja", path=ninja.BIN_DIR) or "ninja"
+
+
+@contextlib.contextmanager
+def workplace(folder: Path) -> Iterator[int]:
+    """Makes it as a Toolchain expects it, and holds its lock."""
+    (folder / "gen").mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(FileExistsError):
+        (folder / "opgen").symlink_to(PACKAGE)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield lock.fileno()
+
+
+def run_ninja(folder: Path, lock: int, steps: str, title: str) -> bool:
+    """Returns whether there was work. Ninja holds the lock too, since it may outlive us."""
+    (folder / "build.ninja").write_bytes(os.fsencode(steps))
+    log, worked = [], False
+    with subprocess.Popen(
+        [find_ninja()],
+        cwd=folder,
+        env={**os.environ, "NINJA_STATUS": "[%f/%t] "},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        pass_fds=[lock],
+        text=True,
+        errors="replace",
+    ) as ninja:
+        for line in ninja.stdout or []:
+            log.append(line)
+            is_step = re.match(r"\[\d+/\d+\] ", line) is not None
+            worked |= is_step
+            if title and is_step:
+                print(f"{title} {line.replace('gen/', '', 1)}", end="", file=sys.stderr, flush=True)
+    if ninja.returncode != 0:
+        errors = dict.fromkeys(line for line in log if re.search(r": (fatal )?error\b", line))
+        raise BuildError("".join(errors or log).strip(), "".join(log))
+    return worked

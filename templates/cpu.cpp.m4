@@ -1,4 +1,0 @@
-#include <opgen/cpu/KIND.hpp>
-
-#include "STEM.hpp"
-m4_define(`BACKEND', `cpu')TEMPLATE(`instances')m4_dnl

@@ -1,4 +1,0 @@
-#include <opgen/gpu/KIND.cuh>
-
-#include "STEM.hpp"
-m4_define(`BACKEND', `gpu')TEMPLATE(`instances')m4_dnl

@@ -1,0 +1,14 @@
+const opgen_library *PREFIX()_library(void) {
+    static const opgen_op *const by_name[] = {
+EACH(SORTED_NAMES, `        &opgen_op_`'NAME,
+')m4_dnl
+        NULL,
+    };
+    static const opgen_library library = {
+        .size = sizeof(opgen_library),
+        .prefix = "PREFIX",
+        .op_count = sizeof by_name / sizeof *by_name - 1,
+        .ops = by_name,
+    };
+    return &library;
+}

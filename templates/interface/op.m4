@@ -1,0 +1,23 @@
+static const opgen_op opgen_op_`'NAME = {
+    .size = sizeof(opgen_op),
+    .name = "NAME",
+    .doc = DOC_STRING,
+    .kind = KIND_CONSTANT,
+    .arg_count = ARGUMENT_COUNT,
+IF_ANY(ROLES, `    .args = (const opgen_parameter[]){EACH(ROLES, `ROLE', `, ')},
+    .extents = (const opgen_extent[]){EACH(EXTENTS, `EXTENT', `, ')},
+')m4_dnl
+    .type_count = INSTANCE_COUNT,
+    .types = (const opgen_type[]){
+EACH(INSTANCES, `        TYPE_ROW,
+')m4_dnl
+    },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
+IF(USES_POSITION, `    .uses_position = true,
+')IF(IS_ORDERED, `    .is_ordered = true,
+')IF(HAS_CPU, `    .cpu = opgen_cpu_`'STEM,
+')IF(HAS_CUDA, `    .gpu = opgen_gpu_`'STEM,
+')m4_dnl
+};

@@ -1,0 +1,2 @@
+PART(`members', `FOLD(`    static constexpr bool opgen_exclusive = IF(IS_EXCLUSIVE, `true', `false');
+')')

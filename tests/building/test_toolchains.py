@@ -1,0 +1,164 @@
+"""Compilers, drivers and frameworks that are older than ours, or laid out in another way."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+from support.package import opgen
+from support.paths import BUILD, ROOT, built_with_cuda, oldest, run
+from support.project import Project
+
+pytestmark = pytest.mark.toolchain
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+
+LINE = "MAP(twice, f32, (in T x, out T y), y = 2 * x)\n"
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/bash\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+def nvcc_that(folder, edits):
+    """The real one, whose output goes through sed."""
+    nvcc, edit = shutil.which("nvcc"), f"sed '{edits}'"
+    text = f"""set -o pipefail; {{ '{nvcc}' "$@" 2>&1 >&3 | {edit} >&2; }} 3>&1 | {edit}"""
+    return script(folder / "bin/nvcc", text)
+
+
+def put_first(monkeypatch, folder):
+    monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
+
+
+def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, monkeypatch):
+    put_first(monkeypatch, oldest("cuda") / "bin")
+    text = f"""
+        #include "{ROOT}/tests/lists/golden.def"
+        MAP(narrow, bf16, (in T x, in f8e4m3 y, out f8e5m2 z), z = max(x, y) * opgen::normal_cdf(x))
+        SCATTER(add_at, (f16, bf16), (target T sums, in i64 k, in T x),
+                at(k), load(x), combine(add))
+    """
+    project = Project(tmp_path, "aged", text, "-Dgpu_arch=70,90", "-Ddefault_library=shared")
+    assert "aged_apply_ema.cu" in project.compile()
+    assert b"V12.1" in (project.build / "meson-logs/meson-log.txt").read_bytes()
+    (tmp_path / "use.cu").write_text("""
+        #include <aged.cuh>
+        void use(float *x) { aged::device::map(0, [] __device__(float v) { return v; }, 1, x, x); }
+    """)
+    flags = [
+        "-std=c++17",
+        "-arch=sm_70",
+        "--extended-lambda",
+        f"-I{ROOT}/src/include",
+        "-Ibuild/gen",
+    ]
+    run("nvcc", *flags, "-c", "use.cu", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["frameworks", "numpy"])
+def test_the_oldest_frameworks(name):
+    files = sorted(
+        set(ROOT.glob("tests/python/test_python_*.py"))
+        - {ROOT / "tests/python/test_python_properties.py"}
+    )
+    command = [oldest(name) / "bin/python", "-m", "pytest", *files]
+    output = run(*command, "-m", "not gpu and not toolchain and not large").stdout
+    assert re.search(r"^[1-9]\d+ passed, 0 failed", output, re.M), output
+    assert ("could not import 'torch'" in output) == (name == "numpy")
+
+
+@needs_nvcc
+def test_an_older_nvcc_or_gpu_is_refused_by_name(tmp_path, monkeypatch):
+    (tmp_path / "ops.def").write_text(LINE)
+    with pytest.raises(opgen.BuildError, match="needs sm_70 or later, and not sm_61"):
+        opgen.build(tmp_path / "ops.def", cache=tmp_path, gpu_arch=[61, 80])
+    refusal = run("meson", "setup", tmp_path / "a", ROOT, "-Dgpu_arch=61", check=False).stdout
+    assert "needs sm_70 or later, and not sm_61" in refusal
+
+    nvcc = nvcc_that(tmp_path, r"s/release [0-9.]*, V[0-9.]*/release 11.8, V11.8.89/")
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    with pytest.raises(opgen.BuildError, match=f"needs CUDA 12.1 or later, and {nvcc} is 11.8"):
+        opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=True)
+    put_first(monkeypatch, nvcc.parent)
+    refusal = run("meson", "setup", tmp_path / "b", ROOT, check=False).stdout
+    assert "needs CUDA 12.1 or later, and nvcc is 11.8" in refusal
+
+
+@needs_nvcc
+def test_an_nvcc_that_names_no_folders_as_debians_does(tmp_path, monkeypatch):
+    put_first(monkeypatch, nvcc_that(tmp_path, r"/^#$ .*\(INCLUDES\|LIBRARIES\)=/d").parent)
+    assert "INCLUDES=" not in run("nvcc", "--dryrun", "-E", "-x", "cu", "/dev/null").stderr
+    assert "packaged_twice.cu" in Project(tmp_path, "packaged", LINE).compile()
+
+
+@needs_nvcc
+def test_cuda_home_and_cxx_choose_the_compilers(tmp_path, monkeypatch):
+    log = tmp_path / "log"
+    script(tmp_path / "bin/nvcc", f'echo nvcc "$@" >> {log}; exec {shutil.which("nvcc")} "$@"')
+    script(tmp_path / "my-g++", f'echo mine "$@" >> {log}; exec g++ "$@"')
+    monkeypatch.setenv("CUDA_HOME", str(tmp_path))
+    monkeypatch.setenv("CXX", f"env {tmp_path}/my-g++ -Wall")
+    (tmp_path / "ops.def").write_text(LINE)
+    opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=True)
+    for program in ("nvcc", "mine"):
+        assert re.search(rf"^{program} .* gen/ops_twice\.cu ", log.read_text(), re.M)
+
+
+DRIVER = """
+    int cuDriverGetVersion(int *version) { return *version = VERSION, 0; }
+    int cuDeviceGetCount(int *count) { return *count = 1, 0; }
+    int cuDeviceGet(int *device) { return *device = 0; }
+    int cuDeviceGetAttribute(int *value) { return *value = 8, 0; }
+"""
+CALL = """
+from support import binding
+try:
+    binding.ops["fill"].typed(binding.Queue(binding.CUDA), "f32", 4096, 1.0, n=1)
+except binding.OpgenError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("version", "lacks", "message"),
+    [
+        (11080, "cuStreamGetId", r"driver is for CUDA 11\.8, and opgen needs one for 12\.0"),
+        (11080, "", r"built for .* with CUDA 1[23]\.\d.* too old for that, being for CUDA 11\.8"),
+    ],
+)
+def test_a_driver_that_is_too_old_is_named(tmp_path, version, lacks, message):
+    """A stand-in for the driver, in which all that libopgen calls does nothing."""
+    if not built_with_cuda():
+        pytest.skip("built without CUDA")
+    called = re.findall(r"\bcu[A-Z]\w+", run("strings", BUILD / "libopgen.so.0").stdout)
+    idle = {name for name in called if f" {name}(" not in DRIVER and name != lacks}
+    (tmp_path / "driver.c").write_text(DRIVER + "".join(f"int {f}() {{ return 0; }}" for f in idle))
+    run(
+        "cc", "-shared", "-fPIC", f"-DVERSION={version}", "driver.c", "-olibcuda.so.1", cwd=tmp_path
+    )
+    settings = {"LD_LIBRARY_PATH": str(tmp_path), "PYTHONPATH": str(ROOT / "tests")}
+    assert re.search(message, run(sys.executable, "-c", CALL, env=settings).stdout)
+
+
+@pytest.mark.parametrize(
+    ("driver", "outcome"),
+    [("13.0", r"release 13\.0"), ("12.4", r"release 12\."), ("11.8", "is for CUDA 11.8, and")],
+)
+def test_run_takes_an_nvcc_that_the_driver_can_load(tmp_path, monkeypatch, driver, outcome):
+    """Every program that it could build or install with is a stand-in."""
+    nvcc = script(tmp_path / "bin/nvcc", "echo 'release 13.0, V13.0.88'")
+    script(tmp_path / "bin/nvidia-smi", f"echo '| Driver Version: 1  CUDA Version: {driver}  |'")
+    script(tmp_path / "bin/meson", "[[ $1 == --version ]] && echo 1.7.0 || nvcc --version")
+    script(
+        tmp_path / "bin/micromamba",
+        f"""mkdir -p .tools/cuda/bin; version=${{*: -2:1}}
+        sed "s/13.0/${{version#*=}}/g" {nvcc} | install /dev/stdin .tools/cuda/bin/nvcc""",
+    )
+    put_first(monkeypatch, nvcc.parent)
+    monkeypatch.delenv("OPGEN_SETUP", raising=False)
+    result = run(shutil.copy(ROOT / "run", tmp_path), "build", check=False)
+    assert re.search(outcome, result.stdout + result.stderr)
