@@ -9,7 +9,6 @@ import matplotlib.ticker
 from .rows import LARGEST_SMALL, Row
 
 PEERS = ["CUB", "eager", "compiled", "CuPy", "fused", "by hand"]
-LOWEST_SCORE, MEAN_SCORE = 0.97, 1.4  # the targets
 
 
 def _line(*cells: object) -> str:
@@ -39,7 +38,6 @@ def summary(rows: list[Row]) -> list[str]:
     }
     heading = ["opgen's speed over", "rows", "geometric mean", "median", "lowest"]
     lines = _table(heading, [_averages(name, scores) for name, scores in groups.items() if scores])
-    lines += [f"The targets are a mean of {MEAN_SCORE}x and no row under {LOWEST_SCORE}x.", ""]
     losers = sorted((row for row in rows if round(row.score, 2) < 1), key=lambda row: row.score)
     cells = [[row.case, row.size, f"{row.score:.2f}x", row.best_peer] for row in losers]
     return lines + (_table(["rows that lose", "size", "speed", "to"], cells) if losers else [])

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -51,8 +52,10 @@ def test_each_file_has_a_command_that_compiles_it(project):
 @pytest.mark.skipif(not shutil.which("clangd"), reason="there is no clangd")
 @pytest.mark.parametrize("name", ["second.h", "build/gen/mine_both.hpp", "build/gen/mine_both.cpp"])
 def test_clangd_finds_no_error(project, name):
-    log = run("clangd", f"--check={name}", "--check-lines=1", cwd=project.list.parent).stderr
-    assert "Compile command from CDB" in log and "0 errors" in log
+    command = ["clangd", f"--check={name}", "--check-lines=1"]
+    log = run(*command, cwd=project.list.parent, check=False).stderr  # its edits may not apply
+    assert "Compile command from CDB" in log and "All checks completed" in log
+    assert re.findall(r"^E\S+ \[.*", log, re.M) == []
 
 
 def test_any_path_can_stand_in_the_database(tmp_path):

@@ -64,9 +64,11 @@ template <class S> constexpr opgen_type type_of() {
 
 // No trait tells a lambda from a functor, but the compiler's name for its type does.
 template <class F> constexpr bool is_host_lambda() {
+#ifdef __NVCC__ // and not an editor
     if (__nv_is_extended_device_lambda_closure_type(F) ||
         __nv_is_extended_host_device_lambda_closure_type(F))
         return false;
+#endif
     constexpr char mark[] = "= lambda [";
     for (const char *name = __PRETTY_FUNCTION__; *name; name++)
         for (int at = 0; name[at] == mark[at]; at++)
