@@ -112,7 +112,7 @@ def report_kinds(build: Path) -> None:
     log = (line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:])
     milliseconds = {file: int(end) - int(start) for start, end, _, file, _ in log}
     table = (build / "gen/ops.c").read_text()
-    objects = defaultdict(list)
+    objects = defaultdict[str, list[str]](list)
     for name, kind in re.findall(r'\.name = "(\w+)".*?\.kind = OPGEN_(\w+)', table, re.S):
         objects[kind] += [
             file for file in milliseconds if re.search(rf"_ops_{name}\.c\w+\.o", file)

@@ -20,7 +20,8 @@ PRINTF_LIKE(1) _Noreturn void fail(const char *pattern, ...);
         int count;                                                                                 \
     }
 #define PUSH(list, item)                                                                           \
-    ((list).items = with_room_for_one((list).items, (list).count, sizeof *(list).items),           \
+    ((list).items =                                                                                \
+         with_room_for_one((list).items, (list).count, sizeof(__typeof__(*(list).items))),         \
      (list).items[(list).count++] = (item))
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH(item, list)                                                                       \

@@ -6,7 +6,7 @@
 
 static const Type table[] = {
 #define OPGEN_TYPE(constant, name, class, bits, code, c_type, header, common, sets, spellings)     \
-    {#name, "OPGEN_" #constant, OPGEN_CLASS_##class, #c_type, header, sets, spellings, false},
+    {#name, "OPGEN_" #constant, #c_type, header, sets, spellings, OPGEN_CLASS_##class, false},
 #include <opgen/types.def>
 };
 

@@ -7,11 +7,11 @@
 
 // There is one of each, so that pointers compare.
 typedef struct {
-    const char *name;     // in the list, in symbols and in C++
-    const char *constant; // its opgen_type
-    opgen_class class;
+    const char *name;                               // in the list, in symbols and in C++
+    const char *constant;                           // its opgen_type
     const char *c_type, *header, *sets, *spellings; // see types.def
-    bool is_axis;                                   // it stands for another in each instance
+    opgen_class class;
+    bool is_axis; // it stands for another in each instance
 } Type;
 
 // In the order of types.def, and each once.

@@ -52,7 +52,7 @@ opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, co
         wanted.types[1 + arg] =
             args[arg].kind == OPGEN_ARG_TENSOR ? views[arg].type : OPGEN_NO_TYPE;
 
-    int best = -1, count = 0;
+    int best = 0, count = 0;
     for (int at = 0; at < op->type_count; at++) {
         int own = agreement(&wanted, at);
         if (own > best)
