@@ -15,8 +15,8 @@ enum {
 static const char *const rules[][2] = {
     {"oldest-cuda", "12.1"},
 
-    // The table only passes arguments on.
-    {"c",    "-fvisibility=hidden -O1"},
+    // The table only passes arguments on, and is compiled again at every edit.
+    {"c",    "-fvisibility=hidden -O0 -U_FORTIFY_SOURCE"},
 
     // Signed overflow wraps. Nothing reads errno or floating-point flags, so loops may vectorise.
     {"cpp",  "-fvisibility=hidden -fwrapv -fno-math-errno -fno-trapping-math -Wno-unknown-pragmas"},

@@ -73,7 +73,7 @@ class _Build:
         for _ in range(2):  # the second finds nothing to do, unless a header was edited meanwhile
             if not self._compile(self._fingerprints(), self.toolchain, title):
                 break
-        return self._snapshot(b"")
+        return self._snapshot(None)
 
     def compile_table(self, title: str) -> Path:
         marks, table = self._fingerprints(), f"{self.prefix}.c"
@@ -81,7 +81,7 @@ class _Build:
         recipe = Recipe(
             self.folder, self.prefix, self.toolchain, self.flags, self.texts, marks, bool(title)
         )
-        return self._snapshot(pickle.dumps(recipe))
+        return self._snapshot(recipe)
 
     def _fingerprints(self) -> dict[str, str]:
         sources = [name for name in self.texts if Path(name).suffix in self.toolchain.suffixes]
@@ -96,15 +96,17 @@ class _Build:
             (self.folder / outdated).unlink()
         return run_ninja(self.folder, self.lock, toolchain.ninja_file(objects, self.flags), title)
 
-    def _snapshot(self, recipe: bytes) -> Path:
+    def _snapshot(self, recipe: Recipe | None) -> Path:
         """A copy that is named for its contents, since a process loads a path only once."""
         built = self.folder / LIBRARY
-        snapshot = self.folder / f"lib{self.prefix}.{short_digest(built.read_bytes(), recipe)}.so"
+        sources = [*self.texts.values(), ascii(recipe.fingerprints).encode()] if recipe else []
+        mark = short_digest(built.read_bytes(), *sources)
+        snapshot = self.folder / f"lib{self.prefix}.{mark}.so"
         for older in set(self.folder.glob(f"lib{self.prefix}.*.so")) - {snapshot}:
             older.unlink()  # which does no harm to those who have loaded it
             recipe_file(older).unlink(missing_ok=True)
         if not snapshot.exists():
             if recipe:
-                recipe_file(snapshot).write_bytes(recipe)
+                recipe_file(snapshot).write_bytes(pickle.dumps(recipe))
             Path(shutil.copy(built, self.folder / "snapshot-draft")).rename(snapshot)
         return snapshot

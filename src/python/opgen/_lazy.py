@@ -43,11 +43,9 @@ class Recipe:
             (folder / "gen" / name).write_bytes(self.texts[name])
         toolchain = self.toolchain if source.endswith(".cu") else self.toolchain.without_cuda()
         flags = [*self.flags, f"-DOPGEN_INSTANCE={instance}"]
-        try:
-            steps = toolchain.ninja_file({source: "instance.o"}, flags)
-            run_ninja(folder, lock, steps, title if self.progress else "")
-        finally:
-            (folder / "instance.o").unlink(missing_ok=True)
+        steps = toolchain.ninja_file({source: "instance.o"}, flags)
+        (folder / "instance.o").unlink(missing_ok=True)  # which a changed header may have spoilt
+        run_ninja(folder, lock, steps, title if self.progress else "")
         now = Fingerprints(folder, self.toolchain, self.flags, self.prefix).of([source], self.texts)
         if now[source] != self.fingerprints[source]:
             raise BuildError(

@@ -8,6 +8,7 @@ from ._framework import Export, Framework, Shape
 from ._table import type_code
 
 BOOL = type_code("bool")
+FIRST_ADDED_TYPE = 256  # NumPy numbers its own below this, from bool's zero
 
 
 class NumPy(Framework):
@@ -16,6 +17,8 @@ class NumPy(Framework):
     def export(self, array: Any) -> Export:
         """Some types go as their bits: those of ml_dtypes, and bool, which NumPy 1.24 refuses."""
         dtype = array.dtype
+        if 0 < dtype.num < FIRST_ADDED_TYPE:
+            return self.export_as(array, 0)
         if dtype.kind == "b":
             return self.export_as(array.view("u1"), BOOL)
         if dtype.type.__module__.startswith("ml_dtypes"):
