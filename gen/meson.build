@@ -59,7 +59,8 @@ generator_sources = files(
 
 from_bin = {'data': '../share', 'include': '../include'}
 foreach dir : is_wheel ? [] : from_bin.keys()
-  from_bin += {dir: fs.relative_to(get_option('prefix') / dirs[dir], get_option('prefix') / dirs['bin'])}
+  top = get_option('prefix')
+  from_bin += {dir: fs.relative_to(top / dirs[dir], top / dirs['bin'])}
 endforeach
 template_dir = meson.project_source_root() / 'templates'
 header_dir = meson.project_source_root() / 'src/include'
@@ -75,7 +76,8 @@ add_languages('c', native: true)
 opgen = executable('opgen', generator_sources,
   c_args: generator_args,
   native: true,
-  override_options: get_option('optimization') == '3' ? ['optimization=1'] : [], # m4 takes the time
+  # Most of its time is m4's, so more would only slow its own build.
+  override_options: get_option('optimization') == '3' ? ['optimization=1'] : [],
   install: with_tools and not meson.is_cross_build(),
   install_dir: dirs['bin'],
 )
@@ -115,6 +117,7 @@ foreach name, path : lists
   arguments_of += {name: ['--prefix', name, list_flags, has_cuda ? [] : '--no-cuda', list]}
 endforeach
 
+# Each maps a key to its values. The one with no name is of no list, and has only the rules.
 manifests = {}
 foreach name, arguments : {'': ['--gpu-arch', ','.join(wanted_architectures)]} + arguments_of
   said = run_command(early_opgen, '--manifest', arguments, env: generator_environment, check: false)

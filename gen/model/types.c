@@ -22,9 +22,10 @@ void add_type(Types *types, const Type *type) {
         if (*known == type)
             return;
     PUSH(*types, type);
-    for (const Type **at = types->items + types->count - 1; at > types->items && at[-1] > type;
-         at--)
-        at[0] = at[-1], at[-1] = type;
+    const Type **at = types->items + types->count - 1;
+    for (; at > types->items && at[-1] > type; at--)
+        at[0] = at[-1];
+    *at = type;
 }
 
 const char *type_names(Types types) {

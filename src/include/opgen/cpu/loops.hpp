@@ -16,11 +16,9 @@ namespace opgen::cpu {
 // Enough work to pay for waking a thread.
 constexpr i64 part_size = 1 << 15;
 
-// Keeps GCC from unrolling a loop, or compiling it again in case its strides should all be one,
-// where that would only cost build time.
-OPGEN_INLINE i64 hidden(i64 index) {
-    asm("" : "+r"(index));
-    return index;
+// In a strided loop, keeps GCC from compiling it again, with vectors, in case the strides are one.
+OPGEN_INLINE void stay_scalar() {
+    asm volatile("");
 }
 
 // A launcher, whose exceptions become the call's status.

@@ -15,8 +15,10 @@ void map_run(const Arguments at, const strides<Arguments> stride, i64 count) {
         for (i64 k = 0; k < count; k++)
             map_at<Op>(moved(at, k));
     } else {
-        for (i64 k = 0; k < count; k++)
-            map_at<Op>(stride.move(at, hidden(k)));
+        for (i64 k = 0; k < count; k++) {
+            map_at<Op>(stride.move(at, k));
+            stay_scalar();
+        }
     }
 }
 

@@ -78,8 +78,11 @@ template <class Op, bool Ordered> struct pairwise : fold<Op> {
                     acc = combine(acc, sum);
             }
         }
-        for (; done < count; done++)
-            acc = combine(acc, element(stride.move(at, Ordered ? done : hidden(done))));
+        for (; done < count; done++) {
+            acc = combine(acc, element(stride.move(at, done)));
+            if constexpr (!Ordered)
+                stay_scalar();
+        }
         return acc;
     }
 };

@@ -19,8 +19,9 @@ template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
             const arrays at = kept.locate(origin, result);
             typename Op::opgen_state totals[piece_count];
             folder.of_pieces(part_of<inputs>::in(at), plan->n, totals);
-            for (i64 step = hidden(1); step < piece_count; step *= 2)
-                for (i64 piece = 0; piece < piece_count; piece += 2 * step)
+            OPGEN_NO_UNROLL
+            for (int step = 1; step < piece_count; step *= 2)
+                for (int piece = 0; piece < piece_count; piece += 2 * step)
                     totals[piece] = folder.combine(totals[piece], totals[piece + step]);
             folder.store(totals[0], at);
         }
