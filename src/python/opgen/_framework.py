@@ -9,6 +9,8 @@ Shape = tuple[int, ...]
 # A DLPack capsule, the true element type if the capsule gives another, and whether the array is
 # read-only though the capsule does not say so.
 Export = tuple[Any, int, bool]
+# A module's globals, the name of one, and its usual value. It counts as true when it has another.
+Variable = tuple[dict[str, Any], str, object]
 
 
 class Framework:
@@ -21,9 +23,10 @@ class Framework:
     keeps_stream: Callable[[int], bool] | None = None  # whether the current one is never destroyed
     # Gives a new result, which may be of 64-bit integers, a form that can index other arrays.
     as_index: Callable[[Any], Any] | None = None
-    # These run at every call, so they are best written in C.
-    watchers: tuple[Callable[[], object], ...] = ()  # vet() gets every array while one is true
-    screens: tuple[Callable[[Any], bool], ...] = ()  # vet() gets an array of which one is true
+    # These run at every call, so they are best written in C, or need no call at all.
+    # vet() gets every array while a watcher is true, and any array for which a screen is.
+    watchers: tuple[Callable[[], object] | Variable, ...] = ()
+    screens: tuple[Callable[[Any], bool] | str, ...] = ()  # a string names an attribute
     storage_offset: Callable[[Any], int] | None = None
     note_written: Callable[[list[Any]], None] | None = None
 

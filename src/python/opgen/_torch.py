@@ -1,8 +1,6 @@
 """PyTorch, whose tensors and modes can mean more than the memory that an operator sees."""
 
-import functools
 import importlib
-import operator
 from typing import Any
 
 from ._framework import Export, Framework, Shape
@@ -19,7 +17,7 @@ class Torch(Framework):
         super().__init__(name)
         torch = self.module
         self.exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-        self.screens = (operator.attrgetter("requires_grad"), torch.Tensor.is_neg)
+        self.screens = ("requires_grad", torch.Tensor.is_neg)
         self.keeps_stream = self._is_on_a_pooled_stream
         self.storage_offset = torch.Tensor.storage_offset
         modes = vars(importlib.import_module("torch.utils._python_dispatch"))
@@ -28,8 +26,8 @@ class Torch(Framework):
         self.is_jit_tracing = getattr(torch._C, "_is_tracing", bool)  # torch.jit is on its way out
         self.watchers = (
             self.is_jit_tracing,
-            functools.partial(modes.get, "_is_in_torch_dispatch_mode"),
-            functools.partial(operator.contains, duals.items(), ("_current_level", 0)),
+            (modes, "_is_in_torch_dispatch_mode", False),
+            (duals, "_current_level", -1),
         )
         # Autograd must learn of a write, in case it has saved the tensor for a backward pass.
         takes_lists = self.version >= (2, 5)
