@@ -20,6 +20,8 @@ static const char *const rules[][2] = {
 
     // Signed overflow wraps. Nothing reads errno or floating-point flags, so loops may vectorise.
     {"cpp",  "-fvisibility=hidden -fwrapv -fno-math-errno -fno-trapping-math -Wno-unknown-pragmas"},
+    // Or a short loop may take half as long again, by where it happens to lie.
+    {"cpp",  "-falign-loops=32"},
 
     // For the likes of std::numeric_limits.
     {"cuda", "--expt-relaxed-constexpr"},
