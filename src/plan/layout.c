@@ -1,8 +1,6 @@
 // Puts a call's axes in the order that walks memory fastest, and merges those that it can.
 #include "planner.h"
 
-#include <opgen/gpu/tuning.h>
-
 // The columns of opgen_axes.stride that are in use. Earlier ones have more say in the order.
 typedef struct {
     int at[OPGEN_POSITION + 1];
@@ -153,27 +151,16 @@ static bool is_one_run(const opgen_op *op, const opgen_axes *axes, const Columns
 // Finds inputs that a MAP should read through tiles, and makes their contiguous axis axis 1.
 static void find_transposed(Planned *planned, const Columns *columns) {
     opgen_axes *axes = &planned->layout.kept;
-    int64_t shortest = is_forced(&planned->plan, OPGEN_FORCE_TILES) ? 1 : OPGEN_SHORTEST_TILED;
     for (int axis = 1; axis < axes->rank && !planned->layout.transposed; axis++) {
-        if (axes->extent[0] < shortest || axes->extent[axis] < shortest)
-            continue;
         for (int c = 0; c < columns->arrays; c++) {
             int arg = columns->at[c];
             if (role_of(planned->plan.op, arg) != OPGEN_OUT &&
-                magnitude(axes->stride[0][arg]) > 1 &&
-                (magnitude(axes->stride[axis][arg]) == 1 || shortest == 1))
+                magnitude(axes->stride[0][arg]) > 1 && magnitude(axes->stride[axis][arg]) == 1)
                 planned->layout.transposed |= 1U << arg;
         }
         if (planned->layout.transposed)
             swap_axes(axes, columns, 1, axis);
     }
-}
-
-// A SCAN's tile takes its lines from the innermost kept axis alone, so that must not be tiny.
-static void widen_lines(opgen_axes *kept, const Columns *columns) {
-    for (int axis = 1; axis < kept->rank && kept->extent[0] < OPGEN_SCAN_FEW_LINES; axis++)
-        if (kept->extent[axis] > OPGEN_SCAN_WIDER_BY * kept->extent[0])
-            swap_axes(kept, columns, 0, axis);
 }
 
 void opgen_lay_out(Planned *planned, const Frame *frame) {
@@ -200,8 +187,6 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     planned->plan.layout = layout;
     if (has_trait(op, OPGEN_READS_TILES))
         find_transposed(planned, &columns);
-    if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) && folded->size < OPGEN_SCAN_SHORT)
-        widen_lines(kept, &columns);
 }
 
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) {
@@ -210,5 +195,8 @@ const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) 
     room->first_position = room->transposed = 0;
     make_single_axis(folds(plan->op) ? &room->folded : &room->kept, plan->n, 1);
     make_single_axis(folds(plan->op) ? &room->kept : &room->folded, 1, 0);
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (has_extent(plan->op, arg, OPGEN_EXTENT_ROW))
+            room->folded.stride[0][arg] = 0;
     return room;
 }

@@ -10,11 +10,11 @@ from support.binding import ops, probe
 from support.layouts import (
     ACROSS,
     ALONG,
+    BOXES,
     GLOBAL_BINS,
     LAYOUT,
     SHARED_BINS,
     SPLIT,
-    TILES,
     assert_holds,
     compose,
     forced,
@@ -24,11 +24,13 @@ from support.layouts import (
 )
 
 ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
+MAP_VARIANTS = {"planned": 0, "boxes": LAYOUT | BOXES, "small boxes": LAYOUT | BOXES | SPLIT}
 FOLD_VARIANTS = {
     "planned": 0,
     "along": LAYOUT | ALONG,
     "across": LAYOUT | ACROSS,
     "along, split": LAYOUT | ALONG | SPLIT,
+    "along, split, in boxes": LAYOUT | ALONG | SPLIT | BOXES,
     "across, split": LAYOUT | ACROSS | SPLIT,
 }
 
@@ -52,7 +54,7 @@ def positions(shape, dtype):
     return np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
 
 
-@variants({"planned": 0, "rows": LAYOUT, "tiles": LAYOUT | TILES})
+@variants(MAP_VARIANTS)
 @pytest.mark.parametrize("t", ["u8", "u16", "u32", "u64"])
 def test_map(queue, variant, t):
     for rng, shape in rounds(queue, variant, t):
@@ -62,11 +64,43 @@ def test_map(queue, variant, t):
         assert_holds(z, 5 * z.mirror + 3 * x.mirror + y.mirror + positions(shape, z.mirror.dtype))
 
 
-@variants({"planned": 0, "tiles": LAYOUT | TILES})
+@variants(MAP_VARIANTS)
 def test_map_of_mixed_widths(queue, variant):
     for rng, shape in rounds(queue, variant):
         x, y = (random_broadcast(rng, queue, name, shape) for name in ("u8", "u16"))
         wide, narrow = (random_view(rng, queue, name, shape) for name in ("u32", "u8"))
+        probe["spread"](queue, x, y, wide, narrow)
+        assert_holds(wide, 65536 * values(x, shape).astype(np.uint32) + y.mirror)
+        assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
+
+
+def shifted_run(rng, queue, t, shape, shift):
+    """Contiguous, from so many elements past an aligned address."""
+    return upload(queue, np.asarray(types.random_values(rng, t, shape)), shift)
+
+
+def input_of_a_run(rng, queue, t, shape, shift):
+    """Laid out as the output is, or shifted against it, or broadcast."""
+    way = rng.integers(4)
+    own = [1 if way >= 2 and rng.random() < 0.5 else extent for extent in shape]
+    return shifted_run(rng, queue, t, own, shift if way == 0 else int(rng.integers(16)))
+
+
+@pytest.mark.parametrize("t", ["u8", "u16", "u32", "u64"])
+def test_map_to_one_run(queue, t):
+    for rng, shape in rounds(queue, LAYOUT | ALONG, t):
+        shift = int(rng.integers(16))
+        x, y = (input_of_a_run(rng, queue, t, shape, shift) for _ in "xy")
+        z = shifted_run(rng, queue, t, shape, shift)
+        probe["weave"](queue, x, y, z)
+        assert_holds(z, 5 * z.mirror + 3 * x.mirror + y.mirror + positions(shape, z.mirror.dtype))
+
+
+def test_map_of_mixed_widths_to_one_run(queue):
+    for rng, shape in rounds(queue, LAYOUT | ALONG):
+        shift = int(rng.integers(16))
+        x, y = (input_of_a_run(rng, queue, name, shape, shift) for name in ("u8", "u16"))
+        wide, narrow = (shifted_run(rng, queue, name, shape, shift) for name in ("u32", "u8"))
         probe["spread"](queue, x, y, wide, narrow)
         assert_holds(wide, 65536 * values(x, shape).astype(np.uint32) + y.mirror)
         assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
@@ -153,6 +187,18 @@ def test_reduce_of_short_aligned_rows(queue, t):
         probe["weighted"](queue, x, y, r, axes=[1])
         terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64) + y.mirror
         assert_holds(r, terms.sum(axis=-1) + np.uint64(n))
+
+
+@variants({"planned": 0, "rows": ALONG, "rows, split": ALONG | SPLIT})
+@pytest.mark.parametrize("t", ["u8", "u32"])
+def test_reduce_of_rows_that_start_anywhere(queue, variant, t):
+    for rng, shape in rounds(queue, variant, t):
+        how, shift = Reduction(rng, shape), int(rng.integers(16))
+        x, y = (shifted_run(rng, queue, t, shape, shift) for _ in "xy")
+        r = random_view(rng, queue, "u64", how.result)
+        probe["weighted"](queue, x, y, r, axes=how.named)
+        terms = how.lines(x) * np.arange(1, how.n + 1, dtype=np.uint64) + how.lines(y)
+        assert_holds(r, terms.sum(axis=-1) + np.uint64(how.n))
 
 
 @variants(FOLD_VARIANTS)

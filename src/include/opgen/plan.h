@@ -75,6 +75,14 @@ typedef struct opgen_divisor {
 
 opgen_divisor opgen_divisor_of(int64_t value);
 
+/* The same below 2^31, in a third of the instructions. */
+typedef struct opgen_short_divisor {
+    uint32_t value, reciprocal;
+    int shift;
+} opgen_short_divisor;
+
+opgen_short_divisor opgen_short_divisor_of(int64_t value);
+
 /* Writes each axis as the divisor of its extent, then its stride in each column that is not -1. */
 void opgen_pack_axes(const opgen_axes *axes, const int *columns, int count, void *packed,
                      size_t axis_bytes);
@@ -87,34 +95,56 @@ bool opgen_steps_by_packs(const opgen_axes *axes, uint32_t arrays, int width, in
 
 enum {
     OPGEN_FORCE_LAYOUT = 1, /* the general kernels, even for contiguous arrays */
-    OPGEN_FORCE_TILES = 2,
+    OPGEN_FORCE_BOXES = 2,
     OPGEN_FORCE_ALONG = 4,
     OPGEN_FORCE_ACROSS = 8,
-    OPGEN_FORCE_SPLIT = 16, /* several blocks for one result, however short */
+    OPGEN_FORCE_SPLIT = 16, /* small boxes, and several blocks for one result, however short */
     OPGEN_FORCE_SHARED_BINS = 32,
     OPGEN_FORCE_GLOBAL_BINS = 64,
 };
 
+/* An array's offset at a flat index is index * step, plus a jump for each period that has passed.
+ */
+typedef struct opgen_flat_walk {
+    bool is_flat;   /* it has the outputs' layout and alignment */
+    bool is_steady; /* each pack of one thread has the same elements of it */
+    int step, jumps;
+    struct {
+        opgen_short_divisor period;
+        int by;
+    } jump[OPGEN_MAX_RANK - 1];
+} opgen_flat_walk;
+
+/* A MAP's outputs as one run: `head` elements, whole packs, and a tail. */
+typedef struct opgen_flat_shape {
+    uint32_t head, packs, size;
+    opgen_short_divisor spacing; /* between the packs of one thread */
+    int rounds;
+    int64_t blocks; /* none, if the layout does not suit */
+} opgen_flat_shape;
+
+/* Writes a walk for each column that is not -1. */
+opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                  const int *columns, int count, opgen_flat_walk *walks);
+
 /* A block works on `items` results at once, with a team of threads for each. */
-typedef struct opgen_reduce_shape {
-    bool across;     /* packs run along the kept axes, so that an item is a pack of results */
+typedef struct opgen_teams {
+    bool across;     /* neighbouring threads have different items */
     int items, team; /* powers of two, whose product is OPGEN_THREADS */
     int splits;      /* blocks that share the same items */
     int64_t groups;  /* of items */
-} opgen_reduce_shape;
+} opgen_teams;
 
-opgen_reduce_shape opgen_shape_reduce(const opgen_plan *plan, const opgen_layout *layout, int width,
-                                      size_t state_bytes);
+/* A REDUCE's rows, in pieces. So many lanes take a piece, and load `depth` packs each. */
+typedef struct opgen_row_shape {
+    opgen_teams teams; /* of no threads, if the layout does not suit */
+    int log_lanes;
+    opgen_divisor pieces_per_row;
+    int64_t pieces; /* for each result */
+} opgen_row_shape;
 
-/* A tile holds 2^log_steps elements of each of 2^log_lines lines. */
-typedef struct opgen_scan_shape {
-    bool across; /* neighbours in memory belong to different lines */
-    bool split;  /* a block for each tile, rather than one that walks down its lines */
-    int log_lines, log_steps;
-    int64_t strips, chunks; /* tiles along the innermost kept axis, and along the scanned one */
-} opgen_scan_shape;
-
-opgen_scan_shape opgen_shape_scan(const opgen_plan *plan, const opgen_layout *layout, int log_tile);
+opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                 int depth, size_t state_bytes);
 
 typedef struct opgen_scatter_shape {
     int64_t blocks;

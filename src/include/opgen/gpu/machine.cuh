@@ -24,6 +24,17 @@ __device__ __forceinline__ int warp_id() {
     return int(threadIdx.x) / warp_size;
 }
 
+// What the launch asked for, aligned to 16 bytes.
+__device__ __forceinline__ char *shared_memory() {
+    extern __shared__ uint4 asked_for[];
+    return reinterpret_cast<char *>(asked_for);
+}
+
+// Saying where an address lies spares the GPU finding out.
+template <class X> __device__ __forceinline__ X *in_global_memory(i64 address) {
+    return static_cast<X *>(__cvta_global_to_generic(address));
+}
+
 // Every kernel starts with this, since it may be launched before the previous one has ended. For
 // the same reason no pointer is __restrict__: its loads could be moved above the wait.
 __device__ __forceinline__ void await_stream() {

@@ -1,9 +1,10 @@
 // MAP on the GPU.
 #pragma once
 
+#include "map/boxed.cuh"
 #include "map/dense.cuh"
+#include "map/flat.cuh"
 #include "map/regular.cuh"
-#include "map/strided.cuh"
 
 namespace opgen::gpu {
 
@@ -15,9 +16,11 @@ template <class Op> opgen_status map(const opgen_plan *plan) {
         return launch_dense_map<Op>(plan);
     opgen_layout room;
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
-    const regular_map<Op> regular(*plan, layout);
-    return regular.applies ? launch<map_regular<Op>>(*plan, regular.shape(), regular)
-                           : launch_strided_map<Op>(*plan, layout);
+    if (const regular_map<Op> regular(*plan, layout); regular.applies)
+        return launch<map_regular<Op>>(*plan, regular.shape(), regular);
+    if (const flat_map<Op> flat(*plan, layout); flat.shape.blocks)
+        return launch<map_flat<Op>>(*plan, {flat.shape.blocks, OPGEN_FLAT_THREADS}, flat);
+    return launch_boxed_map<Op>(plan);
 }
 
 } // namespace opgen::gpu

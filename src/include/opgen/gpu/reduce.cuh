@@ -1,11 +1,25 @@
 // REDUCE on the GPU.
 #pragma once
 
+#include "reduce/boxed.cuh"
 #include "reduce/dense.cuh"
 #include "reduce/rows.cuh"
-#include "reduce/strided.cuh"
 
 namespace opgen::gpu {
+
+template <class Op> opgen_status reduce_a_layout(const opgen_plan *plan) {
+    using rows = row_reduction<Op>;
+    using state = typename rows::state;
+    opgen_layout room;
+    const opgen_layout &layout = *opgen_layout_of(plan, &room);
+    const opgen_row_shape shape =
+        opgen_shape_rows(plan, &layout, rows::width, rows::depth, sizeof(words<state>));
+    if (!shape.teams.team)
+        return launch_boxed_reduction<Op>(plan);
+    opgen_scratch scratch = {};
+    return launch<reduce_rows<Op>>(*plan, grid_of<state>(shape.teams, scratch),
+                                   rows(*plan, layout, shape), scratch);
+}
 
 template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
     const i64 most = most_blocks<Op>(plans);
@@ -15,8 +29,7 @@ template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
          plan++) {
         const auto list = dense_reduction<Op>::of(*plan);
         if (plan->layout || !is_aligned<dense_reduction<Op>::width>(list.from)) {
-            status = row_reduction<Op>::takes(*plan) ? launch_row_reduction<Op>(plan)
-                                                     : launch_strided_reduction<Op>(plan);
+            status = reduce_a_layout<Op>(plan);
             continue;
         }
         all.add(list, list.blocks(most));
@@ -32,7 +45,7 @@ template <class Op> opgen_status reduce(const opgen_plan *plans) {
     if constexpr (Op::opgen_ordered) {
         opgen_status status = OPGEN_OK;
         for (int at = 0; at < plans->count && status == OPGEN_OK; at++)
-            status = launch_strided_reduction<Op>(&plans[at]);
+            status = launch_boxed_reduction<Op>(&plans[at]);
         return status;
     } else {
         return reduce_in_any_order<Op>(plans);

@@ -1,8 +1,8 @@
 // SCAN on the GPU.
 #pragma once
 
+#include "scan/boxed.cuh"
 #include "scan/dense.cuh"
-#include "scan/strided.cuh"
 
 namespace opgen::gpu {
 
@@ -10,7 +10,7 @@ template <class Op> opgen_status scan(const opgen_plan *plan) {
     if constexpr (dense_scan<Op>::fits)
         if (!plan->layout)
             return launch_dense_scan<Op>(plan);
-    return launch_strided_scan<Op>(plan);
+    return launch_boxed_scan<Op>(plan);
 }
 
 } // namespace opgen::gpu

@@ -7,28 +7,34 @@ enum {
      * has no slow last wave, and more than four would leave too few registers. */
     OPGEN_RESIDENT_BLOCKS = 4,
 
-    /* MAP. Along a shorter axis, most of a tile would be empty. */
-    OPGEN_SHORTEST_TILED = 12,
+    OPGEN_FULL_WAVES = 85,
 
-    /* REDUCE. A thread makes this many loads, or the fewest if its team or the grid is short. */
-    OPGEN_REDUCE_LOADS = 16,
-    OPGEN_REDUCE_FEWEST_LOADS = 4,
-    /* So that a warp's loads lie side by side: in a narrow run, or a wide one where each resident
-     * block has this many items. */
-    OPGEN_REDUCE_NARROW_RUN = 8,
-    OPGEN_REDUCE_WIDE_RUN = 32,
-    OPGEN_REDUCE_ITEMS_FOR_WIDE = 4,
+    OPGEN_MAP_BOX_THREADS = 128,
+    OPGEN_MAP_BOX_BYTES = 24 << 10,
+    OPGEN_FOLD_BOX_BYTES = 36 << 10,
+    OPGEN_SMALLEST_BOX = 1024,
+    OPGEN_MANY_WAVES = 16,
+    OPGEN_BOXES_A_BLOCK = 4,
+    OPGEN_SHORTEST_STRETCH = 4,
 
-    /* SCAN. A block walks down its lines, given enough strips for each multiprocessor, or few
-     * chunks. Over more than the most, it would round worse than the tree of a split. */
-    OPGEN_SCAN_LOG_LINES = 5,
-    OPGEN_SCAN_ENOUGH_STRIPS = 2,
-    OPGEN_SCAN_FEWEST_SPLIT_CHUNKS = 4,
-    OPGEN_SCAN_MOST_WALKED_CHUNKS = 512,
-    /* A short scan with few lines takes them from an axis that is so many times longer. */
-    OPGEN_SCAN_SHORT = 1024,
-    OPGEN_SCAN_FEW_LINES = 8,
-    OPGEN_SCAN_WIDER_BY = 4,
+    OPGEN_FLAT_THREADS = 128,
+    OPGEN_FLAT_DEPTH = 2,
+    OPGEN_FLAT_ROUNDS = 2,
+    OPGEN_FLAT_UNSTEADY_ROUNDS = 1,
+    OPGEN_FLAT_LONG = 16 << 10,
+    OPGEN_FLAT_JUMPS = 1,
+
+    OPGEN_MOST_PARTIALS_A_THREAD = 64,
+    OPGEN_FEWEST_WHOLE_PACKS = 2,
+    OPGEN_FEWEST_UNEVEN_PACKS = 12,
+    OPGEN_PIECES_A_THREAD = 4,
+    OPGEN_REDUCE_RUN_BYTES = 128,
+    OPGEN_ENOUGH_GROUPS = 64,
+
+    OPGEN_SCAN_RUN_BYTES = 128,
+    OPGEN_SCAN_ENOUGH_GROUPS = 2,
+    OPGEN_SCAN_FEWEST_SPLIT_BOXES = 4,
+    OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
     /* SCATTER. A block adds all its bins to the target in the end, so it must fill them so often.
      */
@@ -49,6 +55,8 @@ namespace opgen::gpu::tuning {
 // In a shorter row, starting early would waste more than aligned packs gain.
 constexpr int packs_to_realign = 8;
 
+constexpr int box_depth = 4; // single elements
+
 // ---- MAP ----------------------------------------------------------------------------------------
 
 // One pack is fastest once a thread loads 32 bytes. With less, two gain 13% on gelu bf16 and cost
@@ -64,14 +72,6 @@ template <int width> struct regular_map {
     static constexpr int side = width >= 16 ? 128 : width >= 4 ? 64 : 32;
 };
 
-// A transposed f16 add gains 5% from 256 bytes to a side, over 128.
-template <int width> constexpr int strided_map_side = width >= 8 ? 128 : width == 4 ? 64 : 32;
-
-// Four passes over long rows gain 3% over two.
-constexpr int strided_map_passes(i64 packs) {
-    return packs >> 21 ? 4 : packs >> 19 ? 2 : 1;
-}
-
 // ---- REDUCE -------------------------------------------------------------------------------------
 
 template <int width, int bytes> struct dense_reduce {
@@ -84,12 +84,10 @@ template <int width, int bytes> struct dense_reduce {
 // A single call passes a batch's whole parameter too, and pays a little for its size.
 template <size_t list_bytes> constexpr int reduce_batch = power_of_two(2048 / list_bytes, 32);
 
-template <int width> constexpr int row_reduce_depth = width > 8 ? 2 : 4;
+template <int width, int bytes> constexpr int row_reduce_depth = width > 8 || bytes > 32 ? 2 : 4;
 
-// Each lane has an accumulator, and they must all fit in registers.
-template <size_t state_bytes>
-constexpr int strided_reduce_width = power_of_two(96 / state_bytes, 8);
-template <int bytes> constexpr int strided_reduce_depth = bytes > 16 ? 2 : 4;
+// That a thread of the last block has in flight.
+template <size_t state_bytes> constexpr int partials_at_once = state_bytes > 8 ? 4 : 8;
 
 // ---- SCAN ---------------------------------------------------------------------------------------
 
@@ -102,15 +100,6 @@ template <int width, int bytes, size_t state_bytes> struct dense_scan {
     static constexpr int unrolled = width > 4 ? 1 : 3;
     // Prefetching gains 11%; from 256 tiles ahead, L2 loses the data.
     static constexpr int tiles_ahead = 64;
-};
-
-template <size_t state_bytes> struct strided_scan {
-    static constexpr int depth = power_of_two(128 / state_bytes, 16); // of single elements
-
-    // The gaps in a tile. For 4-byte states, one for each 32 slots makes a scan of rows 8% faster.
-    static OPGEN_INLINE constexpr int gaps_before(int slot) {
-        return state_bytes <= 4 ? slot >> 5 : (slot >> 4) + (slot >> 7);
-    }
 };
 
 constexpr int poll_nanoseconds = 100;

@@ -22,16 +22,33 @@ struct divisor : opgen_divisor {
     }
 };
 
+struct short_divisor : opgen_short_divisor {
+    OPGEN_INLINE u32 quotient(u32 number) const {
+#if OPGEN_ARCH
+        return __umulhi(2 * number, reciprocal) >> shift;
+#else
+        return u32(u64(2 * number) * reciprocal >> 32) >> shift;
+#endif
+    }
+    OPGEN_INLINE u32 take_from(u32 &number) const {
+        const u32 whole = number;
+        number = quotient(whole);
+        return whole - number * value;
+    }
+};
+
 template <class Member, bool = is_walked<Member>> struct stride_of {
     i64 elements;
 
     static stride_of in(const int64_t *row) { return {row[traits<Member>::column]}; }
+    static OPGEN_INLINE stride_of equal_to(i64 elements) { return {elements}; }
 };
 
 template <class Member> struct stride_of<Member, false> {
     static constexpr i64 elements = 0;
 
     static stride_of in(const int64_t * /*row*/) { return {}; }
+    static OPGEN_INLINE stride_of equal_to(i64 /*elements*/) { return {}; }
 };
 
 template <class Group> struct strides;
@@ -39,6 +56,18 @@ template <class Group> struct strides;
 // One axis's stride for each member.
 template <class... Member> struct strides<group<Member...>> : stride_of<Member>... {
     static constexpr int columns[] = {traits<Member>::column..., -1}; // which is never empty
+
+    static constexpr int column_count = sizeof...(Member) + 1;
+
+    // For tables that have a row for each walked member, in order. They are never empty either.
+    static constexpr int rows = largest_of({(is_walked<Member> + ... + 0), 1});
+    template <class Which> static OPGEN_INLINE constexpr int row_of() {
+        int row = 0;
+        [[maybe_unused]] bool has_passed = false;
+        ((has_passed |= std::is_same_v<Member, Which>, row += is_walked<Member> && !has_passed),
+         ...);
+        return row;
+    }
 
     static strides in([[maybe_unused]] const int64_t *row) {
         return {stride_of<Member>::in(row)...};
@@ -49,6 +78,10 @@ template <class... Member> struct strides<group<Member...>> : stride_of<Member>.
     OPGEN_INLINE group<Member...> move([[maybe_unused]] const group<Member...> &at,
                                        [[maybe_unused]] i64 steps) const {
         return {moved(member<Member>(at), steps * of<Member>())...};
+    }
+    OPGEN_INLINE strides plus([[maybe_unused]] const strides &other,
+                              [[maybe_unused]] i64 times) const {
+        return {stride_of<Member>::equal_to(of<Member>() + times * other.template of<Member>())...};
     }
     OPGEN_INLINE bool are_all_one() const {
         return ((!is_walked<Member> || of<Member>() == 1) && ...);
@@ -66,8 +99,8 @@ template <class Group> struct axes {
     } axis[OPGEN_MAX_RANK];
 
     explicit axes(const opgen_axes &planned) : rank(planned.rank) {
-        constexpr auto &columns = strides<Group>::columns;
-        opgen_pack_axes(&planned, columns, sizeof columns / sizeof *columns, axis, sizeof *axis);
+        opgen_pack_axes(&planned, strides<Group>::columns, strides<Group>::column_count, axis,
+                        sizeof *axis);
     }
 
     // `index` counts through the axes from `first` outwards.

@@ -2,6 +2,8 @@
 // combines them in the order of their places. Nobody waits, and the result repeats bit for bit.
 #pragma once
 
+#include "launch.cuh"
+
 #include <opgen/gpu/team/totals.cuh>
 
 namespace opgen::gpu {
@@ -41,32 +43,38 @@ __device__ __forceinline__ bool is_last_to_arrive(u32 *counter, u32 count) {
     return __syncthreads_or(is_last);
 }
 
-// Returns false in all but the last block of the group, which gets every block's states in `acc`.
-template <class Fold, class State, int Width>
-__device__ __forceinline__ bool meet_other_blocks(const Fold &clauses, State (&acc)[Width],
-                                                  int used_lanes, const opgen_reduce_shape &shape,
-                                                  const seat &own, const opgen_scratch &scratch) {
-    const int per_block = shape.items * used_lanes;
-    const partials<State> posted(scratch,
-                                 i64(own.group) * shape.splits * per_block + own.item * used_lanes);
-    OPGEN_UNROLL
-    for (int lane = 0; lane < Width; lane++) {
-        if (own.member == 0 && lane < used_lanes)
-            posted.put(own.split * per_block + lane, acc[lane]);
-        acc[lane] = clauses.identity();
+// Gives a team's first thread the total of its item, over all the blocks that share it. Returns
+// false in all of those but the last.
+template <class Fold, class State>
+__device__ __forceinline__ bool finish_item(const Fold &clauses, State &acc,
+                                            const opgen_teams &teams, const seat &own,
+                                            const opgen_scratch &scratch) {
+    OPGEN_NO_UNROLL
+    for (bool is_final = teams.splits == 1;; is_final = true) {
+        acc = team_total(clauses, acc, teams.team, own.spacing);
+        if (is_final)
+            return true;
+        const partials<State> posted(scratch,
+                                     i64(own.group) * teams.splits * teams.items + own.item);
+        if (own.member == 0)
+            posted.put(own.split * teams.items, acc);
+        if (!is_last_to_arrive(scratch.counters + own.group, teams.splits))
+            return false;
+        const int each = (teams.splits + teams.team - 1) >> (__ffs(teams.team) - 1),
+                  end = smaller(teams.splits, (own.member + 1) * each);
+        acc = clauses.identity();
+#pragma unroll(tuning::partials_at_once <sizeof(State)>)
+        for (int split = own.member * each; split < end; split++)
+            acc = clauses.combine(acc, posted.get(split * teams.items));
     }
-    if (!is_last_to_arrive(scratch.counters + own.group, shape.splits))
-        return false;
-    const int each = (shape.splits + shape.team - 1) / shape.team,
-              end = smaller(shape.splits, (own.member + 1) * each);
-#pragma unroll 2
-    for (int split = own.member * each; split < end; split++) {
-        OPGEN_UNROLL
-        for (int lane = 0; lane < Width; lane++)
-            if (lane < used_lanes)
-                acc[lane] = clauses.combine(acc[lane], posted.get(split * per_block + lane));
-    }
-    return true;
+}
+
+// For a kernel that calls finish_item().
+template <class State> grid grid_of(const opgen_teams &teams, opgen_scratch &scratch) {
+    grid shape = {teams.groups * teams.splits};
+    shape.scratch = teams.splits > 1 ? &scratch : nullptr;
+    shape.partial_bytes = shape.blocks * teams.items * sizeof(words<State>);
+    return shape;
 }
 
 } // namespace opgen::gpu

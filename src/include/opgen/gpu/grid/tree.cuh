@@ -20,13 +20,13 @@ __device__ __forceinline__ u32 take_ticket(u32 *counter) {
     return ticket;
 }
 
-// Every function is for a whole warp.
 template <class State> struct tree {
     static constexpr int radix_bits = 5, levels = 7; // enough for 2^31 tiles
     static constexpr int node_words = words<State>::count;
 
     u64 *board;
     u32 epoch, tiles;
+    int lines = 1; // whose trees are interleaved
 
     // With `level` left out, the size of the whole tree.
     static OPGEN_INLINE size_t words_below(u32 tiles, int level = levels) {
@@ -36,11 +36,13 @@ template <class State> struct tree {
         return nodes * node_words;
     }
 
+    // This and the next are for a whole warp.
     template <class Fold>
     __device__ __forceinline__ void publish(const Fold &fold, u32 tile, State total) const {
         OPGEN_NO_UNROLL
         for (int level = 0;; level++, tile >>= radix_bits) {
-            post(level, tile, total);
+            if (lane_id() == 0)
+                post(level, tile, total);
             if (tile % warp_size != warp_size - 1)
                 return;
             total = fold.combine(earlier_siblings(fold, level, tile), total);
@@ -54,9 +56,8 @@ template <class State> struct tree {
         return node % warp_size ? earlier_siblings(fold, level, node) : fold.identity();
     }
 
-  private:
     __device__ __forceinline__ u64 *words_of(int level, u32 node) const {
-        return board + words_below(tiles, level) + size_t(node) * node_words;
+        return board + (words_below(tiles, level) + size_t(node) * node_words) * lines;
     }
 
     // Each word carries the epoch, so that no fence is needed, and no clearing between calls.
@@ -65,9 +66,8 @@ template <class State> struct tree {
         u64 *to = words_of(level, node);
         OPGEN_UNROLL
         for (int at = 0; at < node_words; at++)
-            if (lane_id() == 0)
-                asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + at),
-                             "l"(u64(epoch) << 32 | packed.word[at]));
+            asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + at),
+                         "l"(u64(epoch) << 32 | packed.word[at]));
     }
 
     __device__ __forceinline__ State await(const u64 *from) const {
@@ -86,6 +86,7 @@ template <class State> struct tree {
         }
     }
 
+  private:
     template <class Fold>
     __device__ __forceinline__ State earlier_siblings(const Fold &fold, int level, u32 node) const {
         const u32 sibling = node / warp_size * warp_size + lane_id();
@@ -93,6 +94,36 @@ template <class State> struct tree {
         return from_lane(warp_scan(fold, own), int(node % warp_size) - 1);
     }
 };
+
+// For a block with several lines, each with a team. Given a line's total in this block, returns
+// the state before its first element here. The team shares out the siblings at each level.
+template <class Fold, class State>
+__device__ __forceinline__ State state_before_split(const Fold &clauses, State total,
+                                                    const opgen_teams &teams, const seat &own,
+                                                    const opgen_scratch &scratch) {
+    const size_t start = own.group * tree<State>::words_below(teams.splits) * teams.items;
+    const tree<State> all = {scratch.board + start + own.item * tree<State>::node_words,
+                             scratch.epoch, u32(teams.splits), teams.items};
+    const u32 each = (warp_size + teams.team - 1) >> (__ffs(teams.team) - 1);
+    State before = clauses.identity();
+    bool posts = own.member == 0;
+    OPGEN_NO_UNROLL
+    for (u32 level = 0, node = own.split;; level++, node >>= tree<State>::radix_bits) {
+        if (posts)
+            all.post(level, node, total);
+        if (node == 0)
+            return before;
+        const u32 first = node / warp_size * warp_size + own.member * each;
+        State part = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (u32 sibling = first; sibling < smaller(first + each, node); sibling++)
+            part = clauses.combine(part, all.await(all.words_of(level, sibling)));
+        part = team_scan(clauses, part, teams.team, own.spacing).whole;
+        before = clauses.combine(part, before);
+        total = clauses.combine(part, total);
+        posts &= node % warp_size == warp_size - 1;
+    }
+}
 
 // Given each warp's total, returns the state before this warp's first element.
 template <class Fold, class State>

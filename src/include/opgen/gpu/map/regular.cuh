@@ -40,8 +40,10 @@ template <class Op> struct regular_map {
 
     regular_map(const opgen_plan &plan, const opgen_layout &layout)
         : origin(arguments::bind(plan)), all(layout.kept, true, false), tiles(plan, layout),
-          applies(layout.kept.extent[0] % width == 0 && layout.kept.size > 1 &&
-                  all.packs <= INT32_MAX) {
+          applies(
+              layout.kept.extent[0] % width == 0 && layout.kept.size > 1 &&
+              all.packs <= INT32_MAX && fills_tiles(layout.kept) &&
+              !(opgen_queue_device(plan.queue)->forced & (OPGEN_FORCE_BOXES | OPGEN_FORCE_ALONG))) {
         choose_ways(origin, layout.kept);
     }
 
@@ -58,6 +60,10 @@ template <class Op> struct regular_map {
     }
 
   private:
+    bool fills_tiles(const opgen_axes &planned) const {
+        return tiles.blocks * side * tile::template side<1> <= planned.size * 4 / 3;
+    }
+
     template <class... Member>
     void choose_ways([[maybe_unused]] const group<Member...> &arrays,
                      [[maybe_unused]] const opgen_axes &planned) {

@@ -11,7 +11,6 @@ namespace opgen::gpu {
 // by one pack, so that the packs which a warp gathers along axis 0 lie in different banks.
 template <int Width, int Side0, int Side1> struct tile_shape {
     template <int Axis> static constexpr int side = Axis == 0 ? Side0 : Side1;
-    static constexpr int passes = Side0 * Side1 / Width / OPGEN_THREADS;
     static constexpr int elements = Side0 * Side1 + Side0;
 
     // A thread's pack in one pass: its start along the axis that it runs on, and its row.
@@ -36,7 +35,6 @@ template <class Group, class Shape> struct staging;
 
 template <class... Member, class Shape>
 struct staging<group<Member...>, Shape> : staged_at<Member>... {
-    static constexpr int width = traits<group<Member...>>::width;
     int bytes = 0;
 
     staging([[maybe_unused]] u32 transposed, [[maybe_unused]] int room) {
@@ -44,18 +42,10 @@ struct staging<group<Member...>, Shape> : staged_at<Member>... {
     }
 
     template <class Which> __device__ __forceinline__ auto *tile_of() const {
-        extern __shared__ uint4 tiles[];
-        char *start = reinterpret_cast<char *>(tiles) + staged_at<Which>::byte;
+        char *start = shared_memory() + staged_at<Which>::byte;
         return reinterpret_cast<bits_t<typename traits<Which>::stored> *>(start);
     }
     template <class Which> OPGEN_INLINE bool has() const { return staged_at<Which>::byte >= 0; }
-
-    // Copies one pack of each staged array, whose lanes are `stride` apart.
-    __device__ __forceinline__ void fill([[maybe_unused]] const place<group<Member...>> &from,
-                                         [[maybe_unused]] const strides<group<Member...>> &stride,
-                                         [[maybe_unused]] int offset) const {
-        (fill_one(member<Member>(from.at), stride.template of<Member>(), from.lanes, offset), ...);
-    }
 
   private:
     template <class Which> void claim([[maybe_unused]] u32 transposed, [[maybe_unused]] int room) {
@@ -63,22 +53,6 @@ struct staging<group<Member...>, Shape> : staged_at<Member>... {
             constexpr int own = Shape::elements * traits<Which>::size;
             if (transposed >> traits<Which>::column & 1 && bytes + own <= room)
                 staged_at<Which>::byte = std::exchange(bytes, bytes + own);
-        }
-    }
-
-    template <class Which>
-    __device__ __forceinline__ void fill_one([[maybe_unused]] const Which &from,
-                                             [[maybe_unused]] i64 step, [[maybe_unused]] u32 lanes,
-                                             [[maybe_unused]] int offset) const {
-        if constexpr (traits<Which>::is_read) {
-            if (!has<Which>())
-                return;
-            using S = typename traits<Which>::stored;
-            auto *to = reinterpret_cast<pack<S, width> *>(tile_of<Which>() + offset);
-            if (lanes == (1U << width) - 1 && step == 1 && misalignment<width>(from) == 0)
-                start_copy(to, from.data);
-            else
-                *to = gather<S, width>(from.data, step, lanes);
         }
     }
 };
@@ -115,39 +89,6 @@ template <class Group, class Shape> struct tiling : staging<Group, Shape>, tile_
         const i64 a = counts[0].take_from(outer) * Shape::template side<0>,
                   b = counts[1].take_from(outer) * Shape::template side<1>;
         return {walked.locate(origin, outer, is_used() ? 2 : OPGEN_MAX_RANK), {a, b}};
-    }
-
-    template <int Axis>
-    __device__ __forceinline__ place<Group> find(const axes<Group> &walked, const corner &from,
-                                                 int pass) const {
-        const auto &along = walked.axis[Axis], &other = walked.axis[1 - Axis];
-        const int2 inside = Shape::template coordinates<Axis>(pass);
-        const i64 column = from.start[Axis] + inside.x, row = from.start[1 - Axis] + inside.y;
-        const i64 length = row < i64(other.extent.value) ? i64(along.extent.value) : 0;
-        return place_in_row(along.stride.move(other.stride.move(from.at, row), column), column,
-                            length, this->width);
-    }
-
-    // Starts the copies. await_copies() and a barrier end them.
-    __device__ __forceinline__ void stage(const axes<Group> &walked, const corner &from) const {
-        OPGEN_NO_UNROLL
-        for (int pass = 0; pass < Shape::passes; pass++)
-            this->fill(find<1>(walked, from, pass), walked.axis[1].stride,
-                       Shape::template offset<1>(pass));
-    }
-};
-
-// A pack whose staged arrays come from their tiles.
-template <class Group, class Shape> struct tile_site : row_site<Group> {
-    const staging<Group, Shape> &staged;
-    int offset;
-
-    template <int Width, class Member>
-    __device__ __forceinline__ auto load(const Member &at) const {
-        if (!staged.template has<Member>())
-            return row_site<Group>::template load<Width>(at);
-        return gather<typename traits<Member>::stored, Width>(
-            staged.template tile_of<Member>() + offset, Shape::template side<1>, ~0U);
     }
 };
 

@@ -23,31 +23,26 @@ template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const
         *to = *static_cast<const Pack *>(from);
 }
 
+// The first 1 to 16 bytes of an aligned 16. The rest of those in shared memory may change too.
+__device__ __forceinline__ void start_partial_copy(char *to, const char *from, int bytes) {
+#if OPGEN_ARCH >= 800
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(u32(__cvta_generic_to_shared(to))),
+        "l"(from), "r"(bytes)
+        : "memory");
+#else
+    if (bytes == sizeof(uint4))
+        return start_copy(reinterpret_cast<uint4 *>(to), from);
+    OPGEN_NO_UNROLL
+    for (int at = 0; at < bytes; at++)
+        to[at] = from[at];
+#endif
+}
+
 __device__ __forceinline__ void await_copies() {
 #if OPGEN_ARCH >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-// A hint, which may name any address that the kernel could read.
-__device__ __forceinline__ void prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
-template <class Member>
-__device__ __forceinline__ void prefetch_read([[maybe_unused]] const Member &at,
-                                              [[maybe_unused]] i64 step) {
-    if constexpr (traits<Member>::is_read)
-        if (step == 1)
-            prefetch(at.data);
-}
-
-// The inputs that are contiguous along `stride`.
-template <class... Member>
-__device__ __forceinline__ void
-prefetch_reads([[maybe_unused]] const group<Member...> &at,
-               [[maybe_unused]] const strides<group<Member...>> &stride) {
-    (prefetch_read(member<Member>(at), stride.template of<Member>()), ...);
 }
 
 template <int Count, class Member>

@@ -38,6 +38,15 @@ __device__ __forceinline__ State block_total(const Fold &fold, State own) {
     return from_lane(warp_scan(fold, totals[lane_id() % warps], warps), warps - 1);
 }
 
+// Every thread's state.
+template <class State> __device__ __forceinline__ const State *posted_states(const State &own) {
+    __shared__ State posted[OPGEN_THREADS];
+    __syncthreads(); // the last caller may still be reading
+    posted[threadIdx.x] = own;
+    __syncthreads();
+    return posted;
+}
+
 // A team is `size` threads of the block, `spacing` apart; both are powers of two. Its first thread
 // gets the total. The whole block must call this.
 template <class Fold, class State>
@@ -48,10 +57,7 @@ __device__ __forceinline__ State team_total(const Fold &fold, State own, int siz
         own = fold.combine(own, from_above(own, distance));
     if (span <= warp_size || size == 1)
         return own;
-    __shared__ State posted[OPGEN_THREADS];
-    __syncthreads(); // the last call may still be reading
-    posted[threadIdx.x] = own;
-    __syncthreads();
+    const State *posted = posted_states(own);
     const int gap = spacing > warp_size ? spacing : warp_size;
     if ((int(threadIdx.x) & (span - 1)) < spacing) {
         OPGEN_NO_UNROLL
@@ -61,19 +67,50 @@ __device__ __forceinline__ State team_total(const Fold &fold, State own, int siz
     return own;
 }
 
+template <class State> struct team_prefix { State earlier, whole; };
+
+// What a team's earlier threads hold, and what they all do. The whole block must call this.
+template <class Fold, class State>
+__device__ __forceinline__ team_prefix<State> team_scan(const Fold &fold, State own, int size,
+                                                        int spacing) {
+    const int span = size * spacing, lanes = smaller(span, warp_size),
+              lane = lane_id() & (lanes - 1);
+    OPGEN_NO_UNROLL
+    for (int distance = spacing; distance < lanes; distance *= 2) {
+        const State earlier = from_below(own, distance);
+        if (lane >= distance)
+            own = fold.combine(earlier, own);
+    }
+    const State below = from_below(own, spacing & (warp_size - 1));
+    const State in_warp = lane >= spacing ? below : fold.identity();
+    const int last = int(threadIdx.x) | ((lanes - 1) & -spacing); // of the team, in this warp
+    if (span <= warp_size || size == 1)
+        return {in_warp, from_lane(own, last)};
+    const State *posted = posted_states(own);
+    const int gap = spacing > warp_size ? spacing : warp_size, warps_of_team = (span - 1) & -gap;
+    team_prefix<State> found = {fold.identity(), fold.identity()};
+    OPGEN_NO_UNROLL
+    for (int other = last & ~warps_of_team; other <= (last | warps_of_team); other += gap) {
+        found.earlier = other == last ? found.whole : found.earlier;
+        found.whole = fold.combine(found.whole, posted[other]);
+    }
+    return {fold.combine(found.earlier, in_warp), found.whole};
+}
+
 // Which item a thread works on, and which member of that item's team it is.
 struct seat {
-    int item, member, split;
+    int item, member, spacing, split;
     u32 group;
 
-    __device__ __forceinline__ explicit seat(const opgen_reduce_shape &shape) {
-        const int inner = shape.across ? shape.items : shape.team;
+    __device__ __forceinline__ seat(const opgen_teams &teams, u32 block) {
+        const int inner = teams.across ? teams.items : teams.team;
         const int low = int(threadIdx.x) & (inner - 1),
                   high = int(threadIdx.x) >> (__ffs(inner) - 1);
-        item = shape.across ? low : high;
-        member = shape.across ? high : low;
-        split = shape.splits > 1 ? int(blockIdx.x / u32(shape.groups)) : 0;
-        group = blockIdx.x - split * u32(shape.groups);
+        item = teams.across ? low : high;
+        member = teams.across ? high : low;
+        spacing = teams.across ? teams.items : 1;
+        split = teams.splits > 1 ? int(block / u32(teams.groups)) : 0;
+        group = block - split * u32(teams.groups);
     }
 };
 

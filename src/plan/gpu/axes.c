@@ -1,14 +1,20 @@
 // A layout's axes, in the forms that kernels take. In a template, this would be compiled again for
 // each operator and type.
-#include <opgen/plan.h>
+#include "gpu.h"
 
 #include <string.h>
 
 opgen_divisor opgen_divisor_of(int64_t value) {
     uint64_t d = value > 1 ? (uint64_t)value : 1;
-    int shift = d == 1 ? 0 : 64 - __builtin_clzll(d - 1);
+    int shift = log2_up((int64_t)d);
     __uint128_t scaled = (__uint128_t)1 << (63 + shift);
     return (opgen_divisor){d, (uint64_t)((scaled + d - 1) / d), shift};
+}
+
+opgen_short_divisor opgen_short_divisor_of(int64_t value) {
+    uint64_t d = value > 1 ? (uint64_t)value : 1;
+    int shift = log2_up((int64_t)d);
+    return (opgen_short_divisor){d, (uint32_t)(((1ULL << (31 + shift)) + d - 1) / d), shift};
 }
 
 void opgen_pack_axes(const opgen_axes *axes, const int *columns, int count, void *packed,

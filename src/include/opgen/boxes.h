@@ -1,0 +1,71 @@
+/* How the general GPU kernels cut a layout into boxes. Private to one library, as plan.h is.
+ *
+ * A box is a few thousand elements, with a side along each axis. It passes through shared memory,
+ * where each array has an image of its part. Threads copy an image in the array's own order, in
+ * aligned chunks, and compute in any order that they like. So memory sees whole sectors, however
+ * short, odd or permuted the axes are. */
+#pragma once
+
+#include <opgen/plan.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The folded axes come first, then the kept ones. A set of axes has a bit for each. */
+enum { OPGEN_BOX_AXES = OPGEN_MAX_RANK + 1, OPGEN_CHUNK_BYTES = 16 };
+
+typedef struct opgen_box_axis {
+    opgen_divisor boxes;
+    opgen_short_divisor side;
+    opgen_short_divisor threads; /* that stand side by side along it */
+    int last_side;
+} opgen_box_axis;
+
+/* How threads cover a box's folded axes, or its kept ones. Each takes a line along one axis. */
+typedef struct opgen_sweep {
+    uint32_t spread; /* the axes with several threads */
+    int threads, axis;
+    /* The k-th thread along that axis starts at k * spacing, and ends within `reach` of there. */
+    int spacing, step, reach;
+} opgen_sweep;
+
+/* Bytes that are copied together: the elements of a box that lie close in memory. */
+typedef struct opgen_run {
+    int bytes, lead; /* of which so many come before the first element, if strides are negative */
+} opgen_run;
+
+/* An array, or a body's `i`. An address and its place in the image are equal modulo a chunk. */
+typedef struct opgen_image {
+    int64_t origin;
+    int64_t stride[OPGEN_BOX_AXES]; /* in elements */
+    int pitch[OPGEN_BOX_AXES];      /* its stride within the image */
+    int size;                       /* of an element */
+    bool is_loaded, is_stored, has_partial_chunks;
+    int start, spare; /* in shared memory; and how far on is the image that the next box fills */
+
+    /* The second of each pair is for the last box along the axis. */
+    int run_axis, outer_axis;
+    opgen_run run[2];
+    int runs[2];
+    uint32_t middle;            /* the axes along which runs repeat, but for the outer one */
+    opgen_short_divisor chunks; /* the most that a run touches */
+} opgen_image;
+
+typedef struct opgen_boxes {
+    opgen_teams teams; /* a group's items are the lines of `kept`, and members those of `folded` */
+    opgen_sweep folded, kept;
+    int64_t count, per_fold; /* in all, and along the folded axes */
+    int64_t per_block;
+    uint32_t cut; /* the axes with several boxes */
+    int threads, shared_bytes;
+    opgen_box_axis axis[OPGEN_BOX_AXES];
+} opgen_boxes;
+
+/* Writes an image for each column that is not -1. A MAP's state has no bytes. */
+void opgen_cut_into_boxes(const opgen_plan *plan, const int *columns, int count, size_t state_bytes,
+                          opgen_boxes *boxes, opgen_image *images);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,176 @@
+// A block's walk through its boxes, and a thread's lines within them. boxes.h has the idea.
+#pragma once
+
+#include "images.cuh"
+
+namespace opgen::gpu {
+
+// A thread's place among the folded axes of any box, or among the kept ones.
+template <class Group> struct stand {
+    strides<Group> offset;
+    int first;   // along its line
+    u32 missing; // the axes whose last box ends before this place
+};
+
+// Elements of a box that one thread takes in turn.
+template <class Group> struct line {
+    Group at;
+    strides<Group> stride; // from one to the next
+    int left, step;        // along the axis
+
+    OPGEN_INLINE bool has(int count) const { return left > (count - 1) * step; }
+    OPGEN_INLINE Group operator[](int k) const { return stride.move(at, k); }
+    OPGEN_INLINE void drop(int count) {
+        at = stride.move(at, count);
+        left -= count * step;
+    }
+};
+
+template <class Group, bool StagesOutputs> struct boxed;
+
+// Without StagesOutputs, outputs are written straight to global memory.
+template <class... Member, bool StagesOutputs>
+struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
+    using members = group<Member...>;
+    using steps = strides<members>;
+    static constexpr int rows = steps::rows;
+
+    struct box {
+        image_corner corners[rows];
+        u32 last_along;
+    };
+
+    members origin;
+    opgen_image images[rows];
+
+    boxed(const opgen_plan &plan, size_t state_bytes) : origin(members::bind(plan)) {
+        if constexpr (!(is_walked<Member> || ...))
+            images[0] = {};
+        opgen_cut_into_boxes(&plan, steps::columns, steps::column_count, state_bytes, this, images);
+    }
+
+    i64 blocks() const { return teams.groups * teams.splits; }
+
+    // Calls visit(box, ends_fold) for each of a block's boxes. While one is visited, the next one
+    // arrives, and the corners of the one after that are worked out.
+    template <class Visit>
+    __device__ __forceinline__ void walk(u32 group, int split, Visit visit) const {
+        __shared__ box ring[3];
+        const i64 span = per_fold > 1 ? per_fold : per_block;
+        const i64 first = group * span + split * per_block;
+        const int own = int(smaller(smaller((group + 1) * span, count) - first, per_block));
+        OPGEN_NO_UNROLL
+        for (int k = -2, now = 1; k < own; k++) {
+            const int next = now == 2 ? 0 : now + 1, later = now == 0 ? 2 : now - 1;
+            if (k >= -1) {
+                await_copies();
+                __syncthreads();
+            }
+            if (k >= -1 && k + 1 < own)
+                copy<false>(ring[next]);
+            if (k + 2 < own && threadIdx.x < rows)
+                find(ring[later], first + k + 2, k & 1);
+            if (k >= 0)
+                visit(ring[now], k + 1 == own || per_fold == 1);
+            if (k >= 0 && StagesOutputs) {
+                __syncthreads();
+                copy<true>(ring[now]);
+            }
+            now = next;
+        }
+    }
+
+    __device__ __forceinline__ stand<members> stand_of(const opgen_sweep &sweep, u32 thread) const {
+        stand<members> own = {{}, thread < u32(sweep.threads) ? 0 : 1 << 30, 0};
+        OPGEN_NO_UNROLL
+        for (u32 left = own.first ? 0 : sweep.spread; left; left &= left - 1) {
+            const int along = lowest_axis(left);
+            int place = int(short_divisor{axis[along].threads}.take_from(thread));
+            if (along == sweep.axis)
+                own.first = place *= sweep.spacing;
+            else
+                own.missing |= u32(place >= axis[along].last_side) << along;
+            own.offset = own.offset.plus(steps_along(along), place);
+        }
+        return own;
+    }
+
+    __device__ __forceinline__ members corner_of([[maybe_unused]] const box &in) const {
+        return {corner_of_one<Member>(in)...};
+    }
+
+    __device__ __forceinline__ line<members> line_of(const box &in, const opgen_sweep &sweep,
+                                                     const stand<members> &own,
+                                                     const members &from) const {
+        const int left =
+            smaller(side_of(*this, sweep.axis, in.last_along) - own.first, sweep.reach);
+        return {own.offset.move(from, 1), steps{}.plus(steps_along(sweep.axis), sweep.step),
+                own.missing & in.last_along ? 0 : left, sweep.step};
+    }
+
+  private:
+    template <class Which>
+    static constexpr bool is_staged = is_array<Which> && (StagesOutputs || traits<Which>::is_read);
+
+    __device__ __forceinline__ steps steps_along([[maybe_unused]] int along) const {
+        return {stride_of<Member>::equal_to(step_along<Member>(along))...};
+    }
+
+    template <class Which>
+    __device__ __forceinline__ i64 step_along([[maybe_unused]] int along) const {
+        if constexpr (is_staged<Which>)
+            return images[steps::template row_of<Which>()].pitch[along];
+        else if constexpr (is_walked<Which>)
+            return images[steps::template row_of<Which>()].stride[along];
+        else
+            return 0;
+    }
+
+    template <class Which>
+    __device__ __forceinline__ Which corner_of_one([[maybe_unused]] const box &in) const {
+        constexpr int row = steps::template row_of<Which>();
+        if constexpr (is_staged<Which>)
+            return {reinterpret_cast<decltype(Which::data)>(shared_memory() +
+                                                            in.corners[row].first_element)};
+        else if constexpr (is_array<Which>) // with in_global_memory(), nvcc 13.0 never finishes
+            return {reinterpret_cast<decltype(Which::data)>(in.corners[row].global)};
+        else if constexpr (is_walked<Which>)
+            return {in.corners[row].global};
+        else
+            return member<Which>(origin);
+    }
+
+    // A thread for each image.
+    __device__ __forceinline__ void find(box &found, i64 number, bool takes_spare) const {
+        const opgen_image &image = images[threadIdx.x];
+        i64 offset = 0;
+        u32 last_along = 0;
+        OPGEN_NO_UNROLL
+        for (u32 left = cut; left; left &= left - 1) {
+            const int along = lowest_axis(left);
+            const i64 place = divisor{axis[along].boxes}.take_from(number);
+            last_along |= u32(u64(place) + 1 == axis[along].boxes.value) << along;
+            offset += place * axis[along].side.value * image.stride[along];
+        }
+        const int lead = image.run[last_along >> image.run_axis & 1].lead;
+        const i64 global = image.origin + offset * image.size - lead;
+        const int shared =
+            image.start + takes_spare * image.spare + int(global & (OPGEN_CHUNK_BYTES - 1));
+        found.corners[threadIdx.x] = {global, shared, shared + lead};
+        if (threadIdx.x == 0)
+            found.last_along = last_along;
+    }
+
+    template <bool Stores> __device__ __forceinline__ void copy(const box &in) const {
+        OPGEN_NO_UNROLL
+        for (int row = 0; row < rows; row++) {
+            const image_copier copier = {*this, images[row], in.corners[row], in.last_along};
+            if (Stores && images[row].is_stored)
+                copier.store();
+            if (!Stores && images[row].is_loaded)
+                copier.start_loading();
+        }
+    }
+};
+
+} // namespace opgen::gpu

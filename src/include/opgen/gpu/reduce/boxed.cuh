@@ -1,0 +1,45 @@
+// REDUCE of any layout over any axes, from images in shared memory.
+#pragma once
+
+#include <opgen/gpu/grid/partials.cuh>
+#include <opgen/gpu/team/lines.cuh>
+#include <opgen/kernel/fold.hpp>
+
+namespace opgen::gpu {
+
+template <class Op> using boxed_reduction = boxed<typename fold<Op>::arrays, false>;
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
+    reduce_boxed(const __grid_constant__ boxed_reduction<Op> work,
+                 const typename Op::opgen_constants constants, const opgen_scratch scratch) {
+    await_stream();
+    const seat own(work.teams, blockIdx.x);
+    const fold<Op> clauses(constants);
+    auto acc = clauses.identity();
+    for_each_line(work, own, [&](const auto &elements, bool exists, bool ends_fold) {
+        auto part = total_of_line(clauses, elements);
+        if constexpr (Op::opgen_ordered) { // a team's parts of one box come before those of the
+                                           // next
+            part = team_total(clauses, part, work.teams.team, own.spacing);
+            part = own.member == 0 ? part : clauses.identity();
+        }
+        acc = clauses.combine(acc, part);
+        if (!ends_fold)
+            return;
+        if (finish_item(clauses, acc, work.teams, own, scratch) && exists && own.member == 0)
+            clauses.store(acc, elements.at);
+        acc = clauses.identity();
+    });
+}
+
+template <class Op> opgen_status launch_boxed_reduction(const opgen_plan *plan) {
+    using state = typename Op::opgen_state;
+    const boxed_reduction<Op> work(*plan, sizeof(words<state>));
+    opgen_scratch scratch = {};
+    grid shape = grid_of<state>(work.teams, scratch);
+    shape.shared_bytes = work.shared_bytes;
+    return launch<reduce_boxed<Op>>(*plan, shape, work, Op::opgen_constants::bind(*plan), scratch);
+}
+
+} // namespace opgen::gpu

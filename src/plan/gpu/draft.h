@@ -1,0 +1,53 @@
+// Boxes while they are being planned: their sides, then the images, then the threads.
+#pragma once
+
+#include "gpu.h"
+
+#include <opgen/boxes.h>
+
+// An array, or a body's `i`.
+typedef struct {
+    opgen_image *image;
+    int order[OPGEN_BOX_AXES]; // of the axes in memory, with those that it is broadcast along last
+    int64_t repeats;           // how many of the call's elements share each of its own
+} Column;
+
+typedef struct {
+    const opgen_plan *plan;
+    bool across;
+    int rank, folded_rank, count;
+    int64_t extent[OPGEN_BOX_AXES];
+    int side[OPGEN_BOX_AXES];
+    Column columns[OPGEN_MAX_ARGS + 1];
+} Draft;
+
+// What a box holds of the folded axes, or of the kept ones.
+typedef struct {
+    int first, end;
+    int volume;
+    int line_axis, lines; // threads loop along that axis, and stand side by side along the others
+    bool is_whole;
+} Section;
+
+static inline bool is_staged(const opgen_image *image) {
+    return image->is_loaded || image->is_stored;
+}
+
+static inline bool is_cut(const Draft *draft, int axis) {
+    return draft->side[axis] < draft->extent[axis];
+}
+
+static inline int last_side(const Draft *draft, int axis) {
+    return is_cut(draft, axis) ? (int)((draft->extent[axis] - 1) % draft->side[axis] + 1)
+                               : draft->side[axis];
+}
+
+// sides.c
+Section opgen_section_of(const Draft *draft, bool folded);
+void opgen_choose_sides(Draft *draft, int room);
+
+// images.c: returns the bytes of shared memory. With `has_spares`, a block takes several boxes.
+int opgen_lay_out_images(const Draft *draft, bool has_spares);
+
+// sweeps.c
+void opgen_place_threads(const Draft *draft, opgen_boxes *boxes);

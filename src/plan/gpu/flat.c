@@ -1,0 +1,107 @@
+// A MAP whose outputs are contiguous, as one run of packs that takes no notice of rows.
+#include "gpu.h"
+
+// Indices and offsets are 32 bits, with room for a thread's packs beyond the end.
+enum { LARGEST = INT32_MAX / 8 * 7 };
+
+// Returns false if the offsets are too large.
+static bool find_walk(const opgen_axes *axes, int column, opgen_flat_walk *walk) {
+    int64_t period = 1, continued = axes->stride[0][column], span = 0;
+    walk->step = (int)continued;
+    walk->jumps = 0;
+    for (int axis = 0; axis < axes->rank; axis++) {
+        int64_t stride = axes->stride[axis][column];
+        if (stride != continued) {
+            walk->jump[walk->jumps].period = opgen_short_divisor_of(period);
+            walk->jump[walk->jumps++].by = (int)(stride - continued);
+        }
+        continued = stride * axes->extent[axis];
+        period *= axes->extent[axis];
+        span += magnitude(continued);
+    }
+    return span <= LARGEST;
+}
+
+// After how many elements an array's values come round again.
+static int64_t period_of(const opgen_axes *axes, int column) {
+    int64_t period = axes->size;
+    for (int axis = axes->rank - 1; axis >= 0 && axes->stride[axis][column] == 0; axis--)
+        period /= axes->extent[axis];
+    return period;
+}
+
+static bool is_broadcast(const opgen_axes *axes, int column) {
+    for (int axis = 0; axis < axes->rank; axis++)
+        if (axes->stride[axis][column] == 0)
+            return true;
+    return false;
+}
+
+// The fewest packs that are whole periods and whole cache lines, and keep a block's threads apart.
+static int64_t spacing_for(int64_t period, int width) {
+    int64_t spacing = period >> smaller(__builtin_ctzll(period), log2_up(width));
+    while (spacing % 8 != 0 || spacing < OPGEN_FLAT_THREADS)
+        spacing *= 2;
+    return spacing;
+}
+
+static int first_written(const opgen_op *op) {
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (is_written(op, arg))
+            return arg;
+    return -1;
+}
+
+// Reading by single elements suits an input that is small, or in order and only shifted.
+static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column,
+                  const opgen_flat_walk *walk) {
+    if (column == OPGEN_POSITION)
+        return walk->jumps == 0;
+    if (walk->is_flat || is_written(plan->op, column))
+        return walk->is_flat;
+    return !(layout->transposed >> column & 1) &&
+           (is_broadcast(&layout->kept, column) || walk->jumps < OPGEN_FLAT_JUMPS);
+}
+
+static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {
+    int64_t stretches = divide_up(larger(shape->packs, 1), spacing * OPGEN_FLAT_DEPTH * rounds);
+    shape->spacing = opgen_short_divisor_of(spacing);
+    shape->rounds = rounds;
+    shape->blocks = divide_up(stretches * spacing, OPGEN_FLAT_THREADS);
+}
+
+opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                  const int *columns, int count, opgen_flat_walk *walks) {
+    const opgen_axes *axes = &layout->kept;
+    int leader = first_written(plan->op);
+    if (leader < 0 || axes->size > LARGEST || is_forced(plan, OPGEN_FORCE_BOXES))
+        return (opgen_flat_shape){0};
+    int offset = misalignment(plan, leader, width);
+    opgen_flat_shape shape = {.head = smaller(-offset & (width - 1), axes->size),
+                              .size = axes->size};
+    shape.packs = (shape.size - shape.head) / width;
+
+    bool is_long = shape.packs >= OPGEN_FLAT_LONG * processors(plan);
+    int rounds = is_long ? OPGEN_FLAT_ROUNDS : 1;
+    int64_t spacing = OPGEN_FLAT_THREADS, longest_period = 0;
+    for (const int *column = columns; column < columns + count; column++) {
+        if (*column < 0)
+            continue;
+        opgen_flat_walk *walk = walks++;
+        if (!find_walk(axes, *column, walk))
+            return (opgen_flat_shape){0};
+        walk->is_flat = *column != OPGEN_POSITION && walk->step == 1 && walk->jumps == 0 &&
+                        misalignment(plan, *column, width) == offset;
+        if (!suits(plan, layout, *column, walk))
+            return (opgen_flat_shape){0};
+        // Each period divides the longer ones, so the longest suits them all.
+        int64_t period = period_of(axes, *column), own = spacing_for(period, width);
+        walk->is_steady = own * OPGEN_FLAT_DEPTH * rounds <= shape.packs;
+        if (walk->is_steady && period > longest_period) {
+            longest_period = period;
+            spacing = own;
+        }
+    }
+    deal_out(&shape, spacing, longest_period ? rounds : OPGEN_FLAT_UNSTEADY_ROUNDS);
+    return shape;
+}

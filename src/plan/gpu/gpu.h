@@ -1,0 +1,52 @@
+// What the files share that deal a layout out to a GPU's blocks.
+#pragma once
+
+#include "../planner.h"
+
+#include <opgen/gpu/tuning.h>
+
+static inline int64_t divide_up(int64_t dividend, int64_t divisor) {
+    return (dividend + divisor - 1) / divisor;
+}
+
+static inline int64_t smaller(int64_t a, int64_t b) {
+    return a < b ? a : b;
+}
+
+static inline int64_t larger(int64_t a, int64_t b) {
+    return a > b ? a : b;
+}
+
+static inline int log2_up(int64_t x) {
+    return x <= 1 ? 0 : 64 - __builtin_clzll(x - 1);
+}
+
+static inline int64_t power_above(int64_t x) {
+    return 1LL << log2_up(x);
+}
+
+static inline int64_t power_below(int64_t x) {
+    return power_above(x / 2 + 1);
+}
+
+static inline int64_t processors(const opgen_plan *plan) {
+    return opgen_queue_device(plan->queue)->processors;
+}
+
+static inline int64_t resident_blocks(const opgen_plan *plan) {
+    return OPGEN_RESIDENT_BLOCKS * processors(plan);
+}
+
+// By how many elements an array starts past the start of a pack.
+static inline int misalignment(const opgen_plan *plan, int arg, int width) {
+    return (int)(plan->operands[arg].natural >> log2_up(size_of(plan->types[arg]))) & (width - 1);
+}
+
+// teams.c
+
+// Whether neighbours in memory belong to different results.
+bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout);
+
+// Among how many blocks a REDUCE shares each group, if there is work for `most`.
+int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t most,
+                       size_t state_bytes);

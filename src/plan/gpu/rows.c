@@ -1,0 +1,64 @@
+// How a REDUCE along contiguous rows is dealt out.
+#include "gpu.h"
+
+static bool steps_alike(const opgen_axes *axes, int a, int b, int width) {
+    int64_t differences = 0;
+    for (int axis = 0; axis < axes->rank; axis++)
+        differences |= axes->stride[axis][a] - axes->stride[axis][b];
+    return (differences & (width - 1)) == 0;
+}
+
+// Whether the inputs are contiguous along a row, and their packs start at the same elements.
+static bool has_rows_of_packs(const opgen_plan *plan, const opgen_layout *layout, int width) {
+    const int64_t *step = layout->folded.stride[0];
+    for (int arg = 0, first = -1; arg < plan->op->arg_count; arg++) {
+        if (!has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT))
+            continue;
+        first = first < 0 ? arg : first;
+        if (step[arg] != 1 || misalignment(plan, arg, width) != misalignment(plan, first, width) ||
+            !steps_alike(&layout->folded, arg, first, width) ||
+            !steps_alike(&layout->kept, arg, first, width))
+            return false;
+    }
+    return !plan->op->uses_position || step[OPGEN_POSITION] == 1;
+}
+
+static uint32_t inputs_of(const opgen_op *op) {
+    uint32_t inputs = 0;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        inputs |= (uint32_t)has_extent(op, arg, OPGEN_EXTENT_ELEMENT) << arg;
+    return inputs;
+}
+
+// A row's ends are read one element at a time, unless it is whole packs.
+static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, int width) {
+    int64_t length = layout->folded.extent[0];
+    uint32_t inputs = inputs_of(plan->op);
+    bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
+                    opgen_steps_by_packs(&layout->folded, inputs, width, 1);
+    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : OPGEN_FEWEST_UNEVEN_PACKS;
+    return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
+}
+
+opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                 int depth, size_t state_bytes) {
+    if (plan->n == 0 || is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ACROSS) ||
+        !has_rows_of_packs(plan, layout, width) || !are_long_enough(plan, layout, width))
+        return (opgen_row_shape){0};
+    int64_t length = layout->folded.extent[0], results = layout->kept.size;
+    int64_t loaders = larger(divide_up(length / width, depth), 1);
+    int64_t lanes = power_above(smaller(loaders, 32));
+    opgen_row_shape shape = {.log_lanes = log2_up(lanes),
+                             .pieces_per_row = opgen_divisor_of(divide_up(loaders, lanes))};
+    shape.pieces = plan->n / length * (int64_t)shape.pieces_per_row.value;
+
+    // Each thread should have a few pieces, and the rows of one warp may well be neighbours.
+    int64_t team = lanes * power_above(shape.pieces / OPGEN_PIECES_A_THREAD);
+    team = smaller(team, lanes < 32 && results >= 32 / lanes ? lanes : OPGEN_THREADS);
+    team = larger(team, OPGEN_THREADS >> smaller(log2_up(results), 8));
+    opgen_teams *teams = &shape.teams;
+    *teams = (opgen_teams){.items = (int)(OPGEN_THREADS / team), .team = (int)team};
+    teams->groups = divide_up(results, teams->items);
+    teams->splits = opgen_count_splits(plan, teams, shape.pieces * lanes / team, state_bytes);
+    return shape;
+}
