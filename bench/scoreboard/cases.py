@@ -14,6 +14,7 @@ Call = Callable[..., Any]
 Shape = tuple[int, ...]
 SIDE, NCHW, POINTS, DEPTH = 2**14, (64, 256, 128 * 128), 4096, 256
 DTYPES = {
+    "bool": torch.bool,
     "u8": torch.uint8,
     "i32": torch.int32,
     "f16": torch.float16,
@@ -237,18 +238,18 @@ FOLDS = {
 # ---- SCATTER and KERNEL. A scatter's time includes clearing its target.
 
 
-def histogram(x: Any) -> Any:
-    bins = (x * 256).long()
-    return bins.new_zeros(256).index_add_(0, bins, torch.ones_like(bins))
+def histogram(count: int, inputs: Call) -> Case:
+    def formula(x: Any) -> Any:
+        bins = (x.float() * count).long().flatten()
+        return bins.new_zeros(count).index_add_(0, bins, torch.ones_like(bins))
 
-
-HISTOGRAM = Case(
-    vectors(1),
-    histogram,
-    lambda ops: lambda x, out: ops.histogram(ops.fill(0, out=out), x, 0, 256),
-    lambda x, out: torch.histc(x, 256, 0, 1),
-    lambda x, out: cupy.histogram(x, 256, (0, 1))[0],
-)
+    return Case(
+        inputs,
+        formula,
+        lambda ops: lambda x, out: ops.histogram(ops.fill(0, out=out), x, 0, count),
+        lambda x, out: torch.histc(x, count, 0, 1),
+        lambda x, out: cupy.histogram(x, count, (0, 1))[0],
+    )
 
 
 def add_at(bins: int, equal_share: float = 0) -> Case:
@@ -258,7 +259,7 @@ def add_at(bins: int, equal_share: float = 0) -> Case:
 
     def by_torch(k: Any, x: Any, out: Any) -> Any:
         """bincount keeps a few bins in shared memory, and is many times faster for them."""
-        return torch.bincount(k, x, bins) if bins <= 256 else out.zero_().scatter_add_(0, k, x)
+        return torch.bincount(k, x, bins) if bins <= 4099 else out.zero_().scatter_add_(0, k, x)
 
     def by_cupy(k: Any, x: Any, out: Any) -> None:
         out.fill(0)
@@ -296,7 +297,7 @@ CASES = {
     **layouts("f16"),
     **layouts("f32"),
     **FOLDS,
-    "histogram f32, 256 bins": HISTOGRAM,
+    "histogram f32, 256 bins": histogram(256, vectors(1)),
     "add_at f32, 256 bins": add_at(256),
     "add_at f32, 2^20 bins": add_at(2**20),
     "add_at f32, 256 bins, 90% equal": add_at(256, 0.9),
