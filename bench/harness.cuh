@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <cub/version.cuh>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <functional>
@@ -196,7 +197,7 @@ inline void record(const std::string &name, int64_t n, double time, double of_co
             (long long)n, time, of_copy);
     if (peer_name)
         fprintf(file, R"(, "speedups": {"%s": %g})", peer_name, over_peer);
-    fputs("}\n", file);
+    fprintf(file, ", \"cub_version\": %d}\n", CUB_VERSION);
     fclose(file);
 }
 

@@ -6,7 +6,7 @@
 
 using namespace bench;
 
-constexpr int sizes[] = {10, 14, 18, 20, 22, 24, 26, 28};
+const std::vector<int> sizes = {10, 14, 18, 20, 22, 24, 26, 28};
 
 static target goal(int64_t n, bool is_add) {
     return {n >= (1 << 24) ? 0.98 : is_add && n <= (1 << 20) ? 1.3 : 0};
@@ -24,9 +24,10 @@ static void transform(Inputs inputs, Output output, int64_t n, F f) {
              : DeviceTransform::Transform(inputs, output, int(n), f, stream));
 }
 
-template <class T, class Typed> static void add(const std::string &name, Typed typed, double high) {
+template <class T, class Typed>
+static void add(const std::string &name, Typed typed, double high, const std::vector<int> &own) {
     const array<T> x(largest, 0, high), y(largest, 0, high), ours(largest), theirs(largest);
-    for (int size : sizes) {
+    for (int size : own) {
         const int64_t n = int64_t(1) << size;
         const contender opgen = [&](int serial) {
             const int64_t at = offset(serial, n);
@@ -108,10 +109,10 @@ static void adamw() {
 int main() {
     start("MAP");
     print_heading();
-    add<uint8_t>("add u8", ops_add_u8, 256);
-    add<__half>("add f16", ops_add_f16, 1);
-    add<float>("add f32", ops_add_f32, 1);
-    add<double>("add f64", ops_add_f64, 1);
+    add<uint8_t>("add u8", ops_add_u8, 256, {28});
+    add<__half>("add f16", ops_add_f16, 1, {28});
+    add<float>("add f32", ops_add_f32, 1, {14, 18, 22, 28});
+    add<double>("add f64", ops_add_f64, 1, {28});
     gelu();
     adamw();
 }

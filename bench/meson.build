@@ -1,8 +1,9 @@
 benchmark_options = {'dependencies': dependencies['ops'], 'build_by_default': false}
 benchmarks = [executable('bench-cpu', 'cpu.c', kwargs: benchmark_options)]
+cub = get_option('cub') == '' ? [] : ['-I' + get_option('cub')]
 foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
   benchmarks += executable('bench-' + suite, suite + '.cu',
-    cuda_args: rules['gencode'] + ['--extended-lambda'],
+    cuda_args: rules['gencode'] + cub + ['--extended-lambda'],
     kwargs: benchmark_options,
   )
 endforeach

@@ -1,24 +1,26 @@
-"""usage: python -m bench.scoreboard BUILD_FOLDER [WORDS THAT CHOOSE CASES]"""
+"""Times opgen beside its peers: on the scoreboard's rows, and on shapes drawn from a seed."""
 
+import argparse
 import dataclasses
 import json
 import multiprocessing
 import os
 import subprocess
-import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import TextIO
 
 import cupy
 import opgen
 import torch
 
-from . import peers, report
+from . import peers, report, shapes
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
-BYTES_A_WORKER = 12 << 30
+BYTES_A_WORKER = 10 << 30
+DRAWN, WORST = 150, 30
 
 
 def rows_from_c(build: Path) -> list[Row]:
@@ -31,29 +33,53 @@ def rows_from_c(build: Path) -> list[Row]:
 
 
 def warm_caches(rows: list[Row]) -> None:
+    torch.cuda.empty_cache()
     workers = min(os.cpu_count() or 1, torch.cuda.mem_get_info()[0] // BYTES_A_WORKER)
     print(f"\nCompiling the peers' kernels in {workers} processes", flush=True)
     with ProcessPoolExecutor(max(workers, 1), multiprocessing.get_context("spawn")) as pool:
-        list(pool.map(peers.warm_caches, reversed(rows)))  # the last are the slowest
+        list(pool.map(peers.warm_caches, reversed(rows)))  # the first are the quickest
 
 
-def main(build: Path, words: list[str]) -> None:
-    rows = [row for row in rows_from_c(build) if not words or any(w in row.case for w in words)]
-    warm_caches(rows)
+def measure(ops: opgen.Library, rows: list[Row], log: TextIO, eager_only: bool = False) -> None:
+    for row in rows:
+        peers.measure(ops, row, eager_only)
+        print(json.dumps(dataclasses.asdict(row)), file=log, flush=True)
+        print(f"{row.score:6.2f}x {row.best_peer:9} {row.size:7} {row.case}", flush=True)
+
+
+def setting(from_c: Row) -> str:
+    cub = f"{from_c.cub_version // 100_000}.{from_c.cub_version // 100 % 1000}"
+    return (
+        f"an {torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}, CUB {cub}, "
+        f"PyTorch {torch.__version__.split('+')[0]} and CuPy {cupy.__version__}"
+    )
+
+
+def main(build: Path, words: list[str], seed: int) -> None:
+    def chosen(rows: list[Row]) -> list[Row]:
+        return [row for row in rows if not words or any(word in row.case for word in words)]
+
+    from_c = rows_from_c(build)
+    rows = chosen(from_c + [Row.of(job) for job in shapes.FROM_MODELS])
+    drawn = chosen([Row.of(job) for job in shapes.draw(seed, DRAWN)])
     ops, folder = opgen.load(build / "libops.so"), build / "scoreboard"
     folder.mkdir(exist_ok=True)
     with (folder / "rows.jsonl").open("w") as log:
-        for row in rows:
-            peers.measure(ops, row)
-            print(json.dumps(dataclasses.asdict(row)), file=log, flush=True)
-            print(f"{row.case:34} {row.size:5} {row.score:6.2f}x {row.best_peer}", flush=True)
+        measure(ops, drawn, log, eager_only=True)
+        # A case is in danger where eager is close, or where the copy shows room to do better.
+        worst = sorted(drawn, key=lambda row: min(row.score, row.of_copy))[:WORST]
+        warm_caches(rows + worst)
+        measure(ops, rows + worst, log)
 
-    setting = f"an {torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}, "
-    setting += f"PyTorch {torch.__version__.split('+')[0]} and CuPy {cupy.__version__}"
-    (folder / "scoreboard.md").write_text(report.markdown(rows, setting))
+    (folder / "scoreboard.md").write_text(report.markdown(rows, drawn, seed, setting(from_c[0])))
     report.draw(rows, folder / "scoreboard.svg")
-    print("", *report.summary(rows), f"The table and the chart are in {folder}.", sep="\n")
+    print("", *report.summary(rows, drawn), f"The tables and the chart are in {folder}.", sep="\n")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve(), sys.argv[2:])
+    parser = argparse.ArgumentParser("python -m bench.scoreboard", description=__doc__)
+    parser.add_argument("build", type=Path, help="the build folder")
+    parser.add_argument("words", nargs="*", help="keeps the cases whose names hold any of these")
+    parser.add_argument("--seed", type=int, default=100)
+    given = parser.parse_intermixed_args()
+    main(given.build.resolve(), given.words, given.seed)

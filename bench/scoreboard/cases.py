@@ -173,7 +173,7 @@ def cumsum(inputs: Call, axis: int = 0) -> Case:
         lambda x: x.cumsum(axis, dtype=x.dtype),
         lambda ops: functools.partial(ops.cumsum, axis=axis),
         functools.partial(torch.cumsum, dim=axis),
-        lambda x, out: cupy.cumsum(x, axis if x.ndim > 1 else None, x.dtype, out),
+        lambda x, out=None: cupy.cumsum(x, axis if x.ndim > 1 else None, x.dtype, out),
     )
 
 

@@ -8,7 +8,6 @@ import torch
 from .cases import DTYPES, Call, Case, add_at, histogram, uniform
 from .shapes import Job, View
 
-
 # The formula, and eager PyTorch's single kernel for it, which takes out=.
 MAPS: dict[str, tuple[Call, Call]] = {
     "add": (torch.add, torch.add),
@@ -40,6 +39,13 @@ def random_view(view: View, t: str) -> Any:
     return sliced.permute([order.index(axis) for axis in range(len(order))])
 
 
+def fold_by_opgen(ops: Any, job: Job) -> Call:
+    fold = functools.partial(getattr(ops, job.op), axis=job.axes)
+    if (job.op, job.t) == ("sum", "u8"):  # PyTorch's is signed
+        return lambda x, out: fold(x, out=out.view(torch.uint64)).view(torch.int64)
+    return fold
+
+
 def case_of(job: Job) -> Case:
     def inputs(_: int) -> list[Any]:
         return [random_view(view, t) for view, t in zip(job.views, job.types, strict=True)]
@@ -55,9 +61,7 @@ def case_of(job: Job) -> Case:
     return Case(
         inputs,
         lambda x: fold(x, job.axes),
-        lambda ops: functools.partial(
-            getattr(ops, job.op), axis=job.axes if len(job.axes) > 1 else job.axes[0]
-        ),
+        lambda ops: fold_by_opgen(ops, job),
         lambda x, **out: fold(x, job.axes, **out),
         None,
     )

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 from unittest import mock
 
@@ -14,8 +15,9 @@ import torch._inductor.runtime.triton_heuristics
 from torch.utils._pytree import tree_leaves, tree_map
 
 from .cases import CASES, Call, Case, compile_alone
-from .rows import LARGEST_SMALL, Row
-from .timing import Contender, race
+from .jobs import case_of
+from .rows import Row
+from .timing import Contender, copies, race
 
 # Loose enough for every peer's order of summing. The C programs hold opgen to tighter ones.
 TOLERANCES = {torch.bfloat16: 1e-2, torch.float16: 2e-3, torch.float32: 1e-3, torch.float64: 1e-9}
@@ -41,9 +43,17 @@ def flat(result: Any) -> Any:
     return torch.cat([as_torch(part).reshape(-1) for part in tree_leaves(result)])
 
 
+def with_optional_out(formula: Call) -> Call:
+    def call(*inputs: Any, out: Any = None) -> Any:
+        result = formula(*inputs)
+        return result.contiguous() if out is None else out.copy_(result)
+
+    return call
+
+
 def peers_of(case: Case) -> dict[str, Call]:
     torch.compiler.reset()
-    compiled = case.compile() if case.compile else compile_alone(case.formula)
+    compiled = case.compile() if case.compile else compile_alone(with_optional_out(case.formula))
     peers = {"eager": case.eager, "compiled": compiled, "fused": case.fused, "CuPy": case.cupy}
     return {name: function for name, function in peers.items() if function}
 
@@ -51,26 +61,36 @@ def peers_of(case: Case) -> dict[str, Call]:
 def bind(name: str, function: Call, inputs: list[Any], out: Any) -> Callable[[], Any]:
     if name == "CuPy":
         inputs, out = tree_map(as_cupy, inputs), None if out is None else as_cupy(out)
-    if out is None or name == "compiled":
+    if out is None:
         return functools.partial(function, *inputs)
     if isinstance(function, cupy.ElementwiseKernel):
         return functools.partial(function, *inputs, out)
     return functools.partial(function, *inputs, out=out)
 
 
+@dataclass(frozen=True)
+class Form:
+    """One way to call opgen or a peer."""
+
+    name: str
+    function: Call
+    allocates: bool
+
+
 class Problem:
     """A row's data, and the result that is wanted of the first set of it."""
 
-    def __init__(self, case: Case, n: int, sets: int) -> None:
-        self.case, self.inputs = case, [case.inputs(n) for _ in range(sets)]
+    def __init__(self, row: Row, sets: int) -> None:
+        self.row, self.case = row, case_of(row.job) if row.job else CASES[row.case]
+        self.inputs = [self.case.inputs(row.n) for _ in range(sets)]
         widen = tree_map(lambda x: x.double() if x.is_floating_point() else x, self.first())
-        wanted = case.formula(*widen)
+        wanted = self.case.formula(*widen)
         self.wanted = flat(wanted)
-        floats = [x.dtype for x in tree_leaves(self.inputs[0]) if x.is_floating_point()]
-        self.dtype = floats[0] if self.wanted.is_floating_point() else self.wanted.dtype
+        if self.wanted.is_floating_point():
+            floats = [x.dtype for x in tree_leaves(self.inputs[0]) if x.is_floating_point()]
+            self.wanted = self.wanted.to(floats[0])
         self.outs = [
-            None if case.updates else torch.empty(wanted.shape, dtype=self.dtype, device="cuda")
-            for _ in range(sets)
+            None if self.case.updates else self.wanted.new_empty(wanted.shape) for _ in range(sets)
         ]
 
     def first(self) -> list[Any]:
@@ -80,28 +100,45 @@ class Problem:
         )
         return own
 
-    def check(self, name: str, function: Call) -> None:
-        inputs, out = self.first(), self.outs[0]
-        returned = bind(name, function, inputs, None if out is None else out.fill_(99))()
+    def forms(self, name: str, function: Call) -> list[Form]:
+        """In a small row each contender counts with the faster of its two. In a large one the host's
+        time is hidden, so torch.compile allocates for nothing, which spares it any extra copy."""
+        if self.row.is_large or self.case.updates:
+            return [Form(name, function, allocates=name == "compiled")]
+        return [Form(name, function, allocates) for allocates in (False, True)]
+
+    def check(self, form: Form) -> None:
+        inputs, out = self.first(), None if form.allocates else self.outs[0]
+        returned = bind(form.name, form.function, inputs, None if out is None else out.fill_(99))()
         got = flat(inputs[0] if self.case.updates else out if returned is None else returned)
-        error = (got.double() - self.wanted).norm() / self.wanted.double().norm()
-        if not error <= TOLERANCES.get(self.dtype, 0):
+        if torch.equal(got.to(self.wanted.dtype), self.wanted):
+            return
+        wanted = self.wanted.double()
+        error = (got.double() - wanted).norm() / wanted.norm()
+        if not error <= TOLERANCES.get(self.wanted.dtype, 0):
             raise ArithmeticError(f"its relative error is {error:.1e}")
 
-    def calls(self, name: str, function: Call) -> list[Callable[[], Any]]:
-        return [bind(name, function, *data) for data in zip(self.inputs, self.outs, strict=True)]
+    def contender(self, form: Form) -> Contender:
+        calls = [
+            bind(form.name, form.function, inputs, None if form.allocates else out)
+            for inputs, out in zip(self.inputs, self.outs, strict=True)
+        ]
+        return Contender(calls, self.row.is_large)
 
 
-def working_peers(problem: Problem, row: Row) -> dict[str, Call]:
-    """A peer that fails or is wrong is reported, and not timed."""
-    peers = peers_of(problem.case)
-    for name, function in list(peers.items()):
+def working_forms(problem: Problem, peers: dict[str, Call]) -> list[Form]:
+    """A peer that fails is reported, and not timed. One that is inaccurate is both."""
+    working = []
+    for form in (form for peer in peers.items() for form in problem.forms(*peer)):
         try:
-            problem.check(name, function)
+            problem.check(form)
         except Exception as error:
-            row.failures[name] = f"{type(error).__name__}: {str(error).strip().splitlines()[0]}"
-            del peers[name]
-    return peers
+            cause = f"{type(error).__name__}: {str(error).strip().splitlines()[0]}"
+            problem.row.failures[form.name] = cause
+            if not isinstance(error, ArithmeticError):
+                continue
+        working.append(form)
+    return working
 
 
 def warm_caches(row: Row) -> None:
@@ -109,19 +146,25 @@ def warm_caches(row: Row) -> None:
     # Kernels that share the GPU cannot be timed, and trying takes longer than compiling them.
     autotuner = torch._inductor.runtime.triton_heuristics.CachingAutotuner
     with mock.patch.object(autotuner, "bench", return_value=1.0):
-        working_peers(Problem(CASES[row.case], row.n, 1), row)
+        problem = Problem(row, 1)
+        working_forms(problem, peers_of(problem.case))
+    del problem
     torch.cuda.empty_cache()
     cupy.get_default_memory_pool().free_all_blocks()
 
 
-def measure(ops: opgen.Library, row: Row) -> None:
-    is_large = row.n > LARGEST_SMALL
-    problem = Problem(CASES[row.case], row.n, max(1, 2**28 // row.n) if is_large else 1)
-    own = problem.case.opgen(ops)
-    problem.check("opgen", own)
-    functions = {"opgen": own, **working_peers(problem, row)}
-    times = race(
-        {name: Contender(problem.calls(name, f), is_large) for name, f in functions.items()}
-    )
+def measure(ops: opgen.Library, row: Row, eager_only: bool = False) -> None:
+    problem = Problem(row, row.sets)
+    own = problem.forms("opgen", problem.case.opgen(ops))
+    for form in own:
+        problem.check(form)
+    eager = problem.case.eager
+    peers = {"eager": eager} if eager_only and eager else peers_of(problem.case)
+    forms = own + working_forms(problem, peers)
+    contenders = [(form.name, problem.contender(form)) for form in forms]
+    contenders += [("copy", copies(row.job.bytes_moved, row.sets))] if row.job else []
+    times = race(contenders)
     row.python_microseconds = times.pop("opgen")
+    if row.job:
+        row.of_copy = times.pop("copy") / row.python_microseconds
     row.speedups |= {name: time / row.python_microseconds for name, time in times.items()}

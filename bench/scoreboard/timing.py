@@ -1,5 +1,6 @@
 """Timing from Python, by the method of bench/harness.cuh."""
 
+import functools
 import itertools
 import statistics
 import time
@@ -40,16 +41,23 @@ class Contender:
             self.results[at] = call()
 
 
-def race(contenders: dict[str, Contender]) -> dict[str, float]:
-    """Microseconds a call: medians of rounds in which all take turns."""
-    times = {name: [contender.time(1)] for name, contender in contenders.items()}
-    quick = {name: contenders[name] for name in times if times[name][0] < SLOW_MICROSECONDS}
+def copies(bytes_moved: int, sets: int) -> Contender:
+    """A device copy that reads and writes so many bytes in all."""
+    pairs = [torch.randint(256, (2, bytes_moved // 512 * 256), dtype=torch.uint8, device="cuda")]
+    pairs += [pairs[0].clone() for _ in range(sets - 1)]
+    return Contender([functools.partial(to.copy_, source) for to, source in pairs], is_gated=True)
+
+
+def race(contenders: list[tuple[str, Contender]]) -> dict[str, float]:
+    """Microseconds a call, for the fastest of each name: medians of rounds in which all take turns."""
+    times = {contender: [contender.time(1)] for _, contender in contenders}
     counts = {}
-    for name, contender in quick.items():
+    for contender in [own for own in times if times[own][0] < SLOW_MICROSECONDS]:
         most = 100 if contender.is_gated else 400
-        counts[name] = max(2, min(int(ROUND_MICROSECONDS / contender.time(2)), most))
-        times[name].clear()
+        counts[contender] = max(2, min(int(ROUND_MICROSECONDS / contender.time(2)), most))
+        times[contender].clear()
     for _ in range(ROUNDS):
-        for name, contender in quick.items():
-            times[name].append(contender.time(counts[name]))
-    return {name: statistics.median(own) for name, own in times.items()}
+        for contender, count in counts.items():
+            times[contender].append(contender.time(count))
+    medians = [(name, statistics.median(times[contender])) for name, contender in contenders]
+    return {name: min(time for own, time in medians if own == name) for name, _ in medians}

@@ -101,6 +101,7 @@ enum {
     OPGEN_FORCE_SPLIT = 16, /* small boxes, and several blocks for one result, however short */
     OPGEN_FORCE_SHARED_BINS = 32,
     OPGEN_FORCE_GLOBAL_BINS = 64,
+    OPGEN_FORCE_STREAMING = 128,
 };
 
 /* An array's offset at a flat index is index * step, plus a jump for each period that has passed.

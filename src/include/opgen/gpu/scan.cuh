@@ -3,10 +3,14 @@
 
 #include "scan/boxed.cuh"
 #include "scan/dense.cuh"
+#include "scan/streaming.cuh"
 
 namespace opgen::gpu {
 
 template <class Op> opgen_status scan(const opgen_plan *plan) {
+    if constexpr (dense_scan<Op>::fits && dense_scan<Op>::tuned::streams && has_code_for(90))
+        if (const int stages = plan->layout ? 0 : stages_for<Op>(*plan))
+            return launch_streaming_scan<Op>(plan, stages);
     if constexpr (dense_scan<Op>::fits)
         if (!plan->layout)
             return launch_dense_scan<Op>(plan);

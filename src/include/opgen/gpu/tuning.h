@@ -31,6 +31,9 @@ enum {
     OPGEN_REDUCE_RUN_BYTES = 128,
     OPGEN_ENOUGH_GROUPS = 64,
 
+    OPGEN_STREAMED_TILES = 4,
+    OPGEN_FEWEST_STAGES = 4,
+    OPGEN_MOST_STAGES = 8,
     OPGEN_SCAN_RUN_BYTES = 128,
     OPGEN_SCAN_ENOUGH_GROUPS = 2,
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 4,
@@ -100,7 +103,11 @@ template <int width, int bytes, size_t state_bytes> struct dense_scan {
     static constexpr int unrolled = width > 4 ? 1 : 3;
     // Prefetching gains 11%; from 256 tiles ahead, L2 loses the data.
     static constexpr int tiles_ahead = 64;
+    static constexpr bool streams = state_bytes <= 16;
 };
+
+// Of 32 tiles' totals. A block's next tile is about four groups on.
+template <size_t state_bytes> constexpr int groups_at_once = state_bytes <= 8 ? 6 : 3;
 
 constexpr int poll_nanoseconds = 100;
 

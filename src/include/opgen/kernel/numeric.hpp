@@ -225,4 +225,14 @@ OPGEN_INLINE float quick_reciprocal(float x) {
 #endif
 }
 
+// On a GPU it is two instructions, may be 2 + 1.2 |x| ulps off, and gives zero for a subnormal.
+OPGEN_INLINE float quick_exp(float x) {
+#if OPGEN_ARCH
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+    return x;
+#else
+    return ::expf(x);
+#endif
+}
+
 } // namespace opgen

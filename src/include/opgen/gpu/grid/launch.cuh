@@ -7,12 +7,26 @@
 
 namespace opgen::gpu {
 
+constexpr int architectures[] = {__CUDA_ARCH_LIST__}; // in rising order, with 900 for sm_90
+
+// For that architecture, or for a later one.
+static constexpr bool has_code_for(int least) {
+    return architectures[sizeof architectures / sizeof(int) - 1] >= 10 * least;
+}
+
+// Whether the driver is sure to choose such code.
+static inline bool runs_code_for(int least, const opgen_device &device) {
+    for (int architecture : architectures)
+        if (architecture == 10 * device.architecture)
+            return device.architecture >= least;
+    return architectures[0] >= 10 * least;
+}
+
 // Such as "sm_80 sm_90 with CUDA 13.0".
 static inline const char *built_for() {
     static const struct names {
         char text[256] = "";
         names() {
-            static constexpr int architectures[] = {__CUDA_ARCH_LIST__};
             for (int architecture : architectures)
                 snprintf(text + strlen(text), sizeof text - strlen(text), "sm_%d ",
                          architecture / 10);

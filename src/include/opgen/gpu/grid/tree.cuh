@@ -70,20 +70,27 @@ template <class State> struct tree {
                          "l"(u64(epoch) << 32 | packed.word[at]));
     }
 
-    __device__ __forceinline__ State await(const u64 *from) const {
-        for (;; __nanosleep(tuning::poll_nanoseconds)) {
-            words<State> packed;
-            bool is_posted = true;
-            OPGEN_UNROLL
-            for (int at = 0; at < node_words; at++) {
-                u64 word;
-                asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + at));
-                packed.word[at] = u32(word);
-                is_posted &= word >> 32 == epoch;
-            }
-            if (is_posted)
-                return packed.state();
+    struct sighting {
+        words<State> packed;
+        bool is_posted;
+    };
+
+    __device__ __forceinline__ sighting look_at(const u64 *from) const {
+        sighting seen = {{}, true};
+        OPGEN_UNROLL
+        for (int at = 0; at < node_words; at++) {
+            u64 word;
+            asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + at));
+            seen.packed.word[at] = u32(word);
+            seen.is_posted &= word >> 32 == epoch;
         }
+        return seen;
+    }
+
+    __device__ __forceinline__ State await(const u64 *from) const {
+        for (;; __nanosleep(tuning::poll_nanoseconds))
+            if (const sighting seen = look_at(from); seen.is_posted)
+                return seen.packed.state();
     }
 
   private:

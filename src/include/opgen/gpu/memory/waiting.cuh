@@ -1,6 +1,7 @@
 // A block's packs of contiguous inputs, which wait in shared memory until they are wanted.
 #pragma once
 
+#include "barriers.cuh"
 #include "sites.cuh"
 #include "transfers.cuh"
 
@@ -8,16 +9,20 @@ namespace opgen::gpu {
 
 template <class Member, int Width, int Count, bool = is_array<Member>> struct waiting_packs {
     template <class Site> __device__ __forceinline__ void fill(int, const Site &, const Member &) {}
+    __device__ __forceinline__ void fill_all(barrier &, const Member &) {}
 };
 
 template <class Member, int Width, int Count> struct waiting_packs<Member, Width, Count, true> {
-    pack<typename traits<Member>::stored, Width> packs[Count];
+    alignas(16) pack<typename traits<Member>::stored, Width> packs[Count];
 
     __device__ __forceinline__ void fill(int slot, const whole_site &, const Member &from) {
         start_copy(packs + slot, from.data);
     }
     __device__ __forceinline__ void fill(int slot, const edge_site &site, const Member &from) {
         packs[slot] = site.load<Width>(from);
+    }
+    __device__ __forceinline__ void fill_all(barrier &filled, const Member &from) {
+        filled.start_bulk_copy(packs, from.data, sizeof packs);
     }
 };
 
@@ -33,6 +38,13 @@ struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Widt
         (waiting_packs<Member, Width, Count>::fill(index, site,
                                                    moved(member<Member>(first), index * Width)),
          ...);
+    }
+
+    // For one thread, with every array aligned to 16 bytes.
+    template <class Group>
+    __device__ __forceinline__ void fill_all([[maybe_unused]] barrier &filled,
+                                             [[maybe_unused]] const Group &first) {
+        (waiting_packs<Member, Width, Count>::fill_all(filled, member<Member>(first)), ...);
     }
 
     template <class Group>

@@ -20,9 +20,15 @@ template <class Op> struct dense_scan {
     static constexpr bool fits = depth > 0;
     static constexpr int tile = OPGEN_THREADS * depth * width;
 
+    using waiting = waiting_tile<inputs, width, OPGEN_THREADS * depth>;
+
     arrays origin;
     typename Op::opgen_constants constants;
     i64 n;
+
+    static dense_scan of(const opgen_plan &plan) {
+        return {arrays::bind(plan), decltype(constants)::bind(plan), plan.n};
+    }
 
     // Asks for a tile that some block is about to take, so that memory stays busy while this one
     // waits for its ticket.
@@ -33,17 +39,23 @@ template <class Op> struct dense_scan {
     }
 };
 
-// Each warp has `depth` rows of 32 packs.
+// For OPGEN_THREADS neighbouring threads. Each warp has `depth` rows of 32 packs.
 template <class Op> struct dense_tile {
     using work = dense_scan<Op>;
     using state = typename work::state;
     static constexpr int width = work::width, depth = work::depth;
 
     const fold<Op> &clauses;
-    waiting_tile<typename work::inputs, width, OPGEN_THREADS * depth> &waiting;
+    typename work::waiting &waiting;
     typename work::arrays first;
     int size;
     bool is_whole;
+
+    __device__ __forceinline__ dense_tile(const fold<Op> &clauses, typename work::waiting &waiting,
+                                          const work &all, u32 number)
+        : clauses(clauses), waiting(waiting), first(moved(all.origin, i64(number) * work::tile)),
+          size(int(smaller(all.n - i64(number) * work::tile, work::tile))),
+          is_whole(size == work::tile && is_aligned<width>(all.origin)) {}
 
     __device__ __forceinline__ void load() const {
         if (is_whole) {
@@ -60,15 +72,22 @@ template <class Op> struct dense_tile {
     }
 
     // Later tiles are waiting for this, so each lane takes a run of packs, which needs no shuffle.
-    __device__ __forceinline__ state total_of_run() const {
-        const int start = int(threadIdx.x) * depth;
+    __device__ __forceinline__ state total_of_warp() const {
+        const int start = int(threadIdx.x % OPGEN_THREADS) * depth;
         state total = clauses.identity();
 #pragma unroll(work::tuned::unrolled)
         for (int index = start; index < start + depth; index++)
             total = clauses.combine(total, clauses.total(waiting.get(index, first)));
-        return total;
+        return from_lane(warp_scan(clauses, total), warp_size - 1);
     }
 
+    __device__ __forceinline__ void store(state before_warp) const {
+#pragma unroll(work::tuned::unrolled)
+        for (int row = 0; row < depth; row++)
+            before_warp = store_row(row, before_warp);
+    }
+
+  private:
     // Returns the state after the row.
     __device__ __forceinline__ state store_row(int row, const state &before_row) const {
         const auto packs = waiting.get(index_in(row), first);
@@ -88,9 +107,8 @@ template <class Op> struct dense_tile {
         return clauses.combine(before_row, from_lane(upto, warp_size - 1));
     }
 
-  private:
     static __device__ __forceinline__ int index_in(int row) {
-        return (warp_id() * depth + row) * warp_size + lane_id();
+        return (warp_id() % warps * depth + row) * warp_size + lane_id();
     }
     __device__ __forceinline__ edge_site edge(int row) const {
         return {{}, size - 1 - index_in(row) * width};
@@ -100,25 +118,14 @@ template <class Op> struct dense_tile {
 template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS, dense_scan<Op>::tuned::resident_blocks)
     scan_dense(const dense_scan<Op> work, const opgen_scratch scratch) {
-    using shape = dense_scan<Op>;
-    using state = typename shape::state;
-    __shared__ waiting_tile<typename shape::inputs, shape::width, OPGEN_THREADS * shape::depth>
-        waiting;
+    __shared__ typename dense_scan<Op>::waiting waiting;
     await_stream();
     work.prefetch_ahead();
     const fold<Op> clauses(work.constants);
     const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const i64 start = i64(number) * shape::tile;
-    const int size = int(smaller(work.n - start, shape::tile));
-    const dense_tile<Op> tile = {clauses, waiting, moved(work.origin, start), size,
-                                 size == shape::tile && is_aligned<shape::width>(work.origin)};
+    const dense_tile<Op> tile(clauses, waiting, work, number);
     tile.load();
-
-    const state of_warp = from_lane(warp_scan(clauses, tile.total_of_run()), warp_size - 1);
-    state before = state_before_warp(clauses, of_warp, number, scratch);
-#pragma unroll(shape::tuned::unrolled)
-    for (int row = 0; row < shape::depth; row++)
-        before = tile.store_row(row, before);
+    tile.store(state_before_warp(clauses, tile.total_of_warp(), number, scratch));
 }
 
 template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
@@ -127,8 +134,7 @@ template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
     grid shape = {divide_up(plan->n, work::tile)};
     shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
     shape.board_words = tree<typename work::state>::words_below(u32(shape.blocks));
-    const work all = {work::arrays::bind(*plan), Op::opgen_constants::bind(*plan), plan->n};
-    return launch<scan_dense<Op>>(*plan, shape, all, scratch);
+    return launch<scan_dense<Op>>(*plan, shape, work::of(*plan), scratch);
 }
 
 } // namespace opgen::gpu

@@ -1,0 +1,48 @@
+// How a block that scans tile after tile learns what came before each. It reads every tile's total
+// for itself, so nothing waits for a second posting, as it does in the tree. Totals are combined in
+// fixed groups, whichever tiles the block gets, so results repeat bit for bit.
+#pragma once
+
+#include "tree.cuh"
+
+namespace opgen::gpu {
+
+// For one warp. A group is 32 tiles, and each 32 groups are combined apart, which rounds less.
+template <class State> struct follower {
+    tree<State> totals; // of which only the leaves are posted
+    State older, recent;
+    u32 groups = 0; // that those two hold
+
+    // Later calls are for later tiles.
+    template <class Fold> __device__ __forceinline__ State state_before(const Fold &fold, u32 tile) {
+        constexpr int window = tuning::groups_at_once<sizeof(State)>;
+        for (;;) {
+            typename tree<State>::sighting seen[window];
+            OPGEN_UNROLL
+            for (int ahead = 0; ahead < window; ahead++) {
+                const u32 other = (groups + ahead) * warp_size + lane_id();
+                seen[ahead] = totals.look_at(totals.words_of(0, smaller(other, tile)));
+            }
+            OPGEN_UNROLL
+            for (int ahead = 0; ahead < window; ahead++) {
+                const bool is_earlier = groups * warp_size + lane_id() < tile;
+                if (__any_sync(~0U, is_earlier && !seen[ahead].is_posted))
+                    break;
+                const State own = is_earlier ? seen[ahead].packed.state() : fold.identity();
+                const State more = fold.combine(recent, from_lane(warp_scan(fold, own), 31));
+                if (groups == tile / warp_size)
+                    return fold.combine(older, more);
+                pass_group(fold, more);
+            }
+        }
+    }
+
+  private:
+    template <class Fold> __device__ __forceinline__ void pass_group(const Fold &fold, State more) {
+        const bool is_full = ++groups % warp_size == 0;
+        older = is_full ? fold.combine(older, more) : older;
+        recent = is_full ? fold.identity() : more;
+    }
+};
+
+} // namespace opgen::gpu

@@ -1,0 +1,47 @@
+// Barriers in shared memory, for warps that have different jobs. They need sm_90.
+#pragma once
+
+#include <opgen/gpu/machine.cuh>
+
+namespace opgen::gpu {
+
+__device__ __forceinline__ u32 shared_address(const void *pointer) {
+    return u32(__cvta_generic_to_shared(pointer));
+}
+
+// A round ends once `arrivals` threads have arrived and its copies are done. Then the next begins.
+struct barrier {
+    u64 state;
+
+    __device__ __forceinline__ void start(int arrivals) {
+        asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals)
+                     : "memory");
+        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+    }
+
+    __device__ __forceinline__ void arrive() {
+        asm volatile("mbarrier.arrive.shared.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
+    }
+
+    __device__ __forceinline__ void await(u32 round) {
+        for (u32 has_ended = 0; !has_ended;)
+            asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared.b64 p, [%1], %2; "
+                         "selp.u32 %0, 1, 0, p; }"
+                         : "=r"(has_ended)
+                         : "r"(shared_address(this)), "r"(round & 1)
+                         : "memory");
+    }
+
+    // From global to shared memory. Both addresses and the size are multiples of 16.
+    __device__ __forceinline__ void start_bulk_copy(void *to, const void *from, u32 bytes) {
+        asm volatile("mbarrier.expect_tx.shared.b64 [%0], %1;" ::"r"(shared_address(this)),
+                     "r"(bytes)
+                     : "memory");
+        asm volatile("cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                     "[%0], [%1], %2, [%3];" ::"r"(shared_address(to)),
+                     "l"(from), "r"(bytes), "r"(shared_address(this))
+                     : "memory");
+    }
+};
+
+} // namespace opgen::gpu
