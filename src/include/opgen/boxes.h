@@ -35,6 +35,18 @@ typedef struct opgen_run {
     int bytes, lead; /* of which so many come before the first element, if strides are negative */
 } opgen_run;
 
+/* How threads share an image's chunks. Finding a first chunk takes divisions, so a thread then hops
+ * on from it: along its run or, where runs are short, from run to run along one axis. */
+typedef struct opgen_copying {
+    opgen_short_divisor lanes; /* threads side by side in a run */
+    uint32_t starts;           /* first chunks */
+    uint32_t divided;          /* the axes along which runs repeat, but for that one */
+    int divided_runs;          /* the product of their sides */
+    int hop;                   /* in runs, or zero */
+    int axis, pitch;           /* that one, with its strides in bytes */
+    int64_t stride;
+} opgen_copying;
+
 /* An array, or a body's `i`. An address and its place in the image are equal modulo a chunk. */
 typedef struct opgen_image {
     int64_t origin;
@@ -42,14 +54,12 @@ typedef struct opgen_image {
     int pitch[OPGEN_BOX_AXES];      /* its stride within the image */
     int size;                       /* of an element */
     bool is_loaded, is_stored, has_partial_chunks;
-    int start, spare; /* in shared memory; and how far on is the image that the next box fills */
+    int start; /* in shared memory */
 
     /* The second of each pair is for the last box along the axis. */
-    int run_axis, outer_axis;
+    int run_axis;
     opgen_run run[2];
-    int runs[2];
-    uint32_t middle;            /* the axes along which runs repeat, but for the outer one */
-    opgen_short_divisor chunks; /* the most that a run touches */
+    opgen_copying copying;
 } opgen_image;
 
 typedef struct opgen_boxes {

@@ -11,7 +11,7 @@ static void describe(const opgen_plan *plan, const opgen_layout *layout, int col
     image->size = is_array ? (int)size_of(plan->types[column]) : 1;
     image->is_loaded = is_staged && role_of(plan->op, column) != OPGEN_OUT;
     image->is_stored = is_staged && is_written(plan->op, column);
-    image->start = image->spare = image->run_axis = 0;
+    image->start = image->run_axis = 0;
     image->run[0] = image->run[1] = (opgen_run){0};
     int64_t *stride = image->stride;
     for (int axis = 0; axis < layout->folded.rank; axis++)
@@ -40,6 +40,7 @@ static void order_axes(const Draft *draft, Column *column) {
 // A REDUCE of nothing is planned as one of a single element, which no thread finds there.
 static void start_draft(const opgen_plan *plan, const opgen_layout *layout, Draft *draft) {
     draft->plan = plan;
+    draft->threads = folds(plan->op) ? OPGEN_THREADS : OPGEN_MAP_BOX_THREADS;
     draft->across = !folds(plan->op) || opgen_runs_across(plan, layout);
     draft->folded_rank = layout->folded.rank;
     draft->rank = draft->count = 0;
@@ -49,14 +50,22 @@ static void start_draft(const opgen_plan *plan, const opgen_layout *layout, Draf
         draft->extent[draft->rank++] = layout->kept.extent[axis];
 }
 
+static bool may_take_an_input(const Draft *draft, const Column *own) {
+    for (const Column *other = draft->columns; other < own && !own->image->is_loaded; other++)
+        if (other->repeats == 1 && other->image->size == own->image->size &&
+            other->order[0] == own->order[0])
+            return true;
+    return false;
+}
+
 // How many elements should fit, if the gaps are small. A short call still gets many boxes.
 static int64_t first_room(const Draft *draft, int64_t size, int64_t bytes) {
     if (is_forced(draft->plan, OPGEN_FORCE_SPLIT))
         return FORCED_ELEMENTS;
     int64_t each = 0;
     for (const Column *column = draft->columns; column < draft->columns + draft->count; column++)
-        if (column->repeats < 4)
-            each += column->image->size << (folds(draft->plan->op) && column->image->is_loaded);
+        if (column->repeats < 4 && !may_take_an_input(draft, column))
+            each += column->image->size;
     int64_t share = larger(size / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
     return smaller(smaller(bytes / larger(each, 1), share), MOST_ELEMENTS);
 }
@@ -69,7 +78,7 @@ static int fit_sides(Draft *draft, int64_t size, size_t state_bytes) {
     most = smaller(most, wanted * 5 / 4);
     for (int64_t room = first_room(draft, size, wanted);;) {
         opgen_choose_sides(draft, (int)room);
-        int bytes = opgen_lay_out_images(draft, folds(op));
+        int bytes = opgen_lay_out_images(draft);
         if (bytes <= most)
             return bytes;
         room = room * wanted / bytes;
@@ -130,12 +139,10 @@ void opgen_cut_into_boxes(const opgen_plan *plan, const int *columns, int count,
         describe(plan, layout, *column, own->image);
         order_axes(&draft, own);
     }
-    boxes->threads = folds(plan->op) ? OPGEN_THREADS : OPGEN_MAP_BOX_THREADS;
+    boxes->threads = draft.threads;
     boxes->shared_bytes = fit_sides(&draft, layout->kept.size * layout->folded.size, state_bytes);
     count_boxes(&draft, boxes);
     opgen_place_threads(&draft, boxes);
     boxes->folded.reach = plan->n > 0 ? boxes->folded.reach : 0;
     deal_out(plan, state_bytes, boxes);
-    if (boxes->per_block == 1 && folds(plan->op))
-        boxes->shared_bytes = opgen_lay_out_images(&draft, false);
 }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const opgen_plan *plan;
     bool across;
-    int rank, folded_rank, count;
+    int threads, rank, folded_rank, count;
     int64_t extent[OPGEN_BOX_AXES];
     int side[OPGEN_BOX_AXES];
     Column columns[OPGEN_MAX_ARGS + 1];
@@ -46,8 +46,8 @@ static inline int last_side(const Draft *draft, int axis) {
 Section opgen_section_of(const Draft *draft, bool folded);
 void opgen_choose_sides(Draft *draft, int room);
 
-// images.c: returns the bytes of shared memory. With `has_spares`, a block takes several boxes.
-int opgen_lay_out_images(const Draft *draft, bool has_spares);
+// images.c: returns the bytes of shared memory.
+int opgen_lay_out_images(const Draft *draft);
 
 // sweeps.c
 void opgen_place_threads(const Draft *draft, opgen_boxes *boxes);

@@ -47,6 +47,6 @@ static inline int misalignment(const opgen_plan *plan, int arg, int width) {
 // Whether neighbours in memory belong to different results.
 bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout);
 
-// Among how many blocks a REDUCE shares each group, if there is work for `most`.
-int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t most,
+// Among how many blocks a REDUCE shares each group, if there are so many pieces of work for it.
+int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t work,
                        size_t state_bytes);

@@ -1,6 +1,8 @@
 // Where each array's part of a box lies in shared memory, and in which runs it is copied.
 #include "draft.h"
 
+#include <string.h>
+
 enum { CHUNK = OPGEN_CHUNK_BYTES, SECTOR = 32 };
 
 static int64_t stride_bytes(const opgen_image *image, int axis) {
@@ -64,38 +66,87 @@ static int pitch_after(int bytes, int64_t stride) {
     return pitch % SECTOR == 0 ? pitch + CHUNK : pitch;
 }
 
+static int longest_of(const Draft *draft, uint32_t axes) {
+    int longest = axes ? __builtin_ctz(axes) : 0;
+    for (; axes; axes &= axes - 1)
+        if (draft->side[__builtin_ctz(axes)] > draft->side[longest])
+            longest = __builtin_ctz(axes);
+    return longest;
+}
+
+// Whichever way gives a thread more hops.
+static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, uint32_t repeating,
+                                 int runs, int chunks) {
+    int lanes = (int)larger(power_below(draft->threads / runs), OPGEN_FEWEST_COPYING_LANES);
+    int axis = longest_of(draft, repeating), side = draft->side[axis];
+    int hop = repeating ? (int)larger(draft->threads / (runs / side * chunks), 1) : 0;
+    if (!hop || chunks / lanes >= side / hop)
+        return (opgen_copying){.lanes = opgen_short_divisor_of(smaller(lanes, chunks)),
+                               .starts = runs * smaller(lanes, chunks),
+.divided_runs = runs,
+                               .divided = repeating};
+    return (opgen_copying){.lanes = opgen_short_divisor_of(chunks),
+                           .starts = runs / side * hop * chunks,
+.divided_runs = runs / side,
+                           .divided = repeating & ~(1U << axis),
+                           .hop = hop,
+                           .axis = axis,
+                           .pitch = image->pitch[axis] * image->size,
+                           .stride = stride_bytes(image, axis)};
+}
+
 // Returns its bytes. No two runs touch the same chunk.
 static int lay_out(const Draft *draft, const Column *column) {
     opgen_image *image = column->image;
     uint32_t repeating = find_run(draft, column);
     int slack = runs_start_on_chunks(draft, image, repeating) ? 0 : CHUNK - image->size;
-    int bytes = image->run[0].bytes;
+    int bytes = image->run[0].bytes, chunks = (int)divide_up(bytes + slack, CHUNK), runs = 1;
     image->has_partial_chunks = slack || (bytes | image->run[1].bytes) % CHUNK != 0;
-    image->chunks = opgen_short_divisor_of(divide_up(bytes + slack, CHUNK));
-    image->runs[0] = image->runs[1] = 1;
-    image->outer_axis = 0;
     for (uint32_t left = repeating; left; left &= left - 1) {
-        int axis = image->outer_axis = __builtin_ctz(left);
+        int axis = __builtin_ctz(left);
         int pitch = pitch_after(bytes + slack, stride_bytes(image, axis));
         image->pitch[axis] = pitch / image->size;
-        image->runs[1] = image->runs[0] * last_side(draft, axis);
-        image->runs[0] *= draft->side[axis];
         bytes += pitch * (draft->side[axis] - 1);
+        runs *= draft->side[axis];
     }
-    image->middle = repeating & ~(1U << image->outer_axis);
+    image->copying = way_to_copy(draft, image, repeating, runs, chunks);
     return (int)divide_up(bytes + slack, CHUNK) * CHUNK;
 }
 
-int opgen_lay_out_images(const Draft *draft, bool has_spares) {
+static bool lie_alike(const Draft *draft, const opgen_image *a, const opgen_image *b) {
+    bool alike = a->size == b->size && (a->origin - b->origin) % CHUNK == 0 &&
+                 memcmp(a->run, b->run, sizeof a->run) == 0 && a->run_axis == b->run_axis;
+    for (int axis = 0; axis < draft->rank; axis++)
+        alike &= a->pitch[axis] == b->pitch[axis] &&
+                 (stride_bytes(a, axis) - stride_bytes(b, axis)) % CHUNK == 0;
+    return alike;
+}
+
+// A thread reads an element before it writes it, so an output can take the place of an input that
+// lies alike. `untaken` has a bit for each input that no output has taken.
+static bool takes_an_input(const Draft *draft, opgen_image *output, uint64_t *untaken) {
+    for (int at = 0; at < draft->count; at++)
+        if (*untaken >> at & 1 && lie_alike(draft, output, draft->columns[at].image)) {
+            output->start = draft->columns[at].image->start;
+            *untaken &= ~(1ULL << at);
+            return true;
+        }
+    return false;
+}
+
+int opgen_lay_out_images(const Draft *draft) {
     int total = 0;
-    for (const Column *column = draft->columns; column < draft->columns + draft->count; column++) {
-        opgen_image *image = column->image;
+    uint64_t untaken = 0;
+    for (int at = 0; at < draft->count; at++) {
+        opgen_image *image = draft->columns[at].image;
         if (!is_staged(image))
             continue;
-        int bytes = lay_out(draft, column);
+        int bytes = lay_out(draft, &draft->columns[at]);
+        if (!image->is_loaded && takes_an_input(draft, image, &untaken))
+            continue;
+        untaken |= (uint64_t)!image->is_stored << at;
         image->start = total;
-        image->spare = has_spares && image->is_loaded ? bytes : 0;
-        total += bytes + image->spare;
+        total += bytes;
     }
     return total;
 }

@@ -40,25 +40,33 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 
+// Each thread should have a few of a result's loads, since the team's meeting costs as much as one.
+// A short call spreads wider, to fill the GPU.
+static int64_t team_for(const opgen_plan *plan, int64_t loaders, int64_t rows, int64_t results) {
+    int64_t work = loaders * rows, team = power_above(work / OPGEN_PIECES_A_THREAD);
+    int64_t filling = OPGEN_ROW_WAVES * resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
+    team = larger(team, smaller(power_below(filling), power_above(work)));
+    team = larger(team, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
+    if (loaders <= 16 && rows > 1 && results >= 32) // the rows of one warp may well be neighbours
+        team = power_above(loaders);
+    return smaller(larger(team, OPGEN_THREADS / power_above(results)), OPGEN_THREADS);
+}
+
 opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout, int width,
                                  int depth, size_t state_bytes) {
     if (plan->n == 0 || is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ACROSS) ||
         !has_rows_of_packs(plan, layout, width) || !are_long_enough(plan, layout, width))
         return (opgen_row_shape){0};
-    int64_t length = layout->folded.extent[0], results = layout->kept.size;
+    int64_t length = layout->folded.extent[0], rows = plan->n / length;
     int64_t loaders = larger(divide_up(length / width, depth), 1);
-    int64_t lanes = power_above(smaller(loaders, 32));
-    opgen_row_shape shape = {.log_lanes = log2_up(lanes),
+    int64_t team = team_for(plan, loaders, rows, layout->kept.size);
+    int64_t lanes = smaller(power_above(loaders), smaller(team, 32));
+    opgen_row_shape shape = {.teams = {.items = (int)(OPGEN_THREADS / team), .team = (int)team},
+                             .log_lanes = log2_up(lanes),
                              .pieces_per_row = opgen_divisor_of(divide_up(loaders, lanes))};
-    shape.pieces = plan->n / length * (int64_t)shape.pieces_per_row.value;
-
-    // Each thread should have a few pieces, and the rows of one warp may well be neighbours.
-    int64_t team = lanes * power_above(shape.pieces / OPGEN_PIECES_A_THREAD);
-    team = smaller(team, lanes < 32 && results >= 32 / lanes ? lanes : OPGEN_THREADS);
-    team = larger(team, OPGEN_THREADS >> smaller(log2_up(results), 8));
+    shape.pieces = rows * (int64_t)shape.pieces_per_row.value;
     opgen_teams *teams = &shape.teams;
-    *teams = (opgen_teams){.items = (int)(OPGEN_THREADS / team), .team = (int)team};
-    teams->groups = divide_up(results, teams->items);
+    teams->groups = divide_up(layout->kept.size, teams->items);
     teams->splits = opgen_count_splits(plan, teams, shape.pieces * lanes / team, state_bytes);
     return shape;
 }

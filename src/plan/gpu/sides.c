@@ -30,7 +30,7 @@ static int64_t most_results(const Draft *draft) {
         results *= draft->extent[axis];
     bool scans = has_trait(draft->plan->op, OPGEN_FOLLOWS_ONE_AXIS);
     int64_t least = (scans ? OPGEN_SCAN_RUN_BYTES : OPGEN_REDUCE_RUN_BYTES) / size;
-    int64_t groups = scans ? resident_blocks(draft->plan) : OPGEN_ENOUGH_GROUPS;
+    int64_t groups = resident_blocks(draft->plan);
     return smaller(larger(least, power_below(results / groups)), OPGEN_THREADS);
 }
 
@@ -42,13 +42,8 @@ static bool would_break_order(const Draft *draft, int axis) {
 // As much of `wanted` as the threads of a fold can cover.
 static int side_in_a_fold(Draft *draft, int axis, int64_t wanted) {
     int side = draft->side[axis];
-    if (axis >= draft->folded_rank) {
-        int others = opgen_section_of(draft, false).volume / side;
-        if (!opgen_section_of(draft, true).is_whole)
-            wanted = smaller(wanted, most_results(draft) / others);
-        if (wanted < draft->extent[axis]) // since a block's items are a power of two
-            wanted = power_below(wanted * others) / others;
-    }
+    if (axis >= draft->folded_rank && !opgen_section_of(draft, true).is_whole)
+        wanted = smaller(wanted, most_results(draft) * side / opgen_section_of(draft, false).volume);
     if (wanted <= side || would_break_order(draft, axis))
         return side;
     draft->side[axis] = (int)wanted;

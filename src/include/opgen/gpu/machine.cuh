@@ -35,6 +35,14 @@ template <class X> __device__ __forceinline__ X *in_global_memory(i64 address) {
     return static_cast<X *>(__cvta_global_to_generic(address));
 }
 
+template <class X> __device__ __forceinline__ X *in_shared_memory(u32 address) {
+    return static_cast<X *>(__cvta_shared_to_generic(address));
+}
+
+__device__ __forceinline__ u32 shared_address(const void *pointer) {
+    return u32(__cvta_generic_to_shared(pointer));
+}
+
 // Every kernel starts with this, since it may be launched before the previous one has ended. For
 // the same reason no pointer is __restrict__: its loads could be moved above the wait.
 __device__ __forceinline__ void await_stream() {

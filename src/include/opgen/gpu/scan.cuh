@@ -12,7 +12,7 @@ template <class Op> opgen_status scan(const opgen_plan *plan) {
         if (const int stages = plan->layout ? 0 : stages_for<Op>(*plan))
             return launch_streaming_scan<Op>(plan, stages);
     if constexpr (dense_scan<Op>::fits)
-        if (!plan->layout)
+        if (!plan->layout && dense_scan<Op>::of(*plan).suits())
             return launch_dense_scan<Op>(plan);
     return launch_boxed_scan<Op>(plan);
 }

@@ -9,15 +9,15 @@ struct divisor : opgen_divisor {
     static divisor of(i64 value) { return {opgen_divisor_of(value)}; }
 
     // Returns the remainder, and leaves the quotient.
-    OPGEN_INLINE i64 take_from(i64 &number) const {
+    template <class Index> OPGEN_INLINE Index take_from(Index &number) const {
 #if OPGEN_ARCH
         const u64 quotient = __umul64hi(2 * u64(number), reciprocal) >> shift;
 #else
         const u64 quotient =
             u64(static_cast<__uint128_t>(2 * u64(number)) * reciprocal >> 64) >> shift;
 #endif
-        const i64 remainder = number - i64(quotient * value);
-        number = i64(quotient);
+        const Index remainder = number - Index(quotient * value);
+        number = Index(quotient);
         return remainder;
     }
 };
@@ -104,7 +104,7 @@ template <class Group> struct axes {
     }
 
     // `index` counts through the axes from `first` outwards.
-    OPGEN_INLINE Group locate(Group at, i64 index, int first = 0) const {
+    template <class Index> OPGEN_INLINE Group locate(Group at, Index index, int first = 0) const {
         if (first >= rank)
             return at;
         OPGEN_NO_UNROLL

@@ -5,10 +5,6 @@
 
 namespace opgen::gpu {
 
-__device__ __forceinline__ u32 shared_address(const void *pointer) {
-    return u32(__cvta_generic_to_shared(pointer));
-}
-
 // A round ends once `arrivals` threads have arrived and its copies are done. Then the next begins.
 struct barrier {
     u64 state;

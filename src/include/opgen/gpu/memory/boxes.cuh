@@ -51,32 +51,32 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
 
     i64 blocks() const { return teams.groups * teams.splits; }
 
-    // Calls visit(box, ends_fold) for each of a block's boxes. While one is visited, the next one
-    // arrives, and the corners of the one after that are worked out.
+    // Calls visit(box, ends_fold) for each of a block's boxes. While one arrives, the corners of the
+    // next are worked out. One large box at a time is faster than two small ones in turn.
     template <class Visit>
     __device__ __forceinline__ void walk(u32 group, int split, Visit visit) const {
-        __shared__ box ring[3];
+        __shared__ box pair[2];
         const i64 span = per_fold > 1 ? per_fold : per_block;
         const i64 first = group * span + split * per_block;
         const int own = int(smaller(smaller((group + 1) * span, count) - first, per_block));
         OPGEN_NO_UNROLL
-        for (int k = -2, now = 1; k < own; k++) {
-            const int next = now == 2 ? 0 : now + 1, later = now == 0 ? 2 : now - 1;
-            if (k >= -1) {
-                await_copies();
+        for (int k = -1; k < own; k++) {
+            const box &now = pair[k & 1];
+            if (k >= 0) {
                 __syncthreads();
+                copy<false>(now);
             }
-            if (k >= -1 && k + 1 < own)
-                copy<false>(ring[next]);
-            if (k + 2 < own && threadIdx.x < rows)
-                find(ring[later], first + k + 2, k & 1);
-            if (k >= 0)
-                visit(ring[now], k + 1 == own || per_fold == 1);
-            if (k >= 0 && StagesOutputs) {
+            if (k + 1 < own && threadIdx.x < rows)
+                find(pair[~k & 1], first + k + 1);
+            if (k < 0)
+                continue;
+            await_copies();
+            __syncthreads();
+            visit(now, k + 1 == own || per_fold == 1);
+            if constexpr (StagesOutputs) {
                 __syncthreads();
-                copy<true>(ring[now]);
+                copy<true>(now);
             }
-            now = next;
         }
     }
 
@@ -141,7 +141,7 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
     }
 
     // A thread for each image.
-    __device__ __forceinline__ void find(box &found, i64 number, bool takes_spare) const {
+    __device__ __forceinline__ void find(box &found, i64 number) const {
         const opgen_image &image = images[threadIdx.x];
         i64 offset = 0;
         u32 last_along = 0;
@@ -155,8 +155,8 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
         const int lead = image.run[last_along >> image.run_axis & 1].lead;
         const i64 global = image.origin + offset * image.size - lead;
         const int shared =
-            image.start + takes_spare * image.spare + int(global & (OPGEN_CHUNK_BYTES - 1));
-        found.corners[threadIdx.x] = {global, shared, shared + lead};
+            image.start + int(global & (OPGEN_CHUNK_BYTES - 1));
+        found.corners[threadIdx.x] = {global, int(shared_address(shared_memory() + shared)), shared + lead};
         if (threadIdx.x == 0)
             found.last_along = last_along;
     }

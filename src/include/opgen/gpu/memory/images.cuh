@@ -12,7 +12,7 @@ namespace opgen::gpu {
 struct alignas(16) image_corner {
     i64 global;
     int shared;
-    int first_element; // in shared memory
+    int first_element; // from the start of shared_memory()
 };
 
 __device__ __forceinline__ int lowest_axis(u32 set) {
@@ -35,61 +35,94 @@ struct image_copier {
     // A run's first chunk may begin before the array, though within the same allocation.
     __device__ __forceinline__ void start_loading() const {
         const int bytes = run_bytes();
-        for_each_part({image.chunks}, [=](const char *global, int shared, int part) {
-            const int offset = chunk * part - shared % u32(chunk);
-            if (offset < bytes)
-                start_partial_copy(shared_memory() + shared + offset, global + offset,
-                                   smaller(bytes - offset, chunk));
+        for_each_chunk([=](const char *global, int shared, int offset) {
+            if (offset + chunk <= bytes)
+                start_copy(in_shared_memory<uint4>(shared), global);
+            else if (offset < bytes)
+                start_partial_copy(in_shared_memory<char>(shared), global, bytes - offset);
         });
     }
 
     __device__ __forceinline__ void store() const {
         const int bytes = run_bytes();
-        for_each_part({image.chunks}, [=](char *global, int shared, int part) {
-            const int offset = chunk * part - shared % u32(chunk);
+        for_each_chunk([=](char *global, int shared, int offset) {
             if (offset >= 0 && offset + chunk <= bytes)
-                store_word<uint4>(global + offset, shared + offset);
+                store_word<uint4>(global, shared);
         });
         if (image.has_partial_chunks)
-            for_each_part({{1, 1U << 31, 0}}, [=](char *global, int shared, int) {
-                store_ends(global - shared, shared, shared + bytes);
-            });
+            store_all_ends(bytes);
     }
 
   private:
+    struct run_start {
+        i64 global;
+        int shared;
+        int left; // runs from this one on, along the axis that threads hop on
+    };
+
     __device__ __forceinline__ int run_bytes() const {
         return image.run[last_along >> image.run_axis & 1].bytes;
     }
 
-    // Calls visit(global, shared, part) with the start of each run, for each of its parts.
-    template <class Visit>
-    __device__ __forceinline__ void for_each_part(const short_divisor parts, Visit visit) const {
-        const int outer = image.outer_axis, size = image.size, pitch = image.pitch[outer] * size;
-        const i64 stride = image.stride[outer] * size;
-        const u32 count = parts.value * image.runs[last_along >> outer & 1], middle = image.middle;
+    __device__ __forceinline__ int runs_along_hops() const {
+        return image.copying.hop ? side_of(boxes, image.copying.axis, last_along) : 1;
+    }
+
+    __device__ __forceinline__ run_start find_run(u32 number, int along_hops) const {
+        run_start run = {corner.global, corner.shared, along_hops};
         OPGEN_NO_UNROLL
-        for (u32 index = threadIdx.x; index < count; index += blockDim.x) {
-            u32 run = index;
-            const int part = int(parts.take_from(run));
-            i64 global = corner.global;
-            int shared = corner.shared;
-            bool exists = true;
-            OPGEN_NO_UNROLL
-            for (u32 left = middle; left; left &= left - 1) {
-                const int axis = lowest_axis(left);
-                const int own = int(short_divisor{boxes.axis[axis].side}.take_from(run));
-                exists &= own < side_of(boxes, axis, last_along);
-                global += u32(own * size) * image.stride[axis];
-                shared += own * size * image.pitch[axis];
+        for (u32 left = image.copying.divided; left; left &= left - 1) {
+            const int axis = lowest_axis(left);
+            const int own = int(short_divisor{boxes.axis[axis].side}.take_from(number));
+            run.left = own < side_of(boxes, axis, last_along) ? run.left : 0;
+            run.global += u32(own * image.size) * image.stride[axis];
+            run.shared += own * image.size * image.pitch[axis];
+        }
+        return hopped(run, number, image.copying.stride, image.copying.pitch);
+    }
+
+    static __device__ __forceinline__ run_start hopped(run_start run, u32 runs, i64 stride,
+                                                       int pitch) {
+        return {run.global + runs * stride, run.shared + int(runs) * pitch, run.left - int(runs)};
+    }
+
+    // Calls visit(global, shared, offset), where the offset is from the start of the chunk's run.
+    template <class Visit> __device__ __forceinline__ void for_each_chunk(Visit visit) const {
+        const opgen_copying way = image.copying;
+        const int along_hops = runs_along_hops(), bytes = run_bytes();
+        OPGEN_NO_UNROLL
+        for (u32 own = threadIdx.x; own < way.starts; own += blockDim.x) {
+            u32 number = own;
+            const int first = chunk * int(short_divisor{way.lanes}.take_from(number));
+            run_start run = find_run(number, along_hops);
+            const auto offset_in_run = [&] { return first - int(run.shared % u32(chunk)); };
+            const auto visit_at = [&](int offset) {
+                visit(in_global_memory<char>(run.global + offset), run.shared + offset, offset);
+            };
+            if (way.hop) {
+                OPGEN_NO_UNROLL
+                for (; run.left > 0; run = hopped(run, way.hop, way.stride, way.pitch))
+                    visit_at(offset_in_run());
+            } else if (run.left > 0) {
+                OPGEN_NO_UNROLL
+                for (int at = offset_in_run(); at < bytes; at += chunk * way.lanes.value)
+                    visit_at(at);
             }
-            if (exists)
-                visit(in_global_memory<char>(global + run * stride), shared + int(run) * pitch,
-                      part);
         }
     }
 
+    __device__ __forceinline__ void store_all_ends(int bytes) const {
+        const int along_hops = runs_along_hops();
+        const u32 runs = image.copying.divided_runs * along_hops;
+        OPGEN_NO_UNROLL
+        for (u32 number = threadIdx.x; number < runs; number += blockDim.x)
+            if (const run_start run = find_run(number, along_hops); run.left > 0)
+                store_ends(in_global_memory<char>(run.global) - run.shared, run.shared,
+                           run.shared + bytes);
+    }
+
     template <class Word> static __device__ __forceinline__ void store_word(char *to, int from) {
-        *reinterpret_cast<Word *>(to) = *reinterpret_cast<const Word *>(shared_memory() + from);
+        *reinterpret_cast<Word *>(to) = *in_shared_memory<Word>(from);
     }
 
     template <class Word>

@@ -80,12 +80,12 @@ template <class Group, int Width> struct rows : row_shape {
                             width);
     }
 
-    // Where every pack is whole, and there are fewer than 2^31. The casts shorten the arithmetic.
+    // Where every pack is whole, and there are fewer than 2^31.
     __device__ __forceinline__ Group find_aligned(const Group &origin, u32 index) const {
-        i64 row = index;
-        const u32 column = u32(packs_per_row.take_from(row));
-        const Group first = walked.rank == 2 ? walked.axis[1].stride.move(origin, u32(row))
-                                             : walked.locate(origin, u32(row), 1);
+        u32 row = index;
+        const u32 column = packs_per_row.take_from(row);
+        const Group first = walked.rank == 2 ? walked.axis[1].stride.move(origin, row)
+                                             : walked.locate(origin, row, 1);
         return stride().move(first, i64(column) * Width);
     }
 

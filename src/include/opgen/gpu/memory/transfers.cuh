@@ -10,7 +10,7 @@ namespace opgen::gpu {
 // for nothing until await_copies(), so a whole tile is in flight at once.
 template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const void *from) {
 #if OPGEN_ARCH >= 800
-    const u32 address = u32(__cvta_generic_to_shared(to));
+    const u32 address = shared_address(to);
     if constexpr (sizeof(Pack) == 16)
         asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
                      : "memory");
@@ -27,7 +27,7 @@ template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const
 __device__ __forceinline__ void start_partial_copy(char *to, const char *from, int bytes) {
 #if OPGEN_ARCH >= 800
     asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(u32(__cvta_generic_to_shared(to))),
+        "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
         "l"(from), "r"(bytes)
         : "memory");
 #else

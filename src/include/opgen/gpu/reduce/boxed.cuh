@@ -17,19 +17,21 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     const seat own(work.teams, blockIdx.x);
     const fold<Op> clauses(constants);
     auto acc = clauses.identity();
+    const bool is_alone = work.teams.team == 1 && work.per_fold == 1;
     for_each_line(work, own, [&](const auto &elements, bool exists, bool ends_fold) {
-        auto part = total_of_line(clauses, elements);
-        if constexpr (Op::opgen_ordered) { // a team's parts of one box come before those of the
-                                           // next
-            part = team_total(clauses, part, work.teams.team, own.spacing);
-            part = own.member == 0 ? part : clauses.identity();
+        auto total = total_of_line(clauses, elements);
+        if (!is_alone) {
+            if constexpr (Op::opgen_ordered) { // one box's parts come before the next one's
+                total = team_total(clauses, total, work.teams.team, own.spacing);
+                total = own.member == 0 ? total : clauses.identity();
+            }
+            if (work.per_fold > 1)
+                total = acc = clauses.combine(acc, total);
+            if (!ends_fold || !finish_item(clauses, total, work.teams, own, scratch))
+                return;
         }
-        acc = clauses.combine(acc, part);
-        if (!ends_fold)
-            return;
-        if (finish_item(clauses, acc, work.teams, own, scratch) && exists && own.member == 0)
-            clauses.store(acc, elements.at);
-        acc = clauses.identity();
+        if (exists && own.member == 0)
+            clauses.store(total, elements.at);
     });
 }
 

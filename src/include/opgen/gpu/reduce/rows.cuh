@@ -27,37 +27,57 @@ template <class Op> struct row_reduction {
         : shape(shape), origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
           results(layout.kept.size), kept(layout.kept), folded(layout.folded) {}
 
-    // One lane's part of a piece.
-    __device__ __forceinline__ state of_piece(const fold<Op> &clauses, inputs row, i64 piece,
-                                              int lane) const {
+    // One lane's part of every `step`-th piece, until those leave the row. Advances `piece`.
+    __device__ __forceinline__ void fold_row(const fold<Op> &clauses, state &acc, inputs row,
+                                             i64 &piece, int step, int lane) const {
+        i64 within = piece;
         if (folded.rank > 1) {
             i64 number = piece;
-            piece = divisor{shape.pieces_per_row}.take_from(number);
+            within = divisor{shape.pieces_per_row}.take_from(number);
             row = folded.locate(row, number, 1);
         }
-        const int lanes = 1 << shape.log_lanes;
-        const i64 length = i64(folded.axis[0].extent.value);
-        const int head = int(smaller(length, -leading_misalignment<width>(row) & (width - 1)));
-        const i64 first = head + (piece * depth * lanes + lane) * width;
-        const int left = int(smaller(length - first, INT32_MAX)), gap = lanes * width;
-        held<inputs, width> packs[depth];
-        OPGEN_UNROLL
-        for (int d = 0; d < depth; d++)
-            if (d * gap + width <= left)
-                packs[d].load(whole_site(), moved(moved(row, first), d * gap));
-
-        state total = clauses.identity();
-        const int ends = width > 1 && piece == 0 ? head + (int(length - head) & (width - 1)) : 0;
+        const int gap = width << shape.log_lanes;
+        const int head = int(smaller(length(), -leading_misalignment<width>(row) & (width - 1)));
+        int ends = width > 1 && within == 0 ? head + (int(length() - head) & (width - 1)) : 0;
+        i64 first = head + within * depth * gap + lane * width;
         OPGEN_NO_UNROLL
-        for (int at = lane; at < ends; at += lanes) {
-            const auto element = clauses.fetch(moved(row, at < head ? at : length - ends + at));
-            total = clauses.combine(total, clauses.load(element, 0));
+        for (; within < i64(shape.pieces_per_row.value); within += step, piece += step, ends = 0) {
+            const int left = int(smaller(length() - first, INT32_MAX)) - width;
+            const inputs at = moved(row, first);
+            held<inputs, width> packs[depth];
+            OPGEN_UNROLL
+            for (int d = 0; d < depth; d++)
+                if (d * gap <= left)
+                    packs[d].load(whole_site(), moved(at, d * gap));
+            fold_ends(clauses, acc, row, head, ends, lane);
+            fold_packs(clauses, acc, packs, left, gap);
+            first += i64(step) * (depth * gap);
         }
+    }
+
+  private:
+    __device__ __forceinline__ i64 length() const { return i64(folded.axis[0].extent.value); }
+
+    __device__ __forceinline__ void fold_ends(const fold<Op> &clauses, state &acc, const inputs &row,
+                                              int head, int ends, int lane) const {
+        OPGEN_NO_UNROLL
+        for (int at = lane; at < ends; at += 1 << shape.log_lanes) {
+            const auto element = clauses.fetch(moved(row, at < head ? at : length() - ends + at));
+            acc = clauses.combine(acc, clauses.load(element, 0));
+        }
+    }
+
+    static __device__ __forceinline__ void fold_packs(const fold<Op> &clauses, state &acc,
+                                                      const held<inputs, width> (&packs)[depth],
+                                                      int left, int gap) {
+        if (left < 0)
+            return;
+        state total = clauses.total(packs[0]);
         OPGEN_UNROLL
-        for (int d = 0; d < depth; d++)
-            if (d * gap + width <= left)
+        for (int d = 1; d < depth; d++)
+            if (d * gap <= left)
                 total = clauses.combine(total, clauses.total(packs[d]));
-        return total;
+        acc = clauses.combine(acc, total);
     }
 };
 
@@ -76,9 +96,9 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     auto acc = clauses.identity();
     OPGEN_NO_UNROLL
     for (i64 piece = (own.split * teams.team + own.member) >> log_lanes;
-         exists && piece < work.shape.pieces; piece += teams.splits * teams.team >> log_lanes)
-        acc = clauses.combine(
-            acc, work.of_piece(clauses, part_of<typename Op::opgen_inputs>::in(at), piece, lane));
+         exists && piece < work.shape.pieces;)
+        work.fold_row(clauses, acc, part_of<typename Op::opgen_inputs>::in(at), piece,
+                      teams.splits * teams.team >> log_lanes, lane);
     if (finish_item(clauses, acc, teams, own, scratch) && exists && own.member == 0)
         clauses.store(acc, at);
 }

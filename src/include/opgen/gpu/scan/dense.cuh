@@ -30,6 +30,9 @@ template <class Op> struct dense_scan {
         return {arrays::bind(plan), decltype(constants)::bind(plan), plan.n};
     }
 
+    // It moves unaligned arrays one element at a time.
+    bool suits() const { return n <= tile || is_aligned<width>(origin); }
+
     // Asks for a tile that some block is about to take, so that memory stays busy while this one
     // waits for its ticket.
     __device__ __forceinline__ void prefetch_ahead() const {
