@@ -15,6 +15,7 @@ from support.layouts import (
     LAYOUT,
     SHARED_BINS,
     SPLIT,
+    STREAMING,
     assert_holds,
     compose,
     forced,
@@ -247,6 +248,25 @@ def test_exclusive_scan_with_positions(queue, variant):
         probe["before"](queue, x, y, mark, axes=[axis])
         assert_holds(y, np.cumsum(x.mirror, axis, dtype=np.int32) - x.mirror)
         assert_holds(mark, x.mirror + 2 * np.indices(shape)[axis] + shape[axis])
+
+
+@pytest.mark.parametrize("t", ["u8", "u32", "u64"])
+def test_streaming_scan(queue, t):
+    for rng, _ in rounds(queue, STREAMING, t):
+        n = int(2 ** rng.uniform(0, 17))
+        k, x, h = (shifted_run(rng, queue, t, (n,), 0) for _ in "kxh")
+        h = x if rng.random() < 0.3 else h
+        probe["composed"](queue, k, x, h)
+        assert_holds(h, compose(k.mirror, x.mirror)[1])
+
+
+def test_streaming_scan_of_mixed_widths(queue):
+    for rng, _ in rounds(queue, STREAMING):
+        n = int(2 ** rng.uniform(0, 17))
+        x, y, mark = (shifted_run(rng, queue, name, (n,), 0) for name in ("i8", "i32", "i64"))
+        probe["before"](queue, x, y, mark)
+        assert_holds(y, np.cumsum(x.mirror, dtype=np.int32) - x.mirror)
+        assert_holds(mark, x.mirror + 2 * np.arange(n) + n)
 
 
 @variants({"planned": 0, "shared": SHARED_BINS, "global": GLOBAL_BINS})

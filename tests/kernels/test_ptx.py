@@ -36,10 +36,8 @@ def sums_in_double(kernel):
 @pytest.mark.parametrize("name", OPERATORS)
 def test_the_widest_array_moves_16_bytes_at_a_time(name):
     for kernel, ptx in kernels(name).items():
-        goes_one_by_one = "scan_strided" in kernel
-        has_many_states = "reduce_strided" in kernel and sums_in_double(kernel)  # one for each lane
-        if not goes_one_by_one and not has_many_states:
-            assert re.search(r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)", ptx), kernel
+        access = r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)|\tcp\.async\.(cg|bulk)"
+        assert re.search(access, ptx), kernel
 
 
 @pytest.mark.parametrize("name", OPERATORS)

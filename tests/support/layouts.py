@@ -10,7 +10,9 @@ from .arrays import upload
 from .binding import runtime
 
 # OPGEN_FORCE_ in plan.h.
-LAYOUT, BOXES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS = (1 << bit for bit in range(7))
+LAYOUT, BOXES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING = (
+    1 << bit for bit in range(8)
+)
 
 
 @contextmanager
