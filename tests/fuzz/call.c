@@ -2,7 +2,7 @@
 // lets through stays inside the caller's tensors. No data is ever touched.
 #include "../programs/check.h"
 
-#include <opgen/plan.h>
+#include <opgen/boxes.h>
 
 enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3 };
 
@@ -122,6 +122,18 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
     CHECK(is_some_lists && own.low >= 0 && own.high <= UINTPTR_MAX);
 }
 
+static void check_boxes(const opgen_plan *plan) {
+    int columns[MOST_ARGS];
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
+    opgen_boxes boxes;
+    opgen_image images[MOST_ARGS];
+    size_t state_bytes = plan->op->kind == OPGEN_MAP ? 0 : 8;
+    opgen_cut_into_boxes(plan, columns, plan->op->arg_count, state_bytes, &boxes, images);
+    CHECK(boxes.teams.groups > 0 && boxes.shared_bytes <= 48 << 10);
+    CHECK(boxes.teams.splits * boxes.per_block >= boxes.per_fold);
+}
+
 static opgen_status check_plan(const opgen_plan *plan) {
     run.launches++;
     if (plan->op->kind == OPGEN_KERNEL)
@@ -131,10 +143,8 @@ static opgen_status check_plan(const opgen_plan *plan) {
     for (int arg = 0; arg < plan->op->arg_count && layout->folded.size > 0; arg++)
         if (plan->op->args[arg].role <= OPGEN_INOUT)
             check_reach(plan, layout, arg);
-    if (plan->op->kind == OPGEN_REDUCE)
-        CHECK(opgen_shape_reduce(plan, layout, 4, 8).groups > 0);
-    if (plan->op->kind == OPGEN_SCAN)
-        CHECK(opgen_shape_scan(plan, layout, 11).chunks > 0);
+    if (plan->op->kind != OPGEN_SCATTER)
+        check_boxes(plan);
     return OPGEN_OK;
 }
 

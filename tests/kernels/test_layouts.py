@@ -33,6 +33,7 @@ FOLD_VARIANTS = {
     "along, split": LAYOUT | ALONG | SPLIT,
     "along, split, in boxes": LAYOUT | ALONG | SPLIT | BOXES,
     "across, split": LAYOUT | ACROSS | SPLIT,
+    "across, split, in boxes": LAYOUT | ACROSS | SPLIT | BOXES,
 }
 
 
@@ -188,6 +189,18 @@ def test_reduce_of_short_aligned_rows(queue, t):
         probe["weighted"](queue, x, y, r, axes=[1])
         terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64) + y.mirror
         assert_holds(r, terms.sum(axis=-1) + np.uint64(n))
+
+
+@variants({"planned": 0, "columns": ACROSS, "columns, split": ACROSS | SPLIT})
+@pytest.mark.parametrize("t", ["u8", "u32"])
+def test_reduce_down_columns_of_whole_words(queue, variant, t):
+    for rng, _ in rounds(queue, variant, t):
+        outer, n, columns = (int(2 ** rng.uniform(0, most)) for most in (2, 9, 7))
+        x, y = (shifted_run(rng, queue, t, (outer, n, 4 * columns), 4) for _ in "xy")
+        r = random_view(rng, queue, "u64", (outer, 4 * columns))
+        probe["weighted"](queue, x, y, r, axes=[1])
+        terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64)[:, None] + y.mirror
+        assert_holds(r, terms.sum(axis=1) + np.uint64(n))
 
 
 @variants({"planned": 0, "rows": ALONG, "rows, split": ALONG | SPLIT})

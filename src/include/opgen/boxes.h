@@ -25,6 +25,7 @@ typedef struct opgen_box_axis {
 /* How threads cover a box's folded axes, or its kept ones. Each takes a line along one axis. */
 typedef struct opgen_sweep {
     uint32_t spread; /* the axes with several threads */
+    int innermost;   /* of those, where it is one */
     int threads, axis;
     /* The k-th thread along that axis starts at k * spacing, and ends within `reach` of there. */
     int spacing, step, reach;
@@ -68,7 +69,7 @@ typedef struct opgen_boxes {
     int64_t count, per_fold; /* in all, and along the folded axes */
     int64_t per_block;
     uint32_t cut; /* the axes with several boxes */
-    int threads, shared_bytes;
+    int shared_bytes;
     opgen_box_axis axis[OPGEN_BOX_AXES];
 } opgen_boxes;
 

@@ -147,6 +147,11 @@ typedef struct opgen_row_shape {
 opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout, int width,
                                  int depth, size_t state_bytes);
 
+/* Of no threads, if the layout does not suit. An item is a pack of results, and a thread loads
+ * `depth` rows of it at once. */
+opgen_teams opgen_shape_columns(const opgen_plan *plan, const opgen_layout *layout, int width,
+                                int depth, size_t state_bytes);
+
 typedef struct opgen_scatter_shape {
     int64_t blocks;
     int copies; /* of the target in each block's shared memory: zero, or a power of two */

@@ -40,7 +40,6 @@ static void order_axes(const Draft *draft, Column *column) {
 // A REDUCE of nothing is planned as one of a single element, which no thread finds there.
 static void start_draft(const opgen_plan *plan, const opgen_layout *layout, Draft *draft) {
     draft->plan = plan;
-    draft->threads = folds(plan->op) ? OPGEN_THREADS : OPGEN_MAP_BOX_THREADS;
     draft->across = !folds(plan->op) || opgen_runs_across(plan, layout);
     draft->folded_rank = layout->folded.rank;
     draft->rank = draft->count = 0;
@@ -66,7 +65,7 @@ static int64_t first_room(const Draft *draft, int64_t size, int64_t bytes) {
     for (const Column *column = draft->columns; column < draft->columns + draft->count; column++)
         if (column->repeats < 4 && !may_take_an_input(draft, column))
             each += column->image->size;
-    int64_t share = larger(size / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
+    int64_t share = larger(size * 4 / OPGEN_BOX_QUARTERS / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
     return smaller(smaller(bytes / larger(each, 1), share), MOST_ELEMENTS);
 }
 
@@ -112,12 +111,6 @@ static int64_t splits_of_a_scan(const opgen_plan *plan, int64_t groups, int64_t 
 static void deal_out(const opgen_plan *plan, size_t state_bytes, opgen_boxes *boxes) {
     opgen_teams *teams = &boxes->teams;
     teams->groups = boxes->count / boxes->per_fold;
-    if (boxes->per_fold == 1) {
-        int64_t waves = boxes->count / resident_blocks(plan);
-        boxes->per_block = folds(plan->op) && waves >= OPGEN_MANY_WAVES ? OPGEN_BOXES_A_BLOCK : 1;
-        teams->groups = divide_up(boxes->count, boxes->per_block);
-        return;
-    }
     int64_t splits = has_trait(plan->op, OPGEN_FOLLOWS_ONE_AXIS)
                          ? splits_of_a_scan(plan, teams->groups, boxes->per_fold)
                          : opgen_count_splits(plan, teams, boxes->per_fold, state_bytes);
@@ -139,7 +132,6 @@ void opgen_cut_into_boxes(const opgen_plan *plan, const int *columns, int count,
         describe(plan, layout, *column, own->image);
         order_axes(&draft, own);
     }
-    boxes->threads = draft.threads;
     boxes->shared_bytes = fit_sides(&draft, layout->kept.size * layout->folded.size, state_bytes);
     count_boxes(&draft, boxes);
     opgen_place_threads(&draft, boxes);

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     const opgen_plan *plan;
     bool across;
-    int threads, rank, folded_rank, count;
+    int rank, folded_rank, count;
     int64_t extent[OPGEN_BOX_AXES];
     int side[OPGEN_BOX_AXES];
     Column columns[OPGEN_MAX_ARGS + 1];

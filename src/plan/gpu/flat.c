@@ -52,7 +52,16 @@ static int first_written(const opgen_op *op) {
     return -1;
 }
 
-// Reading by single elements suits an input that is small, or in order and only shifted.
+// Whether neighbours mostly share their sectors: it is only sliced, or its runs are long.
+static bool keeps_together(const opgen_flat_walk *walk, int64_t size) {
+    bool goes_back = false;
+    for (int at = 0; at < walk->jumps; at++)
+        goes_back |= walk->jump[at].by < 0;
+    return !goes_back ||
+           (walk->step == 1 && walk->jump[0].period.value * size >= OPGEN_SHORTEST_FLAT_RUN);
+}
+
+// Reading by single elements suits an input that is small, or that keeps together.
 static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column,
                   const opgen_flat_walk *walk) {
     if (column == OPGEN_POSITION)
@@ -60,7 +69,7 @@ static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column
     if (walk->is_flat || is_written(plan->op, column))
         return walk->is_flat;
     return !(layout->transposed >> column & 1) &&
-           (is_broadcast(&layout->kept, column) || walk->jumps < OPGEN_FLAT_JUMPS);
+           (is_broadcast(&layout->kept, column) || keeps_together(walk, (int64_t)size_of(plan->types[column])));
 }
 
 static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {
@@ -102,6 +111,6 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
             spacing = own;
         }
     }
-    deal_out(&shape, spacing, longest_period ? rounds : OPGEN_FLAT_UNSTEADY_ROUNDS);
+    deal_out(&shape, spacing, longest_period ? rounds : 1);
     return shape;
 }

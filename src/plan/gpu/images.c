@@ -11,9 +11,9 @@ static int64_t stride_bytes(const opgen_image *image, int axis) {
 
 // Small gaps are loaded too, since memory sends whole sectors anyway. With a stride of whole
 // sectors, threads would meet in a few banks, so there the run ends and the image gets a gap.
-static bool continues_run(const opgen_image *image, int axis) {
+static bool continues_run(const Draft *draft, const opgen_image *image, int axis) {
     int64_t stride = magnitude(stride_bytes(image, axis)), gap = stride - image->run[0].bytes;
-    if (stride % SECTOR == 0)
+    if (stride % SECTOR == 0 && !(draft->across && axis < draft->folded_rank))
         return false;
     return image->is_stored ? gap == 0 : gap < SECTOR;
 }
@@ -35,7 +35,7 @@ static uint32_t find_run(const Draft *draft, const Column *column) {
         if (draft->side[axis] == 1 || image->stride[axis] == 0)
             continue;
         bool has_ended = repeating || (image->run_axis >= 0 && is_cut(draft, image->run_axis));
-        if (has_ended || !continues_run(image, axis)) {
+        if (has_ended || !continues_run(draft, image, axis)) {
             repeating |= 1U << axis;
             continue;
         }
@@ -77,17 +77,17 @@ static int longest_of(const Draft *draft, uint32_t axes) {
 // Whichever way gives a thread more hops.
 static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, uint32_t repeating,
                                  int runs, int chunks) {
-    int lanes = (int)larger(power_below(draft->threads / runs), OPGEN_FEWEST_COPYING_LANES);
+    int lanes = (int)larger(power_below(OPGEN_THREADS / runs), OPGEN_FEWEST_COPYING_LANES);
     int axis = longest_of(draft, repeating), side = draft->side[axis];
-    int hop = repeating ? (int)larger(draft->threads / (runs / side * chunks), 1) : 0;
+    int hop = repeating ? (int)larger(OPGEN_THREADS / (runs / side * chunks), 1) : 0;
     if (!hop || chunks / lanes >= side / hop)
         return (opgen_copying){.lanes = opgen_short_divisor_of(smaller(lanes, chunks)),
                                .starts = runs * smaller(lanes, chunks),
-.divided_runs = runs,
+                               .divided_runs = runs,
                                .divided = repeating};
     return (opgen_copying){.lanes = opgen_short_divisor_of(chunks),
                            .starts = runs / side * hop * chunks,
-.divided_runs = runs / side,
+                           .divided_runs = runs / side,
                            .divided = repeating & ~(1U << axis),
                            .hop = hop,
                            .axis = axis,

@@ -36,7 +36,7 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     uint32_t inputs = inputs_of(plan->op);
     bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
                     opgen_steps_by_packs(&layout->folded, inputs, width, 1);
-    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : OPGEN_FEWEST_UNEVEN_PACKS;
+    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : plan->n / length >= 32 ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 
@@ -44,7 +44,7 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
 // A short call spreads wider, to fill the GPU.
 static int64_t team_for(const opgen_plan *plan, int64_t loaders, int64_t rows, int64_t results) {
     int64_t work = loaders * rows, team = power_above(work / OPGEN_PIECES_A_THREAD);
-    int64_t filling = OPGEN_ROW_WAVES * resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
+    int64_t filling = resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
     team = larger(team, smaller(power_below(filling), power_above(work)));
     team = larger(team, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
     if (loaders <= 16 && rows > 1 && results >= 32) // the rows of one warp may well be neighbours

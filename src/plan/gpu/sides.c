@@ -43,7 +43,8 @@ static bool would_break_order(const Draft *draft, int axis) {
 static int side_in_a_fold(Draft *draft, int axis, int64_t wanted) {
     int side = draft->side[axis];
     if (axis >= draft->folded_rank && !opgen_section_of(draft, true).is_whole)
-        wanted = smaller(wanted, most_results(draft) * side / opgen_section_of(draft, false).volume);
+        wanted =
+            smaller(wanted, most_results(draft) * side / opgen_section_of(draft, false).volume);
     if (wanted <= side || would_break_order(draft, axis))
         return side;
     draft->side[axis] = (int)wanted;

@@ -5,8 +5,12 @@
 static opgen_sweep sweep_of(const Draft *draft, Section section, int threads, bool in_stretches,
                             opgen_boxes *boxes) {
     int side = draft->side[section.line_axis];
-    int along = (int)smaller(larger(threads / section.lines, 1), side);
-    opgen_sweep sweep = {.threads = along * section.lines, .axis = section.line_axis};
+    // A MAP's warp is a patch, and not a row, so that a transposed image spreads over all the banks.
+    bool is_patch = !folds(draft->plan->op);
+    int along = (int)smaller(larger(threads / section.lines, is_patch ? OPGEN_PATCH_SIDE : 1), side);
+    opgen_sweep sweep = {.threads = along * section.lines,
+                         .axis = section.line_axis,
+                         .innermost = is_patch && OPGEN_PATCH_FIRST ? section.line_axis : section.first};
     for (int axis = section.first; axis < section.end; axis++) {
         int own = axis == sweep.axis ? along : draft->side[axis];
         boxes->axis[axis].threads = opgen_short_divisor_of(own);
@@ -19,25 +23,13 @@ static opgen_sweep sweep_of(const Draft *draft, Section section, int threads, bo
     return sweep;
 }
 
-// Lines that all start on a chunk start in a quarter of the banks. A team fills in the rest.
-static int team_for_banks(const Draft *draft, Section folded, Section kept) {
-    const opgen_image *first = draft->count ? draft->columns[0].image : NULL;
-    if (!first || !is_staged(first) || draft->across ||
-        first->pitch[kept.line_axis] * first->size % OPGEN_CHUNK_BYTES != 0)
-        return 1;
-    return (int)smaller(power_below(folded.volume / OPGEN_SHORTEST_STRETCH), 4);
-}
-
 void opgen_place_threads(const Draft *draft, opgen_boxes *boxes) {
     const opgen_op *op = draft->plan->op;
     Section folded = opgen_section_of(draft, true), kept = opgen_section_of(draft, false);
     int64_t team = 1;
-    if (folds(op)) {
+    if (folds(op))
         team = larger(power_above(folded.lines), OPGEN_THREADS / power_above(kept.volume));
-        if (folded.is_whole && kept.lines == 1)
-            team = larger(team, team_for_banks(draft, folded, kept));
-    }
-    boxes->teams = (opgen_teams){draft->across, (int)(boxes->threads / team), (int)team, 1, 0};
+    boxes->teams = (opgen_teams){draft->across, (int)(OPGEN_THREADS / team), (int)team, 1, 0};
     bool keeps_order = op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS);
     boxes->folded = sweep_of(draft, folded, boxes->teams.team, keeps_order, boxes);
     boxes->kept = sweep_of(draft, kept, boxes->teams.items, false, boxes);

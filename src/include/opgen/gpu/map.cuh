@@ -16,10 +16,12 @@ template <class Op> opgen_status map(const opgen_plan *plan) {
         return launch_dense_map<Op>(plan);
     opgen_layout room;
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
-    if (const regular_map<Op> regular(*plan, layout); regular.applies && (layout.kept.rank < OPGEN_FLAT_RANK || !flat_map<Op>(*plan, layout).shape.blocks))
+    const regular_map<Op> regular(*plan, layout);
+    if (!regular.applies || layout.kept.rank > OPGEN_MOST_REGULAR_AXES)
+        if (const flat_map<Op> flat(*plan, layout); flat.shape.blocks)
+            return launch<map_flat<Op>>(*plan, {flat.shape.blocks, OPGEN_FLAT_THREADS}, flat);
+    if (regular.applies)
         return launch<map_regular<Op>>(*plan, regular.shape(), regular);
-    if (const flat_map<Op> flat(*plan, layout); flat.shape.blocks)
-        return launch<map_flat<Op>>(*plan, {flat.shape.blocks, OPGEN_FLAT_THREADS}, flat);
     return launch_boxed_map<Op>(plan);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reduce/boxed.cuh"
+#include "reduce/columns.cuh"
 #include "reduce/dense.cuh"
 #include "reduce/rows.cuh"
 
@@ -14,11 +15,20 @@ template <class Op> opgen_status reduce_a_layout(const opgen_plan *plan) {
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
     const opgen_row_shape shape =
         opgen_shape_rows(plan, &layout, rows::width, rows::depth, sizeof(words<state>));
-    if (!shape.teams.team)
-        return launch_boxed_reduction<Op>(plan);
     opgen_scratch scratch = {};
-    return launch<reduce_rows<Op>>(*plan, grid_of<state>(shape.teams, scratch),
-                                   rows(*plan, layout, shape), scratch);
+    if (shape.teams.team)
+        return launch<reduce_rows<Op>>(*plan, grid_of<state>(shape.teams, scratch),
+                                       rows(*plan, layout, shape), scratch);
+    using columns = column_reduction<Op>;
+    if constexpr (columns::tuned::suits) {
+        using states = typename columns::state;
+        const opgen_teams teams = opgen_shape_columns(plan, &layout, columns::width, columns::depth,
+                                                      sizeof(words<states>));
+        if (teams.team)
+            return launch<reduce_columns<Op>>(*plan, grid_of<states>(teams, scratch),
+                                              columns(*plan, layout, teams), scratch);
+    }
+    return launch_boxed_reduction<Op>(plan);
 }
 
 template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {

@@ -8,37 +8,40 @@ enum {
     OPGEN_RESIDENT_BLOCKS = 4,
 
     OPGEN_FULL_WAVES = 85,
+    OPGEN_WORK_FOR_A_SPLIT = 16,
+    OPGEN_MOST_PARTIALS_A_THREAD = 64,
 
-    OPGEN_MAP_BOX_THREADS = 128,
-    OPGEN_MAP_BOX_BYTES = 24 << 10,
+    OPGEN_MAP_BOX_BYTES = 34 << 10,
     OPGEN_FOLD_BOX_BYTES = 42 << 10,
     OPGEN_SMALLEST_BOX = 1024,
-    OPGEN_MANY_WAVES = 8,
-    OPGEN_BOXES_A_BLOCK = 2,
-    OPGEN_SHORTEST_STRETCH = 4,
+    OPGEN_BOX_QUARTERS = 4,
+    OPGEN_FEWEST_COPYING_LANES = 32,
+    OPGEN_PATCH_SIDE = 4,
+    OPGEN_PATCH_FIRST = 1,
+    OPGEN_REDUCE_RUN_BYTES = 256,
+    OPGEN_SCAN_RUN_BYTES = 128,
 
     OPGEN_FLAT_THREADS = 128,
     OPGEN_FLAT_DEPTH = 2,
     OPGEN_FLAT_ROUNDS = 2,
-    OPGEN_FLAT_UNSTEADY_ROUNDS = 1,
     OPGEN_FLAT_LONG = 16 << 10,
-    OPGEN_FLAT_JUMPS = 1,
+    OPGEN_SHORTEST_FLAT_RUN = 64,
+    OPGEN_MOST_REGULAR_AXES = 3,
 
-    OPGEN_MOST_PARTIALS_A_THREAD = 64,
     OPGEN_FEWEST_WHOLE_PACKS = 2,
-    OPGEN_FEWEST_UNEVEN_PACKS = 4,
-    OPGEN_PIECES_A_THREAD = 8,
-    OPGEN_REDUCE_RUN_BYTES = 128,
-    OPGEN_ROW_WAVES = 2,
-    OPGEN_FEWEST_ROW_LANES = 8,
-    OPGEN_WORK_FOR_A_SPLIT = 6,
-    OPGEN_FEWEST_COPYING_LANES = 32,
-    OPGEN_FLAT_RANK = 9,
+    OPGEN_FEWEST_PACKS_OF_MANY_ROWS = 12,
+    OPGEN_FEWEST_UNEVEN_PACKS = 32,
+    OPGEN_PIECES_A_THREAD = 16,
+    OPGEN_FEWEST_ROW_LANES = 4,
+
+    OPGEN_SHORTEST_COLUMN = 64,
+    OPGEN_SHORTEST_COLUMN_RUN = 128,
+    OPGEN_FEWEST_COLUMNS = 64,
+    OPGEN_COLUMN_WAVES = 4,
 
     OPGEN_STREAMED_TILES = 4,
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
-    OPGEN_SCAN_RUN_BYTES = 128,
     OPGEN_SCAN_ENOUGH_GROUPS = 2,
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 4,
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
@@ -92,6 +95,15 @@ template <int width, int bytes> struct dense_reduce {
 template <size_t list_bytes> constexpr int reduce_batch = power_of_two(2048 / list_bytes, 32);
 
 template <int width, int bytes> constexpr int row_reduce_depth = width > 8 || bytes > 32 ? 2 : 4;
+
+// A thread loads a word of its widest input, since half a word reaches only 75% of a copy's speed.
+template <int widest, int element_bytes, int state_bytes> struct column_reduce {
+    static constexpr int width = widest == 1 ? 4 : widest == 2 ? 2 : 1;
+    static constexpr bool suits = widest > 0 && width * state_bytes <= 32;
+    static constexpr int depth = power_of_two(64 / largest_of({width * element_bytes, 1}),
+                                              width * state_bytes > 16 ? 8 : 16);
+    static constexpr int tail_depth = width > 1 ? 2 : 4;
+};
 
 // That a thread of the last block has in flight.
 template <size_t state_bytes> constexpr int partials_at_once = state_bytes > 8 ? 4 : 8;

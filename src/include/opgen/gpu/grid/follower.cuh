@@ -14,7 +14,8 @@ template <class State> struct follower {
     u32 groups = 0; // that those two hold
 
     // Later calls are for later tiles.
-    template <class Fold> __device__ __forceinline__ State state_before(const Fold &fold, u32 tile) {
+    template <class Fold>
+    __device__ __forceinline__ State state_before(const Fold &fold, u32 tile) {
         constexpr int window = tuning::groups_at_once<sizeof(State)>;
         for (;;) {
             typename tree<State>::sighting seen[window];

@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
     await_stream();
     work.walk(blockIdx.x, 0, [&](const auto &box, bool) {
         OPGEN_NO_UNROLL
-        for (u32 own = threadIdx.x; own < u32(work.kept.threads); own += blockDim.x) {
+        for (u32 own = threadIdx.x; own < u32(work.kept.threads); own += OPGEN_THREADS) {
             auto elements =
                 work.line_of(box, work.kept, work.stand_of(work.kept, own), work.corner_of(box));
             map_in_steps<Op, tuning::box_depth>(elements);
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
 
 template <class Op> opgen_status launch_boxed_map(const opgen_plan *plan) {
     const boxed_map<Op> work(*plan, 0);
-    return launch<map_boxed<Op>>(*plan, {work.blocks(), work.threads, work.shared_bytes}, work);
+    return launch<map_boxed<Op>>(*plan, {work.blocks(), OPGEN_THREADS, work.shared_bytes}, work);
 }
 
 } // namespace opgen::gpu

@@ -51,14 +51,13 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
 
     i64 blocks() const { return teams.groups * teams.splits; }
 
-    // Calls visit(box, ends_fold) for each of a block's boxes. While one arrives, the corners of the
-    // next are worked out. One large box at a time is faster than two small ones in turn.
+    // Calls visit(box, ends_fold) for each of a block's boxes. While one arrives, the corners of
+    // the next are worked out. One large box at a time is faster than two small ones in turn.
     template <class Visit>
     __device__ __forceinline__ void walk(u32 group, int split, Visit visit) const {
         __shared__ box pair[2];
-        const i64 span = per_fold > 1 ? per_fold : per_block;
-        const i64 first = group * span + split * per_block;
-        const int own = int(smaller(smaller((group + 1) * span, count) - first, per_block));
+        const i64 first = group * per_fold + split * per_block;
+        const int own = int(smaller(per_fold - split * per_block, per_block));
         OPGEN_NO_UNROLL
         for (int k = -1; k < own; k++) {
             const box &now = pair[k & 1];
@@ -72,7 +71,7 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
                 continue;
             await_copies();
             __syncthreads();
-            visit(now, k + 1 == own || per_fold == 1);
+            visit(now, k + 1 == own);
             if constexpr (StagesOutputs) {
                 __syncthreads();
                 copy<true>(now);
@@ -83,8 +82,9 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
     __device__ __forceinline__ stand<members> stand_of(const opgen_sweep &sweep, u32 thread) const {
         stand<members> own = {{}, thread < u32(sweep.threads) ? 0 : 1 << 30, 0};
         OPGEN_NO_UNROLL
-        for (u32 left = own.first ? 0 : sweep.spread; left; left &= left - 1) {
-            const int along = lowest_axis(left);
+        for (u32 left = own.first ? 0 : sweep.spread; left;) {
+            const int along = left >> sweep.innermost & 1 ? sweep.innermost : lowest_axis(left);
+            left &= ~(1U << along);
             int place = int(short_divisor{axis[along].threads}.take_from(thread));
             if (along == sweep.axis)
                 own.first = place *= sweep.spacing;
@@ -154,9 +154,9 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
         }
         const int lead = image.run[last_along >> image.run_axis & 1].lead;
         const i64 global = image.origin + offset * image.size - lead;
-        const int shared =
-            image.start + int(global & (OPGEN_CHUNK_BYTES - 1));
-        found.corners[threadIdx.x] = {global, int(shared_address(shared_memory() + shared)), shared + lead};
+        const int shared = image.start + int(global & (OPGEN_CHUNK_BYTES - 1));
+        found.corners[threadIdx.x] = {global, int(shared_address(shared_memory() + shared)),
+                                      shared + lead};
         if (threadIdx.x == 0)
             found.last_along = last_along;
     }

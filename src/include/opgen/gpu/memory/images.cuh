@@ -91,7 +91,7 @@ struct image_copier {
         const opgen_copying way = image.copying;
         const int along_hops = runs_along_hops(), bytes = run_bytes();
         OPGEN_NO_UNROLL
-        for (u32 own = threadIdx.x; own < way.starts; own += blockDim.x) {
+        for (u32 own = threadIdx.x; own < way.starts; own += OPGEN_THREADS) {
             u32 number = own;
             const int first = chunk * int(short_divisor{way.lanes}.take_from(number));
             run_start run = find_run(number, along_hops);
@@ -115,7 +115,7 @@ struct image_copier {
         const int along_hops = runs_along_hops();
         const u32 runs = image.copying.divided_runs * along_hops;
         OPGEN_NO_UNROLL
-        for (u32 number = threadIdx.x; number < runs; number += blockDim.x)
+        for (u32 number = threadIdx.x; number < runs; number += OPGEN_THREADS)
             if (const run_start run = find_run(number, along_hops); run.left > 0)
                 store_ends(in_global_memory<char>(run.global) - run.shared, run.shared,
                            run.shared + bytes);

@@ -26,10 +26,9 @@ template <class Pack> __device__ __forceinline__ void start_copy(Pack *to, const
 // The first 1 to 16 bytes of an aligned 16. The rest of those in shared memory may change too.
 __device__ __forceinline__ void start_partial_copy(char *to, const char *from, int bytes) {
 #if OPGEN_ARCH >= 800
-    asm volatile(
-        "cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
-        "l"(from), "r"(bytes)
-        : "memory");
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(bytes)
+                 : "memory");
 #else
     if (bytes == sizeof(uint4))
         return start_copy(reinterpret_cast<uint4 *>(to), from);

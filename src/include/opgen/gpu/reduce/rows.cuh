@@ -58,8 +58,9 @@ template <class Op> struct row_reduction {
   private:
     __device__ __forceinline__ i64 length() const { return i64(folded.axis[0].extent.value); }
 
-    __device__ __forceinline__ void fold_ends(const fold<Op> &clauses, state &acc, const inputs &row,
-                                              int head, int ends, int lane) const {
+    __device__ __forceinline__ void fold_ends(const fold<Op> &clauses, state &acc,
+                                              const inputs &row, int head, int ends,
+                                              int lane) const {
         OPGEN_NO_UNROLL
         for (int at = lane; at < ends; at += 1 << shape.log_lanes) {
             const auto element = clauses.fetch(moved(row, at < head ? at : length() - ends + at));

@@ -48,7 +48,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
             if (teams.splits > 1)
                 carried = state_before_split(clauses, whole, teams, own, scratch);
             acc = clauses.combine(carried, earlier);
-            carried = ends_fold ? clauses.identity() : clauses.combine(carried, whole);
+            carried = ends_fold ? carried : clauses.combine(carried, whole);
         }
         scan_in_steps<tuning::box_depth>(clauses, acc, elements);
         scan_in_steps<1>(clauses, acc, elements);
@@ -59,7 +59,7 @@ template <class Op> opgen_status launch_boxed_scan(const opgen_plan *plan) {
     using state = typename Op::opgen_state;
     const boxed_scan<Op> work(*plan, sizeof(words<state>));
     opgen_scratch scratch = {};
-    grid shape = {work.blocks(), work.threads, work.shared_bytes};
+    grid shape = {work.blocks(), OPGEN_THREADS, work.shared_bytes};
     if (work.teams.splits > 1) {
         shape.scratch = &scratch;
         shape.board_words =

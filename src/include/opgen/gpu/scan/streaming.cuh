@@ -1,6 +1,6 @@
-// SCAN of long contiguous arrays, on sm_90 and later. Each multiprocessor has one block, whose tiles
-// pass through a ring in shared memory. Its warps have four jobs, each at its own place in the
-// ring, so loads go on while a tile waits for its prefix.
+// SCAN of long contiguous arrays, on sm_90 and later. Each multiprocessor has one block, whose
+// tiles pass through a ring in shared memory. Its warps have four jobs, each at its own place in
+// the ring, so loads go on while a tile waits for its prefix.
 #pragma once
 
 #include "dense.cuh"
@@ -148,7 +148,8 @@ __global__ void __launch_bounds__(scan_ring<Op>::threads, 1)
 template <class Op> int stages_for(const opgen_plan &plan) {
     const opgen_device &device = *opgen_queue_device(plan.queue);
     const i64 tiles = plan.n / dense_scan<Op>::tile;
-    const int stages = smaller(device.shared_bytes / int(sizeof(scan_stage<Op>)), OPGEN_MOST_STAGES);
+    const int stages =
+        smaller(device.shared_bytes / int(sizeof(scan_stage<Op>)), OPGEN_MOST_STAGES);
     const bool is_long = tiles >= OPGEN_STREAMED_TILES * device.processors;
     if (!runs_code_for(90, device) || stages < OPGEN_FEWEST_STAGES || tiles >= INT32_MAX ||
         !is_aligned<16>(dense_scan<Op>::arrays::bind(plan)))
