@@ -101,8 +101,8 @@ class Problem:
         return own
 
     def forms(self, name: str, function: Call) -> list[Form]:
-        """In a small row each contender counts with the faster of its two. In a large one the host's
-        time is hidden, so torch.compile allocates for nothing, which spares it any extra copy."""
+        """In a small row each contender counts with the faster of its two. A large one hides the
+        host's time, so torch.compile allocates for nothing, which spares it any extra copy."""
         if self.row.is_large or self.case.updates:
             return [Form(name, function, allocates=name == "compiled")]
         return [Form(name, function, allocates) for allocates in (False, True)]

@@ -25,7 +25,6 @@ typedef struct opgen_box_axis {
 /* How threads cover a box's folded axes, or its kept ones. Each takes a line along one axis. */
 typedef struct opgen_sweep {
     uint32_t spread; /* the axes with several threads */
-    int innermost;   /* of those, where it is one */
     int threads, axis;
     /* The k-th thread along that axis starts at k * spacing, and ends within `reach` of there. */
     int spacing, step, reach;

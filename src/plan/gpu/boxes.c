@@ -65,7 +65,7 @@ static int64_t first_room(const Draft *draft, int64_t size, int64_t bytes) {
     for (const Column *column = draft->columns; column < draft->columns + draft->count; column++)
         if (column->repeats < 4 && !may_take_an_input(draft, column))
             each += column->image->size;
-    int64_t share = larger(size * 4 / OPGEN_BOX_QUARTERS / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
+    int64_t share = larger(size / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
     return smaller(smaller(bytes / larger(each, 1), share), MOST_ELEMENTS);
 }
 

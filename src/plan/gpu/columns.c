@@ -36,7 +36,8 @@ opgen_teams opgen_shape_columns(const opgen_plan *plan, const opgen_layout *layo
     // As wide as leaves the GPU groups enough, and each thread loads enough.
     int64_t packs = layout->kept.size / width, loads = larger(plan->n / depth, 1);
     int64_t items = power_below(packs / (OPGEN_COLUMN_WAVES * resident_blocks(plan)));
-    items = larger(items, smaller(power_above(layout->kept.extent[0] / width), OPGEN_FEWEST_COLUMNS));
+    items =
+        larger(items, smaller(power_above(layout->kept.extent[0] / width), OPGEN_FEWEST_COLUMNS));
     items = larger(smaller(items, OPGEN_THREADS), OPGEN_THREADS / power_below(loads));
     opgen_teams teams = {true, (int)items, (int)(OPGEN_THREADS / items),
                          .groups = divide_up(packs, items)};

@@ -36,7 +36,9 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     uint32_t inputs = inputs_of(plan->op);
     bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
                     opgen_steps_by_packs(&layout->folded, inputs, width, 1);
-    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : plan->n / length >= 32 ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
+    bool are_many = plan->n / length >= OPGEN_MANY_ROWS;
+    int64_t uneven = are_many ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
+    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : uneven;
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 

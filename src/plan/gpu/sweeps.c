@@ -5,12 +5,8 @@
 static opgen_sweep sweep_of(const Draft *draft, Section section, int threads, bool in_stretches,
                             opgen_boxes *boxes) {
     int side = draft->side[section.line_axis];
-    // A MAP's warp is a patch, and not a row, so that a transposed image spreads over all the banks.
-    bool is_patch = !folds(draft->plan->op);
-    int along = (int)smaller(larger(threads / section.lines, is_patch ? OPGEN_PATCH_SIDE : 1), side);
-    opgen_sweep sweep = {.threads = along * section.lines,
-                         .axis = section.line_axis,
-                         .innermost = is_patch && OPGEN_PATCH_FIRST ? section.line_axis : section.first};
+    int along = (int)smaller(larger(threads / section.lines, 1), side);
+    opgen_sweep sweep = {.threads = along * section.lines, .axis = section.line_axis};
     for (int axis = section.first; axis < section.end; axis++) {
         int own = axis == sweep.axis ? along : draft->side[axis];
         boxes->axis[axis].threads = opgen_short_divisor_of(own);

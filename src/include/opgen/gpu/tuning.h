@@ -7,50 +7,58 @@ enum {
      * has no slow last wave, and more than four would leave too few registers. */
     OPGEN_RESIDENT_BLOCKS = 4,
 
+    /* A REDUCE is split further until so many hundredths of its waves are full, while each block
+     * keeps so many pieces of work, and the last has no more than so many states to gather. */
     OPGEN_FULL_WAVES = 85,
     OPGEN_WORK_FOR_A_SPLIT = 16,
     OPGEN_MOST_PARTIALS_A_THREAD = 64,
 
+    /* Boxes. A thread spends hundreds of instructions on finding its place in one, so they are as
+     * large as lets six blocks of a MAP be resident, or five of a fold. 20 KB costs a MAP 12%. */
     OPGEN_MAP_BOX_BYTES = 34 << 10,
     OPGEN_FOLD_BOX_BYTES = 42 << 10,
-    OPGEN_SMALLEST_BOX = 1024,
-    OPGEN_BOX_QUARTERS = 4,
+    OPGEN_SMALLEST_BOX = 1024, /* elements */
     OPGEN_FEWEST_COPYING_LANES = 32,
-    OPGEN_PATCH_SIDE = 4,
-    OPGEN_PATCH_FIRST = 1,
+    /* The narrowest box of a fold down columns. Half of it costs a SCAN a quarter of its speed. */
     OPGEN_REDUCE_RUN_BYTES = 256,
     OPGEN_SCAN_RUN_BYTES = 128,
 
+    /* MAP to one run. From so many packs for each multiprocessor, a thread takes several rounds. */
     OPGEN_FLAT_THREADS = 128,
     OPGEN_FLAT_DEPTH = 2,
     OPGEN_FLAT_ROUNDS = 2,
     OPGEN_FLAT_LONG = 16 << 10,
-    OPGEN_SHORTEST_FLAT_RUN = 64,
-    OPGEN_MOST_REGULAR_AXES = 3,
+    OPGEN_SHORTEST_FLAT_RUN = 64, /* bytes of a permuted input. Shorter runs go through boxes */
+    OPGEN_MOST_REGULAR_AXES = 3,  /* with more, the regular kernel's 64-bit divisions cost more */
 
+    /* REDUCE along rows. Rows of fewer packs go through boxes: if they are whole packs, if each
+     * result has many, and otherwise. */
     OPGEN_FEWEST_WHOLE_PACKS = 2,
     OPGEN_FEWEST_PACKS_OF_MANY_ROWS = 12,
     OPGEN_FEWEST_UNEVEN_PACKS = 32,
-    OPGEN_PIECES_A_THREAD = 16,
+    OPGEN_MANY_ROWS = 32,
+    OPGEN_PIECES_A_THREAD = 8,
     OPGEN_FEWEST_ROW_LANES = 4,
 
+    /* REDUCE down columns. Shorter ones go through boxes, as do rows of fewer bytes that lie apart.
+     * A block takes more than the fewest if that leaves so many waves. */
     OPGEN_SHORTEST_COLUMN = 64,
     OPGEN_SHORTEST_COLUMN_RUN = 128,
     OPGEN_FEWEST_COLUMNS = 64,
     OPGEN_COLUMN_WAVES = 4,
 
+    /* SCAN. It streams from so many tiles for each multiprocessor, through a ring of stages. */
     OPGEN_STREAMED_TILES = 4,
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
+    /* When the boxes of one line go to several blocks: see splits_of_a_scan(). */
     OPGEN_SCAN_ENOUGH_GROUPS = 2,
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 4,
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
-    /* SCATTER. A block adds all its bins to the target in the end, so it must fill them so often.
-     */
+    /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
     OPGEN_BIN_FILLS = 4,
-    /* For all the copies. Bins that add in one instruction mind sharing one less than a loop does.
-     */
+    /* For all the copies. Bins that add in one instruction mind sharing less than a loop does. */
     OPGEN_BIN_BYTES = 34 << 10,
     OPGEN_HALVED_BIN_BYTES = 18 << 10,
 };
@@ -99,9 +107,10 @@ template <int width, int bytes> constexpr int row_reduce_depth = width > 8 || by
 // A thread loads a word of its widest input, since half a word reaches only 75% of a copy's speed.
 template <int widest, int element_bytes, int state_bytes> struct column_reduce {
     static constexpr int width = widest == 1 ? 4 : widest == 2 ? 2 : 1;
-    static constexpr bool suits = widest > 0 && width * state_bytes <= 32;
-    static constexpr int depth = power_of_two(64 / largest_of({width * element_bytes, 1}),
-                                              width * state_bytes > 16 ? 8 : 16);
+    static constexpr int states_bytes = width * state_bytes;
+    static constexpr bool suits = widest > 0 && states_bytes <= 32;
+    static constexpr int depth =
+        power_of_two(64 / largest_of({width * element_bytes, 1}), states_bytes > 16 ? 8 : 16);
     static constexpr int tail_depth = width > 1 ? 2 : 4;
 };
 

@@ -82,9 +82,8 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
     __device__ __forceinline__ stand<members> stand_of(const opgen_sweep &sweep, u32 thread) const {
         stand<members> own = {{}, thread < u32(sweep.threads) ? 0 : 1 << 30, 0};
         OPGEN_NO_UNROLL
-        for (u32 left = own.first ? 0 : sweep.spread; left;) {
-            const int along = left >> sweep.innermost & 1 ? sweep.innermost : lowest_axis(left);
-            left &= ~(1U << along);
+        for (u32 left = own.first ? 0 : sweep.spread; left; left &= left - 1) {
+            const int along = lowest_axis(left);
             int place = int(short_divisor{axis[along].threads}.take_from(thread));
             if (along == sweep.axis)
                 own.first = place *= sweep.spacing;

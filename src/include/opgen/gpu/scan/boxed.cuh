@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
             if (teams.splits > 1)
                 carried = state_before_split(clauses, whole, teams, own, scratch);
             acc = clauses.combine(carried, earlier);
-            carried = ends_fold ? carried : clauses.combine(carried, whole);
+            if (!ends_fold) // a thread's next item, if it has several, starts afresh
+                carried = clauses.combine(carried, whole);
         }
         scan_in_steps<tuning::box_depth>(clauses, acc, elements);
         scan_in_steps<1>(clauses, acc, elements);
