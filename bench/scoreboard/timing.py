@@ -49,7 +49,7 @@ def copies(bytes_moved: int, sets: int) -> Contender:
 
 
 def race(contenders: list[tuple[str, Contender]]) -> dict[str, float]:
-    """Microseconds a call for the fastest of each name: medians of rounds in which all take part."""
+    """Microseconds a call for the fastest of each name: medians of rounds that all share."""
     times = {contender: [contender.time(1)] for _, contender in contenders}
     counts = {}
     for contender in [own for own in times if times[own][0] < SLOW_MICROSECONDS]:
