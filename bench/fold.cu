@@ -3,6 +3,7 @@
 
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <cuda/std/tuple>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/iterator/zip_iterator.h>
@@ -53,8 +54,8 @@ static void sum(const std::string &name, Typed typed, double high, double small)
 }
 
 struct product {
-    __device__ float operator()(thrust::tuple<float, float> pair) const {
-        return thrust::get<0>(pair) * thrust::get<1>(pair);
+    __device__ float operator()(cuda::std::tuple<float, float> pair) const {
+        return cuda::std::get<0>(pair) * cuda::std::get<1>(pair);
     }
 };
 
@@ -136,8 +137,8 @@ __device__ static uint64_t packed(float gain, float value) {
 }
 
 struct as_step {
-    __device__ uint64_t operator()(thrust::tuple<float, float> pair) const {
-        return packed(thrust::get<0>(pair), thrust::get<1>(pair));
+    __device__ uint64_t operator()(cuda::std::tuple<float, float> pair) const {
+        return packed(cuda::std::get<0>(pair), cuda::std::get<1>(pair));
     }
 };
 

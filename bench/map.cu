@@ -2,6 +2,7 @@
 #include "harness.cuh"
 
 #include <cub/device/device_transform.cuh>
+#include <cuda/std/tuple>
 #include <thrust/iterator/zip_iterator.h>
 
 using namespace bench;
@@ -73,8 +74,8 @@ struct adamw_functor {
     float lr = 1e-3F, beta1 = 0.9F, beta2 = 0.999F, eps = 1e-8F, decay = 0.01F;
     float bias1 = 0.5F, bias2 = 0.25F;
 
-    __device__ thrust::tuple<float, float, float> operator()(float w, float m, float v,
-                                                             float g) const {
+    __device__ cuda::std::tuple<float, float, float> operator()(float w, float m, float v,
+                                                                float g) const {
         m = beta1 * m + (1 - beta1) * g;
         v = beta2 * v + (1 - beta2) * g * g;
         return {w * (1 - lr * decay) - lr / bias1 * m / (sqrtf(v) * rsqrtf(bias2) + eps), m, v};
