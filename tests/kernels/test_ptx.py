@@ -35,9 +35,17 @@ def sums_in_double(kernel):
 
 @pytest.mark.parametrize("name", OPERATORS)
 def test_the_widest_array_moves_16_bytes_at_a_time(name):
+    access = r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)|\tcp\.async\.(cg|bulk)"
     for kernel, ptx in kernels(name).items():
-        access = r"\t(ld|st)(\.global)?\.(v4\.[ubf]32|v2\.[ubf]64)|\tcp\.async\.(cg|bulk)"
-        assert re.search(access, ptx), kernel
+        assert re.search(access, ptx) or "reduce_columns" in kernel, kernel
+
+
+def test_a_fold_down_columns_loads_whole_words():
+    """Its threads are neighbours in a row, which need not be aligned to more."""
+    own = {kernel: ptx for kernel, ptx in kernels("var").items() if "reduce_columns" in kernel}
+    assert len(own) == 4
+    for kernel, ptx in own.items():
+        assert set(re.findall(r"\tld\.global\.[a-z](\d+)", ptx)) in ({"32"}, {"64"}), kernel
 
 
 @pytest.mark.parametrize("name", OPERATORS)
