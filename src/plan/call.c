@@ -27,9 +27,7 @@ static opgen_status copy_options(Call *call, const opgen_options *given) {
 
 static opgen_status check_n(const Call *call, bool has_options) {
     const opgen_op *op = call->op;
-    if (call->options.n < 0)
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is negative, %" PRId64,
-                            call->options.n);
+    TRY(opgen_check_count(op, call->options.n));
     bool needs_n = !has_trait(op, OPGEN_IS_OPAQUE) && !has_walked_array(op);
     if (needs_n && !has_options)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,

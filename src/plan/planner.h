@@ -87,6 +87,7 @@ typedef struct {
 // tensor.c: whether a tensor makes sense, and is on the queue's device.
 opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
 bool opgen_is_countable(const int64_t *shape, int rank);
+opgen_status opgen_check_count(const opgen_op *op, int64_t n);
 
 // instance.c: which of the operator's instances a list of arguments asks for.
 opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,

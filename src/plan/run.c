@@ -1,8 +1,6 @@
 // Typed calls, and the last step of every call.
 #include "planner.h"
 
-#include <inttypes.h>
-
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op) {
     if (!queue)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the queue is NULL");
@@ -53,8 +51,7 @@ opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instan
                               const opgen_operand *operands, int64_t n) {
     opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, NULL, 1};
     TRY(opgen_check_queue(queue, op));
-    if (n < 0)
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is negative, %" PRId64, n);
+    TRY(opgen_check_count(op, n));
     if (!has_trait(op, OPGEN_IS_OPAQUE))
         TRY(opgen_check_memory(&plan, NULL));
     return opgen_run_plan(&plan, instance);

@@ -1,6 +1,7 @@
 // Whether a caller's tensor makes sense by itself.
 #include "planner.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 // Of counts and of spans. No memory is this large, and sums of a few such cannot overflow.
@@ -43,6 +44,13 @@ bool opgen_is_countable(const int64_t *shape, int rank) {
         if (__builtin_mul_overflow(count, shape[axis] ? shape[axis] : 1, &count))
             return false;
     return count <= LARGEST;
+}
+
+opgen_status opgen_check_count(const opgen_op *op, int64_t n) {
+    if (n >= 0 && n <= LARGEST)
+        return OPGEN_OK;
+    return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "n is %s, %" PRId64,
+                        n < 0 ? "negative" : "too large", n);
 }
 
 static opgen_status check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor) {

@@ -84,6 +84,8 @@ def test_bad_typed_calls(queue, xyz):
     with refused(VALUE_ERROR, "add: 'x' is not aligned to the 4 bytes of f32"):
         add.typed(queue, "f32", x.address + 2, y, z, n=2)
     with refused(VALUE_ERROR, "add: 'x' .* address space"):
+        add.typed(queue, "f32", 2**64 - 8, y, z, n=4)
+    with refused(VALUE_ERROR, "add: n is too large"):
         add.typed(queue, "f32", x, y, z, n=2**62)
     with refused(VALUE_ERROR, "add: 'z' overlaps 'x'"):
         add.typed(queue, "f32", z[:-1], y, z[1:], n=3)
@@ -173,6 +175,8 @@ def test_scalars_that_do_not_fit(cpu, t, value):
 def test_options_give_n_only_where_no_array_does(cpu):
     with refused(VALUE_ERROR, "greet: it has no array, so the options must give n"):
         probe["greet"](cpu, 1)
+    with refused(VALUE_ERROR, "greet: n is too large"):
+        probe["greet"](cpu, 1, n=2**63 - 1)
     with refused(VALUE_ERROR, "fill: its arguments settle n"):
         ops["fill"](cpu, poisoned(cpu, "u8", 3), 1, n=2)
 

@@ -4,7 +4,7 @@
 
 #include <opgen/boxes.h>
 
-enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3 };
+enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3, WIDTH = 4 };
 
 __extension__ typedef __int128 Wide;
 
@@ -122,16 +122,38 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
     CHECK(is_some_lists && own.low >= 0 && own.high <= UINTPTR_MAX);
 }
 
-static void check_boxes(const opgen_plan *plan) {
-    int columns[MOST_ARGS];
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
+static void check_boxes(const opgen_plan *plan, const int *columns) {
     opgen_boxes boxes;
     opgen_image images[MOST_ARGS];
     size_t state_bytes = plan->op->kind == OPGEN_MAP ? 0 : 8;
     opgen_cut_into_boxes(plan, columns, plan->op->arg_count, state_bytes, &boxes, images);
     CHECK(boxes.teams.groups > 0 && boxes.shared_bytes <= 48 << 10);
     CHECK(boxes.teams.splits * boxes.per_block >= boxes.per_fold);
+}
+
+static void check_flat_map(const opgen_plan *plan, const opgen_layout *layout, const int *columns) {
+    opgen_flat_walk walks[MOST_ARGS];
+    opgen_flat_shape shape =
+        opgen_shape_flat(plan, layout, WIDTH, columns, plan->op->arg_count, walks);
+    CHECK(!shape.blocks || (shape.size == layout->kept.size &&
+                            shape.size - shape.head - shape.packs * WIDTH < WIDTH));
+}
+
+static void check_teams(opgen_teams teams, int64_t items) {
+    CHECK(!teams.team || (teams.splits > 0 && teams.groups * teams.items >= items));
+}
+
+static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
+    int columns[MOST_ARGS];
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
+    check_boxes(plan, columns);
+    if (plan->op->kind == OPGEN_MAP)
+        check_flat_map(plan, layout, columns);
+    if (plan->op->kind == OPGEN_REDUCE) {
+        check_teams(opgen_shape_rows(plan, layout, WIDTH, 4, 8).teams, layout->kept.size);
+        check_teams(opgen_shape_columns(plan, layout, 1, 8, 8), layout->kept.size);
+    }
 }
 
 static opgen_status check_plan(const opgen_plan *plan) {
@@ -144,7 +166,7 @@ static opgen_status check_plan(const opgen_plan *plan) {
         if (plan->op->args[arg].role <= OPGEN_INOUT)
             check_reach(plan, layout, arg);
     if (plan->op->kind != OPGEN_SCATTER)
-        check_boxes(plan);
+        check_shapes(plan, layout);
     return OPGEN_OK;
 }
 

@@ -105,7 +105,7 @@ static int64_t splits_of_a_scan(const opgen_plan *plan, int64_t groups, int64_t 
     bool has_few_groups = groups < OPGEN_SCAN_ENOUGH_GROUPS * processors(plan);
     bool splits = (has_few_groups && per_fold >= OPGEN_SCAN_FEWEST_SPLIT_BOXES) ||
                   per_fold > OPGEN_SCAN_MOST_WALKED_BOXES || is_forced(plan, OPGEN_FORCE_SPLIT);
-    return splits ? per_fold : 1;
+    return splits && per_fold <= INT32_MAX ? per_fold : 1;
 }
 
 static void deal_out(const opgen_plan *plan, size_t state_bytes, opgen_boxes *boxes) {

@@ -9,6 +9,10 @@ static int64_t stride_bytes(const opgen_image *image, int axis) {
     return image->stride[axis] * image->size;
 }
 
+static int place_in_chunk(const opgen_image *image) {
+    return (int)(image->origin & (CHUNK - 1));
+}
+
 // Small gaps are loaded too, since memory sends whole sectors anyway. With a stride of whole
 // sectors, threads would meet in a few banks, so there the run ends and the image gets a gap.
 static bool continues_run(const Draft *draft, const opgen_image *image, int axis) {
@@ -50,7 +54,8 @@ static uint32_t find_run(const Draft *draft, const Column *column) {
 }
 
 static bool runs_start_on_chunks(const Draft *draft, const opgen_image *image, uint32_t repeating) {
-    int64_t all = (image->origin - image->run[0].lead) | (image->origin - image->run[1].lead);
+    int place = place_in_chunk(image);
+    int64_t all = (place - image->run[0].lead) | (place - image->run[1].lead);
     for (int axis = 0; axis < draft->rank; axis++) {
         if (repeating >> axis & 1)
             all |= stride_bytes(image, axis);
@@ -114,7 +119,7 @@ static int lay_out(const Draft *draft, const Column *column) {
 }
 
 static bool lie_alike(const Draft *draft, const opgen_image *a, const opgen_image *b) {
-    bool alike = a->size == b->size && (a->origin - b->origin) % CHUNK == 0 &&
+    bool alike = a->size == b->size && place_in_chunk(a) == place_in_chunk(b) &&
                  memcmp(a->run, b->run, sizeof a->run) == 0 && a->run_axis == b->run_axis;
     for (int axis = 0; axis < draft->rank; axis++)
         alike &= a->pitch[axis] == b->pitch[axis] &&
