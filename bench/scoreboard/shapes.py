@@ -11,8 +11,8 @@ NUMBERS = (*FLOATS, "u8", "i32")
 MAPS = {"add": 2, "mul": 2, "max": 2, "less": 2, "where": 3, "copy": 1, "relu": 1, "gelu": 1}
 REDUCTIONS = ("sum", "sum", "mean", "amax", "argmax", "var", "logsumexp")
 OF_FLOATS = ("relu", "gelu", "mean", "var", "logsumexp")
-EXTENTS = (2, 3, 3, 5, 7, 7, 10, 12, 14, 17, 24, 28, 33, 49, 56, 64, 77, 96, 100, 128, 197, 224)
-EXTENTS += (255, 384, 577, 768, 1000, 1024, 1080, 1920, 3072, 4096, 4099, 11008, 32000, 50257)
+EXTENTS = [2, 3, 3, 5, 7, 7, 10, 12, 14, 17, 24, 28, 33, 49, 56, 64, 77, 96, 100, 128, 197, 224]
+EXTENTS += [255, 384, 577, 768, 1000, 1024, 1080, 1920, 3072, 4096, 4099, 11008, 32000, 50257]
 FEWEST_BYTES, MOST_BYTES = 10**7, 10**9
 LONGEST_SCANNED_AXIS = 2**18  # of several. PyTorch gives each line one thread, and takes seconds
 
