@@ -35,7 +35,7 @@ template <class Op> struct scan_ring {
         if (int(threadIdx.x) < length) {
             stage &own = stage_at(threadIdx.x);
             own.loaded.start(1);
-            own.totalled.start(warp_size);
+            own.totalled.start(OPGEN_THREADS);
             own.placed.start(warp_size);
             own.emptied.start(OPGEN_THREADS);
         }
@@ -60,8 +60,7 @@ template <class Op> struct scan_ring {
             const bool exists = own.number < board.tiles;
             if (exists)
                 total_tile(own);
-            if (warp_id() % warps == 0)
-                own.totalled.arrive();
+            own.totalled.arrive(); // each thread, since racecheck loses the order at a bar.sync
             return exists;
         });
     }
