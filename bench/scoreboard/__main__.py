@@ -80,6 +80,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser("python -m bench.scoreboard", description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("words", nargs="*", help="keeps the cases whose names hold any of these")
-    parser.add_argument("--seed", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=200)
     given = parser.parse_intermixed_args()
     main(given.build.resolve(), given.words, given.seed)

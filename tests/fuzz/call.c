@@ -152,7 +152,7 @@ static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
         check_flat_map(plan, layout, columns);
     if (plan->op->kind == OPGEN_REDUCE) {
         check_teams(opgen_shape_rows(plan, layout, WIDTH, 4, 8).teams, layout->kept.size);
-        check_teams(opgen_shape_columns(plan, layout, 1, 8, 8), layout->kept.size);
+        check_teams(opgen_shape_columns(plan, layout, 1, 8, 8).teams, layout->kept.size);
     }
 }
 

@@ -1,6 +1,4 @@
-"""Seeded random shapes, strides, offsets and axes against NumPy, through each kernel variant."""
-
-import os
+"""MAP and SCATTER of seeded random shapes, strides and offsets, through each kernel variant."""
 
 import numpy as np
 import pytest
@@ -8,52 +6,29 @@ from support import types
 from support.arrays import poisoned, upload
 from support.binding import ops, probe
 from support.layouts import (
-    ACROSS,
     ALONG,
     BOXES,
     GLOBAL_BINS,
+    LARGE_BOXES,
     LAYOUT,
     SHARED_BINS,
     SPLIT,
-    STREAMING,
     assert_holds,
-    compose,
-    forced,
+    positions,
     random_broadcast,
-    random_shape,
     random_view,
+    rounds,
+    shifted_run,
+    values,
+    variants,
 )
 
-ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
-MAP_VARIANTS = {"planned": 0, "boxes": LAYOUT | BOXES, "small boxes": LAYOUT | BOXES | SPLIT}
-FOLD_VARIANTS = {
+MAP_VARIANTS = {
     "planned": 0,
-    "along": LAYOUT | ALONG,
-    "across": LAYOUT | ACROSS,
-    "along, split": LAYOUT | ALONG | SPLIT,
-    "along, split, in boxes": LAYOUT | ALONG | SPLIT | BOXES,
-    "across, split": LAYOUT | ACROSS | SPLIT,
-    "across, split, in boxes": LAYOUT | ACROSS | SPLIT | BOXES,
+    "boxes": LAYOUT | BOXES,
+    "small boxes": LAYOUT | BOXES | SPLIT,
+    "large boxes": LAYOUT | BOXES | LARGE_BOXES,
 }
-
-
-def variants(table):
-    return pytest.mark.parametrize("variant", table.values(), ids=list(table))
-
-
-def rounds(queue, variant, *seed):
-    with forced(queue, variant):
-        for number in range(ROUNDS):
-            rng = np.random.default_rng([number, variant, *"".join(seed).encode()])
-            yield rng, random_shape(rng)
-
-
-def values(array, shape):
-    return np.broadcast_to(array.mirror, shape)
-
-
-def positions(shape, dtype):
-    return np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
 
 
 @variants(MAP_VARIANTS)
@@ -74,11 +49,6 @@ def test_map_of_mixed_widths(queue, variant):
         probe["spread"](queue, x, y, wide, narrow)
         assert_holds(wide, 65536 * values(x, shape).astype(np.uint32) + y.mirror)
         assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
-
-
-def shifted_run(rng, queue, t, shape, shift):
-    """Contiguous, from so many elements past an aligned address."""
-    return upload(queue, np.asarray(types.random_values(rng, t, shape)), shift)
 
 
 def input_of_a_run(rng, queue, t, shape, shift):
@@ -141,147 +111,6 @@ def test_map_of_mixed_widths_to_aligned_rows(queue):
         assert_holds(narrow, (values(x, shape) ^ y.mirror).astype(np.uint8))
 
 
-class Reduction:
-    """Random axes of a shape, and outputs with or without them."""
-
-    def __init__(self, rng, shape):
-        self.shape = shape
-        self.axes = [axis for axis in range(len(shape)) if rng.random() < 0.5]
-        self.named = [
-            int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)
-        ]
-        self.kept = [axis for axis in range(len(shape)) if axis not in self.axes]
-        keeps_axes = rng.random() < 0.5
-        self.result = [
-            extent if axis in self.kept else 1
-            for axis, extent in enumerate(shape)
-            if keeps_axes or axis in self.kept
-        ]
-        self.n = np.prod([shape[axis] for axis in self.axes], dtype=int)
-
-    def lines(self, array):
-        """With the reduced axes flattened into the last."""
-        return (
-            values(array, self.shape).transpose(self.kept + self.axes).reshape(*self.result, self.n)
-        )
-
-
-@variants(FOLD_VARIANTS)
-@pytest.mark.parametrize("t", ["u8", "u32"])
-def test_reduce(queue, variant, t):
-    for rng, shape in rounds(queue, variant, t):
-        how = Reduction(rng, shape)
-        x, y = random_view(rng, queue, t, shape), random_broadcast(rng, queue, t, shape)
-        r = random_view(rng, queue, "u64", how.result)
-        probe["weighted"](queue, x, y, r, axes=how.named)
-        terms = how.lines(x) * np.arange(1, how.n + 1, dtype=np.uint64) + how.lines(y)
-        assert_holds(r, terms.sum(axis=-1) + np.uint64(how.n))
-
-
-@pytest.mark.parametrize("t", ["u8", "u32"])
-def test_reduce_of_short_aligned_rows(queue, t):
-    width = 16 // types.DTYPE[t].itemsize
-    for rng, _ in rounds(queue, 0, t):
-        rows, n = int(rng.integers(2, 300)), width * int(2 ** rng.uniform(0, 7.2))
-        x = upload(queue, types.random_values(rng, t, (rows, n + width)))[:, width:]
-        y = upload(queue, types.random_values(rng, t, n))
-        r = random_view(rng, queue, "u64", (rows,))
-        probe["weighted"](queue, x, y, r, axes=[1])
-        terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64) + y.mirror
-        assert_holds(r, terms.sum(axis=-1) + np.uint64(n))
-
-
-@variants({"planned": 0, "columns": ACROSS, "columns, split": ACROSS | SPLIT})
-@pytest.mark.parametrize("t", ["u8", "u32"])
-def test_reduce_down_columns_of_whole_words(queue, variant, t):
-    for rng, _ in rounds(queue, variant, t):
-        outer, n, columns = (int(2 ** rng.uniform(0, most)) for most in (2, 9, 7))
-        x, y = (shifted_run(rng, queue, t, (outer, n, 4 * columns), 4) for _ in "xy")
-        r = random_view(rng, queue, "u64", (outer, 4 * columns))
-        probe["weighted"](queue, x, y, r, axes=[1])
-        terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64)[:, None] + y.mirror
-        assert_holds(r, terms.sum(axis=1) + np.uint64(n))
-
-
-@variants({"planned": 0, "rows": ALONG, "rows, split": ALONG | SPLIT})
-@pytest.mark.parametrize("t", ["u8", "u32"])
-def test_reduce_of_rows_that_start_anywhere(queue, variant, t):
-    for rng, shape in rounds(queue, variant, t):
-        how, shift = Reduction(rng, shape), int(rng.integers(16))
-        x, y = (shifted_run(rng, queue, t, shape, shift) for _ in "xy")
-        r = random_view(rng, queue, "u64", how.result)
-        probe["weighted"](queue, x, y, r, axes=how.named)
-        terms = how.lines(x) * np.arange(1, how.n + 1, dtype=np.uint64) + how.lines(y)
-        assert_holds(r, terms.sum(axis=-1) + np.uint64(how.n))
-
-
-@variants(FOLD_VARIANTS)
-@pytest.mark.parametrize("t", ["i16", "i32"])
-def test_reduce_of_one_array(queue, variant, t):
-    """With no position and no second array in the way, more axes merge and more packs align."""
-    for rng, shape in rounds(queue, variant, t):
-        how = Reduction(rng, shape)
-        x, r = random_view(rng, queue, t, shape), random_view(rng, queue, "i64", how.result)
-        ops["sum"](queue, x, r, axes=how.named)
-        assert_holds(r, how.lines(x).sum(axis=-1, dtype=np.int64))
-
-
-@variants(FOLD_VARIANTS)
-@pytest.mark.parametrize("t", ["u8", "u32"])
-def test_ordered_reduce(queue, variant, t):
-    for rng, shape in rounds(queue, variant, t):
-        how = Reduction(rng, shape)
-        k, x = random_broadcast(rng, queue, t, shape), random_view(rng, queue, t, shape)
-        outputs = [random_view(rng, queue, t, how.result) for _ in range(2)]
-        probe["compose"](queue, k, x, *outputs, axes=how.named)
-        running = compose(how.lines(k), how.lines(x))
-        for output, own, identity in zip(outputs, running, (1, 0), strict=True):
-            assert_holds(output, own[..., -1] if how.n else np.full(how.result, identity))
-
-
-@variants(FOLD_VARIANTS)
-@pytest.mark.parametrize("t", ["u8", "u32", "u64"])
-def test_scan(queue, variant, t):
-    for rng, shape in rounds(queue, variant, t):
-        shape = shape or (1,)
-        axis = int(rng.integers(-len(shape), len(shape)))
-        k, x = random_broadcast(rng, queue, t, shape), random_view(rng, queue, t, shape)
-        h = x if rng.random() < 0.3 else random_view(rng, queue, t, shape)
-        probe["composed"](queue, k, x, h, axes=[axis])
-        lines = (np.moveaxis(values(array, shape), axis, -1) for array in (k, x))
-        assert_holds(h, np.moveaxis(compose(*lines)[1], -1, axis))
-
-
-@variants(FOLD_VARIANTS)
-def test_exclusive_scan_with_positions(queue, variant):
-    for rng, shape in rounds(queue, variant):
-        shape = shape or (1,)
-        axis = int(rng.integers(len(shape)))
-        x, y, mark = (random_view(rng, queue, name, shape) for name in ("i8", "i32", "i64"))
-        probe["before"](queue, x, y, mark, axes=[axis])
-        assert_holds(y, np.cumsum(x.mirror, axis, dtype=np.int32) - x.mirror)
-        assert_holds(mark, x.mirror + 2 * np.indices(shape)[axis] + shape[axis])
-
-
-@pytest.mark.parametrize("t", ["u8", "u32", "u64"])
-def test_streaming_scan(queue, t):
-    for rng, _ in rounds(queue, STREAMING, t):
-        n = int(2 ** rng.uniform(0, 17))
-        k, x, h = (shifted_run(rng, queue, t, (n,), 0) for _ in "kxh")
-        h = x if rng.random() < 0.3 else h
-        probe["composed"](queue, k, x, h)
-        assert_holds(h, compose(k.mirror, x.mirror)[1])
-
-
-def test_streaming_scan_of_mixed_widths(queue):
-    for rng, _ in rounds(queue, STREAMING):
-        n = int(2 ** rng.uniform(0, 17))
-        x, y, mark = (shifted_run(rng, queue, name, (n,), 0) for name in ("i8", "i32", "i64"))
-        probe["before"](queue, x, y, mark)
-        assert_holds(y, np.cumsum(x.mirror, dtype=np.int32) - x.mirror)
-        assert_holds(mark, x.mirror + 2 * np.arange(n) + n)
-
-
 @variants({"planned": 0, "shared": SHARED_BINS, "global": GLOBAL_BINS})
 @pytest.mark.parametrize("t", ["u8", "i32", "i64"])
 def test_scatter(queue, variant, t):
@@ -293,12 +122,3 @@ def test_scatter(queue, variant, t):
         inside = (k >= 0) & (k < sums.size)
         np.add.at(wanted, k[inside], x.mirror[inside])
         assert_holds(sums, wanted)
-
-
-def test_the_reference_composes_one_step_at_a_time():
-    k, x = (types.random_values(np.random.default_rng(seed), "u32", 77) for seed in (1, 2))
-    value, running = 0, []
-    for gain, offset in zip(k.tolist(), x.tolist(), strict=True):
-        value = ((gain | 1) * value + offset) % 2**32
-        running.append(value)
-    assert compose(k, x)[1].tolist() == running

@@ -1,17 +1,21 @@
 """Random views, and the choice of kernel variant."""
 
 import math
+import os
 from contextlib import contextmanager
 
 import numpy as np
+import pytest
 
 from . import types
 from .arrays import upload
 from .binding import runtime
 
+ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
+
 # OPGEN_FORCE_ in plan.h.
-LAYOUT, BOXES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING = (
-    1 << bit for bit in range(8)
+LAYOUT, BOXES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING, LARGE_BOXES = (
+    1 << bit for bit in range(9)
 )
 
 
@@ -57,6 +61,30 @@ def random_broadcast(rng, queue, name, shape):
         return random_view(rng, queue, name, shape)
     own = [1 if rng.random() < 0.4 else extent for extent in shape]
     return random_view(rng, queue, name, own[rng.integers(len(own) + 1) :])
+
+
+def variants(table):
+    return pytest.mark.parametrize("variant", table.values(), ids=list(table))
+
+
+def rounds(queue, variant, *seed):
+    with forced(queue, variant):
+        for number in range(ROUNDS):
+            rng = np.random.default_rng([number, variant, *"".join(seed).encode()])
+            yield rng, random_shape(rng)
+
+
+def values(array, shape):
+    return np.broadcast_to(array.mirror, shape)
+
+
+def positions(shape, dtype):
+    return np.arange(np.prod(shape, dtype=int)).astype(dtype).reshape(shape)
+
+
+def shifted_run(rng, queue, t, shape, shift):
+    """Contiguous, from so many elements past an aligned address."""
+    return upload(queue, np.asarray(types.random_values(rng, t, shape)), shift)
 
 
 def assert_holds(array, wanted):

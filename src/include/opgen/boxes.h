@@ -45,6 +45,8 @@ typedef struct opgen_copying {
     int hop;                   /* in runs, or zero */
     int axis, pitch;           /* that one, with its strides in bytes */
     int64_t stride;
+    int64_t global_hop; /* in bytes, either way */
+    int shared_hop;
 } opgen_copying;
 
 /* An array, or a body's `i`. An address and its place in the image are equal modulo a chunk. */
@@ -67,7 +69,9 @@ typedef struct opgen_boxes {
     opgen_sweep folded, kept;
     int64_t count, per_fold; /* in all, and along the folded axes */
     int64_t per_block;
-    uint32_t cut; /* the axes with several boxes */
+    uint32_t cut;     /* the axes with several boxes */
+    bool has_bundles; /* each thread has several whole lines of a fold to itself */
+    bool has_packs;   /* a fold's lines are long, and contiguous in every image */
     int shared_bytes;
     opgen_box_axis axis[OPGEN_BOX_AXES];
 } opgen_boxes;

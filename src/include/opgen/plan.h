@@ -71,6 +71,7 @@ const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 typedef struct opgen_divisor {
     uint64_t value, reciprocal;
     int shift;
+    uint32_t short_reciprocal; /* for numbers below 2^31 */
 } opgen_divisor;
 
 opgen_divisor opgen_divisor_of(int64_t value);
@@ -102,14 +103,17 @@ enum {
     OPGEN_FORCE_SHARED_BINS = 32,
     OPGEN_FORCE_GLOBAL_BINS = 64,
     OPGEN_FORCE_STREAMING = 128,
+    OPGEN_FORCE_LARGE_BOXES = 256, /* those of a long call */
 };
 
 /* An array's offset at a flat index is index * step, plus a jump for each period that has passed.
  */
 typedef struct opgen_flat_walk {
-    bool is_flat;   /* it has the outputs' layout and alignment */
-    bool is_steady; /* each pack of one thread has the same elements of it */
+    bool is_flat;       /* it has the outputs' layout and alignment */
+    bool is_steady;     /* each pack of one thread has the same elements of it */
+    bool has_long_rows; /* so that a wide pack is found from its ends */
     int step, jumps;
+    opgen_short_divisor row; /* the shortest period, or else the whole run */
     struct {
         opgen_short_divisor period;
         int by;
@@ -121,6 +125,7 @@ typedef struct opgen_flat_shape {
     uint32_t head, packs, size;
     opgen_short_divisor spacing; /* between the packs of one thread */
     int rounds;
+    bool is_steady; /* or flat, in every array */
     int64_t blocks; /* none, if the layout does not suit */
 } opgen_flat_shape;
 
@@ -147,10 +152,18 @@ typedef struct opgen_row_shape {
 opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout, int width,
                                  int depth, size_t state_bytes);
 
-/* Of no threads, if the layout does not suit. An item is a pack of results, and a thread loads
- * `depth` rows of it at once. */
-opgen_teams opgen_shape_columns(const opgen_plan *plan, const opgen_layout *layout, int width,
-                                int depth, size_t state_bytes);
+/* A REDUCE's columns. An item is a pack of results, and a thread loads `depth` rows of it at once.
+ */
+typedef struct opgen_column_shape {
+    opgen_teams teams;             /* of no threads, if the layout does not suit */
+    int axis;                      /* the folded one along which they run */
+    uint32_t columns;              /* for each result */
+    int row_splits, column_splits; /* blocks that take turns at either; one of these is 1 */
+    bool has_whole_packs;
+} opgen_column_shape;
+
+opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layout *layout,
+                                       int width, int depth, size_t state_bytes);
 
 typedef struct opgen_scatter_shape {
     int64_t blocks;

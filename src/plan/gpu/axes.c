@@ -8,7 +8,8 @@ opgen_divisor opgen_divisor_of(int64_t value) {
     uint64_t d = value > 1 ? (uint64_t)value : 1;
     int shift = log2_up((int64_t)d);
     __uint128_t scaled = (__uint128_t)1 << (63 + shift);
-    return (opgen_divisor){d, (uint64_t)((scaled + d - 1) / d), shift};
+    uint64_t reciprocal = (uint64_t)((scaled + d - 1) / d);
+    return (opgen_divisor){d, reciprocal, shift, (uint32_t)((reciprocal - 1) >> 32) + 1};
 }
 
 opgen_short_divisor opgen_short_divisor_of(int64_t value) {

@@ -1,10 +1,9 @@
 // Cuts a layout into boxes, and deals those out to blocks.
 #include "draft.h"
 
-enum { UNASKED_SHARED_BYTES = 48 << 10, MOST_ELEMENTS = 1 << 15, FORCED_ELEMENTS = 96 };
-
-static void describe(const opgen_plan *plan, const opgen_layout *layout, int column,
+static void describe(const Draft *draft, const opgen_layout *layout, int column,
                      opgen_image *image) {
+    const opgen_plan *plan = draft->plan;
     bool is_array = column != OPGEN_POSITION;
     bool is_staged = is_array && has_extent(plan->op, column, OPGEN_EXTENT_ELEMENT) && plan->n > 0;
     image->origin = is_array ? plan->operands[column].integer : layout->first_position;
@@ -13,11 +12,18 @@ static void describe(const opgen_plan *plan, const opgen_layout *layout, int col
     image->is_stored = is_staged && is_written(plan->op, column);
     image->start = image->run_axis = 0;
     image->run[0] = image->run[1] = (opgen_run){0};
-    int64_t *stride = image->stride;
-    for (int axis = 0; axis < layout->folded.rank; axis++)
-        *stride++ = layout->folded.stride[axis][column];
-    for (int axis = 0; axis < layout->kept.rank; axis++)
-        *stride++ = layout->kept.stride[axis][column];
+    for (int axis = 0; axis < draft->rank; axis++)
+        image->stride[axis] = draft->strides[axis][column];
+}
+
+// Short strides lie within a run, and so do not count.
+static bool writes_unevenly(const Draft *draft, const opgen_image *image) {
+    int64_t all = image->origin;
+    for (int axis = 0; axis < draft->rank; axis++) {
+        int64_t stride = magnitude(image->stride[axis]) * image->size;
+        all |= stride > OPGEN_UNEVEN_RUN_BYTES / 2 ? stride : 0;
+    }
+    return image->is_stored && all % OPGEN_CHUNK_BYTES != 0;
 }
 
 static uint64_t distance_along(const opgen_image *image, int axis) {
@@ -25,15 +31,32 @@ static uint64_t distance_along(const opgen_image *image, int axis) {
 }
 
 static void order_axes(const Draft *draft, Column *column) {
+    bool is_array = !column->is_position;
     const opgen_image *image = column->image;
-    column->repeats = is_staged(image) ? 1 : INT32_MAX;
+    column->repeats = is_array ? 1 : INT32_MAX;
     for (int axis = 0; axis < draft->rank; axis++) {
         int at = axis;
         for (; at > 0 && distance_along(image, column->order[at - 1]) > distance_along(image, axis);
              at--)
             column->order[at] = column->order[at - 1];
         column->order[at] = axis;
-        column->repeats *= is_staged(image) && image->stride[axis] == 0 ? draft->extent[axis] : 1;
+        column->repeats *= is_array && image->stride[axis] == 0 ? draft->extent[axis] : 1;
+    }
+}
+
+// In the layout's order or, given an array, in that one's.
+static void add_axes(Draft *draft, const opgen_axes *axes, int leader) {
+    for (int axis = 0, first = draft->rank; axis < axes->rank; axis++) {
+        const int64_t *own = axes->stride[axis];
+        int at = draft->rank++;
+        for (; leader >= 0 && at > first &&
+               magnitude(draft->strides[at - 1][leader]) > magnitude(own[leader]);
+             at--) {
+            draft->strides[at] = draft->strides[at - 1];
+            draft->extent[at] = draft->extent[at - 1];
+        }
+        draft->strides[at] = own;
+        draft->extent[at] = larger(axes->extent[axis], 1);
     }
 }
 
@@ -43,45 +66,9 @@ static void start_draft(const opgen_plan *plan, const opgen_layout *layout, Draf
     draft->across = !folds(plan->op) || opgen_runs_across(plan, layout);
     draft->folded_rank = layout->folded.rank;
     draft->rank = draft->count = 0;
-    for (int axis = 0; axis < layout->folded.rank; axis++)
-        draft->extent[draft->rank++] = larger(layout->folded.extent[axis], 1);
-    for (int axis = 0; axis < layout->kept.rank; axis++)
-        draft->extent[draft->rank++] = layout->kept.extent[axis];
-}
-
-static bool may_take_an_input(const Draft *draft, const Column *own) {
-    for (const Column *other = draft->columns; other < own && !own->image->is_loaded; other++)
-        if (other->repeats == 1 && other->image->size == own->image->size &&
-            other->order[0] == own->order[0])
-            return true;
-    return false;
-}
-
-// How many elements should fit, if the gaps are small. A short call still gets many boxes.
-static int64_t first_room(const Draft *draft, int64_t size, int64_t bytes) {
-    if (is_forced(draft->plan, OPGEN_FORCE_SPLIT))
-        return FORCED_ELEMENTS;
-    int64_t each = 0;
-    for (const Column *column = draft->columns; column < draft->columns + draft->count; column++)
-        if (column->repeats < 4 && !may_take_an_input(draft, column))
-            each += column->image->size;
-    int64_t share = larger(size / resident_blocks(draft->plan), OPGEN_SMALLEST_BOX);
-    return smaller(smaller(bytes / larger(each, 1), share), MOST_ELEMENTS);
-}
-
-// Returns the bytes of shared memory. A kernel's own hold a state for each thread, and little else.
-static int fit_sides(Draft *draft, int64_t size, size_t state_bytes) {
-    const opgen_op *op = draft->plan->op;
-    int64_t most = UNASKED_SHARED_BYTES - (OPGEN_THREADS + 16) * (int64_t)state_bytes - 2304;
-    int64_t wanted = smaller(folds(op) ? OPGEN_FOLD_BOX_BYTES : OPGEN_MAP_BOX_BYTES, most);
-    most = smaller(most, wanted * 5 / 4);
-    for (int64_t room = first_room(draft, size, wanted);;) {
-        opgen_choose_sides(draft, (int)room);
-        int bytes = opgen_lay_out_images(draft);
-        if (bytes <= most)
-            return bytes;
-        room = room * wanted / bytes;
-    }
+    add_axes(draft, &layout->folded, -1);
+    bool is_short = folds(plan->op) && plan->n < OPGEN_SHORT_FOLD;
+    add_axes(draft, &layout->kept, is_short ? first_written(plan->op) : -1);
 }
 
 static void count_boxes(const Draft *draft, opgen_boxes *boxes) {
@@ -124,15 +111,18 @@ void opgen_cut_into_boxes(const opgen_plan *plan, const int *columns, int count,
     const opgen_layout *layout = opgen_layout_of(plan, &room);
     Draft draft;
     start_draft(plan, layout, &draft);
+    draft.state_bytes = (int64_t)state_bytes;
     for (const int *column = columns; column < columns + count; column++) {
         if (*column < 0)
             continue;
         Column *own = &draft.columns[draft.count];
         own->image = &images[draft.count++];
-        describe(plan, layout, *column, own->image);
+        describe(&draft, layout, *column, own->image);
+        own->is_position = *column == OPGEN_POSITION;
+        own->writes_unevenly = writes_unevenly(&draft, own->image);
         order_axes(&draft, own);
     }
-    boxes->shared_bytes = fit_sides(&draft, layout->kept.size * layout->folded.size, state_bytes);
+    boxes->shared_bytes = opgen_fit_box(&draft, layout->kept.size * layout->folded.size);
     count_boxes(&draft, boxes);
     opgen_place_threads(&draft, boxes);
     boxes->folded.reach = plan->n > 0 ? boxes->folded.reach : 0;

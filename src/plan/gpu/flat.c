@@ -45,13 +45,6 @@ static int64_t spacing_for(int64_t period, int width) {
     return spacing;
 }
 
-static int first_written(const opgen_op *op) {
-    for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_written(op, arg))
-            return arg;
-    return -1;
-}
-
 // Whether neighbours mostly share their sectors: it is only sliced, or its runs are long.
 static bool keeps_together(const opgen_flat_walk *walk, int64_t size) {
     bool goes_back = false;
@@ -80,29 +73,44 @@ static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {
     shape->blocks = divide_up(stretches * spacing, OPGEN_FLAT_THREADS);
 }
 
+// About how many instructions a thread spends on each element of an array, to find it.
+static int cost_of_picking(const opgen_flat_walk *walk) {
+    if (walk->is_flat || walk->is_steady)
+        return 0;
+    return !walk->has_long_rows ? 3 + 3 * walk->jumps : walk->step == 0 ? 1 : 5;
+}
+
+// Returns false if this array does not suit.
+static bool plan_walk(const opgen_plan *plan, const opgen_layout *layout, int column, int width,
+                      opgen_flat_walk *walk) {
+    if (!find_walk(&layout->kept, column, walk))
+        return false;
+    walk->is_flat =
+        column != OPGEN_POSITION && walk->step == 1 && walk->jumps == 0 &&
+        misalignment(plan, column, width) == misalignment(plan, first_written(plan->op), width);
+    walk->row = walk->jumps ? walk->jump[0].period : opgen_short_divisor_of(layout->kept.size);
+    walk->has_long_rows = width >= OPGEN_WIDE_PACK && (walk->step == 0 || walk->step == 1) &&
+                          (int)walk->row.value >= width;
+    return suits(plan, layout, column, walk);
+}
+
 opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *layout, int width,
                                   const int *columns, int count, opgen_flat_walk *walks) {
     const opgen_axes *axes = &layout->kept;
     int leader = first_written(plan->op);
     if (leader < 0 || axes->size > LARGEST || is_forced(plan, OPGEN_FORCE_BOXES))
         return (opgen_flat_shape){0};
-    int offset = misalignment(plan, leader, width);
-    opgen_flat_shape shape = {.head = smaller(-offset & (width - 1), axes->size),
-                              .size = axes->size};
-    shape.packs = (shape.size - shape.head) / width;
+    int64_t head = smaller(-misalignment(plan, leader, width) & (width - 1), axes->size);
+    opgen_flat_shape shape = {head, (axes->size - head) / width, .size = axes->size};
 
     bool is_long = shape.packs >= OPGEN_FLAT_LONG * processors(plan);
     int rounds = is_long ? OPGEN_FLAT_ROUNDS : 1;
-    int64_t spacing = OPGEN_FLAT_THREADS, longest_period = 0;
+    int64_t spacing = OPGEN_FLAT_THREADS, longest_period = 0, picking = 0, bytes = 0;
     for (const int *column = columns; column < columns + count; column++) {
         if (*column < 0)
             continue;
         opgen_flat_walk *walk = walks++;
-        if (!find_walk(axes, *column, walk))
-            return (opgen_flat_shape){0};
-        walk->is_flat = *column != OPGEN_POSITION && walk->step == 1 && walk->jumps == 0 &&
-                        misalignment(plan, *column, width) == offset;
-        if (!suits(plan, layout, *column, walk))
+        if (!plan_walk(plan, layout, *column, width, walk))
             return (opgen_flat_shape){0};
         // Each period divides the longer ones, so the longest suits them all.
         int64_t period = period_of(axes, *column), own = spacing_for(period, width);
@@ -111,7 +119,13 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
             longest_period = period;
             spacing = own;
         }
+        if (*column != OPGEN_POSITION) {
+            picking += cost_of_picking(walk);
+            bytes += is_broadcast(axes, *column) ? 0 : (int64_t)size_of(plan->types[*column]);
+        }
     }
-    deal_out(&shape, spacing, longest_period ? rounds : 1);
+    shape.is_steady = picking == 0;
+    if (!is_long || 10 * picking <= OPGEN_MOST_PICKING * bytes)
+        deal_out(&shape, spacing, longest_period ? rounds : 1);
     return shape;
 }

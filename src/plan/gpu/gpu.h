@@ -5,6 +5,8 @@
 
 #include <opgen/gpu/tuning.h>
 
+enum { SECTOR = 32 }; // bytes, the least that memory moves
+
 static inline int64_t divide_up(int64_t dividend, int64_t divisor) {
     return (dividend + divisor - 1) / divisor;
 }
@@ -42,7 +44,25 @@ static inline int misalignment(const opgen_plan *plan, int arg, int width) {
     return (int)(plan->operands[arg].natural >> log2_up(size_of(plan->types[arg]))) & (width - 1);
 }
 
+static inline int first_written(const opgen_op *op) {
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (is_written(op, arg))
+            return arg;
+    return -1;
+}
+
+// Of a REDUCE, with a bit for each.
+static inline uint32_t inputs_of(const opgen_op *op) {
+    uint32_t inputs = 0;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        inputs |= (uint32_t)has_extent(op, arg, OPGEN_EXTENT_ELEMENT) << arg;
+    return inputs;
+}
+
 // teams.c
+
+// Whether a REDUCE spends much of its time in starting and ending.
+bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout);
 
 // Whether neighbours in memory belong to different results.
 bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout);

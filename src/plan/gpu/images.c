@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { CHUNK = OPGEN_CHUNK_BYTES, SECTOR = 32 };
+enum { CHUNK = OPGEN_CHUNK_BYTES };
 
 static int64_t stride_bytes(const opgen_image *image, int axis) {
     return image->stride[axis] * image->size;
@@ -89,7 +89,9 @@ static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, u
         return (opgen_copying){.lanes = opgen_short_divisor_of(smaller(lanes, chunks)),
                                .starts = runs * smaller(lanes, chunks),
                                .divided_runs = runs,
-                               .divided = repeating};
+                               .divided = repeating,
+                               .global_hop = smaller(lanes, chunks) * CHUNK,
+                               .shared_hop = (int)smaller(lanes, chunks) * CHUNK};
     return (opgen_copying){.lanes = opgen_short_divisor_of(chunks),
                            .starts = runs / side * hop * chunks,
                            .divided_runs = runs / side,
@@ -97,7 +99,10 @@ static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, u
                            .hop = hop,
                            .axis = axis,
                            .pitch = image->pitch[axis] * image->size,
-                           .stride = stride_bytes(image, axis)};
+                           .stride = stride_bytes(image, axis),
+                           .global_hop = smaller(hop, side) * stride_bytes(image, axis),
+                           .shared_hop =
+                               (int)smaller(hop, side) * image->pitch[axis] * image->size};
 }
 
 // Returns its bytes. No two runs touch the same chunk.

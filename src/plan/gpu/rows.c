@@ -23,13 +23,6 @@ static bool has_rows_of_packs(const opgen_plan *plan, const opgen_layout *layout
     return !plan->op->uses_position || step[OPGEN_POSITION] == 1;
 }
 
-static uint32_t inputs_of(const opgen_op *op) {
-    uint32_t inputs = 0;
-    for (int arg = 0; arg < op->arg_count; arg++)
-        inputs |= (uint32_t)has_extent(op, arg, OPGEN_EXTENT_ELEMENT) << arg;
-    return inputs;
-}
-
 // A row's ends are read one element at a time, unless it is whole packs.
 static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, int width) {
     int64_t length = layout->folded.extent[0];
@@ -39,6 +32,8 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     bool are_many = plan->n / length >= OPGEN_MANY_ROWS;
     int64_t uneven = are_many ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
     int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : uneven;
+    if (width <= 8 && opgen_is_short_call(plan, layout)) // wider packs leave longer ends
+        packs = smaller(packs, OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL);
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 

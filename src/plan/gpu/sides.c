@@ -1,6 +1,9 @@
 // The sides of a box. It grows wherever that lengthens the shortest run of memory.
 #include "draft.h"
 
+// A side may pass what it was to be by this factor, to take in its whole axis.
+static const double REACH = 1.5;
+
 Section opgen_section_of(const Draft *draft, bool folded) {
     int first = folded ? 0 : draft->folded_rank, end = folded ? draft->folded_rank : draft->rank;
     Section section = {first, end, .volume = 1, .line_axis = first, .is_whole = true};
@@ -15,6 +18,8 @@ Section opgen_section_of(const Draft *draft, bool folded) {
     return section;
 }
 
+// ---- What a fold's threads can cover ------------------------------------------------------------
+
 // A fold has a thread for each folded line of a result. Unless the box holds all of a result's
 // elements, the result keeps those threads to itself.
 static bool has_threads_enough(const Draft *draft) {
@@ -23,15 +28,27 @@ static bool has_threads_enough(const Draft *draft) {
     return power_above(folded.lines) * power_above(items) <= OPGEN_THREADS;
 }
 
+// Enough for a good run of memory, unless a wave of blocks could not then post their states.
+static int64_t fewest_results(const Draft *draft) {
+    int64_t size = draft->count ? draft->columns[0].image->size : 1;
+    if (!has_trait(draft->plan->op, OPGEN_FOLLOWS_ONE_AXIS)) {
+        int64_t wave_bytes = resident_blocks(draft->plan) * larger(draft->state_bytes, 1);
+        return smaller(OPGEN_REDUCE_RUN_BYTES / size,
+                       power_above(OPGEN_PARTIAL_BYTES / wave_bytes));
+    }
+    for (int at = 0; at < draft->count; at++)
+        if (draft->columns[at].writes_unevenly)
+            return OPGEN_UNEVEN_RUN_BYTES / size;
+    return OPGEN_SCAN_RUN_BYTES / size;
+}
+
 // Wide boxes leave few groups, and so many blocks whose states must meet.
-static int64_t most_results(const Draft *draft) {
-    int64_t results = 1, size = draft->count ? draft->columns[0].image->size : 1;
+static int most_results(const Draft *draft) {
+    int64_t results = 1;
     for (int axis = draft->folded_rank; axis < draft->rank; axis++)
         results *= draft->extent[axis];
-    bool scans = has_trait(draft->plan->op, OPGEN_FOLLOWS_ONE_AXIS);
-    int64_t least = (scans ? OPGEN_SCAN_RUN_BYTES : OPGEN_REDUCE_RUN_BYTES) / size;
-    int64_t groups = resident_blocks(draft->plan);
-    return smaller(larger(least, power_below(results / groups)), OPGEN_THREADS);
+    int64_t for_groups = power_below(results / resident_blocks(draft->plan));
+    return (int)smaller(larger(fewest_results(draft), for_groups), OPGEN_THREADS);
 }
 
 static bool would_break_order(const Draft *draft, int axis) {
@@ -39,12 +56,14 @@ static bool would_break_order(const Draft *draft, int axis) {
            is_cut(draft, axis - 1);
 }
 
-// As much of `wanted` as the threads of a fold can cover.
+// As much of `wanted` as the threads can cover.
 static int side_in_a_fold(Draft *draft, int axis, int64_t wanted) {
     int side = draft->side[axis];
-    if (axis >= draft->folded_rank && !opgen_section_of(draft, true).is_whole)
-        wanted =
-            smaller(wanted, most_results(draft) * side / opgen_section_of(draft, false).volume);
+    if (axis >= draft->folded_rank && !opgen_section_of(draft, true).is_whole) {
+        int most = draft->most_results * side / opgen_section_of(draft, false).volume;
+        bool is_nearly_all = wanted == draft->extent[axis] && (double)wanted < REACH * (double)most;
+        wanted = is_nearly_all ? wanted : smaller(wanted, most);
+    }
     if (wanted <= side || would_break_order(draft, axis))
         return side;
     draft->side[axis] = (int)wanted;
@@ -53,23 +72,52 @@ static int side_in_a_fold(Draft *draft, int axis, int64_t wanted) {
     return fits ? (int)wanted : side;
 }
 
+// Teams are powers of two, so with a few more items than one of those, nearly half are idle.
+static void trim_items(Draft *draft) {
+    Section kept = opgen_section_of(draft, false);
+    int fewer = (int)power_below(kept.volume);
+    if (kept.volume < OPGEN_THREADS && 5 * kept.volume <= 7 * fewer && kept.lines <= fewer &&
+        is_cut(draft, kept.line_axis))
+        draft->side[kept.line_axis] = fewer / kept.lines;
+}
+
+// ---- Growing ------------------------------------------------------------------------------------
+
+// Spares a last box that is nearly empty, and starts runs on whole sectors where it can.
+static int evened(int64_t side, int64_t extent) {
+    int unit = side >= 64 ? 16 : side >= 16 ? 8 : 1;
+    int64_t boxes = divide_up(extent, side / unit * unit);
+    return (int)smaller(divide_up(divide_up(extent, boxes), unit) * unit, extent);
+}
+
+// `spare` is the factor by which the box may grow.
+static int longer_side(int side, int64_t extent, double spare) {
+    double factor = spare >= 32 ? 4 : spare >= 2 ? 2 : spare;
+    if ((double)extent <= side * spare && (double)extent <= side * factor * REACH)
+        return (int)extent;
+    return evened(larger((int64_t)(side * factor), 1), extent);
+}
+
+// A run that is written has more to lose at its ends, and a broadcast array's matters little.
+static double weight_of(const Column *column) {
+    double stored = column->writes_unevenly ? 0.24 : 0.5;
+    return column->image->size * (double)column->repeats * (column->image->is_stored ? stored : 1);
+}
+
 typedef struct {
     int axis, side;
     double run; // that it lengthens, in bytes, and weighted
 } Growth;
 
-// Along the array's innermost axis that can grow. `spare` is the factor by which the box may.
+// Along the array's innermost axis that can grow.
 static Growth growth_for(Draft *draft, const Column *column, double spare) {
-    // A run that is written has more to lose at its ends, and a broadcast array's matters little.
-    const opgen_image *image = column->image;
-    double run = image->size * (double)column->repeats * (image->is_stored ? 0.5 : 1);
+    double run = weight_of(column);
     for (int at = 0; at < draft->rank; at++) {
         int axis = column->order[at], side = draft->side[axis];
         run *= side;
         if (!is_cut(draft, axis))
             continue;
-        double factor = spare >= 32 ? 4 : spare >= 2 ? 2 : spare;
-        int wanted = (int)smaller((int64_t)(side * factor), draft->extent[axis]);
+        int wanted = longer_side(side, draft->extent[axis], spare);
         wanted = folds(draft->plan->op) ? side_in_a_fold(draft, axis, wanted) : wanted;
         if (wanted > side)
             return (Growth){axis, wanted, run};
@@ -77,14 +125,8 @@ static Growth growth_for(Draft *draft, const Column *column, double spare) {
     return (Growth){0};
 }
 
-// Spares a last box that is nearly empty, and starts runs on whole sectors where it can.
-static int evened(int side, int64_t extent) {
-    int unit = side >= 64 ? 16 : 1;
-    int64_t boxes = divide_up(extent, side / unit * unit);
-    return (int)divide_up(divide_up(extent, boxes), unit) * unit;
-}
-
-void opgen_choose_sides(Draft *draft, int room) {
+// From a single element. Returns the volume.
+static int grow(Draft *draft, int room) {
     for (int axis = 0; axis < draft->rank; axis++)
         draft->side[axis] = 1;
     for (int volume = 1;;) {
@@ -94,10 +136,20 @@ void opgen_choose_sides(Draft *draft, int room) {
             best = own.side && (!best.side || own.run < best.run) ? own : best;
         }
         if (!best.side)
-            break;
+            return volume;
         volume = volume / draft->side[best.axis] * best.side;
         draft->side[best.axis] = best.side;
     }
+}
+
+void opgen_choose_sides(Draft *draft, int room) {
+    // Results may take all the threads before a second folded axis has asked for any.
+    draft->most_results = most_results(draft);
+    while (grow(draft, room) < room / 2 && draft->folded_rank > 1 && draft->most_results > 8 &&
+           !opgen_section_of(draft, true).is_whole)
+        draft->most_results /= 2;
+    if (folds(draft->plan->op))
+        trim_items(draft);
     for (int axis = 0; axis < draft->rank; axis++)
         if (is_cut(draft, axis))
             draft->side[axis] = evened(draft->side[axis], draft->extent[axis]);

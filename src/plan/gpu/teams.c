@@ -1,6 +1,12 @@
 // What the kernels of a fold decide alike.
 #include "gpu.h"
 
+bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout) {
+    uint32_t inputs = inputs_of(plan->op);
+    int64_t size = inputs ? (int64_t)size_of(plan->types[__builtin_ctz(inputs)]) : 1;
+    return plan->n * layout->kept.size < OPGEN_SHORT_CALL_BYTES / size;
+}
+
 // It goes by the first array that can tell.
 bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout) {
     if (is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_ACROSS))

@@ -18,7 +18,8 @@ template <class Op> opgen_status map(const opgen_plan *plan) {
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
     const regular_map<Op> regular(*plan, layout);
     if (!regular.applies || layout.kept.rank > OPGEN_MOST_REGULAR_AXES)
-        if (const flat_map<Op> flat(*plan, layout); flat.shape.blocks)
+        if (const flat_map<Op> flat(*plan, layout);
+            flat.shape.blocks && (!regular.applies || flat.shape.is_steady))
             return launch<map_flat<Op>>(*plan, {flat.shape.blocks, OPGEN_FLAT_THREADS}, flat);
     if (regular.applies)
         return launch<map_regular<Op>>(*plan, regular.shape(), regular);

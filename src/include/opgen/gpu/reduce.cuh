@@ -22,11 +22,11 @@ template <class Op> opgen_status reduce_a_layout(const opgen_plan *plan) {
     using columns = column_reduction<Op>;
     if constexpr (columns::tuned::suits) {
         using states = typename columns::state;
-        const opgen_teams teams = opgen_shape_columns(plan, &layout, columns::width, columns::depth,
-                                                      sizeof(words<states>));
-        if (teams.team)
-            return launch<reduce_columns<Op>>(*plan, grid_of<states>(teams, scratch),
-                                              columns(*plan, layout, teams), scratch);
+        const opgen_column_shape down = opgen_shape_columns(plan, &layout, columns::width,
+                                                            columns::depth, sizeof(words<states>));
+        if (down.teams.team)
+            return launch<reduce_columns<Op>>(*plan, grid_of<states>(down.teams, scratch),
+                                              columns(*plan, layout, down), scratch);
     }
     return launch_boxed_reduction<Op>(plan);
 }

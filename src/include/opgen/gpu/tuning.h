@@ -14,26 +14,44 @@ enum {
     OPGEN_MOST_PARTIALS_A_THREAD = 64,
 
     /* Boxes. A thread spends hundreds of instructions on finding its place in one, so they are as
-     * large as lets six blocks of a MAP be resident, or five of a fold. 20 KB costs a MAP 12%. */
-    OPGEN_MAP_BOX_BYTES = 34 << 10,
-    OPGEN_FOLD_BOX_BYTES = 42 << 10,
+     * large as lets five blocks of a MAP be resident, or four of a fold. Half costs a fold 9%. */
+    OPGEN_MAP_BOX_BYTES = 42 << 10,
+    OPGEN_FOLD_BOX_BYTES = 52 << 10,
     OPGEN_SMALLEST_BOX = 1024, /* elements */
+    OPGEN_MOST_EVEN_WAVES = 3, /* up to so many, boxes are sized to fill the last */
     OPGEN_FEWEST_COPYING_LANES = 32,
-    /* The narrowest box of a fold down columns. Half of it costs a SCAN a quarter of its speed. */
+    /* The narrowest box of a fold down columns. Half of it costs a SCAN a quarter of its speed, and
+     * a run that is written with partial chunks at its ends has to be longer still. */
     OPGEN_REDUCE_RUN_BYTES = 256,
     OPGEN_SCAN_RUN_BYTES = 128,
+    OPGEN_UNEVEN_RUN_BYTES = 512,
+    /* Over fewer elements, a fold writes so much that its threads stand in the outputs' order. */
+    OPGEN_SHORT_FOLD = 32,
+    /* A thread takes so many elements of a line at once: as a pack, if its part is long enough. */
+    OPGEN_BOX_DEPTH = 4,
+    OPGEN_SHORTEST_PACKED_LINE = 24,
+    /* It takes short lines in bundles, if it has enough. That gains up to half on lines of three.
+     */
+    OPGEN_LONGEST_BUNDLED_LINE = 12,
+    OPGEN_FEWEST_BUNDLED_LINES = 3,
 
     /* MAP to one run. From so many packs for each multiprocessor, a thread takes several rounds. */
     OPGEN_FLAT_THREADS = 128,
     OPGEN_FLAT_DEPTH = 2,
     OPGEN_FLAT_ROUNDS = 2,
     OPGEN_FLAT_LONG = 16 << 10,
+    OPGEN_WIDE_PACK = 8, /* with fewer lanes, finding each costs no more than finding the ends */
     OPGEN_SHORTEST_FLAT_RUN = 64, /* bytes of a permuted input. Shorter runs go through boxes */
-    OPGEN_MOST_REGULAR_AXES = 3,  /* with more, the regular kernel's 64-bit divisions cost more */
+    OPGEN_MOST_PICKING = 17,     /* instructions for ten bytes moved. Long calls with more do too */
+    OPGEN_MOST_REGULAR_AXES = 3, /* with more, its divisions cost more than steady inputs do */
 
-    /* REDUCE along rows. Rows of fewer packs go through boxes: if they are whole packs, if each
-     * result has many, and otherwise. */
+    /* A box's round trip makes a REDUCE of fewer bytes up to half as slow again. */
+    OPGEN_SHORT_CALL_BYTES = 48 << 20,
+
+    /* REDUCE along rows. Rows of fewer packs go through boxes: if they are whole packs, if the call
+     * is short, if each result has many, and otherwise. */
     OPGEN_FEWEST_WHOLE_PACKS = 2,
+    OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL = 3,
     OPGEN_FEWEST_PACKS_OF_MANY_ROWS = 12,
     OPGEN_FEWEST_UNEVEN_PACKS = 32,
     OPGEN_MANY_ROWS = 32,
@@ -41,19 +59,23 @@ enum {
     OPGEN_FEWEST_ROW_LANES = 4,
 
     /* REDUCE down columns. Shorter ones go through boxes, as do rows of fewer bytes that lie apart.
-     * A block takes more than the fewest if that leaves so many waves. */
-    OPGEN_SHORTEST_COLUMN = 64,
-    OPGEN_SHORTEST_COLUMN_RUN = 128,
-    OPGEN_FEWEST_COLUMNS = 64,
+     */
+    OPGEN_SHORTEST_COLUMN = 32,
+    OPGEN_SHORTEST_COLUMN_OF_A_SHORT_CALL = 14,
+    OPGEN_SHORTEST_COLUMN_RUN = 64,
+    /* A block takes more than the usual if that leaves so many waves, and fewer if there would be
+     * too few blocks, or too many states to gather. */
+    OPGEN_USUAL_COLUMNS = 64,
     OPGEN_COLUMN_WAVES = 4,
+    OPGEN_FEWEST_COLUMNS = 16,
 
     /* SCAN. It streams from so many tiles for each multiprocessor, through a ring of stages. */
     OPGEN_STREAMED_TILES = 4,
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
     /* When the boxes of one line go to several blocks: see splits_of_a_scan(). */
-    OPGEN_SCAN_ENOUGH_GROUPS = 2,
-    OPGEN_SCAN_FEWEST_SPLIT_BOXES = 4,
+    OPGEN_SCAN_ENOUGH_GROUPS = 3,
+    OPGEN_SCAN_FEWEST_SPLIT_BOXES = 2,
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
     /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
@@ -73,7 +95,7 @@ namespace opgen::gpu::tuning {
 // In a shorter row, starting early would waste more than aligned packs gain.
 constexpr int packs_to_realign = 8;
 
-constexpr int box_depth = 4; // single elements
+template <size_t state_bytes> constexpr int bundled_lines = state_bytes <= 4 ? 4 : 2;
 
 // ---- MAP ----------------------------------------------------------------------------------------
 
@@ -111,7 +133,7 @@ template <int widest, int element_bytes, int state_bytes> struct column_reduce {
     static constexpr bool suits = widest > 0 && states_bytes <= 32;
     static constexpr int depth =
         power_of_two(64 / largest_of({width * element_bytes, 1}), states_bytes > 16 ? 8 : 16);
-    static constexpr int tail_depth = width > 1 ? 2 : 4;
+    static constexpr int tail_depth = width > 1 || state_bytes > 8 ? 4 : depth / 2;
 };
 
 // That a thread of the last block has in flight.

@@ -5,35 +5,38 @@
 
 namespace opgen {
 
+struct short_divisor : opgen_short_divisor {
+    // Of number + more. The quotients of neighbours share their first product.
+    OPGEN_INLINE u32 quotient(u32 number, u32 more = 0) const {
+        return u32((u64(2 * number) * reciprocal + u64(2 * more) * reciprocal) >> 32) >> shift;
+    }
+
+    // Returns the remainder, and leaves the quotient.
+    OPGEN_INLINE u32 take_from(u32 &number) const {
+        const u32 whole = number;
+        number = quotient(whole);
+        return whole - number * value;
+    }
+};
+
 struct divisor : opgen_divisor {
     static divisor of(i64 value) { return {opgen_divisor_of(value)}; }
 
-    // Returns the remainder, and leaves the quotient.
-    template <class Index> OPGEN_INLINE Index take_from(Index &number) const {
+    // Where the number and the divisor are both below 2^31.
+    OPGEN_INLINE u32 take_from(u32 &number) const {
+        return short_divisor{{u32(value), short_reciprocal, shift}}.take_from(number);
+    }
+
+    OPGEN_INLINE i64 take_from(i64 &number) const {
 #if OPGEN_ARCH
         const u64 quotient = __umul64hi(2 * u64(number), reciprocal) >> shift;
 #else
         const u64 quotient =
             u64(static_cast<__uint128_t>(2 * u64(number)) * reciprocal >> 64) >> shift;
 #endif
-        const Index remainder = number - Index(quotient * value);
-        number = Index(quotient);
+        const i64 remainder = number - i64(quotient * value);
+        number = i64(quotient);
         return remainder;
-    }
-};
-
-struct short_divisor : opgen_short_divisor {
-    OPGEN_INLINE u32 quotient(u32 number) const {
-#if OPGEN_ARCH
-        return __umulhi(2 * number, reciprocal) >> shift;
-#else
-        return u32(u64(2 * number) * reciprocal >> 32) >> shift;
-#endif
-    }
-    OPGEN_INLINE u32 take_from(u32 &number) const {
-        const u32 whole = number;
-        number = quotient(whole);
-        return whole - number * value;
     }
 };
 

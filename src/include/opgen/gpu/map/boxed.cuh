@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS)
         for (u32 own = threadIdx.x; own < u32(work.kept.threads); own += OPGEN_THREADS) {
             auto elements =
                 work.line_of(box, work.kept, work.stand_of(work.kept, own), work.corner_of(box));
-            map_in_steps<Op, tuning::box_depth>(elements);
+            map_in_steps<Op, OPGEN_BOX_DEPTH>(elements);
             map_in_steps<Op, 1>(elements);
         }
     });

@@ -8,38 +8,60 @@
 
 namespace opgen::gpu {
 
-// The offsets of so many elements, from one at a flat index.
-template <int Count>
+// The offsets of so many elements, `Gap` apart, from one at a flat index.
+template <int Gap = 1, int Count>
 __device__ __forceinline__ void find_offsets(const opgen_flat_walk &walk, u32 index,
                                              int (&offsets)[Count]) {
     OPGEN_UNROLL
-    for (int lane = 0; lane < Count; lane++)
-        offsets[lane] = int((index + lane) * walk.step);
+    for (int k = 0; k < Count; k++)
+        offsets[k] = int((index + k * Gap) * walk.step);
     OPGEN_NO_UNROLL
     for (int at = 0; at < walk.jumps; at++) {
         const short_divisor period = {walk.jump[at].period};
         OPGEN_UNROLL
-        for (int lane = 0; lane < Count; lane++)
-            offsets[lane] = int(offsets[lane] + period.quotient(index + lane) * walk.jump[at].by);
+        for (int k = 0; k < Count; k++)
+            offsets[k] = int(offsets[k] + period.quotient(index, k * Gap) * walk.jump[at].by);
     }
+}
+
+// So many lanes of one element, and then another. A word has several.
+template <class S, int Width>
+__device__ __forceinline__ pack<S, Width> splat_two(bits_t<S> first, int lanes, bits_t<S> second) {
+    using packed = pack<S, Width>;
+    packed both = packed::splat(first);
+    OPGEN_UNROLL
+    for (int at = 0; at < Width / packed::per_word; at++) {
+        const int bits = ::max(lanes - at * packed::per_word, 0) * packed::element_bits;
+        const u32 later = __funnelshift_lc(0, ~0U, bits);
+        both.words[at] = (both.words[at] & ~later) | (packed::splat(second).words[0] & later);
+    }
+    return both;
 }
 
 template <class S, int Width>
 __device__ __forceinline__ pack<S, Width> pick_out(const bits_t<S> *data,
                                                    const opgen_flat_walk &walk, u32 index) {
-    const short_divisor row = {walk.jump[0].period};
-    if (Width > 4 && walk.step == 0 && walk.jumps > 0 &&
-        row.quotient(index) == row.quotient(index + Width - 1)) {
-        int offset[1];
-        find_offsets(walk, index, offset);
-        return pack<S, Width>::splat(data[offset[0]]);
+    int offsets[Width]; // of each lane, less its number, which a load adds for nothing
+    if (Width >= OPGEN_WIDE_PACK && walk.has_long_rows) { // so it lies in two at most
+        int ends[2];
+        find_offsets<Width - 1>(walk, index, ends);
+        const u32 column = short_divisor{walk.row}.take_from(index);
+        const int in_first_row = int(smaller(walk.row.value - column, Width));
+        if (walk.step == 0)
+            return splat_two<S, Width>(data[ends[0]], in_first_row, data[ends[1]]);
+        OPGEN_UNROLL
+        for (int lane = 0; lane < Width; lane++)
+            offsets[lane] = lane < in_first_row ? ends[0] : ends[1] - (Width - 1);
+    } else {
+        find_offsets(walk, index, offsets);
+        OPGEN_UNROLL
+        for (int lane = 0; lane < Width; lane++)
+            offsets[lane] -= lane;
     }
-    int offsets[Width];
-    find_offsets(walk, index, offsets);
     pack<S, Width> packed = {};
     OPGEN_UNROLL
     for (int lane = 0; lane < Width; lane++)
-        packed.add(lane, data[offsets[lane]]);
+        packed.add(lane, (data + offsets[lane])[lane]);
     return packed;
 }
 

@@ -34,23 +34,21 @@ struct image_copier {
 
     // A run's first chunk may begin before the array, though within the same allocation.
     __device__ __forceinline__ void start_loading() const {
-        const int bytes = run_bytes();
-        for_each_chunk([=](const char *global, int shared, int offset) {
-            if (offset + chunk <= bytes)
+        for_each_chunk<false>([](const char *global, int shared, int bytes) {
+            if (bytes >= chunk)
                 start_copy(in_shared_memory<uint4>(shared), global);
-            else if (offset < bytes)
-                start_partial_copy(in_shared_memory<char>(shared), global, bytes - offset);
+            else if (bytes > 0)
+                start_partial_copy(in_shared_memory<char>(shared), global, bytes);
         });
     }
 
     __device__ __forceinline__ void store() const {
-        const int bytes = run_bytes();
-        for_each_chunk([=](char *global, int shared, int offset) {
-            if (offset >= 0 && offset + chunk <= bytes)
+        for_each_chunk<true>([](char *global, int shared, int bytes) {
+            if (bytes >= chunk)
                 store_word<uint4>(global, shared);
         });
         if (image.has_partial_chunks)
-            store_all_ends(bytes);
+            store_all_ends(run_bytes());
     }
 
   private:
@@ -86,9 +84,10 @@ struct image_copier {
         return {run.global + runs * stride, run.shared + int(runs) * pitch, run.left - int(runs)};
     }
 
-    // Calls visit(global, shared, offset), where the offset is from the start of the chunk's run.
-    template <class Visit> __device__ __forceinline__ void for_each_chunk(Visit visit) const {
-        const opgen_copying way = image.copying;
+    // Calls visit(global, shared, bytes), with so many bytes left in the chunk's run.
+    template <bool SkipsHeads, class Visit>
+    __device__ __forceinline__ void for_each_chunk(Visit visit) const {
+        const opgen_copying &way = image.copying;
         const int along_hops = runs_along_hops(), bytes = run_bytes();
         OPGEN_NO_UNROLL
         for (u32 own = threadIdx.x; own < way.starts; own += OPGEN_THREADS) {
@@ -96,19 +95,31 @@ struct image_copier {
             const int first = chunk * int(short_divisor{way.lanes}.take_from(number));
             run_start run = find_run(number, along_hops);
             const auto offset_in_run = [&] { return first - int(run.shared % u32(chunk)); };
-            const auto visit_at = [&](int offset) {
-                visit(in_global_memory<char>(run.global + offset), run.shared + offset, offset);
-            };
-            if (way.hop) {
+            if (way.hop && image.has_partial_chunks) {
                 OPGEN_NO_UNROLL
                 for (; run.left > 0; run = hopped(run, way.hop, way.stride, way.pitch))
-                    visit_at(offset_in_run());
+                    if (const int at = offset_in_run(); !SkipsHeads || at >= 0)
+                        visit(in_global_memory<char>(run.global + at), run.shared + at, bytes - at);
             } else if (run.left > 0) {
-                OPGEN_NO_UNROLL
-                for (int at = offset_in_run(); at < bytes; at += chunk * way.lanes.value)
-                    visit_at(at);
+                const int at = offset_in_run();
+                hop_evenly(run, SkipsHeads && at < 0 ? at + way.shared_hop : at, bytes, visit);
             }
         }
+    }
+
+    // From the chunk at that offset: along its run, or through runs that are whole chunks.
+    template <class Visit>
+    __device__ __forceinline__ void hop_evenly(const run_start &run, int offset, int bytes,
+                                               Visit visit) const {
+        const opgen_copying &way = image.copying;
+        i64 global = run.global + offset;
+        int shared = run.shared + offset;
+        const int end =
+            way.hop && offset < bytes ? shared + run.left * way.pitch : run.shared + bytes;
+        OPGEN_NO_UNROLL
+        for (; shared + chunk <= end; shared += way.shared_hop, global += way.global_hop)
+            visit(in_global_memory<char>(global), shared, chunk);
+        visit(in_global_memory<char>(global), shared, smaller(end - shared, chunk - 1));
     }
 
     __device__ __forceinline__ void store_all_ends(int bytes) const {

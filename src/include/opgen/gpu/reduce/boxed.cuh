@@ -18,8 +18,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     const fold<Op> clauses(constants);
     auto acc = clauses.identity();
     const bool is_alone = work.teams.team == 1 && work.per_fold == 1;
-    for_each_line(work, own, [&](const auto &elements, bool exists, bool ends_fold) {
-        auto total = total_of_line(clauses, elements);
+    const auto reduce_line = [&](const auto &elements, bool exists, bool ends_fold) {
+        auto total = total_of_line(clauses, elements, work.has_packs);
         if (!is_alone) {
             if constexpr (Op::opgen_ordered) { // one box's parts come before the next one's
                 total = team_total(clauses, total, work.teams.team, own.spacing);
@@ -32,6 +32,14 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
         }
         if (exists && own.member == 0)
             clauses.store(total, elements.at);
+    };
+    for_each_line(work, clauses, own, reduce_line, [&](bundle<Op> lines, const auto &first) {
+        lines.for_each_element(first, [&](auto &total, const auto &, const auto &element) {
+            total = clauses.combine(total, clauses.load(element, 0));
+        });
+        OPGEN_UNROLL
+        for (int k = 0; k < lines.count; k++)
+            clauses.store(lines.acc[k], lines.at[k]);
     });
 }
 

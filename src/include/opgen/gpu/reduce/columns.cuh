@@ -3,7 +3,7 @@
 #pragma once
 
 #include <opgen/gpu/grid/partials.cuh>
-#include <opgen/gpu/memory/sites.cuh>
+#include <opgen/gpu/memory/rows.cuh>
 #include <opgen/kernel/fold.hpp>
 
 namespace opgen::gpu {
@@ -37,6 +37,11 @@ template <class Op, int Width> struct abreast {
     }
 };
 
+// A pack whose lanes belong to different results, and so have the same `i`.
+template <class Site> struct across : Site {
+    template <class Member> __device__ __forceinline__ i64 step() const { return 0; }
+};
+
 template <class Op> struct column_reduction {
     using inputs = typename Op::opgen_inputs;
     using arrays = typename fold<Op>::arrays;
@@ -45,45 +50,63 @@ template <class Op> struct column_reduction {
     static constexpr int width = tuned::width, depth = tuned::depth;
     using folds = abreast<Op, width>;
     using state = typename folds::state;
+    using lanes = across<edge_site>;
 
-    opgen_teams teams;
+    opgen_column_shape shape;
     arrays origin;
     typename Op::opgen_constants constants;
-    i64 results, length;
-    strides<inputs> down;
-    axes<arrays> kept;
+    rows<arrays, width> kept;
+    axes<inputs> folded; // columns run along the first
 
-    column_reduction(const opgen_plan &plan, const opgen_layout &layout, const opgen_teams &teams)
-        : teams(teams), origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
-          results(layout.kept.size), length(plan.n),
-          down(strides<inputs>::in(layout.folded.stride[0])), kept(layout.kept) {}
+    column_reduction(const opgen_plan &plan, const opgen_layout &layout,
+                     const opgen_column_shape &shape)
+        : shape(shape), origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
+          kept(layout.kept, true, false), folded(layout.folded) {
+        const auto first = folded.axis[shape.axis];
+        folded.axis[shape.axis] = folded.axis[0];
+        folded.axis[0] = first;
+    }
 
-    // Of every `step`-th row, from the `first`.
-    __device__ __forceinline__ state of_thread(const folds &clauses, const inputs &top, int first,
-                                               int step) const {
-        const strides<inputs> hop = strides<inputs>{}.plus(down, step);
+    // Adds every `step`-th row, from the `first`.
+    __device__ __forceinline__ void fold_column(const folds &clauses, state &acc, const inputs &top,
+                                                const lanes &site, int first, int step) const {
+        const strides<inputs> &down = folded.axis[0].stride,
+                              hop = strides<inputs>{}.plus(down, step);
         inputs at = down.move(top, first);
-        state acc = clauses.identity();
-        i64 left = length - first;
+        i64 left = i64(folded.axis[0].extent.value) - first;
         OPGEN_NO_UNROLL
-        for (; left > (depth - 1) * step; left -= depth * step)
-            acc = clauses.combine(acc, take<depth>(clauses, at, hop));
-#pragma unroll(tuned::tail_depth)
-        for (int rest = int(left); rest > 0; rest -= step)
-            acc = clauses.combine(acc, take<1>(clauses, at, hop));
-        return acc;
+        for (; left > (depth - 1) * step; left -= depth * step) {
+            held<inputs, width> loaded[depth];
+            load(loaded, site, at, hop, [](int) { return true; });
+            acc = clauses.combine(
+                acc, pairwise<depth>(clauses, [&](int d) { return clauses.load(loaded[d]); }));
+        }
+        OPGEN_NO_UNROLL
+        for (int rest = int(left); rest > 0; rest -= tuned::tail_depth * step) {
+            const auto exists = [&](int d) { return d * step < rest; };
+            held<inputs, width> loaded[tuned::tail_depth];
+            load(loaded, site, at, hop, exists);
+            OPGEN_UNROLL
+            for (int d = 0; d < tuned::tail_depth && exists(d); d++)
+                acc = clauses.combine(acc, clauses.load(loaded[d]));
+        }
     }
 
   private:
-    template <int Count>
-    static __device__ __forceinline__ state take(const folds &clauses, inputs &at,
-                                                 const strides<inputs> &hop) {
-        const strides<inputs> none = {}; // a pack's lanes have the same `i`
-        held<inputs, width> loaded[Count];
-        OPGEN_UNROLL
-        for (int d = 0; d < Count; d++, at = hop.move(at, 1))
-            loaded[d].load(whole_row_site<inputs>{{}, none}, at);
-        return pairwise<Count>(clauses, [&](int d) { return clauses.load(loaded[d]); });
+    template <int Count, class Exists>
+    __device__ __forceinline__ void load(held<inputs, width> (&into)[Count], const lanes &site,
+                                         inputs &at, const strides<inputs> &hop,
+                                         Exists exists) const {
+        const auto from = [&](const auto &own_site) {
+            OPGEN_UNROLL
+            for (int d = 0; d < Count; d++, at = hop.move(at, 1))
+                if (exists(d))
+                    into[d].load(own_site, at);
+        };
+        if (width == 1 || shape.has_whole_packs)
+            from(across<whole_site>{});
+        else
+            from(site);
     }
 };
 
@@ -91,20 +114,30 @@ template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     reduce_columns(const __grid_constant__ column_reduction<Op> work, const opgen_scratch scratch) {
     constexpr int width = column_reduction<Op>::width;
-    const opgen_teams &teams = work.teams;
+    const opgen_teams &teams = work.shape.teams;
     const seat own(teams, blockIdx.x);
-    const i64 result = (i64(own.group) * teams.items + own.item) * width;
-    const auto at = work.kept.locate(work.origin, smaller(result, work.results - width));
+    const i64 item = i64(own.group) * teams.items + own.item;
+    const auto results = work.kept.find(work.origin, smaller(item, work.kept.packs - 1));
+    const across<edge_site> site = {{{}, int(smaller(results.left, width)) - 1}};
+    const auto top = part_of<typename Op::opgen_inputs>::in(results.at);
     await_stream();
 
     const abreast<Op, width> clauses = {fold<Op>(work.constants)};
-    auto acc = work.of_thread(clauses, part_of<typename Op::opgen_inputs>::in(at),
-                              own.split * teams.team + own.member, teams.splits * teams.team);
-    if (!finish_item(clauses, acc, teams, own, scratch) || result >= work.results || own.member > 0)
+    auto acc = clauses.identity();
+    const int row_splits = work.shape.row_splits, column_splits = work.shape.column_splits;
+    OPGEN_NO_UNROLL
+    for (u32 column = row_splits > 1 ? 0 : own.split; column < work.shape.columns;
+         column += column_splits)
+        work.fold_column(clauses, acc, work.folded.locate(top, column, 1), site,
+                         (row_splits > 1 ? own.split : 0) * teams.team + own.member,
+                         row_splits * teams.team);
+    if (!finish_item(clauses, acc, teams, own, scratch) || item >= work.kept.packs ||
+        own.member > 0)
         return;
     OPGEN_UNROLL
     for (int lane = 0; lane < width; lane++)
-        clauses.one.store(acc.lanes[lane], work.kept.axis[0].stride.move(at, lane));
+        if (site.has(lane))
+            clauses.one.store(acc.lanes[lane], work.kept.stride().move(results.at, lane));
 }
 
 } // namespace opgen::gpu

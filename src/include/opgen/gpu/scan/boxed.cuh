@@ -11,24 +11,34 @@ namespace opgen::gpu {
 
 template <class Op> using boxed_scan = boxed<typename fold<Op>::arrays, true>;
 
-// Every load comes before the first store, which the compiler must take to overlap them.
-template <int Depth, class Op>
-__device__ __forceinline__ void scan_in_steps(const fold<Op> &clauses,
-                                              typename Op::opgen_state &acc,
-                                              line<typename fold<Op>::arrays> &elements) {
-    OPGEN_NO_UNROLL
-    for (; elements.has(Depth); elements.drop(Depth)) {
-        held<typename Op::opgen_inputs, 1> loaded[Depth];
-        OPGEN_UNROLL
-        for (int d = 0; d < Depth; d++)
-            loaded[d] = clauses.fetch(elements[d]);
-        OPGEN_UNROLL
-        for (int d = 0; d < Depth; d++) {
-            const auto next = clauses.combine(acc, clauses.load(loaded[d], 0));
-            clauses.store(Op::opgen_exclusive ? acc : next, elements[d], loaded[d]);
-            acc = next;
-        }
+template <class Op, int Width>
+__device__ __forceinline__ void scan_pack(const fold<Op> &clauses, typename Op::opgen_state &acc,
+                                          const typename fold<Op>::arrays &at,
+                                          const held<typename Op::opgen_inputs, Width> &loaded) {
+    held<typename Op::opgen_outputs, Width> results;
+    OPGEN_UNROLL
+    for (int lane = 0; lane < Width; lane++) {
+        const auto next = clauses.combine(acc, clauses.load(loaded, lane));
+        clauses.finish(Op::opgen_exclusive ? acc : next, loaded, results, lane);
+        acc = next;
     }
+    results.store(whole_site(), at);
+}
+
+// Every load of a step comes before its first store, which the compiler must take to overlap them.
+template <class Op, class Arrays>
+__device__ __forceinline__ void scan_from(const fold<Op> &clauses, typename Op::opgen_state acc,
+                                          const line<Arrays> &elements, bool is_contiguous) {
+    for_each_step<Arrays>(elements, is_contiguous, [&](auto steps, auto lanes, const auto &from) {
+        constexpr int count = decltype(steps)::value;
+        held<typename Op::opgen_inputs, decltype(lanes)::value> loaded[count];
+        OPGEN_UNROLL
+        for (int k = 0; k < count; k++)
+            loaded[k].load(whole_site(), from[k]);
+        OPGEN_UNROLL
+        for (int k = 0; k < count; k++)
+            scan_pack(clauses, acc, from[k], loaded[k]);
+    });
 }
 
 template <class Op>
@@ -40,19 +50,23 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     const seat own(teams, teams.splits > 1 ? take_ticket(scratch.counters) : blockIdx.x);
     const fold<Op> clauses(constants);
     auto carried = clauses.identity();
-    for_each_line(work, own, [&](auto elements, bool, bool ends_fold) {
+    const auto scan_line = [&](const auto &elements, bool, bool ends_fold) {
         auto acc = clauses.identity();
         if (teams.team > 1 || work.per_fold > 1) {
-            const auto [earlier, whole] =
-                team_scan(clauses, total_of_line(clauses, elements), teams.team, own.spacing);
+            const auto [earlier, whole] = team_scan(
+                clauses, total_of_line(clauses, elements, work.has_packs), teams.team, own.spacing);
             if (teams.splits > 1)
                 carried = state_before_split(clauses, whole, teams, own, scratch);
             acc = clauses.combine(carried, earlier);
             if (!ends_fold) // a thread's next item, if it has several, starts afresh
                 carried = clauses.combine(carried, whole);
         }
-        scan_in_steps<tuning::box_depth>(clauses, acc, elements);
-        scan_in_steps<1>(clauses, acc, elements);
+        scan_from(clauses, acc, elements, work.has_packs);
+    };
+    for_each_line(work, clauses, own, scan_line, [&](bundle<Op> lines, const auto &first) {
+        lines.for_each_element(first, [&](auto &acc, const auto &at, const auto &element) {
+            scan_pack(clauses, acc, at, element);
+        });
     });
 }
 
