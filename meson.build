@@ -41,7 +41,12 @@ endforeach
 wanted = lists.keys()
 is_shipped_list = with_tools and lists == {'ops': 'ops.def'}
 with_tests = get_option('tests') and is_shipped_list
-lists += is_shipped_list ? {'my': 'examples/examples.def', 'train': 'examples/demo.def'} : {}
+lists += not is_shipped_list ? {} : {
+  'my': 'examples/examples.def',
+  'train': 'examples/demo.def',
+  'mixed': 'examples/mixed.def',
+  'own': 'examples/instances/instances.def',
+}
 lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}
 
 wanted_architectures = has_cuda ? get_option('gpu_arch') : []
@@ -60,11 +65,13 @@ without_cuda = '-Dcuda=disabled does without'
 subdir('gen')
 
 summary('CUDA', has_cuda, bool_yn: true)
+linking_args = []
 if has_cuda
   oldest = rules['oldest-cuda'][0]
   found = meson.get_compiler('cuda').version()
   assert(found.version_compare('>=' + oldest),
          f'opgen needs CUDA @oldest@ or later, and nvcc is @found@; @without_cuda@')
+  linking_args = found.version_compare('>=' + rules['linking-cuda'][0]) ? rules['linking'] : []
   summary('GPU architectures', rules['architecture'], list_sep: ', ')
   if wanted_architectures.length() == 0
     message('No GPU found: building for one whose code later GPUs run too. -Dgpu_arch chooses.')
@@ -108,6 +115,9 @@ foreach name, files : generated
   )}
   meson.override_dependency(name, dependencies[name])
 endforeach
+if has_cuda
+  subdir('src/instances')
+endif
 
 if with_tools
   subdir('src/package')

@@ -1,17 +1,11 @@
 // What the C++ and CUDA examples share: a GPU queue, arrays on it, and checks.
 #pragma once
 
+#include "expect.hpp"
+
 #include <opgen.h>
 
-#include <cstdio>
-#include <cstdlib>
 #include <vector>
-
-inline void expect(bool holds, const char *what) {
-    printf("%s: %s\n", what, holds ? "correct" : "WRONG");
-    if (!holds)
-        exit(1);
-}
 
 inline void must(opgen_status status) {
     if (status != OPGEN_OK) {
@@ -20,13 +14,11 @@ inline void must(opgen_status status) {
     }
 }
 
-// On the default stream. With no GPU, exits with the status that test runners read as "skipped".
+// On the default stream. With no GPU, it skips the example.
 inline opgen_queue *gpu() {
     static opgen_queue *queue;
-    if (!queue && opgen_queue_create(&queue, OPGEN_CUDA, 0, nullptr) != OPGEN_OK) {
-        printf("no GPU: %s\n", opgen_last_error());
-        exit(77);
-    }
+    if (!queue && opgen_queue_create(&queue, OPGEN_CUDA, 0, nullptr) != OPGEN_OK)
+        skip(opgen_last_error());
     return queue;
 }
 

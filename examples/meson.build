@@ -12,7 +12,17 @@ foreach name : ['distances', 'every_pair', 'named_body']
   examples += executable(name, name + '.cpp', kwargs: example_options)
 endforeach
 
+examples += executable('mixed_types', 'mixed_types.cpp',
+  kwargs: example_options + {'dependencies': dependencies['mixed']},
+)
+
 if has_cuda
+  foreach file : ['blend.cpp', 'attend.cpp', 'distance.cpp', 'launch.cu']
+    examples += executable(fs.stem(file), 'instances' / file,
+      cuda_args: rules['gencode'],
+      kwargs: example_options + {'dependencies': dependencies['own_instances']},
+    )
+  endforeach
   foreach name : ['atomics', 'function_pointer', 'lambda', 'switch', 'thrust']
     examples += executable(name, name + '.cu',
       cuda_args: rules['gencode'] + ['--extended-lambda'],

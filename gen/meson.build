@@ -9,8 +9,11 @@ generator_sources = files(
   'base/source.c',
   'emit/compile_commands.c',
   'emit/describe.c',
+  'emit/describe_axes.c',
   'emit/describe_headers.c',
+  'emit/describe_instances.c',
   'emit/describe_interface.c',
+  'emit/describe_table.c',
   'emit/files.c',
   'emit/flags.c',
   'emit/functions.c',
@@ -20,6 +23,7 @@ generator_sources = files(
   'emit/render.c',
   'emit/respell.c',
   'emit/spelling.c',
+  'emit/substitute.c',
   'kinds/fold.c',
   'kinds/kernel.c',
   'kinds/kernel/describe.c',
@@ -38,15 +42,21 @@ generator_sources = files(
   'model/library.c',
   'model/names.c',
   'model/types.c',
+  'model/units.c',
   'options.c',
   'read/arguments.c',
+  'read/axes.c',
   'read/clauses.c',
+  'read/expression.c',
+  'read/instances.c',
   'read/operators.c',
   'read/parse.c',
   'read/read.c',
+  'read/sharing.c',
   'read/warnings.c',
   'text/code.c',
   'text/comments.c',
+  'text/declaration.c',
   'text/directives.c',
   'text/encoding.c',
   'text/lex.c',
@@ -54,6 +64,7 @@ generator_sources = files(
   'text/preprocess.c',
   'text/scan.c',
   'text/scopes.c',
+  'text/survey.c',
   'text/token.c',
 )
 
@@ -124,7 +135,7 @@ foreach name, arguments : {'': ['--gpu-arch', ','.join(wanted_architectures)]} +
   if said.returncode() != 0
     error(name == '' ? said.stderr() + without_cuda : 'opgen refused the list:\n' + said.stderr())
   endif
-  manifest = {'flag': []}
+  manifest = {'flag': [], 'instances': [], 'shared-instances': []}
   foreach line : said.stdout().splitlines()
     key = line.split(' ')[0]
     manifest += {key: manifest.get(key, []) + ('\n' + line).replace(f'\n@key@ ', '')}
@@ -158,8 +169,15 @@ foreach name, arguments : arguments_of
     install: with_tools and name in wanted,
     install_dir: header_dirs,
   )
+  parts = {'operators': [], 'instances': []}
+  foreach at : range(manifest['output'].length())
+    part = manifest['output'][at] in manifest['instances'] ? 'instances' : 'operators'
+    parts += {part: parts[part] + sources[at]}
+  endforeach
   generated += {name: {
-    'sources': sources,
+    'sources': parts['operators'],
+    'instances': parts['instances'],
+    'shares_instances': manifest['shared-instances'].length() > 0,
     'headers': sources[0], # ops.h stands for all of them
     'args': ['-I' + meson.current_build_dir(), manifest['flag']],
   }}

@@ -36,6 +36,18 @@ else
   runtime_sources += files('core/no_cuda.c')
 endif
 
+# What links the CUDA runtime into a program that nvcc does not link.
+cuda_runtime_args = []
+if has_cuda
+  nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+  foreach step : nvcc_steps.replace('"', '').splitlines()
+    if step.contains('LIBRARIES=') and step.contains(' -L')
+      cuda_runtime_args += '-L' + step.split(' -L')[-1].strip()
+    endif
+  endforeach
+  cuda_runtime_args += ['-lcudart_static', '-lrt']
+endif
+
 openmp = dependency('openmp', language: 'c', required: false)
 if not openmp.found()
   warning('OpenMP is missing, so the CPU back end will use one thread')
@@ -50,6 +62,7 @@ planner = static_library('opgen-plan',
     'plan/bind.c',
     'plan/broadcast.c',
     'plan/call.c',
+    'plan/choice.c',
     'plan/gpu/axes.c',
     'plan/gpu/boxes.c',
     'plan/gpu/columns.c',

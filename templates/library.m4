@@ -1,4 +1,5 @@
 m4_divert(-1)
+TEMPLATE(`operator/axes')
 TEMPLATE(`operator/functions')
 TEMPLATE(`kinds/fold')
 EACH(KINDS, `TEMPLATE(kinds/KIND)')
@@ -6,4 +7,6 @@ m4_divert(0)m4_dnl
 EACH(FILES, `OUTPUT(FILE, `TEMPLATE(SOURCE)')')m4_dnl
 EACH(OUTLINES, `OUTPUT(OUTLINE, `TEMPLATE(`scope/outline.hpp')')')m4_dnl
 EACH(OPERATORS, `EACH(FILES, `OUTPUT(FILE, `OF_KIND(SOURCE, `TEMPLATE(operator/SOURCE)')')')')m4_dnl
+EACH(UNITS, `OUTPUT(FILE, `TEMPLATE(`instances/unit.cu')')')m4_dnl
+EACH(DECLARATIONS, `OUTPUT(FILE, `TEMPLATE(`instances/declarations.hpp')')')m4_dnl
 @end

@@ -6,8 +6,11 @@ enum {
 
     MAX_TEXT_BYTES = 16 * MEGABYTE, // of a file, and of the whole list once it is preprocessed
     MAX_TOKENS = 1000000,
-    MAX_OPERATORS = 12000, // entries, and the operators that KERNELs add to them
-    MAX_INSTANCES = 50000, // an operator has one for each of its types
+    MAX_OPERATORS = 12000,    // entries, and the operators that KERNELs add to them
+    MAX_INSTANCES = 50000,    // an operator has one for each combination of its axes
+    MAX_COMBINATIONS = 20000, // of one entry, before any is dropped
+    MAX_AXES = 16,            // beside T
+    MAX_EXPRESSION_TERMS = 1000,
     MAX_KERNELS = 100,     // each is tried with every functor
     MAX_ARGUMENTS = 32,    // OPGEN_MAX_ARGS in opgen.h
     MAX_FIELDS = 16,       // a state must fit in registers, and a tile of them in shared memory

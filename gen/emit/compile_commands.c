@@ -69,10 +69,14 @@ static void add_users_headers(Database *database, const Library *library, const 
         add_header(database, library, header->file, as_cpp, seen);
         seen = also_seeing(seen, header->file);
     }
-    FOR_EACH (op, library->operators)
-        FOR_EACH (entry, op->entries)
-            FOR_EACH (file, entry->files)
-                add_header(database, library, file->file, as_cuda, seen);
+    Map added = {0};
+    FOR_EACH (unit, library->units)
+        FOR_EACH (file, (*unit)->files) {
+            if (!map_get(&added, file->file))
+                add_header(database, library, file->file, as_cuda,
+                           (*unit)->operators.count ? seen : (Strings){0});
+            map_put(&added, file->file, file);
+        }
 }
 
 void print_compile_commands(const Library *library, const char *folder) {

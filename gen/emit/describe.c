@@ -1,21 +1,36 @@
 #include "describe.h"
 
+#include "describe_axes.h"
 #include "describe_headers.h"
+#include "describe_instances.h"
 #include "describe_interface.h"
 #include "files.h"
+#include "model/headers.h"
 #include "model/kind.h"
 #include "respell.h"
 #include "spelling.h"
+#include "text/code.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static void describe_outputs(Record *record, Outputs outputs) {
+static Instances with_t(const Type *t, Instances all) {
+    Instances found = {0};
+    FOR_EACH (instance, all)
+        if (bound(&axis_t, *instance) == t)
+            PUSH(found, *instance);
+    return found;
+}
+
+static void describe_outputs(Record *record, Outputs outputs, Instances instances) {
     RecordList files = set_list(record, "FILES");
     FOR_EACH (output, outputs) {
         Record file = new_record(&files);
         set_text(&file, "FILE", output->name);
         set_word(&file, "SOURCE", output->source);
+        set_flag(&file, "IS_PART", output->part);
+        if (output->part)
+            describe_cases(&file, "CASES", with_t(output->part, instances));
         add_record(&files, file);
     }
 }
@@ -28,6 +43,9 @@ static void describe_arguments(Record *record, const char *field, Arguments argu
         set_text(&member, "STORED", stored_type(argument->type));
         set_text(&member, "COMPUTED", computed_type(argument->type));
         set_word(&member, "ROLE", role_info[argument->role].name);
+        set_flag(&member, "HAS_DEFAULT", argument->fallback);
+        if (argument->fallback)
+            set_text(&member, "DEFAULT", default_in_c(argument->fallback));
         add_record(&list, member);
     }
 }
@@ -52,6 +70,10 @@ static void describe_entries(Record *record, const Operator *op) {
         set_text(&member, "TYPE_NAMES", names_of_t(entry->instances));
         set_flag(&member, "NARROWS_LITERALS", narrows_literals(entry));
         set_flag(&member, "HAS_FUNCTOR", entry->functor);
+        set_text(&member, "ENTRY", format("%d", entries.count));
+        set_text(&member, "AT_ENTRY", line_directive(entry->place));
+        if (entry->axes.count > 0)
+            describe_cases(&member, "CASES", entry->instances);
         entry->kind->describe_entry(&member, entry);
         if (entry->functor)
             describe_functor(&member, entry);
@@ -80,12 +102,32 @@ static void describe_operator(RecordList *list, const Operator *op, const Librar
     set_text(&record, "TYPE_NAMES", names_of_t(op->instances));
     set_text(&record, "FUNCTOR_TYPES", names_of_t(functors));
     set_flag(&record, "HAS_FUNCTOR", functors.count > 0);
-    set_flag(&record, "HAS_CPU", is_one_of("cpp", kind->suffixes));
-    describe_outputs(&record, operator_outputs(library, op));
+    set_flag(&record, "HAS_CPU", has_cpu_code(op));
+    set_flag(&record, "IS_GPU_ONLY", first_entry(op)->is_gpu_only);
+    set_flag(&record, "IS_IN_PARTS", is_in_parts(library, op));
+    describe_axes(&record, first_entry(op));
+    describe_outputs(&record, operator_outputs(library, op), op->instances);
     if (kind->describe_operator)
-        kind->describe_operator(&record, op, library);
+        kind->describe_operator(&record, op);
     describe_interface(&record, op, stem);
     describe_entries(&record, op);
+    add_record(list, record);
+}
+
+static void describe_unit(RecordList *list, const Unit *unit, const Library *library) {
+    Record record = new_record(list);
+    Strings included = {0};
+    FOR_EACH (file, unit->files)
+        PUSH(included, include_name(library, *file));
+    set_text(&record, "FILE", unit->name);
+    set_flag(&record, "IS_PART", false);
+    set_flag(&record, "IS_APART", library->is_lazy && !unit->source);
+    set_flag(&record, "IS_EXPORTED", unit->source && unit->operators.count > 0);
+    set_strings(&record, "INCLUDED", "HEADER", included);
+    RecordList operators = set_list(&record, "OPERATORS");
+    FOR_EACH (op, unit->operators)
+        describe_operator(&operators, op, library);
+    describe_instantiations(&record, unit->instantiations, library);
     add_record(list, record);
 }
 
@@ -121,12 +163,18 @@ void describe_library(const Library *library, Definitions *definitions) {
     set_text(&root, "PREFIX", library->prefix);
     set_flag(&root, "HAS_CUDA", library->has_cuda);
     set_flag(&root, "IS_LAZY", library->is_lazy);
-    describe_outputs(&root, shared_outputs(library));
+    set_flag(&root, "IS_APART", library->is_lazy); // each instance, unless its unit says otherwise
+    describe_outputs(&root, shared_outputs(library), (Instances){0});
     describe_kinds(&root, library);
     describe_headers(&root, library);
     set_strings(&root, "SORTED_NAMES", "NAME", sorted_names(library));
     RecordList operators = set_list(&root, "OPERATORS");
     FOR_EACH (op, library->operators)
         describe_operator(&operators, op, library);
+    Units written = written_units(library);
+    RecordList units = set_list(&root, "UNITS");
+    FOR_EACH (unit, written)
+        describe_unit(&units, *unit, library);
+    describe_declarations(&root, library);
     set_root(root);
 }

@@ -3,7 +3,9 @@
 #include "files.h"
 #include "flags.h"
 #include "model/headers.h"
+#include "text/code.h"
 #include "text/scan.h"
+#include "text/survey.h"
 
 #include <string.h>
 
@@ -74,14 +76,71 @@ static void describe_plain_words(Record *root, const Library *library) {
     }
 }
 
-void describe_headers(Record *root, const Library *library) {
-    RecordList headers = set_list(root, "HEADERS");
+// Whether only nvcc can compile it. One that tests for nvcc sees to that itself.
+static bool is_for_nvcc(const Library *library, const char *file) {
+    OwnHeaders headers = {0};
+    add_own_headers(library, file, &headers);
+    FOR_EACH (header, headers) {
+        bool has_test = false;
+        FOR_EACH (directive, header->directives)
+            has_test |= mentions(directive->operands, "__CUDACC__") ||
+                        mentions(directive->operands, "__CUDA_ARCH__");
+        if (!has_test && has_device_code(read_code(header->file)))
+            return true;
+    }
+    return false;
+}
+
+static void describe_included(Record *root, const char *field, const Library *library,
+                              bool is_global) {
+    bool has_gpu_only = false;
+    FOR_EACH (op, library->operators)
+        has_gpu_only |= first_entry(op)->is_gpu_only;
+    RecordList headers = set_list(root, field);
     FOR_EACH (header, library->headers) {
+        if (header->is_global != is_global)
+            continue;
         Record record = new_record(&headers);
         set_text(&record, "HEADER", include_name(library, *header));
-        set_text(&record, "OUTLINE", outline_name(library, header->file));
+        set_flag(&record, "IS_FOR_NVCC", has_gpu_only && is_for_nvcc(library, header->file));
+        if (!is_global)
+            set_text(&record, "OUTLINE", outline_name(library, header->file));
         add_record(&headers, record);
     }
+}
+
+static bool is_inside_the_namespace(const Library *library, const char *file) {
+    FOR_EACH (header, library->included)
+        if (equal(header->file, file))
+            return true;
+    return false;
+}
+
+// Those that are opened both inside the bodies' namespace and at global scope.
+static Strings shared_namespaces(const Library *library) {
+    OwnHeaders all = headers_of_bodies(library);
+    FOR_EACH (unit, library->units)
+        FOR_EACH (file, (*unit)->files)
+            add_own_headers(library, file->file, &all);
+    Map opened[2] = {0};
+    Strings shared = {0};
+    FOR_EACH (header, all) {
+        bool side = is_inside_the_namespace(library, header->file);
+        Strings names =
+            library->included.count ? namespaces_of(read_code(header->file)) : (Strings){0};
+        FOR_EACH (name, names) {
+            map_put(&opened[side], *name, opened);
+            if (map_get(&opened[!side], *name))
+                push_if_new(&shared, *name);
+        }
+    }
+    return shared;
+}
+
+void describe_headers(Record *root, const Library *library) {
+    describe_included(root, "HEADERS", library, false);
+    describe_included(root, "GLOBAL_HEADERS", library, true);
+    set_strings(root, "SHARED_NAMESPACES", "NAME", shared_namespaces(library));
     describe_outlines(root, library);
     describe_plain_words(root, library);
 }

@@ -1,5 +1,7 @@
 #include "describe_interface.h"
 
+#include "describe_axes.h"
+#include "describe_table.h"
 #include "model/kind.h"
 #include "model/names.h"
 #include "spelling.h"
@@ -31,8 +33,23 @@ static const char *as_comment(const char *line) {
     return format("/// %s%s", line, continues ? " //" : "");
 }
 
-static void describe_doc(Record *record, const Operator *op) {
+static const char *values_line(const Operator *op, const Axis *axis) {
+    Strings values = {0};
+    Map seen = {0};
+    FOR_EACH (instance, op->instances) {
+        const Value *value = value_in(*instance, axis->name);
+        if (!map_get(&seen, value->key))
+            PUSH(values, value_spelling(value));
+        map_put(&seen, value->key, &seen);
+    }
+    return format("%s is one of: %s", axis->name, join(values, ", "));
+}
+
+void describe_doc(Record *record, const Operator *op) {
     Strings lines = doc_lines(op);
+    FOR_EACH (axis, first_entry(op)->axes)
+        if (has_values(*axis))
+            PUSH(lines, values_line(op, *axis));
     Text comment = {0}, plain = {0};
     FOR_EACH (line, lines) {
         append_format(&comment, "%s\n", as_comment(*line));
@@ -43,7 +60,8 @@ static void describe_doc(Record *record, const Operator *op) {
 }
 
 const char *free_name(TypedCall *call, const char *name) {
-    while (find_argument(call->entry, name) || map_get(&call->added_names, name))
+    while (find_argument(call->entry, name) || find_axis(call->entry->axes, name) ||
+           map_get(&call->added_names, name))
         name = format("%s_", name);
     map_put(&call->added_names, name, call);
     return name;
@@ -57,7 +75,10 @@ static void add_parameter(TypedCall *call, const Argument *argument, Instance in
     const char *pointer =
         format("%s%s *%s", role->is_written ? "" : "const ", c_element(type), name);
     PUSH(call->names, name);
-    if (argument->extent == OPGEN_EXTENT_NONE) {
+    if (argument->role == ROLE_OPAQUE) { // whose size is taken on trust
+        PUSH(call->parameters, pointer);
+        PUSH(call->operands, format("{.data = %s, .size = -1}", name));
+    } else if (argument->extent == OPGEN_EXTENT_NONE) {
         PUSH(call->parameters, format("%s %s", c_scalar(type), name));
         PUSH(call->operands, format("{.%s = %s}", operand_member(type), name));
     } else if (argument->extent == OPGEN_EXTENT_WHOLE) {
@@ -75,7 +96,8 @@ static void describe_typed_call(Record *record, const Entry *entry, Instance ins
     const char *queue = free_name(&call, "q");
     bool has_count = !(entry->kind->row->traits & OPGEN_IS_OPAQUE);
     const char *count = has_count ? free_name(&call, "n") : "0";
-    FOR_EACH (argument, entry->arguments)
+    Arguments arguments = passed_arguments(entry);
+    FOR_EACH (argument, arguments)
         add_parameter(&call, argument, instance);
     if (entry->kind->describe_call)
         entry->kind->describe_call(record, &call);
@@ -90,60 +112,62 @@ static void describe_typed_call(Record *record, const Entry *entry, Instance ins
     set_text(record, "COUNT", count);
 }
 
-static const char *type_row(const Entry *entry, Instance instance) {
-    Strings constants = {0};
-    PUSH(constants, bound(&axis_t, instance)->constant);
-    FOR_EACH (argument, entry->arguments)
-        PUSH(constants, bound(argument->type, instance)->constant);
-    return join(constants, ", ");
+// Those that differ only in their values share a typed call, which chooses among them.
+static Instances with_the_types_of(const Instance *first, Instances all) {
+    Instances alike = {(Instance *)first, 0};
+    while (first + alike.count < all.items + all.count &&
+           have_same_types(*first, first[alike.count]))
+        alike.count++;
+    return alike;
 }
 
-static const char *template_arguments(Instance instance) {
-    Strings types = {0};
-    FOR_EACH (binding, instance)
-        PUSH(types, qualified_type(binding->type));
-    return join(types, ", ");
-}
-
-static void describe_instances(Record *record, const Operator *op, const char *stem) {
-    RecordList instances = set_list(record, "INSTANCES");
-    FOR_EACH (instance, op->instances) {
-        const Entry *entry = entry_for(op, *instance);
-        Record member = new_record(&instances);
-        set_text(&member, "INSTANCE", format("%d", instances.count));
-        set_text(&member, "SYMBOL", format("%s_%s", stem, instance_name(*instance, "_")));
-        set_text(&member, "TYPE", template_arguments(*instance));
-        set_text(&member, "TYPE_ROW", type_row(entry, *instance));
-        describe_typed_call(&member, entry, *instance);
-        add_record(&instances, member);
+static void describe_types(Record *record, Instance instance) {
+    set_text(record, "T_TYPE", qualified_type(bound(&axis_t, instance)));
+    RecordList types = set_list(record, "FURTHER_TYPES");
+    FOR_EACH (binding, instance) {
+        if (binding->axis == &t_axis || has_values(binding->axis))
+            continue;
+        Record own = new_record(&types);
+        set_text(&own, "AXIS", binding->axis->name);
+        set_text(&own, "TYPE", qualified_type(binding->value->type));
+        add_record(&types, own);
     }
-    set_text(record, "INSTANCE_COUNT", format("%d", instances.count));
 }
 
-#define NAMED(constant) [constant] = #constant
-static const char *const extent_constants[] = {
-    NAMED(OPGEN_EXTENT_NONE),  NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
-    NAMED(OPGEN_EXTENT_WHOLE), NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
-};
+static void describe_instance(Record *record, const Operator *op, Instances cases,
+                              const char *stem) {
+    Instance first = cases.items[0];
+    const Entry *entry = entry_for(op, first);
+    set_text(record, "SYMBOL", format("%s_%s", stem, types_name(first, "_")));
+    set_text(record, "TYPE", template_arguments(first));
+    set_text(record, "TYPE_ROW", type_row(entry, first));
+    if (entry->axes.count > 0) {
+        set_text(record, "CASE_COUNT", format("%d", cases.count));
+        describe_types(record, first);
+        describe_cases(record, "CASES", cases);
+    }
+    describe_typed_call(record, entry, first);
+}
+
+Instances typed_instances(const Operator *op) {
+    Instances typed = {0};
+    FOR_EACH (instance, op->instances)
+        if (instance == op->instances.items || !have_same_types(instance[-1], *instance))
+            PUSH(typed, *instance);
+    return typed;
+}
 
 void describe_interface(Record *record, const Operator *op, const char *stem) {
-    const Entry *first = first_entry(op);
-    Strings roles = {0}, extents = {0};
-    FOR_EACH (argument, first->arguments) {
-        PUSH(extents, extent_constants[argument->extent]);
-        PUSH(roles, format("{\"%s\", %s}", argument->name, role_info[argument->role].constant));
+    RecordList instances = set_list(record, "INSTANCES");
+    for (int at = 0; at < op->instances.count;) {
+        Instances cases = with_the_types_of(&op->instances.items[at], op->instances);
+        Record member = new_record(&instances);
+        set_text(&member, "INSTANCE", format("%d", instances.count));
+        describe_instance(&member, op, cases, stem);
+        add_record(&instances, member);
+        at += cases.count;
     }
-    set_strings(record, "EXTENTS", "EXTENT", extents);
-    set_strings(record, "ROLES", "ROLE", roles);
-    set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
-    set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
-    bool uses_position = false, is_ordered = false;
-    FOR_EACH (entry, op->entries) {
-        uses_position |= needs_implicit(entry, "i");
-        is_ordered |= has_clause(entry, CLAUSE_ORDERED);
-    }
-    set_flag(record, "USES_POSITION", uses_position);
-    set_flag(record, "IS_ORDERED", is_ordered);
+    set_text(record, "INSTANCE_COUNT", format("%d", instances.count));
+    describe_table_row(record, op, typed_instances(op));
     describe_doc(record, op);
-    describe_instances(record, op, stem);
 }

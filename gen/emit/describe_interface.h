@@ -1,10 +1,14 @@
-// An operator as C sees it: documentation, typed calls and rows of the table.
+// An operator as C sees it: its documentation and its typed calls.
 #pragma once
 
 #include "model/library.h"
 #include "record.h"
 
 void describe_interface(Record *record, const Operator *op, const char *stem);
+void describe_doc(Record *record, const Operator *op);
+
+// One for each typed call.
+Instances typed_instances(const Operator *op);
 
 typedef struct TypedCall {
     const Entry *entry;

@@ -3,6 +3,9 @@
 #include "model/headers.h"
 #include "model/kind.h"
 
+// An operator with more has a file for each T, so that those compile side by side.
+enum { MOST_INSTANCES_A_FILE = 32 };
+
 Outputs shared_outputs(const Library *library) {
     const struct {
         const char *ending, *template;
@@ -17,19 +20,46 @@ Outputs shared_outputs(const Library *library) {
     Outputs outputs = {0};
     for (int at = 0; at < COUNT_OF(all); at++)
         if (all[at].is_wanted)
-            PUSH(outputs,
-                 ((Output){format("%s%s", library->prefix, all[at].ending), all[at].template}));
+            PUSH(outputs, ((Output){format("%s%s", library->prefix, all[at].ending),
+                                    all[at].template, NULL}));
     return outputs;
+}
+
+bool has_cpu_code(const Operator *op) {
+    return is_one_of("cpp", first_entry(op)->kind->suffixes) && !first_entry(op)->is_gpu_only;
+}
+
+bool is_in_parts(const Library *library, const Operator *op) {
+    return op->instances.count > MOST_INSTANCES_A_FILE && !library->is_lazy &&
+           first_entry(op)->files.count == 0;
 }
 
 Outputs operator_outputs(const Library *library, const Operator *op) {
     Strings suffixes = split_words(first_entry(op)->kind->suffixes);
+    Types parts = is_in_parts(library, op) ? types_of(&axis_t, op->instances) : (Types){0};
+    const char *stem = format("%s_%s", library->prefix, op->name);
     Outputs outputs = {0};
-    FOR_EACH (suffix, suffixes)
-        if (library->has_cuda || !equal(*suffix, "cu"))
-            PUSH(outputs,
-                 ((Output){format("%s_%s.%s", library->prefix, op->name, *suffix), *suffix}));
+    FOR_EACH (suffix, suffixes) {
+        if (equal(*suffix, "cu") ? !library->has_cuda : equal(*suffix, "cpp") && !has_cpu_code(op))
+            continue;
+        PUSH(outputs, ((Output){format("%s.%s", stem, *suffix), *suffix, NULL}));
+        FOR_EACH (t, parts)
+            if (!equal(*suffix, "hpp"))
+                PUSH(outputs,
+                     ((Output){format("%s-%s.%s", stem, (*t)->name, *suffix), *suffix, *t}));
+    }
     return outputs;
+}
+
+const char *declarations_name(const Library *library, const Operator *op) {
+    FOR_EACH (entry, op->entries)
+        if (entry->declared.count > 0)
+            return format("%s_%s.hpp", library->prefix, op->name);
+    return NULL;
+}
+
+Units written_units(const Library *library) {
+    return library->has_cuda ? library->units : (Units){0};
 }
 
 OwnHeaders outlined_headers(const Library *library) {
@@ -60,5 +90,11 @@ Strings output_names(const Library *library) {
         PUSH(names, outline_name(library, header->file));
     FOR_EACH (op, library->operators)
         add_names(&names, operator_outputs(library, op));
+    Units units = written_units(library);
+    FOR_EACH (unit, units)
+        PUSH(names, (*unit)->name);
+    FOR_EACH (op, library->templates)
+        if (declarations_name(library, op))
+            PUSH(names, declarations_name(library, op));
     return names;
 }

@@ -15,6 +15,10 @@ enum {
 static const char *const rules[][2] = {
     {"oldest-cuda", "12.1"},
 
+    // From that version, a __global__ template's instances are by default local to their file.
+    {"linking-cuda", "12.8"},
+    {"linking", "-static-global-template-stub=false"},
+
     // The table only passes arguments on, and is compiled again at every edit.
     {"c",    "-fvisibility=hidden -O0 -U_FORTIFY_SOURCE"},
 
@@ -61,6 +65,15 @@ static void print_architectures(const char *numbers) {
     printf("gencode -gencode=arch=compute_%d,code=compute_%d\n", newest, newest);
 }
 
+// Which outputs make PREFIX_instances, and which instances lie in the operators' library instead.
+static void print_instances(const Library *library) {
+    Units units = written_units(library);
+    FOR_EACH (unit, units)
+        if ((*unit)->instantiations.count > 0)
+            printf("%s %s\n", (*unit)->operators.count ? "shared-instances" : "instances",
+                   (*unit)->name);
+}
+
 void print_manifest(const Library *library, const char *architectures) {
     print_architectures(*architectures ? architectures : format("%d", DEFAULT_ARCHITECTURE));
     printf("oldest-architecture %d\n", OLDEST_ARCHITECTURE);
@@ -71,4 +84,5 @@ void print_manifest(const Library *library, const char *architectures) {
     print_each("flag", compiler_flags(library));
     print_each("input", library->inputs);
     print_each("output", output_names(library));
+    print_instances(library);
 }

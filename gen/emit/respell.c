@@ -31,8 +31,9 @@ static bool names_double(const Entry *entry) {
 
 bool narrows_literals(const Entry *entry) {
     FOR_EACH (instance, entry->instances)
-        if (computes_as(bound(&axis_t, *instance)) == find_type("f32"))
-            return !names_double(entry) && has_unsuffixed_literal(entry->body);
+        FOR_EACH (binding, *instance)
+            if (binding->value->type && computes_as(binding->value->type) == find_type("f32"))
+                return !names_double(entry) && has_unsuffixed_literal(entry->body);
     return false;
 }
 

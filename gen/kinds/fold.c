@@ -22,7 +22,8 @@ static bool add_field(Span span, Entry *entry) {
         if (is(name, other->name))
             return error_at(name->place, "there are two fields named '%s'", name->text);
     Field field = {.name = name->text, .identity = {equals + 1, span.end}};
-    if (!parse_type((Span){span.begin, name}, &field.type) || !check_variable_name(name, "a field"))
+    if (!parse_type((Span){span.begin, name}, entry->axes, &field.type) ||
+        !check_variable_name(name, "a field"))
         return false;
     PUSH(entry->fields, field);
     PUSH(entry->code, field.identity);

@@ -1,5 +1,5 @@
-// KERNEL: a template of the user's. KERNEL(apply, ...) is no operator itself: crossed with each
-// functor that fits, it makes apply_add, apply_mul and so on.
+// KERNEL: a template of the user's. If KERNEL(apply, ...) takes a functor, it is no operator
+// itself: crossed with each that fits, it makes apply_add, apply_mul and so on.
 #include "base/diagnostic.h"
 #include "kernel/parts.h"
 #include "model/headers.h"
@@ -18,27 +18,37 @@ static bool check_launch(const Entry *entry) {
 }
 
 static bool check(Entry *entry) {
-    if (count_arguments(entry, ONLY(ROLE_FUNCTOR)) != 1)
-        return error_at(entry->place, "a KERNEL needs exactly one functor, such as 'T f(T, T)'");
-    if (!require_clause(entry, CLAUSE_FROM, " to name the file of its template"))
-        return false;
-    Span from = entry->clauses[CLAUSE_FROM];
-    PUSH(entry->files, ((Header){.place = from.begin->place}));
-    return parse_file_name(from, "from", &entry->files.items[0].path) && check_launch(entry);
+    int functors = count_arguments(entry, ONLY(ROLE_FUNCTOR));
+    if (functors > 1)
+        return error_at(entry->place, "a KERNEL has at most one functor");
+    if (functors == 0 && has_clause(entry, CLAUSE_ONLY))
+        return error_at(entry->place, "only(...) chooses functors, and '%s' takes none",
+                        entry->name);
+    if (functors == 1 && find_axis(entry->axes, "F"))
+        return error_at(entry->place, "'F' cannot name an axis: it is the functor's type");
+    return require_clause(entry, CLAUSE_FROM, " to name the file of its template") &&
+           parse_file_names(entry, CLAUSE_FROM, &entry->files) && check_launch(entry);
+}
+
+// Without calls(...), every axis is an argument of the template.
+static bool uses_axis(const Entry *entry, const Axis *axis) {
+    (void)axis;
+    return !has_clause(entry, CLAUSE_CALLS);
 }
 
 const Kind kernel_kind = {
     .row = &opgen_kinds[OPGEN_KERNEL],
     .roles = ONLY(ROLE_SCALAR) | ONLY(ROLE_POINTER) | ONLY(ROLE_CONST_POINTER) | ONLY(ROLE_STREAM) |
-             ONLY(ROLE_FUNCTOR),
+             ONLY(ROLE_FUNCTOR) | ONLY(ROLE_OPAQUE),
     .clauses = ONLY(CLAUSE_FROM) | ONLY(CLAUSE_GRID) | ONLY(CLAUSE_BLOCK) | ONLY(CLAUSE_SHARED) |
-               ONLY(CLAUSE_ONLY),
-    .suffixes = "cu",
+               ONLY(CLAUSE_ONLY) | ONLY(CLAUSE_CALLS),
+    .suffixes = "",
     .check = check,
-    .describe_entry = describe_pair_entry,
+    .describe_entry = describe_kernel_entry,
     .parse_argument = parse_kernel_parameter,
     .cross = cross_with_functors,
+    .uses_axis = uses_axis,
     .warn = warn_of_unused_types,
-    .describe_operator = describe_pair,
+    .describe_operator = describe_kernel,
     .describe_call = describe_cpp_call,
 };

@@ -56,6 +56,15 @@ Arguments arguments_with(const Entry *entry, RoleSet roles) {
     return found;
 }
 
+Arguments passed_arguments(const Entry *entry) {
+    Arguments all = arguments_with(entry, ~0U);
+    FOR_EACH (axis, entry->axes)
+        if (has_values(*axis))
+            PUSH(all,
+                 ((Argument){(*axis)->name, (*axis)->place, ROLE_SCALAR, .type = (*axis)->type}));
+    return all;
+}
+
 bool has_clause(const Entry *entry, Clause clause) {
     return entry->clauses[clause].begin != NULL;
 }

@@ -49,6 +49,8 @@ typedef struct {
     Role role;
     opgen_extent extent;
     const Type *type;
+    Span spelt_type;       // of an opaque one
+    const Value *fallback; // a scalar's default, or NULL
 } Argument;
 
 typedef LIST(Argument) Arguments;
@@ -65,6 +67,7 @@ typedef struct {
     const char *path; // as written
     Place place;
     const char *file; // the real path
+    bool is_global;   // as in INCLUDE("x.h", global)
 } Header;
 
 typedef LIST(Header) Headers;
@@ -81,19 +84,22 @@ typedef struct {
 } Functor;
 
 typedef struct Entry {
-    const struct Kind *kind;
+    const struct Kind *kind; // NULL for INSTANCES, which makes no operator
     const char *name;
     const char *doc; // or NULL
     Place place;
+    Axes axes; // beside T
     Instances instances;
+    bool is_gpu_only;
     Arguments arguments;
-    Span body;                  // all that follows the arguments
+    Span body;                  // all that follows the arguments, but the common clauses
     Span clauses[CLAUSE_COUNT]; // within their parentheses; {0} where absent
     Spans code;                 // the pieces that may use `i` and `n`, each a scope of its own
 
     // Its kind fills in those that apply.
     Span assignments;    // the code that sets the outputs
     Headers files;       // that hold its code
+    Headers declared;    // that declare it
     Functor *functor;    // that it offers
     Signature wanted;    // of the functor that it takes
     LIST(Field) fields;  // of its accumulator
@@ -110,6 +116,9 @@ const Argument *first_argument(const Entry *entry, RoleSet roles);
 Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
+
+// What a caller passes: the arguments, and then a scalar for each value axis.
+Arguments passed_arguments(const Entry *entry);
 
 // Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.
 bool uses_implicit(const Entry *entry, Span code, const char *name);

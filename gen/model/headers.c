@@ -16,6 +16,22 @@ bool parse_file_name(Span contents, const char *what, const char **path) {
     return true;
 }
 
+bool parse_file_names(const Entry *entry, Clause clause, Headers *files) {
+    Spans names = split_list(entry->clauses[clause]);
+    FOR_EACH (name, names) {
+        Header header = {.place = name->begin->place};
+        if (!parse_file_name(*name, clause_info[clause].name, &header.path))
+            return false;
+        PUSH(*files, header);
+    }
+    return true;
+}
+
+bool is_source_file(Header header) {
+    const char *suffix = strrchr(header.path, '.');
+    return suffix && is_one_of(suffix, ".cu .cpp .cc .cxx");
+}
+
 // With its last slash, so that a name can follow.
 static const char *folder_of(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -73,6 +89,15 @@ void add_own_headers(const Library *library, const char *file, OwnHeaders *heade
     }
 }
 
+OwnHeaders headers_of_bodies(const Library *library) {
+    OwnHeaders all = {0};
+    FOR_EACH (header, library->included)
+        PUSH(all, *header);
+    FOR_EACH (header, library->headers)
+        add_own_headers(library, header->file, &all);
+    return all;
+}
+
 // What opgen's headers include, directly or by way of the system's.
 static const char needed_by_opgen[] =
     "alloca.h assert.h bit cmath concepts cstdlib ctype.h cuda_bf16.h cuda_fp16.h cuda_fp8.h "
@@ -91,6 +116,13 @@ const char *list_folder(const Library *library) {
                               : ".";
 }
 
+static bool has_name(Operators operators, const char *name) {
+    FOR_EACH (op, operators)
+        if (equal(op->name, name))
+            return true;
+    return false;
+}
+
 static bool may_be_generated(const Library *library, const char *name) {
     if (!starts_with(name, library->prefix))
         return false;
@@ -98,10 +130,9 @@ static bool may_be_generated(const Library *library, const char *name) {
     if (!suffix || !is_one_of(suffix, ".h .hpp .cuh .c .cpp .cu"))
         return false;
     const char *stem = substring(rest, suffix);
-    FOR_EACH (op, library->operators)
-        if (*stem == '_' && equal(stem + 1, op->name) && !is_one_of(suffix, ".h .cuh"))
-            return true;
-    return !*stem || equal(stem, "-scope") || starts_with(stem, "-outline-");
+    if (*stem == '_' && !is_one_of(suffix, ".h .cuh"))
+        return has_name(library->operators, stem + 1) || has_name(library->templates, stem + 1);
+    return !*stem || *stem == '-';
 }
 
 // As written where that finds the same file, so that generated headers can be installed.

@@ -6,6 +6,12 @@
 // Reads the "file" in `what("file")`. Reports its own error.
 bool parse_file_name(Span contents, const char *what, const char **path);
 
+// Those of a clause, if the entry has it.
+bool parse_file_names(const Entry *entry, Clause clause, Headers *files);
+
+// Whether it is to be compiled once, as a .cu file is, and not included wherever it is needed.
+bool is_source_file(Header header);
+
 // With no link or `..` in it. NULL unless it is a file.
 const char *real_file(const char *path);
 
@@ -20,6 +26,9 @@ const char *own_header_of(const Library *library, const Directive *directive);
 
 // Adds the file and, in turn, those that it includes.
 void add_own_headers(const Library *library, const char *file, OwnHeaders *headers);
+
+// Those of every INCLUDE, and what they include.
+OwnHeaders headers_of_bodies(const Library *library);
 
 // The list's folder, if it belongs on the include path, or else NULL.
 const char *list_folder(const Library *library);

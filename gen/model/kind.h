@@ -11,7 +11,7 @@ typedef struct Kind {
     const struct opgen_kind_info *row; // of kinds.def
     RoleSet roles;                     // that its arguments may have
     ClauseSet clauses;                 // with none, its body is statements
-    const char *suffixes;              // of the files that an operator gets
+    const char *suffixes;              // of the files that an operator gets, beside any Unit
 
     bool (*check)(Entry *entry); // and complete
     void (*describe_entry)(struct Record *record, const Entry *entry);
@@ -20,13 +20,18 @@ typedef struct Kind {
 
     // Where arguments do not read like `in T x`.
     bool (*parse_argument)(Span words, Argument *argument, Entry *entry);
-    // Where an entry is no operator itself: adds the entries that it makes with the listed ones.
+    // Where an entry that takes a functor is no operator itself: adds the entries that it makes.
     void (*cross)(const Entry *entry, Operators listed, Entries *made);
+    bool (*uses_axis)(const Entry *entry, const Axis *axis); // other than by naming it
     void (*warn)(const Entry *entry, Operators all);
-    void (*describe_operator)(struct Record *record, const Operator *op, const Library *library);
+    void (*describe_operator)(struct Record *record, const Operator *op);
     void (*describe_call)(struct Record *record, struct TypedCall *call);
 } Kind;
 
 static inline const char *kind_name(const Entry *entry) {
-    return entry->kind->row->name;
+    return entry->kind ? entry->kind->row->name : "INSTANCES";
+}
+
+static inline bool is_crossed(const Entry *entry) {
+    return entry->kind && first_argument(entry, ONLY(ROLE_FUNCTOR));
 }

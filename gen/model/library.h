@@ -4,7 +4,7 @@
 #include "entry.h"
 #include "text/directives.h"
 
-// The entries that share a name. They agree in kind and roles, so the first speaks for those.
+// The entries that share a name. They agree in kind, axes and roles, so the first speaks for those.
 typedef struct {
     const char *name;
     const char *cpp_name;
@@ -25,6 +25,25 @@ typedef struct {
 
 typedef LIST(OwnHeader) OwnHeaders;
 
+// One combination of an INSTANCES entry.
+typedef struct {
+    const Entry *entry;
+    Instance instance;
+} Instantiation;
+
+typedef LIST(Instantiation) Instantiations;
+
+// A generated .cu file that includes the user's own. With no operator, it is for PREFIX_instances.
+typedef struct {
+    const char *name;
+    const char *source; // a file of those that is compiled only here, or NULL if all are headers
+    Headers files;
+    Operators operators;
+    Instantiations instantiations;
+} Unit;
+
+typedef LIST(Unit *) Units;
+
 typedef struct {
     // From the command line.
     const char *prefix;
@@ -35,7 +54,9 @@ typedef struct {
 
     // From the list.
     Operators operators; // in its order
+    Operators templates; // its INSTANCES
+    Units units;
     Headers headers;     // those of INCLUDE
-    OwnHeaders included; // those, and what they include
+    OwnHeaders included; // those that are not global, and what they include
     Strings inputs;      // every file whose text went into the library
 } Library;

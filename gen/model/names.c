@@ -65,6 +65,15 @@ bool check_variable_name(const Token *name, const char *what) {
     return check_name(name, what);
 }
 
+bool check_axis_name(const Token *name, bool is_of_instances) {
+    if (is_of_instances && is(name, "T"))
+        return true;
+    if (!is_of_instances && is_one_of(name->text, "i n a b acc"))
+        return error_at(name->place, "'%s' cannot name an axis: an entry's code has it already",
+                        name->text);
+    return check_variable_name(name, "an axis");
+}
+
 bool is_valid_prefix(const char *prefix) {
     return is_identifier(prefix) && strlen(prefix) <= MAX_NAME_LENGTH &&
            !belongs_to_opgen(prefix) && !is_one_of(prefix, cpp_keywords) &&

@@ -5,9 +5,10 @@
 
 bool is_identifier(const char *word);
 
-// Both report their own errors.
+// All report their own errors.
 bool check_operator_name(const Token *name);
 bool check_variable_name(const Token *name, const char *what);
+bool check_axis_name(const Token *name, bool is_of_instances);
 
 bool is_valid_prefix(const char *prefix);
 

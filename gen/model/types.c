@@ -17,6 +17,13 @@ const Type axis_t = {.name = "T", .header = "", .is_axis = true};
 const Type void_type = {
     .name = "void", .constant = "OPGEN_NO_TYPE", .c_type = "void", .header = ""};
 
+const Type *new_axis_type(const char *name) {
+    Type *type = allocate(sizeof *type);
+    *type = axis_t;
+    type->name = name;
+    return type;
+}
+
 void add_type(Types *types, const Type *type) {
     FOR_EACH (known, *types)
         if (*known == type)
@@ -62,13 +69,6 @@ static Span without_namespace(Span words) {
     return is_qualified ? (Span){colon + 2, words.end} : words;
 }
 
-static const char *joined(Span words, const char *separator) {
-    Strings texts = {0};
-    for (const Token *word = words.begin; word < words.end; word++)
-        PUSH(texts, word->text);
-    return join(texts, separator);
-}
-
 // float32 is f32, as in the frameworks. Returns NULL for any other sort of name.
 static const char *short_name(const char *word) {
     static const char *const stems[][2] = {{"float", "f"}, {"int", "i"}, {"uint", "u"}};
@@ -96,11 +96,14 @@ static bool unknown_type(Span words, const char *sets) {
                                       : type));
 }
 
-bool parse_type(Span words, const Type **type) {
-    const char *spelling = joined(without_namespace(words), "-");
-    if (equal(spelling, "t"))
+const Type *type_spelt(Span words) {
+    return length_of(words) > 0 ? find_type(joined(without_namespace(words), "-")) : NULL;
+}
+
+bool parse_element_type(Span words, const Type **type) {
+    if (length_of(words) == 1 && is(words.begin, "t"))
         return error_at(words.begin->place, "unknown type 't'; did you mean 'T'?");
-    *type = equal(spelling, axis_t.name) ? &axis_t : find_type(spelling);
+    *type = equal(joined(without_namespace(words), "-"), axis_t.name) ? &axis_t : type_spelt(words);
     return *type || unknown_type(words, "");
 }
 

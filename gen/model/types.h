@@ -20,11 +20,14 @@ typedef LIST(const Type *) Types;
 // Void is what a functor returns, or a KERNEL's pointer points to.
 extern const Type axis_t, void_type;
 
+const Type *new_axis_type(const char *name);
+
 void add_type(Types *types, const Type *type);
 const char *type_names(Types types); // with commas between them
 
 // NULL unless the word is a type's own name, or another spelling of it.
 const Type *find_type(const char *spelling);
+const Type *type_spelt(Span words);
 
 // The storage formats are float in a body.
 const Type *computes_as(const Type *type);
@@ -33,5 +36,5 @@ bool is_type_name(const char *word); // without the other spellings
 bool names_a_type(const char *word); // T and the other spellings too
 
 // Both report their own errors.
-bool parse_type(Span words, const Type **type);
+bool parse_element_type(Span words, const Type **type);
 bool parse_type_set(Span field, Types *set);

@@ -1,9 +1,13 @@
 #include "arguments.h"
 
 #include "base/diagnostic.h"
+#include "emit/spelling.h"
+#include "expression.h"
 #include "model/kind.h"
 #include "model/names.h"
 #include "text/code.h"
+
+#include <stdlib.h>
 
 static const char *role_words(void) {
     Strings words = {0};
@@ -26,7 +30,7 @@ static bool role(Span *words, Argument *argument) {
     return true;
 }
 
-static bool array_or_scalar(Span written, Argument *argument) {
+static bool array_or_scalar(Span written, Argument *argument, const Entry *entry) {
     Span span = without(written, "const");
     if (length_of(span) == 0)
         span = written;
@@ -46,22 +50,73 @@ static bool array_or_scalar(Span written, Argument *argument) {
                         name->text);
     if (role_info[argument->role].is_written && mentions(written, "const"))
         return error_at(name->place, "'%s' is written, so it cannot be const", name->text);
-    return parse_type(words, &argument->type) && check_variable_name(name, "an argument");
+    return parse_type(words, entry->axes, &argument->type) &&
+           check_variable_name(name, "an argument");
 }
 
-static bool add_argument(Span span, Entry *entry) {
+Span before_default(Span argument) {
+    const Token *equals = argument.begin;
+    while (equals < argument.end && (equals == argument.begin || !is(equals, "=")))
+        equals = skip_group(equals);
+    return (Span){argument.begin, equals};
+}
+
+static bool is_real_literal(const Token *token) {
+    char *suffix;
+    const char *digits = default_in_c(&(Value){.words = {token, token + 1}});
+    (void)strtod(digits, &suffix);
+    return is_one_of(token->text, "INFINITY NAN") ||
+           (token->kind == TOKEN_NUMBER && (!*suffix || is_one_of(suffix, "f F")));
+}
+
+// Such as -1.0 / 3, which goes into a table in C as it stands.
+static bool is_arithmetic(Span words) {
+    bool wants_operand = true;
+    for (const Token *token = words.begin; token < words.end; token++) {
+        bool is_operand = is_real_literal(token);
+        if (wants_operand ? !is_operand && !is_one_of(token->text, "+ - (")
+                          : !is_one_of(token->text, "+ - * / )"))
+            return false;
+        wants_operand = !is_operand && !is(token, ")");
+    }
+    return !wants_operand;
+}
+
+static bool read_default(Span words, Argument *argument, const Entry *entry) {
+    if (argument->role != ROLE_SCALAR)
+        return error_at(argument->place, "only a scalar can have a default, and '%s' is none",
+                        argument->name);
+    Value *value = allocate(sizeof *value);
+    *value = (Value){.words = words, .key = joined(words, " ")};
+    value->is_number = is_constant(words, &value->number);
+    argument->fallback = value;
+    bool may_be_real = false;
+    Types types = types_of(argument->type, entry->instances);
+    FOR_EACH (type, types)
+        may_be_real |= opgen_is_real((*type)->class);
+    return value->is_number || (may_be_real && is_arithmetic(words)) ||
+           error_at(argument->place, "the default of '%s' must be %s", argument->name,
+                    may_be_real ? "a number" : "an integer");
+}
+
+static bool add_argument(Span whole, Entry *entry) {
+    Span span = before_default(whole);
     Argument argument = {.place = span.begin->place, .role = ROLE_SCALAR};
     const Kind *kind = entry->kind;
     if (length_of(span) == 0)
         return error_at(argument.place, "expected an argument before '%s'", span.end->text);
     if (kind->parse_argument ? !kind->parse_argument(span, &argument, entry)
-                             : !array_or_scalar(span, &argument))
+                             : !array_or_scalar(span, &argument, entry))
         return false;
     if (!(kind->roles & ONLY(argument.role)))
         return error_at(argument.place, "a %s has no '%s' arguments", kind_name(entry),
                         role_info[argument.role].name);
     if (find_argument(entry, argument.name))
         return error_at(argument.place, "there are two arguments named '%s'", argument.name);
+    if (find_axis(entry->axes, argument.name))
+        return error_at(argument.place, "'%s' names both an argument and an axis", argument.name);
+    if (span.end < whole.end && !read_default((Span){span.end + 1, whole.end}, &argument, entry))
+        return false;
     argument.extent =
         argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
     PUSH(entry->arguments, argument);
@@ -76,7 +131,7 @@ bool parse_arguments(Span field, Entry *entry) {
     if (length_of(list) == 1 && is(list.begin, "void"))
         return true;
     Spans spans = split_list(list);
-    if (spans.count > MAX_ARGUMENTS)
+    if (spans.count + passed_arguments(entry).count > MAX_ARGUMENTS)
         return error_at(field.begin->place, "an operator has at most %d arguments", MAX_ARGUMENTS);
     bool valid = true;
     FOR_EACH (span, spans)

@@ -3,5 +3,8 @@
 
 #include "model/entry.h"
 
-// Fills entry->arguments, given entry->kind. Reports its own errors.
+// Fills entry->arguments, given its kind and its axes. Reports its own errors.
 bool parse_arguments(Span field, Entry *entry);
+
+// An argument without its `= default`.
+Span before_default(Span argument);

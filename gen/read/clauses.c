@@ -1,26 +1,31 @@
 #include "clauses.h"
 
+#include "arguments.h"
+#include "axes.h"
 #include "base/diagnostic.h"
 #include "model/kind.h"
+#include "text/scopes.h"
 
-static bool foreign_clause(const Token *word, const Entry *entry) {
+static bool foreign_clause(const Token *word, const char *keyword, ClauseSet allowed) {
     Strings own = {0};
     for (Clause clause = 0; clause < CLAUSE_COUNT; clause++)
-        if (entry->kind->clauses & ONLY(clause))
+        if (allowed & ONLY(clause))
             PUSH(own, clause_info[clause].name);
-    return error_at(word->place, "a %s has no '%s' clause, only %s%s", kind_name(entry), word->text,
-                    join(own, ", "), suggestion(word->text, join(own, " ")));
+    PUSH(own, "each"), PUSH(own, "where"), PUSH(own, "gpu_only");
+    return error_at(word->place, "%s %s has no '%s' clause, only %s%s",
+                    *keyword == 'I' ? "an" : "a", keyword, word->text, join(own, ", "),
+                    suggestion(word->text, join(own, " ")));
 }
 
-static bool read_clause(Span span, Entry *entry) {
+bool parse_clause(Span span, const char *keyword, ClauseSet allowed, Entry *entry) {
     const Token *word = span.begin;
     if (length_of(span) == 0)
         return error_at(word->place, "expected a clause before '%s'", word->text);
     Clause clause = 0;
     while (clause < CLAUSE_COUNT && !is(word, clause_info[clause].name))
         clause++;
-    if (clause == CLAUSE_COUNT || !(entry->kind->clauses & ONLY(clause)))
-        return foreign_clause(word, entry);
+    if (clause == CLAUSE_COUNT || !(allowed & ONLY(clause)))
+        return foreign_clause(word, keyword, allowed);
     if (has_clause(entry, clause))
         return error_at(word->place, "there are two '%s' clauses", word->text);
 
@@ -38,7 +43,63 @@ static bool read_clause(Span span, Entry *entry) {
 bool parse_clauses(Entry *entry) {
     Spans spans = split_list(entry->body);
     FOR_EACH (span, spans)
-        if (!read_clause(*span, entry))
+        if (!parse_clause(*span, kind_name(entry), entry->kind->clauses, entry))
             return false;
     return true;
+}
+
+// ---- Those that any kind may have ---------------------------------------------------------------
+
+static bool take_common(Span clause, Entry *entry, AxisClauses *axes) {
+    bool is_flag = length_of(clause) == 1 && is(clause.begin, "gpu_only");
+    entry->is_gpu_only |= is_flag;
+    return is_flag || take_axis_clause(clause, axes);
+}
+
+static void take_from_anywhere(Entry *entry, AxisClauses *axes) {
+    Spans clauses = split(entry->body, ",");
+    Token *kept = copy_of(entry->body), *end = kept;
+    FOR_EACH (clause, clauses) {
+        if (take_common(*clause, entry, axes))
+            continue;
+        for (const Token *token = clause->begin; token <= clause->end && token < entry->body.end;
+             token++)
+            *end++ = *token;
+    }
+    *end = *entry->body.end;
+    entry->body = (Span){kept, end};
+}
+
+// A body may begin with a call of the user's own `each`, `where` or `gpu_only`, and a comma.
+static bool starts_body(Span field, Span arguments, const AxisClauses *axes) {
+    if (is(field.begin, "where"))
+        return axes->each.count == 0;
+    if (length_of(field) > 4 && field.begin[2].kind == TOKEN_WORD &&
+        field.begin[3].kind == TOKEN_WORD)
+        return false; // each(int N, ...)
+    Spans declared = is_parenthesised(arguments) ? split_list(inside(arguments)) : (Spans){0};
+    FOR_EACH (argument, declared)
+        if (next_unqualified(field, field.begin, before_default(*argument).end[-1].text) <
+            field.end)
+            return true;
+    return false;
+}
+
+static void take_from_front(Span arguments, Entry *entry, AxisClauses *axes) {
+    Spans fields = split(entry->body, ",");
+    for (const Span *field = fields.items; field && field + 1 < fields.items + fields.count;
+         field++) {
+        if (starts_body(*field, arguments, axes) || !take_common(*field, entry, axes))
+            return;
+        entry->body.begin = field->end + 1;
+    }
+}
+
+bool parse_common_clauses(Span arguments, Entry *entry) {
+    AxisClauses axes = {0};
+    if (entry->kind->clauses)
+        take_from_anywhere(entry, &axes);
+    else
+        take_from_front(arguments, entry, &axes);
+    return cross_with_axes(entry, axes, false);
 }

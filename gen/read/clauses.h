@@ -1,7 +1,14 @@
-// A body that is made of clauses: state(...), combine(...), from(...) and the rest.
+// What follows an entry's arguments: clauses, or a body.
 #pragma once
 
 #include "model/entry.h"
 
-// Fills entry->clauses and entry->code. Reports its own errors.
+// Takes those that any kind may have out of entry->body. It comes before the arguments are read,
+// since their types may be axes. All report their own errors.
+bool parse_common_clauses(Span arguments, Entry *entry);
+
+// The rest, of a kind whose body is clauses.
 bool parse_clauses(Entry *entry);
+
+// One of `allowed`, for an entry that starts with `keyword`.
+bool parse_clause(Span span, const char *keyword, ClauseSet allowed, Entry *entry);

@@ -1,8 +1,11 @@
 #include "operators.h"
 
 #include "base/diagnostic.h"
+#include "emit/describe_interface.h"
 #include "model/kind.h"
 #include "model/names.h"
+
+#include <string.h>
 
 static const char *where(const Entry *entry) {
     return spelt_place(entry->place);
@@ -17,18 +20,53 @@ static bool same_roles(const Entry *a, const Entry *b) {
     return true;
 }
 
+static bool same_axes(const Entry *a, const Entry *b) {
+    bool same = a->axes.count == b->axes.count;
+    for (int at = 0; same && at < a->axes.count; at++) {
+        const Axis *x = a->axes.items[at], *y = b->axes.items[at];
+        same = equal(x->name, y->name) && equal(joined(x->declared, " "), joined(y->declared, " "));
+    }
+    return same;
+}
+
+static const char *default_of(const Argument *argument) {
+    return argument->fallback ? argument->fallback->key : "";
+}
+
+// Entries that differ only in a value share a typed call, and Python has one function for all.
+static const char *difference(const Entry *a, const Entry *b) {
+    if (!same_roles(a, b))
+        return "roles";
+    bool has_value_axes = passed_arguments(a).count > a->arguments.count;
+    for (int at = 0; at < a->arguments.count; at++) {
+        const Argument *x = &a->arguments.items[at], *y = &b->arguments.items[at];
+        if (!equal(default_of(x), default_of(y)))
+            return "defaults";
+        if (has_value_axes && !equal(x->type->name, y->type->name))
+            return "types";
+    }
+    return NULL;
+}
+
 static bool may_join(const Operator *op, const Entry *entry) {
     const Entry *first = first_entry(op);
     if (entry->kind != first->kind)
-        return error_at(entry->place, "'%s' is already a %s, at %s", op->name, kind_name(first),
+        return error_at(entry->place, "'%s' is already %s %s, at %s", op->name,
+                        first->kind ? "a" : "an", kind_name(first), where(first));
+    if (!same_axes(entry, first))
+        return error_at(entry->place, "'%s' has other axes at %s", op->name, where(first));
+    if (entry->is_gpu_only != first->is_gpu_only)
+        return error_at(entry->place,
+                        "either all entries of '%s' are gpu_only or none, unlike at %s", op->name,
                         where(first));
     FOR_EACH (instance, entry->instances)
         if (has_instance(op->instances, *instance))
             return error_at(entry->place, "'%s' already has an entry for %s, at %s", op->name,
-                            instance_name(*instance, ", "), where(entry_for(op, *instance)));
-    if (!same_roles(entry, first))
-        return error_at(entry->place, "the arguments of '%s' have other roles at %s", op->name,
-                        where(first));
+                            instance->count ? instance_name(*instance, ", ") : "that",
+                            where(entry_for(op, *instance)));
+    if (difference(entry, first))
+        return error_at(entry->place, "the arguments of '%s' have other %s at %s", op->name,
+                        difference(entry, first), where(first));
     return true;
 }
 
@@ -67,9 +105,24 @@ static bool claim_name(Map *owners, const char *language, const char *name, cons
     return true;
 }
 
+// cast of (f32, u8) and cast_f32 of u8 would both be cast_f32_u8.
+static bool claim_typed_calls(Map *owners, const Operator *op) {
+    const char *last_word = strrchr(op->name, '_');
+    bool may_clash = first_entry(op)->axes.count > 0 || (last_word && is_type_name(last_word + 1));
+    if (!may_clash || !first_entry(op)->kind || is_crossed(first_entry(op)))
+        return true;
+    Instances typed = typed_instances(op);
+    FOR_EACH (instance, typed)
+        if (!claim_name(owners, "typed calls",
+                        format("%s_%s", op->name, types_name(*instance, "_")), op))
+            return false;
+    return true;
+}
+
 // `and` and `and_` are one name in C++, as are `lambda` and `lambda_` in Python.
 static bool claim_names(Map *owners, const Operator *op) {
-    return claim_name(owners, "C", op->name, op) && claim_name(owners, "C++", op->cpp_name, op) &&
+    return claim_name(owners, "C", op->name, op) && claim_typed_calls(owners, op) &&
+           claim_name(owners, "C++", op->cpp_name, op) &&
            claim_name(owners, "Python", python_name(op->name), op);
 }
 
@@ -97,35 +150,35 @@ static bool check_counts(Entries entries) {
                         MAX_OPERATORS);
     int crossing = 0;
     FOR_EACH (entry, entries)
-        if (entry->kind->cross && ++crossing > MAX_KERNELS)
+        if (is_crossed(entry) && ++crossing > MAX_KERNELS)
             return error_at(entry->place, "a list has at most %d %s entries", MAX_KERNELS,
                             kind_name(entry));
     return true;
 }
 
-static bool check_instances(Operators operators) {
-    int instances = 0;
+static bool check_instances(Operators operators, int *count) {
     FOR_EACH (op, operators) {
-        instances += op->instances.count;
-        if (instances > MAX_INSTANCES)
+        *count += op->instances.count;
+        if (*count > MAX_INSTANCES)
             return error_at(first_entry(op)->place,
-                            "the operators have more than %d types between them", MAX_INSTANCES);
+                            "the entries have more than %d types and combinations between them",
+                            MAX_INSTANCES);
     }
     return true;
 }
 
-Operators make_operators(Entries entries) {
-    Operators made = {0};
+void make_operators(Entries entries, Library *library) {
     if (!check_counts(entries))
-        return made;
-    Operators listed = group_by_name(entries);
+        return;
+    Operators listed = group_by_name(entries), *made = &library->operators;
     Map owners = {0};
     FOR_EACH (op, listed)
-        if (claim_names(&owners, op) && !first_entry(op)->kind->cross)
-            PUSH(made, *op);
+        if (claim_names(&owners, op) && !is_crossed(first_entry(op)))
+            PUSH(*(first_entry(op)->kind ? made : &library->templates), *op);
     FOR_EACH (op, listed)
-        if (first_entry(op)->kind->cross && !add_operators(&made, crossed(op, listed), &owners))
+        if (is_crossed(first_entry(op)) && !add_operators(made, crossed(op, listed), &owners))
             break;
-    check_instances(made);
-    return made;
+    int count = 0;
+    if (check_instances(*made, &count))
+        check_instances(library->templates, &count);
 }

@@ -3,5 +3,6 @@
 
 #include "model/library.h"
 
-// Groups entries by name, and crosses those whose kind asks for that.
-Operators make_operators(Entries entries);
+// Groups entries by name, crosses those that take a functor, and sets the library's operators and
+// templates.
+void make_operators(Entries entries, Library *library);

@@ -3,12 +3,21 @@
 #include "arguments.h"
 #include "base/diagnostic.h"
 #include "clauses.h"
+#include "instances.h"
 #include "kinds/kinds.h"
 #include "model/headers.h"
 #include "model/names.h"
+#include "text/code.h"
+
+#define OTHER_KEYWORDS "INCLUDE INSTANCES"
 
 static bool is_keyword(const Token *token) {
-    return token->kind == TOKEN_WORD && (find_kind(token->text) || is(token, "INCLUDE"));
+    return token->kind == TOKEN_WORD &&
+           (find_kind(token->text) || is_one_of(token->text, OTHER_KEYWORDS));
+}
+
+const char *keywords(void) {
+    return format("%s " OTHER_KEYWORDS, kind_names());
 }
 
 static bool starts_entry(const Token *token) {
@@ -56,6 +65,23 @@ static bool operator_name(Span field, Entry *entry) {
     return check_operator_name(field.begin);
 }
 
+static bool is_used(const Axis *axis, const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if ((argument->type == axis->type && !has_values(axis)) ||
+            mentions(argument->spelt_type, axis->name))
+            return true;
+    return mentions(entry->body, axis->name) ||
+           mentions(entry->body, format("%s_storage", axis->name)) ||
+           (entry->kind->uses_axis && entry->kind->uses_axis(entry, axis));
+}
+
+static bool check_axes(const Entry *entry) {
+    FOR_EACH (axis, entry->axes)
+        if (!is_used(*axis, entry))
+            return error_at((*axis)->place, "nothing uses the axis '%s'", (*axis)->name);
+    return true;
+}
+
 static bool body(Entry *entry) {
     if (length_of(entry->body) == 0)
         return error_at(entry->place, "'%s' has an empty body", entry->name);
@@ -63,7 +89,7 @@ static bool body(Entry *entry) {
         PUSH(entry->code, entry->body);
     else if (!parse_clauses(entry))
         return false;
-    return entry->kind->check(entry);
+    return entry->kind->check(entry) && check_axes(entry);
 }
 
 // KIND(name, types, (arguments), body)
@@ -79,15 +105,29 @@ static void operator_entry(const Token *keyword, Span contents, Syntax *syntax) 
     bool named = operator_name(fields.items[0], &entry);
     Types types = {0};
     bool typed = parse_type_set(fields.items[1], &types);
-    entry.instances = instances_over(&axis_t, types);
-    if (parse_arguments(fields.items[2], &entry) && named && typed && body(&entry))
+    entry.instances = instances_over_t(types);
+    if (named && typed && parse_common_clauses(fields.items[2], &entry) &&
+        parse_arguments(fields.items[2], &entry) && body(&entry))
         PUSH(syntax->entries, entry);
 }
 
-// INCLUDE("file")
+static void instances_entry(const Token *keyword, Span contents, Syntax *syntax) {
+    Entry entry = {.place = keyword->place};
+    Spans fields = split(contents, ",");
+    if (fields.count < 2)
+        error_at(entry.place, "expected INSTANCES(name, clauses, declaration)");
+    else if (operator_name(fields.items[0], &entry) &&
+             parse_instances((Span){fields.items[1].begin, contents.end}, &entry))
+        PUSH(syntax->entries, entry);
+}
+
+// INCLUDE("file") or INCLUDE("file", global)
 static void include_entry(const Token *keyword, Span contents, Syntax *syntax) {
-    Header header = {.place = keyword->place};
-    if (parse_file_name(contents, "INCLUDE", &header.path))
+    Spans fields = split_list(contents);
+    Header header = {.place = keyword->place, .is_global = fields.count > 1};
+    if (header.is_global && (fields.count > 2 || !equal(joined(fields.items[1], " "), "global")))
+        error_at(keyword->place, "expected INCLUDE(\"file.h\") or INCLUDE(\"file.h\", global)");
+    else if (parse_file_name(fields.count ? fields.items[0] : contents, "INCLUDE", &header.path))
         PUSH(syntax->headers, header);
 }
 
@@ -104,6 +144,8 @@ static const Token *entry(const Token *keyword, Syntax *syntax) {
     Span contents = inside((Span){keyword + 1, end});
     if (is(keyword, "INCLUDE"))
         include_entry(keyword, contents, syntax);
+    else if (is(keyword, "INSTANCES"))
+        instances_entry(keyword, contents, syntax);
     else
         operator_entry(keyword, contents, syntax);
     return end;
@@ -115,7 +157,7 @@ static const Token *stray_text(const Token *token) {
         error_at(token->place, "expected '(' after %s", token->text);
     else
         error_at(token->place, "expected an entry such as MAP(...), found '%s'%s", token->text,
-                 suggestion(token->text, format("%s INCLUDE", kind_names())));
+                 suggestion(token->text, keywords()));
     int depth = 0;
     do {
         depth += is_opener(token) - is_closer(token);

@@ -8,4 +8,7 @@ typedef struct {
     Headers headers;
 } Syntax;
 
+// The words that start an entry, with spaces between them.
+const char *keywords(void);
+
 Syntax parse_list(Span tokens);

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "model/headers.h"
+#include "model/units.h"
 #include "operators.h"
 #include "parse.h"
 #include "text/comments.h"
@@ -21,10 +22,16 @@ static void add_header(Library *library, Header header) {
     if (!locate_header(library, &header))
         return;
     FOR_EACH (earlier, library->headers)
-        if (equal(earlier->file, header.file))
+        if (equal(earlier->file, header.file)) {
+            if (earlier->is_global != header.is_global)
+                error_at(header.place,
+                         "'%s' is included both as global and not; the other is at %s", header.path,
+                         spelt_place(earlier->place));
             return;
+        }
     PUSH(library->headers, header);
-    add_own_headers(library, header.file, &library->included);
+    if (!header.is_global)
+        add_own_headers(library, header.file, &library->included);
 }
 
 Library read_library(Preprocessed text, Library library) {
@@ -36,13 +43,19 @@ Library read_library(Preprocessed text, Library library) {
     library.inputs = lexed.files;
     FOR_EACH (header, syntax.headers)
         add_header(&library, *header);
-    FOR_EACH (header, library.included)
-        push_if_new(&library.inputs, header->file);
-    FOR_EACH (entry, syntax.entries)
+    FOR_EACH (entry, syntax.entries) {
         FOR_EACH (file, entry->files)
             locate_header(&library, file);
-    library.operators = make_operators(syntax.entries);
-    if (error_count() == earlier_errors)
-        print_warnings(&library, syntax.entries, &lexed);
+        FOR_EACH (file, entry->declared)
+            locate_header(&library, file);
+    }
+    OwnHeaders read = headers_of_bodies(&library);
+    FOR_EACH (header, read)
+        push_if_new(&library.inputs, header->file);
+    make_operators(syntax.entries, &library);
+    if (error_count() > earlier_errors)
+        return library;
+    library.units = make_units(&library);
+    print_warnings(&library, syntax.entries, &lexed);
     return library;
 }

@@ -3,13 +3,17 @@
 #include "base/diagnostic.h"
 #include "model/headers.h"
 #include "model/kind.h"
+#include "parse.h"
+#include "sharing.h"
 #include "text/code.h"
 #include "text/marker.h"
 #include "text/scopes.h"
 
+#include <string.h>
+
 // What the user's headers do with macros: from a name to its first directive of that sort.
 typedef struct {
-    Map defined, tested, files;
+    Map defined, undefined, tested, files;
 } HeaderMacros;
 
 static void put_first(Map *map, const char *name, const void *value) {
@@ -21,15 +25,15 @@ static void note_directive(HeaderMacros *macros, const Directive *directive) {
     Span operands = directive->operands;
     if (equal(directive->name, "define"))
         put_first(&macros->defined, operands.begin->text, directive);
+    if (equal(directive->name, "undef"))
+        put_first(&macros->undefined, operands.begin->text, directive);
     for (const Token *token = operands.begin; token < operands.end; token++)
         if (is_condition(directive) && token->kind == TOKEN_WORD)
             put_first(&macros->tested, token->text, directive);
 }
 
 static HeaderMacros macros_of_headers(const Library *library, Entries entries) {
-    OwnHeaders headers = {0};
-    FOR_EACH (header, library->included)
-        PUSH(headers, *header);
+    OwnHeaders headers = headers_of_bodies(library);
     FOR_EACH (entry, entries)
         FOR_EACH (named, entry->files)
             add_own_headers(library, named->file, &headers);
@@ -53,7 +57,11 @@ static bool is_header(const HeaderMacros *headers, const char *file) {
 static void check_definition(const Macro *macro, const HeaderMacros *headers) {
     const Directive *own = map_get(&headers->defined, macro->name);
     const Directive *other = own ? own : map_get(&headers->tested, macro->name);
-    if (!other || is_built_in(macro->place.file) || is_header(headers, macro->place.file) ||
+    // Each reader of an X-macro file defines that macro in its own way, and undefines it after.
+    bool is_x_macro =
+        macro->definition[strlen(macro->name)] == '(' && map_get(&headers->undefined, macro->name);
+    if (!other || is_x_macro || is_built_in(macro->place.file) ||
+        is_header(headers, macro->place.file) ||
         (own && equal(spelling_of(own->operands), macro->definition)))
         return;
     warning_at(macro->place,
@@ -74,11 +82,22 @@ static void check_condition(const Directive *condition, const Map *listed,
     }
 }
 
+// The list's own macro wins over a later keyword. One that is empty is most likely a default.
+static void check_keyword(const Macro *macro) {
+    const char *rest = macro->definition + strlen(macro->name), *end = strstr(rest, "...)");
+    if (is_one_of(macro->name, keywords()) && *rest == '(' && end && !end[4 + strspn(end + 4, " ")])
+        warning_at(macro->place,
+                   "this definition erases the %s entries after it; put it under "
+                   "'#ifndef OPGEN_GENERATOR'",
+                   macro->name);
+}
+
 static void check_macros(const Lexed *list, const HeaderMacros *headers) {
     Map listed = {0};
     FOR_EACH (macro, list->macros) {
         put_first(&listed, macro->name, macro);
         check_definition(macro, headers);
+        check_keyword(macro);
     }
     FOR_EACH (file, list->files) {
         Directives directives =
@@ -111,9 +130,10 @@ static void check_outputs(const Entry *entry, const HeaderMacros *headers) {
 void print_warnings(const Library *library, Entries entries, const Lexed *list) {
     HeaderMacros headers = macros_of_headers(library, entries);
     check_macros(list, &headers);
+    warn_of_copied_variables(library);
     FOR_EACH (entry, entries) {
         check_outputs(entry, &headers);
-        if (entry->kind->warn)
+        if (entry->kind && entry->kind->warn)
             entry->kind->warn(entry, library->operators);
     }
 }

@@ -50,6 +50,23 @@ Directives read_directives(const char *path) {
     return directives;
 }
 
+Span read_code(const char *path) {
+    LIST(Token) tokens = {0};
+    Scanner scanner = {spliced_text(path), {path, 1}, false};
+    for (Piece piece = next_piece(&scanner); piece.kind != TOKEN_END;) {
+        if (starts_directive(piece)) {
+            rest_of_line(&scanner, &piece);
+            continue;
+        }
+        if (piece.kind != TOKEN_COMMENT)
+            PUSH(tokens, ((Token){piece.kind, substring(piece.begin, piece.end), piece.place,
+                                  piece.spaced}));
+        piece = next_piece(&scanner);
+    }
+    PUSH(tokens, ((Token){TOKEN_END, "", scanner.place, true}));
+    return (Span){tokens.items, tokens.items + tokens.count - 1};
+}
+
 bool is_condition(const Directive *directive) {
     return is_one_of(directive->name, "if ifdef ifndef elif elifdef elifndef");
 }

@@ -1,4 +1,4 @@
-// The directives of a file as it is written, in every branch.
+// A file as it is written, in every branch: its directives, and its code.
 #pragma once
 
 #include "token.h"
@@ -12,6 +12,9 @@ typedef struct {
 typedef LIST(Directive) Directives;
 
 Directives read_directives(const char *path);
+
+// All the other tokens. Their brackets need not balance.
+Span read_code(const char *path);
 
 bool is_condition(const Directive *directive);
 

@@ -17,7 +17,8 @@ static Strings command_for(const char *path, Strings flags, const char *mode) {
     // No system macros or headers, so that a list means the same on every machine. It is read as
     // C++, where `#if true` holds, and has the macros of C, as when a C file includes it.
     Strings fixed = split_words("-E -x c++ -std=gnu++17 -fno-operator-names -undef -nostdinc "
-                                "-U__cplusplus -U_GNU_SOURCE -D__STDC_VERSION__=202000L");
+                                "-U__cplusplus -U_GNU_SOURCE -D__STDC_VERSION__=202000L "
+                                "-DOPGEN_GENERATOR");
     FOR_EACH (flag, fixed)
         PUSH(command, *flag);
     Strings chosen = split_words(mode);

@@ -94,12 +94,14 @@ static const Token *declaration_at(Span code, const Token *name) {
     return is_declarator ? name : binding_of(code, name);
 }
 
+const Token *next_unqualified(Span code, const Token *from, const char *name) {
+    while (from < code.end && (!is(from, name) || is_member(code, from)))
+        from++;
+    return from;
+}
+
 const Token *next_outer_use(Span code, const Token *from, const char *name) {
-    for (const Token *token = from; token < code.end;) {
-        if (!is(token, name) || is_member(code, token)) {
-            token++;
-            continue;
-        }
+    for (const Token *token = from; (token = next_unqualified(code, token, name)) < code.end;) {
         const Token *declaration = declaration_at(code, token);
         if (!declaration)
             return token;

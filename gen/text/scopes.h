@@ -8,5 +8,8 @@ const Token *next_outer_use(Span code, const Token *from, const char *name);
 
 bool uses_outer_name(Span code, const char *name);
 
+// The first use at or after `from` that is no member, as in x.name, or code.end.
+const Token *next_unqualified(Span code, const Token *from, const char *name);
+
 // The innermost bracket that is open at the token, or NULL.
 const Token *opener_around(Span code, const Token *token);

@@ -27,6 +27,26 @@ const Token *skip_group(const Token *token) {
     return token;
 }
 
+static bool opens_angle(Span within, const Token *token) {
+    return is(token, "<") && token > within.begin && token[-1].kind == TOKEN_WORD &&
+           (token[1].spaced || !is_one_of(token[1].text, "< ="));
+}
+
+const Token *skip_angled(Span within, const Token *token) {
+    if (!opens_angle(within, token))
+        return skip_group(token);
+    int depth = 0;
+    for (const Token *at = token; at < within.end; at = skip_group(at))
+        if ((depth += opens_angle(within, at) - (is(at, ">") && !is(at - 1, "-"))) == 0)
+            return at + 1;
+    return token + 1;
+}
+
+bool is_call(Span span) {
+    return length_of(span) > 0 && span.begin->kind == TOKEN_WORD &&
+           is_parenthesised((Span){span.begin + 1, span.end});
+}
+
 bool is_parenthesised(Span span) {
     return length_of(span) > 0 && is(span.begin, "(") && skip_group(span.begin) == span.end;
 }
@@ -52,6 +72,26 @@ Spans split_list(Span span) {
     Spans parts = split(span, ",");
     parts.count -= parts.count > 1 && length_of(parts.items[parts.count - 1]) == 0;
     return parts;
+}
+
+Spans split_arguments(Span span) {
+    Spans parts = {0};
+    const Token *start = span.begin;
+    for (const Token *token = start; token < span.end; token = skip_angled(span, token))
+        if (is(token, ",")) {
+            PUSH(parts, ((Span){start, token}));
+            start = token + 1;
+        }
+    if (start < span.end)
+        PUSH(parts, ((Span){start, span.end}));
+    return parts;
+}
+
+const char *joined(Span words, const char *separator) {
+    Strings texts = {0};
+    for (const Token *word = words.begin; word < words.end; word++)
+        PUSH(texts, word->text);
+    return join(texts, separator);
 }
 
 Token *copy_of(Span span) {

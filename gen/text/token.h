@@ -40,6 +40,12 @@ int length_of(Span span);
 // The token after this one or, for an opening bracket, after its partner. Brackets must balance.
 const Token *skip_group(const Token *token);
 
+// The same, where `name<...>` has brackets too.
+const Token *skip_angled(Span within, const Token *token);
+
+// Whether the span is `word(...)`.
+bool is_call(Span span);
+
 // Whether the span is one `( ... )`, and what stands between those two.
 bool is_parenthesised(Span span);
 Span inside(Span parenthesised);
@@ -49,6 +55,11 @@ Spans split(Span span, const char *separator);
 
 // Cuts at commas, of which one may trail.
 Spans split_list(Span span);
+
+// The same, but not within a template's `<>`.
+Spans split_arguments(Span span);
+
+const char *joined(Span words, const char *separator);
 
 // Tokens that may be changed. The copy also has the one at `end`.
 Token *copy_of(Span span);

@@ -56,13 +56,32 @@ opgen_role opgen_op_arg_role(const opgen_op *op, int arg) {
     return has_arg(op, arg) ? op->args[arg].role : OPGEN_NO_ROLE;
 }
 
+// Instances are in the order of T.
+static bool starts_a_type(const opgen_op *op, int instance) {
+    return instance == 0 || opgen_type_row(op, instance)[0] != opgen_type_row(op, instance - 1)[0];
+}
+
 int opgen_op_type_count(const opgen_op *op) {
-    return op ? op->type_count : 0;
+    int count = 0;
+    for (int instance = 0; instance < opgen_op_instance_count(op); instance++)
+        count += starts_a_type(op, instance);
+    return count;
 }
 
 opgen_type opgen_op_type(const opgen_op *op, int index) {
-    bool exists = index >= 0 && index < opgen_op_type_count(op);
-    return exists ? opgen_type_row(op, index)[0] : OPGEN_NO_TYPE;
+    for (int instance = 0, found = 0; instance < opgen_op_instance_count(op); instance++)
+        if (starts_a_type(op, instance) && found++ == index)
+            return opgen_type_row(op, instance)[0];
+    return OPGEN_NO_TYPE;
+}
+
+int opgen_op_instance_count(const opgen_op *op) {
+    return op ? op->type_count : 0;
+}
+
+opgen_type opgen_op_instance_type(const opgen_op *op, int instance, int arg) {
+    bool exists = has_arg(op, arg) && instance >= 0 && instance < op->type_count;
+    return exists ? opgen_type_row(op, instance)[1 + arg] : OPGEN_NO_TYPE;
 }
 
 opgen_type opgen_op_arg_type(const opgen_op *op, int arg, opgen_type t) {

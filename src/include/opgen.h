@@ -99,6 +99,7 @@ typedef enum opgen_role {
     OPGEN_SCALAR = 7,
     OPGEN_POINTER = 8, /* of a KERNEL; its type is OPGEN_NO_TYPE for void * */
     OPGEN_CONST_POINTER = 9,
+    OPGEN_OPAQUE = 10, /* of a KERNEL: a value that is passed by its address on the host */
 } opgen_role;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
@@ -114,10 +115,13 @@ OPGEN_API opgen_kind opgen_op_kind(const opgen_op *op);
 OPGEN_API int opgen_op_arg_count(const opgen_op *op);
 OPGEN_API const char *opgen_op_arg_name(const opgen_op *op, int arg);
 OPGEN_API opgen_role opgen_op_arg_role(const opgen_op *op, int arg);
-/* The types that T stands for, and an argument's type where T is `t`. */
+/* The types that T stands for, and an argument's type in the first instance where T is `t`. */
 OPGEN_API int opgen_op_type_count(const opgen_op *op);
 OPGEN_API opgen_type opgen_op_type(const opgen_op *op, int index);
 OPGEN_API opgen_type opgen_op_arg_type(const opgen_op *op, int arg, opgen_type t);
+/* An instance is a combination of types. Unless there are further axes, each T has one. */
+OPGEN_API int opgen_op_instance_count(const opgen_op *op);
+OPGEN_API opgen_type opgen_op_instance_type(const opgen_op *op, int instance, int arg);
 
 /* ---- Calls by table -------------------------------------------------------------------------- */
 
@@ -184,7 +188,7 @@ OPGEN_DEFINE_ARG(pointer, const void *, OPGEN_ARG_POINTER, pointer)
 /* A field that is zero, or lies beyond `size`, has its default. */
 typedef struct opgen_options {
     uint32_t size;   /* sizeof(opgen_options) */
-    opgen_type type; /* T, where no tensor settles it */
+    opgen_type type; /* T, or the first type axis that the inputs leave open */
     int64_t n;       /* the number of elements of an operator that has no array */
     int64_t batch;   /* this many argument lists lie end to end */
     const int *axes; /* to reduce or to scan; a negative one counts from the end. NULL is all */

@@ -1,23 +1,14 @@
 # What `meson install` adds to the programs and libraries, so that other projects can use them.
 data_dir = dirs['data'] / 'opgen'
 install_subdir(template_dir, install_dir: data_dir)
-install_data('exports.map', install_dir: data_dir)
+install_data('exports.map', 'exports-c.map', install_dir: data_dir)
 install_subdir('../include', install_dir: dirs['include'], strip_directory: true)
 if is_wheel
   subdir_done()
 endif
 
 # A shared library has these inside it, and a program that links a static one needs them.
-static_needs = ['-lstdc++', '-lm']
-if has_cuda
-  nvcc_steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
-  foreach step : nvcc_steps.replace('"', '').splitlines()
-    if step.contains('LIBRARIES=') and step.contains(' -L')
-      static_needs += '-L' + step.split(' -L')[-1].strip()
-    endif
-  endforeach
-  static_needs += ['-lcudart_static', '-lrt']
-endif
+static_needs = ['-lstdc++', '-lm', cuda_runtime_args]
 
 pkgconfig = import('pkgconfig')
 pkgconfig.generate(runtime, name: 'opgen', description: 'The runtime of opgen')
@@ -30,6 +21,7 @@ pkgconfig.generate(
   unescaped_variables: {
     'datadir': '${prefix}' / dirs['data'],
     'cuda_flags': ' '.join((has_cuda ? rules['gencode'] : []) + rules['cuda']),
+    'instances_flags': ' '.join((has_cuda ? rules['gencode'] : []) + linking_args),
   },
 )
 foreach name : wanted
@@ -40,6 +32,15 @@ foreach name : wanted
     libraries: ['-L${libdir}', '-l' + name],
     libraries_private: ['-lopgen-plan', static_needs],
   )
+  if generated[name]['instances'].length() > 0
+    pkgconfig.generate(
+      name: name + '_instances',
+      description: 'Templates instantiated by opgen',
+      requires: generated[name]['shares_instances'] ? name : [],
+      libraries: ['-L${libdir}', f'-l@name@_instances', static_needs],
+      unescaped_variables: {'cuda_flags': ' '.join(linking_args)},
+    )
+  endif
 endforeach
 
 cmake_dir = dirs['lib'] / 'cmake/opgen'

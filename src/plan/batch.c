@@ -20,9 +20,17 @@ static opgen_status flush(Gathered *gathered) {
     return opgen_run_plan(gathered->plans, gathered->instance);
 }
 
+static bool has_same_kernels(const Gathered *gathered, const Planned *planned) {
+    const opgen_op *op = planned->plan.op;
+    bool same = gathered->instance == planned->instance;
+    for (int arg = op->arg_count - choice_count(op); gathered->count && arg < op->arg_count; arg++)
+        same &= gathered->operands[arg].integer == planned->operands[arg].integer;
+    return same;
+}
+
 static opgen_status gather(Gathered *gathered, const Planned *planned) {
     int length = planned->plan.op->arg_count;
-    if (gathered->instance != planned->instance || gathered->count == MOST_PLANS ||
+    if (!has_same_kernels(gathered, planned) || gathered->count == MOST_PLANS ||
         (gathered->count + 1) * length > MOST_OPERANDS)
         TRY(flush(gathered));
     opgen_operand *operands = gathered->operands + gathered->count * length;
@@ -41,12 +49,13 @@ static bool can_share_a_launch(const opgen_plan *plan) {
 static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {
     for (int64_t list = 0; list < call->options.batch; list++) {
         opgen_status status = opgen_plan_list(call, lists + list * call->op->arg_count, planned);
+        if (status == OPGEN_OK)
+            status = opgen_check_launcher(&planned->plan, planned->instance);
         if (status != OPGEN_OK) {
             Phrase cause = {""};
             opgen_add_to_phrase(&cause, "%s", opgen_last_error());
             return opgen_fail(status, "%s (in list %" PRId64 " of the batch)", cause.text, list);
         }
-        TRY(opgen_check_compiled(&planned->plan, planned->instance));
     }
     return OPGEN_OK;
 }

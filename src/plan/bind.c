@@ -1,8 +1,30 @@
 // One list of a caller's arguments to a plan.
 #include "planner.h"
 
+// A tensor of its bytes on the host says how many there are, and a pointer does not.
+static opgen_status check_opaque(const opgen_op *op, int arg, const opgen_arg *given, View *view) {
+    const opgen_tensor *bytes = given->kind == OPGEN_ARG_TENSOR ? given->value.tensor : NULL;
+    view->type = OPGEN_NO_TYPE;
+    if (given->kind == OPGEN_ARG_POINTER ||
+        (bytes && bytes->device.device_type == OPGEN_DLPACK_CPU && bytes->ndim == 1 &&
+         bytes->shape && bytes->shape[0] >= 0 && opgen_tensor_type(bytes) == OPGEN_U8 &&
+         (!bytes->strides || bytes->strides[0] == 1)))
+        return OPGEN_OK;
+    return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a pointer, or a row of u8 on the host");
+}
+
+static opgen_operand opaque_operand(const opgen_arg *given) {
+    if (given->kind == OPGEN_ARG_POINTER)
+        return (opgen_operand){.data = given->value.pointer, .size = -1};
+    const opgen_tensor *bytes = given->value.tensor;
+    return (opgen_operand){.natural = bytes->data ? (uintptr_t)bytes->data + bytes->byte_offset : 0,
+                           .size = bytes->shape[0]};
+}
+
 static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {
     const opgen_op *op = call->op;
+    if (role_of(op, arg) == OPGEN_OPAQUE)
+        return check_opaque(op, arg, given, view);
     bool takes_pointer = has_extent(op, arg, OPGEN_EXTENT_UNKNOWN);
     bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
                      given->kind == OPGEN_ARG_UINT;
@@ -38,6 +60,10 @@ static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor 
 static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *given) {
     const opgen_op *op = planned->plan.op;
     opgen_operand *operand = &planned->operands[arg];
+    if (role_of(op, arg) == OPGEN_OPAQUE) {
+        *operand = opaque_operand(given);
+        return OPGEN_OK;
+    }
     if (given->kind == OPGEN_ARG_TENSOR)
         return bind_tensor(op, arg, given->value.tensor, &planned->views[arg], operand);
     if (given->kind != OPGEN_ARG_POINTER)

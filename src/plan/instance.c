@@ -1,16 +1,24 @@
 // Picks the instance that a call means, from its tensors and its options. Nothing is converted.
 #include "planner.h"
 
-// A row of the table of types, as far as the call says: T, then each argument. Zero is any.
+// A row of the table of types, as far as the call says: the type that it can name, then each
+// argument. Zero is any.
 typedef struct {
     const opgen_op *op;
     opgen_type types[1 + OPGEN_MAX_ARGS];
 } Wanted;
 
+static opgen_type type_at(const opgen_op *op, int instance, int column) {
+    bool is_named = column == 0 && OPGEN_HAS(op, named_types) && op->named_types;
+    return is_named ? op->named_types[instance] : opgen_type_row(op, instance)[column];
+}
+
 // How many columns, from the first, an instance agrees in. A void pointer takes any type.
 static int agreement(const Wanted *wanted, int instance) {
+    if (wanted->types[0] && wanted->types[0] != type_at(wanted->op, instance, 0))
+        return 0;
     const opgen_type *row = opgen_type_row(wanted->op, instance);
-    int column = 0;
+    int column = 1;
     while (column <= wanted->op->arg_count &&
            (wanted->types[column] == row[column] || !wanted->types[column] || !row[column]))
         column++;
@@ -21,8 +29,7 @@ static int agreement(const Wanted *wanted, int instance) {
 static Phrase types_phrase(const Wanted *wanted, int column, int agreeing) {
     bool is_there[OPGEN_COUNT_OF(opgen_types)] = {0};
     for (int instance = 0; instance < wanted->op->type_count; instance++)
-        is_there[opgen_type_row(wanted->op, instance)[column]] |=
-            agreement(wanted, instance) >= agreeing;
+        is_there[type_at(wanted->op, instance, column)] |= agreement(wanted, instance) >= agreeing;
     Phrase phrase = {""};
     for (int type = OPGEN_BOOL; type < OPGEN_COUNT_OF(opgen_types); type++)
         if (is_there[type])
@@ -61,6 +68,9 @@ opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, co
     }
     if (best <= op->arg_count)
         return refuse_column(&wanted, best, count);
+    if (count > 1 && named)
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
+                            "a call can name one type, and several are open; give it its outputs");
     if (count > 1)
         return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
                             "no tensor settles the type, so the call must name one of these: %s",

@@ -31,6 +31,10 @@ static inline bool is_written(const opgen_op *op, int arg) {
     return opgen_roles[role_of(op, arg)].is_written;
 }
 
+static inline int choice_count(const opgen_op *op) {
+    return OPGEN_HAS(op, choice_count) ? op->choice_count : 0;
+}
+
 static inline int64_t size_of(opgen_type type) {
     return opgen_types[type].bits / 8;
 }
@@ -123,5 +127,5 @@ opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists);
 
 // run.c
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op);
-opgen_status opgen_check_compiled(const opgen_plan *plan, int instance);
+opgen_status opgen_check_launcher(const opgen_plan *plan, int instance);
 opgen_status opgen_run_plan(const opgen_plan *plan, int instance);

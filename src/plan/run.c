@@ -32,13 +32,19 @@ static opgen_status refuse_missing(const opgen_op *op) {
                         "its library is lazy, and only a call from Python compiles it");
 }
 
-opgen_status opgen_check_compiled(const opgen_plan *plan, int instance) {
-    return !has_work(plan) || launcher_of(plan, instance) ? OPGEN_OK : refuse_missing(plan->op);
+opgen_status opgen_check_launcher(const opgen_plan *plan, int instance) {
+    bool chooses = choice_count(plan->op) > 0;
+    opgen_launcher launcher = launcher_of(plan, instance);
+    if (!launcher)
+        return has_work(plan) || chooses ? refuse_missing(plan->op) : OPGEN_OK;
+    opgen_plan question = *plan;
+    question.count = 0;
+    return chooses ? launcher(&question) : OPGEN_OK;
 }
 
 opgen_status opgen_run_plan(const opgen_plan *plan, int instance) {
     if (!has_work(plan))
-        return OPGEN_OK;
+        return opgen_check_launcher(plan, instance);
     opgen_launcher launcher = launcher_of(plan, instance);
     if (!launcher)
         return refuse_missing(plan->op);

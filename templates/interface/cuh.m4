@@ -27,8 +27,8 @@ struct opgen_switch {
 
     template <class T, class Visit> static OPGEN_INLINE bool to_functor(id which, [[maybe_unused]] Visit &&visit) {
         switch (which) {
-EACH(OPERATORS, `IF(HAS_FUNCTOR, `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_functor, T, FUNCTOR_TYPES>(visit);
-')')m4_dnl
+EACH(OPERATORS, `IF(HAS_FUNCTOR, `IF_ANY(AXES, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_functor, T, FUNCTOR_TYPES>(visit);
+')')')m4_dnl
         default: return false;
         }
     }

@@ -19,5 +19,10 @@ IF(USES_POSITION, `    .uses_position = true,
 ')IF(IS_ORDERED, `    .is_ordered = true,
 ')IF(HAS_CPU, `    .cpu = opgen_cpu_`'STEM,
 ')IF(HAS_CUDA, `    .gpu = opgen_gpu_`'STEM,
+')IF_ANY(NAMED_TYPES, `    .named_types = (const opgen_type[]){EACH(NAMED_TYPES, `TYPE', `, ')},
+')IF_ANY(DEFAULTS, `    .defaults = (const opgen_arg[ARGUMENT_COUNT]){
+EACH(DEFAULTS, `        [NUMBER] = IF(IS_INTEGER, `{OPGEN_ARG_INT, {.integer = DEFAULT}}', `{OPGEN_ARG_FLOAT, {.real = DEFAULT}}'),
+')    },
+')IF(HAS_CHOICES, `    .choice_count = CHOICE_COUNT,
 ')m4_dnl
 };

@@ -9,7 +9,7 @@ EACH(FIELDS, `        COMPUTED FIELD;
 ')m4_dnl
     };
 ')
-    static OPGEN_INLINE opgen_state opgen_make(EACH(FIELDS, `COMPUTED FIELD', `, ')) {
+    static INLINE opgen_state opgen_make(EACH(FIELDS, `COMPUTED FIELD', `, ')) {
         return IF(HAS_ONE_FIELD, `EACH(FIELDS, `FIELD')', `{EACH(FIELDS, `FIELD', `, ')}');
     }
 ')

@@ -6,18 +6,18 @@ EACH(OUTPUTS, `        STORED ARGUMENT;
 ')m4_dnl
     };
 ')
-    OPGEN_INLINE CASE(RETURNS, `nothing', `void', `one', `EACH(OUTPUTS, `STORED')', `opgen_outputs') operator()(EACH(INPUTS, `STORED ARGUMENT', `, ')) const {
+    INLINE CASE(RETURNS, `nothing', `void', `one', `EACH(OUTPUTS, `STORED')', `opgen_outputs') operator()(EACH(INPUTS, `STORED ARGUMENT', `, ')) const {
 EACH(OUTPUTS, `        COMPUTED opgen_`'ARGUMENT = CASE(ROLE, `out', `0', `opgen::widen(ARGUMENT)');
 ')m4_dnl
-        ::opgen_body::PREFIX::NAME()_op<storage_t>::opgen_body(EACH(ARGUMENTS, `CASE(ROLE, `scalar', `ARGUMENT', `in', `opgen::widen(ARGUMENT)', `opgen_`'ARGUMENT')', `, '));
+        ::opgen_body::PREFIX::NAME()_op<AXIS_ARGUMENTS>::opgen_body(EACH(ARGUMENTS, `CASE(ROLE, `scalar', `ARGUMENT', `in', `opgen::widen(ARGUMENT)', `opgen_`'ARGUMENT')', `, '));
 CASE(RETURNS, `nothing', , `one', `        return EACH(OUTPUTS, `opgen::narrow<STORED>(opgen_`'ARGUMENT)');
 ', `        return {EACH(OUTPUTS, `opgen::narrow<STORED>(opgen_`'ARGUMENT)', `, ')};
 ')m4_dnl
     }
 ')
 
-m4_dnl A kernel can launch any MAP, so device code needs those that have no functor too.
+m4_dnl A kernel can launch any MAP without further axes, so device code needs those that have no functor too.
 PART(`device_include', `IF(HAS_FUNCTOR, , `#include "STEM.hpp"
 ')')
-PART(`child_case', `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
-')
+PART(`child_case', `IF_ANY(AXES, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
+')')

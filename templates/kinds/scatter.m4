@@ -2,8 +2,8 @@ PART(`members', `STATE()FUNCTION(INDEX, `i64', `at', `FORMULA(`opgen::to_index')
 
 PART(`functor', `EACH(OUTPUTS, `
     // Combines atomically, and returns what was there before.
-    OPGEN_INLINE STORED operator()(STORED *opgen_address, STORED opgen_value) const {
-        using opgen_op = ::opgen_body::PREFIX::NAME()_op<storage_t>;
+    INLINE STORED operator()(STORED *opgen_address, STORED opgen_value) const {
+        using opgen_op = ::opgen_body::PREFIX::NAME()_op<AXIS_ARGUMENTS>;
         return opgen::atomic_apply<typename opgen_op::opgen_builtin>(
             opgen_address, opgen_value, [&](COMPUTED opgen_a, COMPUTED opgen_b) {
                 return opgen_op::opgen_combine(opgen_a, opgen_b`'EACH(CONSTANTS, `, VALUE'));

@@ -3,7 +3,7 @@ m4_dnl The user's code as functions, from the records of gen/emit/functions.c.
 m4_dnl FUNCTION(record, result, name, text). In the text, AT starts a line that compilers blame on
 m4_dnl the list, and CODE is the user's own.
 m4_define(`FUNCTION', `EACH($1, `
-    static OPGEN_INLINE $2 opgen_$3(EACH(PARAMETERS, `DECLARATION', `, ')) {
+    static INLINE $2 opgen_$3(EACH(PARAMETERS, `DECLARATION', `, ')) {
         {
 $4
 RESUME

@@ -4,25 +4,27 @@
 
 namespace opgen_body::PREFIX {
 
-template <class storage_t, class = void> struct NAME()_op : opgen::unlisted_type<storage_t> {};
-IF(HAS_FUNCTOR, `template <class storage_t, class = void> struct NAME()_functor : opgen::unlisted_type<storage_t> {};
+template <AXIS_PARAMETERS, class = void> struct NAME()_op : opgen::unlisted_type<storage_t> {};
+IF(HAS_FUNCTOR, `template <AXIS_PARAMETERS, class = void> struct NAME()_functor : opgen::unlisted_type<storage_t> {};
 ')m4_dnl
-EACH(ENTRIES, `
-template <class storage_t> struct NAME()_op<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
+EACH(ENTRIES, `LISTED()
+FOR_ITS_COMPILERS(`FOR_ENTRY(`NAME()_op')
     using T = opgen::compute_t<storage_t>;
-IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T>;
+AXIS_TYPES(`opgen::compute_t')m4_dnl
+IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T`'EACH(AXES, `IF(HAS_VALUES, , `, AXIS')')>;
 ')m4_dnl
 EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<EACH(MEMBERS, `opgen::ROLE`'IF(IS_ARGUMENT, `<NUMBER, STORED>')', `, ')>;
 ')m4_dnl
 OF_KIND(`members')m4_dnl
 };
-IF(HAS_FUNCTOR, `
-template <class storage_t> struct NAME()_functor<storage_t, opgen::if_one_of<storage_t, TYPE_NAMES>> {
+')IF(HAS_FUNCTOR, `
+FOR_ENTRY(`NAME()_functor')
     using T = opgen::compute_t<storage_t>;
+AXIS_TYPES(`opgen::compute_t')m4_dnl
     using opgen_scalars = opgen::types<EACH(SCALARS, `COMPUTED', `, ')>;
-EACH(SCALARS, `    COMPUTED ARGUMENT;
+EACH(SCALARS, `    COMPUTED ARGUMENT`'IF(HAS_DEFAULT, ` = COMPUTED`'(DEFAULT)');
 ')m4_dnl
-OF_KIND(`functor')m4_dnl
+FOR_ITS_COMPILERS(`OF_KIND(`functor')')m4_dnl
 };
 ')')
 } // namespace opgen_body::PREFIX

@@ -1,14 +1,31 @@
 m4_dnl The part that the GPU and CPU files share. BACKEND is gpu or cpu.
+m4_define(`LAUNCHER', `opgen::BACKEND::KIND<NAME()_op<TYPE>>')m4_dnl
+m4_define(`CHOSEN', `IF(HAS_CHOICES, `opgen_choose_`'NAME()_`'INSTANCE', `LAUNCHER')')m4_dnl
+m4_define(`INSTANTIATION', `template opgen_status LAUNCHER`'(const opgen_plan *);
+')m4_dnl
+m4_define(`CHOOSER', `IF(HAS_CHOICES, `
+static opgen_status CHOSEN`'(const opgen_plan *opgen_given) {
+    static const opgen_choice opgen_values[] = {
+EACH(CASES, `       EACH(BINDINGS, `IF(HAS_VALUES, ` {opgen::i64(VALUE), SPELLING},')')
+')m4_dnl
+    };
+    static const opgen_launcher opgen_launchers[] = {
+EACH(CASES, `        LAUNCHER,
+')m4_dnl
+    };
+    return opgen_run_chosen(opgen_given, opgen_values, opgen_launchers, CASE_COUNT);
+}
+')')m4_dnl
 
 using opgen_body::PREFIX::NAME()_op;
 
-IF(IS_LAZY, `EACH(INSTANCES, `#if OPGEN_INSTANCE == INSTANCE
-extern "C" OPGEN_API const opgen_launcher opgen_lazy_launcher = opgen::BACKEND::KIND<NAME()_op<TYPE>>;
+IF(IS_PART, `EACH(CASES, `INSTANTIATION()')', `IF(IS_APART, `EACH(INSTANCES, `#if OPGEN_INSTANCE == INSTANCE
+CHOOSER()extern "C" OPGEN_API const opgen_launcher opgen_lazy_launcher = CHOSEN;
 #endif
-')', `EACH(INSTANCES, `template opgen_status opgen::BACKEND::KIND<NAME()_op<TYPE>>(const opgen_plan *);
-')
-extern "C" const opgen_launcher opgen_`'BACKEND()_`'STEM[] = {
-EACH(INSTANCES, `    opgen::BACKEND::KIND<NAME()_op<TYPE>>,
+')', `EACH(INSTANCES, `IF_ANY(AXES, `EACH(CASES, `IF(IS_IN_PARTS, `extern ')INSTANTIATION()')', `INSTANTIATION()')')m4_dnl
+EACH(INSTANCES, `CHOOSER()')
+extern "C" IF(IS_LAZY, `OPGEN_API ')const opgen_launcher opgen_`'BACKEND()_`'STEM[] = {
+EACH(INSTANCES, `    CHOSEN,
 ')m4_dnl
 };
-')m4_dnl
+')')m4_dnl

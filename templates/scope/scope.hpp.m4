@@ -1,13 +1,24 @@
 // What every body can see.
 #pragma once
+m4_define(`INCLUSION', `IF(IS_FOR_NVCC, `#ifdef __CUDACC__
+#include "$1"
+#endif
+', `#include "$1"
+')')m4_dnl
 
 TEMPLATE(`scope/shield')#include <opgen/kernel/scope.hpp>
-TEMPLATE(`scope/unshield')IF_ANY(HEADERS, `
+TEMPLATE(`scope/unshield')IF_ANY(GLOBAL_HEADERS, `
+TEMPLATE(`scope/plain-words')#ifndef OPGEN_EDITING
+#include <opgen/kernel/spaces.hpp>
+#pragma GCC visibility push(default)
+EACH(GLOBAL_HEADERS, `INCLUSION(HEADER)')m4_dnl
+#pragma GCC visibility pop
+#endif
+')IF_ANY(HEADERS, `
 TEMPLATE(`scope/plain-words')#ifdef OPGEN_EDITING // one of the headers, which then stands outside any namespace
 using namespace opgen_body;
 #else
-IF_ANY(OUTLINES, `EACH(HEADERS, `#include "OUTLINE"
-')
+IF_ANY(OUTLINES, `EACH(HEADERS, `INCLUSION(OUTLINE)')
 // The headers themselves must find their macros as they were.
 EACH(CHANGED_MACROS, `#ifdef OPGEN_SAVED_`'MACRO
 #undef OPGEN_SAVED_`'MACRO
@@ -15,11 +26,20 @@ EACH(CHANGED_MACROS, `#ifdef OPGEN_SAVED_`'MACRO
 #endif
 ')
 ')m4_dnl
+EACH(SHARED_NAMESPACES, `// Other files open this namespace at global scope, and two of one name would be ambiguous.
+#define NAME opgen_`'NAME
+')m4_dnl
 // In this namespace, the helpers of opgen hide the CUDA functions of the same names.
 namespace opgen_body::PREFIX()_included {
-EACH(HEADERS, `#include "HEADER"
+EACH(SHARED_NAMESPACES, `namespace NAME {}
 ')m4_dnl
+EACH(HEADERS, `INCLUSION(HEADER)')m4_dnl
 }
+EACH(SHARED_NAMESPACES, `#undef NAME
+namespace NAME {
+using namespace opgen_body::PREFIX()_included::opgen_`'NAME;
+}
+')m4_dnl
 
 using namespace opgen_body::PREFIX()_included;
 

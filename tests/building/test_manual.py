@@ -11,7 +11,7 @@ from support.paths import BUILD, INCLUDE, ROOT, opgen, run
 pytestmark = pytest.mark.toolchain
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENTRY = re.compile(r"^(MAP|REDUCE|SCAN|SCATTER|KERNEL)\(", re.M)
+ENTRY = re.compile(r"^(MAP|REDUCE|SCAN|SCATTER|KERNEL|INSTANCES)\(", re.M)
 BLOCKS = [
     (f"{page.name} {number}", "list" if ENTRY.search(code) else language, code)
     for page in PAGES
@@ -59,11 +59,13 @@ def test_entries_compile(code, tmp_path):
     (tmp_path / "ops.def").write_text(code + functor * ("KERNEL" in code))
     for name in ("apply.cuh", "kernels.cuh"):
         shutil.copy(ROOT / "examples/kernels.cuh", tmp_path / name)
-    opgen("ops.def", cwd=tmp_path)
-    flags = ["-std=c++17", "-I", INCLUDE]
-    run("c++", *flags, "-fsyntax-only", *tmp_path.glob("*.cpp"))
-    if "KERNEL" in code and shutil.which("nvcc"):
-        run("nvcc", *flags, "-ptx", "ops_apply_functor.cu", cwd=tmp_path)
+    folders = [f"-I{ROOT}/examples/{name}" for name in ("instances", "python")]
+    opgen(*folders, "ops.def", cwd=tmp_path)
+    flags = ["-std=c++17", "-I", INCLUDE, *folders]
+    run("c++", *flags, "-fsyntax-only", "-xc++", "ops.hpp", *tmp_path.glob("*.cpp"), cwd=tmp_path)
+    own = [*tmp_path.glob("ops_apply_functor.cu"), *tmp_path.glob("ops-instances-*.cu")]
+    if own and shutil.which("nvcc") and not is_excerpt(code):
+        run("nvcc", *flags, "-ptx", *own, cwd=tmp_path)
 
 
 @blocks("c")

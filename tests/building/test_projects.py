@@ -154,6 +154,9 @@ def test_a_project_builds_and_follows_its_lists(route, examples, tmp_path, reque
 
     build()
     assert run(folder / "build/app").stdout == "peak 20.0, with 1 in dsp\n"
+    if (projects / "own.def").exists():
+        assert run(folder / "build/caller").stdout == "float 64\nfloat 128\nint 64\nint 128\n"
+        assert "libopgen" not in run("readelf", "-d", folder / "build/caller").stdout
     assert ".o" not in build().replace(str(tmp_path), "")
 
     edit("filters.def", "here.", "here.\nMAP(mute, f23, (out T y), y = 0)")

@@ -38,6 +38,9 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
     put_first(monkeypatch, oldest("cuda") / "bin")
     text = f"""
         #include "{ROOT}/tests/lists/golden.def"
+        #include "{ROOT}/examples/projects/own.def"
+        #include "{ROOT}/examples/python/rows.def"
+        MAP(power, f32, (inout T x), each(int P, 2), gpu_only, x = __powf(x, P))
         MAP(narrow, bf16, (in T x, in f8e4m3 y, out f8e5m2 z), z = max(x, y) * opgen::normal_cdf(x))
         SCATTER(add_at, (f16, bf16), (target T sums, in i64 k, in T x),
                 at(k), load(x), combine(add))

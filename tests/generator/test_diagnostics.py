@@ -10,6 +10,8 @@ GOOD = "MAP(good, f32, (in T x, out T y), y = x)"
 FOLD = "r, f32, (in T x, out T y)"
 PAIR = "state(T p = 0, T q = 0)"
 FROM = 'from("list.def")'
+ONE = "a, f32, (out T y)"
+FLAGS = ", ".join(f"each(bool B{k}, false, true)" for k in range(15))
 
 # Each is one line of a list, with a part of the message that it must bring.
 MISTAKES = {
@@ -73,11 +75,40 @@ MISTAKES = {
     f"KERNEL(k3, i32, (T f(T)), {FROM}, only(good))": "'good' has no functor that fits 'f'",
     'KERNEL(k4, f32, (T f(T)), from("none.cuh"))': "cannot find 'none.cuh'",
     f"KERNEL(k5, f32, (T f(T)), {FROM}) MAP(k5_good, f32, (), ;)": "'k5' with 'good' and 'k5_good'",
-    f"KERNEL(k, f32, (T *x), {FROM})": "needs exactly one functor",
+    f"KERNEL(k, f32, (T f(T), T g(T)), {FROM})": "at most one functor",
+    f"KERNEL(k, f32, (T *x), {FROM}, only(good))": "'k' takes none",
+    f"KERNEL(k, f32, (T *x), {FROM}, each(int B, 1), calls(k<T>))": "nothing uses the axis 'B'",
     f"KERNEL(k, f32, (in T x, T f(T)), {FROM})": "have no roles",
     f"KERNEL(k, f32, (T f(T)), {FROM}, grid(1))": "needs block(...) too",
     f"KERNEL(k, f32, (T f(T), stream s), {FROM}, grid(1), block(1))": "a stream is for a host",
     "KERNEL(k, f32, (T f(T)), grid(1), block(1))": "needs from(...)",
+    f"MAP({ONE}, each(int P, 2, 1 + 1), y = P)": "each(...) lists '1 + 1' twice",
+    "MAP(a, f32, (out U y), each(U, FLOATS, float), y = 1)": "each(...) lists 'f32' twice",
+    f"MAP({ONE}, each(int P, 2), y = 1)": "nothing uses the axis 'P'",
+    f"MAP({ONE}, each(int P), y = P)": "takes an axis, and then its values",
+    f"MAP({ONE}, each(float P, 2), y = P)": "its type is an integer, bool or enum",
+    f"MAP({ONE}, each(int P, 2), each(int P, 3), y = P)": "two axes named 'P'",
+    f"MAP({ONE}, each(int y, 2), y = y)": "'y' names both an argument and an axis",
+    f"MAP({ONE}, each((U, V), (f32)), y = U(V(1)))": "expected 2 values in parentheses",
+    f"REDUCE({FOLD}, where(T == f32), combine(add))": "where(...) needs an each(...)",
+    f"MAP({ONE}, each(int POWER, 2), where(POWR), y = POWER)": "no listed value; did you mean",
+    f"MAP({ONE}, each(int P, 2), where(T == f64), y = P)": "'f64' is no axis and no listed value",
+    f"MAP({ONE}, each(int P, 2), where(P > 2), y = P)": "where(...) leaves no combination",
+    f"MAP({ONE}, each(int P, 2), where(T < P), y = P)": "'f32' is no number",
+    f"MAP({ONE}, each(int P, 0), where(1 / P), y = P)": "'/' overflows, or divides by zero",
+    f"MAP({ONE}, each(int P, 0), where(P ==), y = P)": "expected an integer or a name",
+    "MAP(good, f64, (in T x, out T y), each(int P, 2), y = P)": "'good' has other axes",
+    "MAP(good, f64, (in T x, out T y), gpu_only, y = x)": "gpu_only or none",
+    "MAP(a, f32, (out T y = 1), y = 1)": "only a scalar can have a default",
+    "MAP(a, i32, (out T y, T k = 0.5), y = k)": "the default of 'k' must be an integer",
+    f"INSTANCES(i, {FROM}, each(T, int, int), void f<T>())": "each(...) lists 'int' twice",
+    f"INSTANCES(i, {FROM}, each(T, int), void f<int>())": "nothing uses the axis 'T'",
+    f"INSTANCES(i, {FROM}, each(T, A), where(T != B), void f<T>())": "'B' is no axis",
+    f"INSTANCES(i, {FROM}, each(T, int))": "needs a declaration",
+    "INSTANCES(i, each(T, int), void f<T>())": "'i' needs from(...)",
+    f"INSTANCES(good, {FROM}, void f<int>())": "'good' is already a MAP",
+    f"INSTANCES(i, {FROM}, {FLAGS}, void f())": "32768 combinations before any where(...), and the",
+    'INCLUDE("list.def", globl)': "global",
     'INCLUDE("missing.h")': "cannot find 'missing.h'",
     "INCLUDE(missing.h)": "expected a file's name in quotes",
     "/// The next entry would vanish. \\": "ends in a backslash",
@@ -177,7 +208,37 @@ def test_a_sound_line_brings_no_warning(tmp_path, line):
     assert warnings_of(tmp_path, line) == ""
 
 
-@pytest.mark.parametrize("path", ["ops.def", "examples/examples.def", "tests/lists/probe.def"])
+TWO_FILES = 'INSTANCES(i, from("own.h"), each(T, int, float), void f<T>())'
+
+
+@pytest.mark.parametrize(
+    ("header", "line", "cause"),
+    [
+        ("__constant__ float g;", TWO_FILES, "'g', at own.h:1, would exist once in each of 2"),
+        ("namespace a { __device__ int n = 0; }", TWO_FILES, "'n', at own.h:1, would exist"),
+        ("__constant__ const float g = 1; __device__ int f(int);", TWO_FILES, None),
+        ("__constant__ float g;", TWO_FILES.replace(", float", ""), None),
+        ("inline int counter;", 'INCLUDE("own.h")', "'counter', at own.h:1, is another variable"),
+        ("inline int counter;", 'INCLUDE("own.h", global)', None),
+        ("inline constexpr int limit = 3; int f(int);", 'INCLUDE("own.h")', None),
+    ],
+)
+def test_a_variable_that_would_exist_twice_brings_a_warning(tmp_path, header, line, cause):
+    (tmp_path / "own.h").write_text(header)
+    said = warnings_of(tmp_path, line).replace(f"{tmp_path}/", "")
+    assert said.startswith("list.def:2: warning: ") and cause in said if cause else said == ""
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "ops.def",
+        "examples/examples.def",
+        "examples/mixed.def",
+        "examples/instances/instances.def",
+        "tests/lists/probe.def",
+    ],
+)
 def test_the_projects_own_lists_bring_no_warning(path):
     assert opgen("--check", ROOT / path).stderr == ""
 

@@ -40,8 +40,8 @@ def fuzz(folder, name, linked, seeds, runs, *options):
 
 
 def test_the_list_parser(tmp_path):
-    lists = [ROOT / "ops.def", *(ROOT / "tests/lists").glob("*.def")]
-    seeds = [part for path in lists for part in path.read_text().split("\n\n")]
+    lists = [ROOT / "ops.def", *ROOT.glob("tests/lists/*.def"), *ROOT.glob("examples/**/*.def")]
+    seeds = [part for path in sorted(lists) for part in path.read_text().split("\n\n")]
     seeds += [f'# 1 "a\\\\b\\303.def" 1\n{GOOD}\n{mistake}' for mistake in MISTAKES]
     seeds += [f'{GOOD}KERNEL(k, ALL, (const T *x, T f(T), stream s), from("fuzzer"), only(good))']
     left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]

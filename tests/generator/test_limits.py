@@ -24,6 +24,10 @@ def doubling(first):
     return f"#define A0 {first}\n{doubles}A60\n"
 
 
+def with_axes(clauses):
+    return f"MAP(a, f32, (out T y), {clauses} y = A0)"
+
+
 TOO_MUCH = {
     "it is larger than 16 MB": lambda: " " * (2**24 + 1),
     "expands to more than 16 MB": lambda: doubling("a_rather_long_word_" * 9),
@@ -32,6 +36,9 @@ TOO_MUCH = {
     "more than 1000000 tokens": lambda: ";" * 1_000_001,
     "at most 12000 entries": lambda: many(MAP, 12_001),
     "more than 50000 types": lambda: many(MAP.replace("f32", "ALL"), 3334),
+    "the limit is 20000": lambda: with_axes(many("each(int A{}, " + many("{}, ", 999) + "), ", 16)),
+    "at most 16 further axes": lambda: with_axes(many("each(int A{}, 1), ", 17)),
+    "at most 1000 terms": lambda: with_axes(f"each(int A0, 1), where({'!' * 99_999}A0), "),
     "at most 100 KERNEL entries": lambda: many(KERNEL, 101),
     "more than 12000 operators": lambda: many(KERNEL, 100) + many(MAP, 120),
     "brackets nest more than 256 deep": lambda: f"MAP(a, f32, (), {'(' * 9999}{')' * 9999})",

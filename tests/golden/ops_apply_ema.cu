@@ -13,11 +13,11 @@ template <class storage_t> struct apply_ema_op<storage_t, opgen::if_one_of<stora
     using T = opgen::gpu::cuda_t<storage_t>;
     using opgen_functor = ema_functor<T>;
 
-    // The template is either <class T, class F> or <class F>.
+    // The template takes T first, or does without it.
 #line 15 "golden.def"
-    template <class opgen_f> static auto opgen_find(int) -> decltype(&::apply<T, opgen_f>) { return &::apply<T, opgen_f>; }
+    template <class opgen_f> static auto opgen_find(int) -> decltype(&::apply<opgen::later_t<T, opgen_f>, opgen_f>) { return opgen::gpu::checked(&::apply<opgen::later_t<T, opgen_f>, opgen_f>, [](auto &&...opgen_values) { ::apply<opgen::later_t<T, opgen_f>, opgen_f><<<1, 1>>>(static_cast<decltype(opgen_values)>(opgen_values)...); }); }
 #line 15 "golden.def"
-    template <class opgen_f> static auto opgen_find(long) { return &::apply<opgen_f>; }
+    template <class opgen_f> static auto opgen_find(long) { return opgen::gpu::checked(&::apply<opgen_f>, [](auto &&...opgen_values) { ::apply<opgen_f><<<1, 1>>>(static_cast<decltype(opgen_values)>(opgen_values)...); }); }
 #line 22 "ops_apply_ema.cu"
 
     static opgen_status opgen_start(const opgen::gpu::given &opgen_given) {
@@ -33,8 +33,10 @@ template <class storage_t> struct apply_ema_op<storage_t, opgen::if_one_of<stora
 #line 15 "golden.def"
             opgen::gpu::extent(0)};
 #line 15 "golden.def"
-        return opgen::gpu::start(opgen_given.plan, opgen_how, opgen_find<opgen_functor>(0), scale, data, count, f);
-#line 38 "ops_apply_ema.cu"
+        const auto opgen_function = opgen_find<opgen_functor>(0); opgen::gpu::note_conversions(opgen::gpu::truncates(opgen_function, scale, data, count, f));
+#line 15 "golden.def"
+        return opgen::gpu::start(opgen_given.plan, opgen_how, opgen_function, scale, data, count, f);
+#line 40 "ops_apply_ema.cu"
     }
 };
 

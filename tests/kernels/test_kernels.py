@@ -2,6 +2,7 @@
 
 import ctypes as c
 import shutil
+import struct
 
 import numpy as np
 import pytest
@@ -12,7 +13,12 @@ from support.compare import assert_same
 from support.paths import BUILD, GENERATED, INCLUDE, ROOT, run, run_program
 from support.refusal import refused
 
-EXAMPLES = sorted(p.stem for p in (ROOT / "examples").iterdir() if p.suffix in (".cu", ".cpp"))
+EXAMPLES = sorted(
+    path.stem
+    for folder in ("examples", "examples/instances")
+    for path in (ROOT / folder).glob("*.c[up]*")
+    if "int main(" in path.read_text()
+)
 TERMS = {
     "pairwise_mul": np.multiply,
     "pairwise_absdiff": lambda x, y: np.abs(x - y),
@@ -87,6 +93,20 @@ def test_a_host_function_may_fail_in_any_way(gpu):
             op(gpu, x, way, 1)
     op(gpu, x, 0, 7)
     assert_same(x.read(), [7])
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("t", ["f16", "f32"])
+def test_the_kernels_of_one_source_file_share_its_constant(gpu, t):
+    speed, step = poisoned(gpu, t, 1), c.create_string_buffer(struct.pack("di4x", 0.5, 2))
+    probe["set_gravity"].typed(gpu, "f32", 9.8)
+    probe["fall_scaled"].typed(gpu, t, speed, c.addressof(step), 1.0, False)
+    assert_same(speed.read(), types.array(t, [9.8]))
+    assert probe.shared.probe_set_gravity(c.c_float(2)) == 0
+    probe["fall_scaled"](gpu, speed, c.cast(step, c.c_void_p), 3.0, 1)
+    assert_same(speed.read(), [-6])
+    with refused(VALUE_ERROR, "fall_scaled: 'step' is NULL"):
+        probe["fall_scaled"].typed(gpu, t, speed, None, 1.0, False)
 
 
 @pytest.mark.gpu

@@ -2,12 +2,13 @@
 
 import copy
 import runpy
+import shutil
 import sys
 
 import pytest
 from support.frameworks import require
 from support.package import environment, opgen, ops, output_of
-from support.paths import run
+from support.paths import ROOT, SKIPPED, run
 from support.release import each_version_of
 
 torch = pytest.importorskip("torch")
@@ -149,6 +150,21 @@ def test_batched_adamw_trains_as_pytorchs_does(device):
 def test_the_custom_op_example(tmp_path, examples):
     result = run(sys.executable, examples() / "custom_op.py", env=environment(tmp_path))
     assert result.stdout == "ok\n"
+
+
+@pytest.mark.toolchain
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+def test_the_example_of_a_kernel_of_ones_own(tmp_path):
+    command = [sys.executable, ROOT / "examples/python/own_kernel.py"]
+    result = run(*command, env=environment(tmp_path), check=False)
+    if result.returncode == SKIPPED:
+        pytest.skip(result.stdout.strip())
+    assert (result.returncode, result.stdout.count("correct")) == (0, 4), result.stderr
+    if not shutil.which("compute-sanitizer"):
+        pytest.skip("it passed, but there is no compute-sanitizer to run it under")
+    assert (
+        "SUMMARY: 0 errors" in run("compute-sanitizer", *command, env=environment(tmp_path)).stdout
+    )
 
 
 def train_in_one_process(script):

@@ -13,7 +13,7 @@ AUTO, CPU, CUDA = range(3)
 TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
 KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
-ROLES += ["pointer", "const pointer"]
+ROLES += ["pointer", "const pointer", "opaque"]
 TYPES = [None, *types.ALL]
 
 

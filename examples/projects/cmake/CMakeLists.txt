@@ -7,3 +7,7 @@ opgen_add_library(dsp ../dsp.def)
 opgen_add_library(stats ../stats.def STATIC)
 add_executable(app ../app.c)
 target_link_libraries(app dsp stats)
+
+opgen_add_library(own ../own.def)
+add_executable(caller ../caller.cpp)
+target_link_libraries(caller own_instances)

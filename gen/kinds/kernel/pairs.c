@@ -16,8 +16,10 @@ static bool fits(const Signature *offered, const Signature *wanted, Instance ins
 
 static Instances fitting_instances(const Entry *kernel, const Entry *partner) {
     Instances fitting = {0};
+    if (!partner->functor || partner->axes.count > 0)
+        return fitting;
     FOR_EACH (instance, kernel->instances)
-        if (partner->functor && has_instance(partner->instances, *instance) &&
+        if (has_instance(partner->instances, (Instance){instance->items, 1}) &&
             fits(&partner->functor->signature, &kernel->wanted, *instance))
             PUSH(fitting, *instance);
     return fitting;
@@ -28,7 +30,8 @@ static void add_members(Entry *pair, const char *functor_name) {
     FOR_EACH (held, pair->partner->functor->members) {
         Argument member = *held;
         member.name = format("%s_%s", functor_name, member.name);
-        while (find_argument(pair->origin, member.name) || find_argument(pair, member.name))
+        while (find_argument(pair->origin, member.name) || find_axis(pair->axes, member.name) ||
+               find_argument(pair, member.name))
             member.name = format("%s_", member.name);
         PUSH(pair->arguments, member);
     }
@@ -38,6 +41,7 @@ static bool add_pair(const Entry *kernel, const Entry *partner, Entries *pairs) 
     Entry pair = {.kind = kernel->kind,
                   .doc = kernel->doc,
                   .place = kernel->place,
+                  .axes = kernel->axes,
                   .instances = fitting_instances(kernel, partner),
                   .files = kernel->files,
                   .origin = kernel,
@@ -50,7 +54,7 @@ static bool add_pair(const Entry *kernel, const Entry *partner, Entries *pairs) 
             add_members(&pair, argument->name);
         else if (argument->role != ROLE_STREAM)
             PUSH(pair.arguments, *argument);
-    if (pair.arguments.count > MAX_ARGUMENTS)
+    if (passed_arguments(&pair).count > MAX_ARGUMENTS)
         error_at(kernel->place, "'%s' would have more than %d arguments", pair.name, MAX_ARGUMENTS);
     PUSH(*pairs, pair);
     return true;
@@ -125,8 +129,8 @@ static bool has_pair(const Entry *kernel, Instance instance, Operators all) {
 void warn_of_unused_types(const Entry *kernel, Operators all) {
     Strings unused = {0};
     FOR_EACH (instance, kernel->instances)
-        if (!has_pair(kernel, *instance, all))
-            PUSH(unused, instance_name(*instance, "_"));
+        if (is_crossed(kernel) && !has_pair(kernel, *instance, all))
+            push_if_new(&unused, types_name(*instance, "_"));
     if (unused.count > 0)
         warning_at(kernel->place, "'%s' gets no operator for %s: no functor fits '%s' there",
                    kernel->name, join(unused, ", "), wanted_functor(kernel));

@@ -8,7 +8,7 @@ static bool is_qualifier(const Token *token) {
     return is_one_of(token->text, "const __restrict__ __restrict restrict");
 }
 
-static bool c_type(Span span, Argument *argument) {
+static bool c_type(Span span, Argument *argument, const Entry *entry) {
     const Token *star = span.begin;
     while (star < span.end && !is(star, "*"))
         star++;
@@ -26,7 +26,7 @@ static bool c_type(Span span, Argument *argument) {
     argument->role = !is_pointer ? ROLE_SCALAR : is_const ? ROLE_CONST_POINTER : ROLE_POINTER;
     argument->type = &void_type;
     bool is_void = length_of(words) == 1 && is(words.begin, "void");
-    return (is_void && is_pointer) || parse_type(words, &argument->type);
+    return (is_void && is_pointer) || parse_type(words, entry->axes, &argument->type);
 }
 
 // `T a` is `T`.
@@ -40,9 +40,10 @@ static Span without_name(Span parameter) {
 }
 
 // T f(T, T)
-static bool functor_signature(Span result, Span parameters, Signature *signature) {
+static bool functor_signature(Span result, Span parameters, Entry *entry) {
+    Signature *signature = &entry->wanted;
     Argument returned = {.type = &void_type};
-    if (!(length_of(result) == 1 && is(result.begin, "void")) && !c_type(result, &returned))
+    if (!(length_of(result) == 1 && is(result.begin, "void")) && !c_type(result, &returned, entry))
         return false;
     if (returned.role == ROLE_POINTER || returned.role == ROLE_CONST_POINTER)
         return error_at(result.begin->place, "no functor returns a pointer");
@@ -50,14 +51,27 @@ static bool functor_signature(Span result, Span parameters, Signature *signature
     Spans spans = split_list(parameters);
     FOR_EACH (span, spans) {
         Argument parameter = {0};
-        if (!c_type(without_name(*span), &parameter))
+        if (!c_type(without_name(*span), &parameter, entry))
             return false;
         PUSH(signature->parameters, parameter);
     }
     return true;
 }
 
+// opaque(lib::Params) p
+static bool opaque_value(Span span, Argument *argument) {
+    const Token *name = span.end - 1;
+    if (!is_call((Span){span.begin, name}) || length_of(span) < 5)
+        return error_at(argument->place,
+                        "expected a type and a name, as in 'opaque(lib::Params) p'");
+    *argument = (Argument){name->text, argument->place, ROLE_OPAQUE, .type = &void_type,
+                           .spelt_type = inside((Span){span.begin + 1, name})};
+    return check_variable_name(name, "an argument");
+}
+
 bool parse_kernel_parameter(Span span, Argument *argument, Entry *entry) {
+    if (is(span.begin, "opaque") && is(span.begin + 1, "("))
+        return opaque_value(span, argument);
     const Token *after_name = span.begin;
     while (after_name < span.end && !is(after_name, "("))
         after_name++;
@@ -71,9 +85,9 @@ bool parse_kernel_parameter(Span span, Argument *argument, Entry *entry) {
         return false;
     if (after_name < span.end) {
         argument->role = ROLE_FUNCTOR;
-        return functor_signature(type, inside(parameters), &entry->wanted);
+        return functor_signature(type, inside(parameters), entry);
     }
     argument->role = ROLE_STREAM;
     return (length_of(type) == 1 && is_one_of(type.begin->text, "stream cudaStream_t")) ||
-           c_type(type, argument);
+           c_type(type, argument, entry);
 }

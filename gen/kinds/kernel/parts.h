@@ -12,6 +12,6 @@ void cross_with_functors(const Entry *kernel, Operators listed, Entries *pairs);
 void warn_of_unused_types(const Entry *kernel, Operators all);
 
 // describe.c
-void describe_pair(Record *record, const Operator *pair, const Library *library);
-void describe_pair_entry(Record *record, const Entry *pair);
+void describe_kernel(Record *record, const Operator *op);
+void describe_kernel_entry(Record *record, const Entry *entry);
 void describe_cpp_call(Record *record, TypedCall *call);

@@ -15,7 +15,7 @@ typedef struct opgen_operand {
         int64_t integer;
         uint64_t natural;
     };
-    int64_t size, stride; /* of a lookup or a target */
+    int64_t size, stride; /* of a lookup or a target. An opaque value has its bytes, or -1 */
 } opgen_operand;
 
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
@@ -44,7 +44,8 @@ typedef struct opgen_plan {
     const opgen_operand *operands;
     int64_t n;                  /* as a body sees it */
     const opgen_layout *layout; /* NULL where each array is n contiguous elements, or one result */
-    /* Of plans, from this one on. Above 1 only with OPGEN_SHARES_LAUNCHES and no layout. */
+    /* Of plans, from this one on. Above 1 only with OPGEN_SHARES_LAUNCHES and no layout. Zero asks
+     * a launcher that chooses only whether it could. */
     int count;
 } opgen_plan;
 
@@ -61,6 +62,16 @@ opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opg
 opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,
                                 const opgen_options *options, bool keeps_axes, int *instance,
                                 opgen_result *results);
+
+/* One value of a value axis. */
+typedef struct opgen_choice {
+    int64_t value;
+    const char *spelling;
+} opgen_choice;
+
+/* Runs the launcher whose row of `choices` has the plan's values, or refuses those. */
+opgen_status opgen_run_chosen(const opgen_plan *plan, const opgen_choice *choices,
+                              const opgen_launcher *launchers, int count);
 
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);

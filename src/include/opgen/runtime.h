@@ -67,6 +67,10 @@ struct opgen_op {
     opgen_status (*describe)(const opgen_op *op, const opgen_arg *args,
                              const opgen_options *options, bool keeps_axes, int *instance,
                              opgen_result *results);
+
+    const opgen_type *named_types; /* in each instance, what a call's `type` names. NULL is T */
+    const opgen_arg *defaults;     /* of each argument, all zero where it has none; or NULL */
+    int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {

@@ -46,6 +46,19 @@ static Slot *next_slot(Arguments *bound) {
     return slot;
 }
 
+// A copy of its bytes, as a tensor on the host.
+static bool bind_opaque(const opgen_op *op, int arg, PyObject *value, Slot *slot) {
+    if (!PyObject_CheckBuffer(value))
+        return refuse_type(op, arg, "bytes, or a buffer such as a ctypes structure", value);
+    slot->capsule = PyBytes_FromObject(value);
+    if (!slot->capsule)
+        return false;
+    slot->length = PyBytes_Size(slot->capsule);
+    slot->tensor = (DLTensor){
+        PyBytes_AsString(slot->capsule), {kDLCPU, 0}, 1, {kDLUInt, 8, 1}, .shape = &slot->length};
+    return true;
+}
+
 static bool bind_value(Arguments *bound, int arg, PyObject *value) {
     opgen_extent extent = opgen_extent_of(bound->op, arg);
     opgen_arg *packed = &bound->args[bound->used];
@@ -54,10 +67,12 @@ static bool bind_value(Arguments *bound, int arg, PyObject *value) {
         *packed = value ? opgen_arg_pointer(NULL) : (opgen_arg){0};
         return true;
     }
-    if (extent == OPGEN_EXTENT_NONE)
+    bool is_opaque = bound->op->args[arg].role == OPGEN_OPAQUE;
+    if (extent == OPGEN_EXTENT_NONE && !is_opaque)
         return bind_number(bound->op, arg, value, packed);
     *packed = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);
-    return bind_array(bound, arg, value, slot);
+    return is_opaque ? bind_opaque(bound->op, arg, value, slot)
+                     : bind_array(bound, arg, value, slot);
 }
 
 static bool bind_item(Arguments *bound, int arg, PyObject *list, Py_ssize_t at) {

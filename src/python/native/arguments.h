@@ -7,6 +7,7 @@
 typedef struct {
     DLTensor tensor;
     PyObject *array, *capsule; // they keep the tensor alive; either may be NULL
+    int64_t length;            // of an opaque value
 } Slot;
 
 // Start with the first three members, and the rest zero.

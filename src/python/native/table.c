@@ -25,11 +25,19 @@ PyObject *read_types(PyObject *module, PyObject *nothing) {
     return tuple_of(read_type, opgen_types, OPGEN_COUNT_OF(opgen_types));
 }
 
+static PyObject *read_default(const opgen_op *op, int arg) {
+    const opgen_arg *own = OPGEN_HAS(op, defaults) && op->defaults ? &op->defaults[arg] : NULL;
+    if (!own || !own->kind)
+        return Py_NewRef(Py_None);
+    return own->kind == OPGEN_ARG_INT ? PyLong_FromLongLong(own->value.integer)
+                                      : PyFloat_FromDouble(own->value.real);
+}
+
 static PyObject *read_argument(const void *source, int arg) {
     const opgen_op *op = source;
     const struct opgen_role_info *role = &opgen_roles[op->args[arg].role];
-    return Py_BuildValue("ssNi", op->args[arg].name, role->name, PyBool_FromLong(role->is_written),
-                         opgen_extent_of(op, arg));
+    return Py_BuildValue("ssNiN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written),
+                         opgen_extent_of(op, arg), read_default(op, arg));
 }
 
 static PyObject *read_number(const void *row, int column) {

@@ -67,7 +67,8 @@ class _Build:
         manifest = read_manifest(arguments, toolchain.cc)
         generate(["-o", folder / "gen", *arguments], toolchain.cc)
         self.flags = manifest["flag"]
-        self.texts = {name: (folder / "gen" / name).read_bytes() for name in manifest["output"]}
+        names = [name for name in manifest["output"] if name not in manifest["instances"]]
+        self.texts = {name: (folder / "gen" / name).read_bytes() for name in names}
 
     def compile_all(self, title: str) -> Path:
         for _ in range(2):  # the second finds nothing to do, unless a header was edited meanwhile

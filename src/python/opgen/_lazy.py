@@ -12,6 +12,10 @@ from ._table import TYPES, Entry
 from ._toolchain import LIBRARY, Toolchain
 
 
+def _address_in(library: Path, symbol: str) -> int:
+    return ctypes.addressof(ctypes.c_void_p.in_dll(ctypes.CDLL(str(library)), symbol))
+
+
 @dataclass(frozen=True)
 class Recipe:
     """The list as it was built. It lies beside the library, so that any process can go on."""
@@ -24,17 +28,29 @@ class Recipe:
     fingerprints: dict[str, str]
     progress: bool
 
-    def compiled(self, entry: Entry, instance: int, on_gpu: bool) -> Path:
+    def launcher(self, entry: Entry, instance: int, on_gpu: bool) -> int:
+        """Returns the address of a pointer to it."""
         source = f"{self.prefix}_{entry.name}{'.cu' if on_gpu else '.cpp'}"
-        t = TYPES[entry.types[instance]]
+        where = ", ".join(self.toolchain.gpus) if on_gpu else "the CPU"
+        if source in self.texts:
+            title = f"opgen: {entry.name} of {TYPES[entry.types[instance]]} for {where}"
+            return _address_in(self._compiled(source, instance, title), "opgen_lazy_launcher")
+        # The KERNELs of a .cu file share its variables, and so are compiled together.
+        table = f"opgen_gpu_{self.prefix}_{entry.name}"
+        source = next(
+            name
+            for name, text in self.texts.items()
+            if name.endswith(".cu") and f" {table}[]".encode() in text
+        )
+        library = self._compiled(source, 0, f"opgen: {source} for {where}")
+        return _address_in(library, table) + instance * ctypes.sizeof(ctypes.c_void_p)
+
+    def _compiled(self, source: str, instance: int, title: str) -> Path:
         folder = self.folder / "instances" / f"{source}.{instance}.{self.fingerprints[source]}"
         finished = folder / "instance.so"
         with workplace(folder) as lock:
             if not finished.exists():
-                where = ", ".join(self.toolchain.gpus) if on_gpu else "the CPU"
-                self._compile(
-                    folder, lock, source, instance, f"opgen: {entry.name} of {t} for {where}"
-                )
+                self._compile(folder, lock, source, instance, title)
                 (folder / LIBRARY).rename(finished)
         return finished
 
@@ -71,5 +87,4 @@ def launcher_for(address: int, instance: int, on_gpu: bool) -> int:
     if address not in _operators:
         raise BuildError("this lazy library has been moved from its cache; call opgen.build again")
     recipe, entry = _operators[address]
-    library = ctypes.CDLL(str(recipe.compiled(entry, instance, on_gpu)))
-    return ctypes.addressof(ctypes.c_void_p.in_dll(library, "opgen_lazy_launcher"))
+    return recipe.launcher(entry, instance, on_gpu)

@@ -55,4 +55,6 @@ def run_ninja(folder: Path, lock: int, steps: str, title: str) -> bool:
     if ninja.returncode != 0:
         errors = dict.fromkeys(line for line in log if re.search(r": (fatal )?error\b", line))
         raise BuildError("".join(errors or log).strip(), "".join(log))
+    warnings = dict.fromkeys(line for line in log if re.search(r": warning\b", line))
+    print("".join(warnings), end="", file=sys.stderr)
     return worked

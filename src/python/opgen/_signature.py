@@ -2,6 +2,7 @@
 
 import keyword
 from collections.abc import Callable
+from itertools import dropwhile
 from typing import Any
 
 from ._native import run
@@ -52,14 +53,43 @@ def _type_of(argument: Argument, entry: Entry) -> str:
 
 
 def _docstring(entry: Entry) -> str:
-    lines = [f"{entry.kind}, where T is {', '.join(TYPES[t] for t in entry.types)}:"]
+    lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(TYPES[t] for t in entry.types))}:"]
     lines += [f"    {a.name}: {a.role} {_type_of(a, entry)}" for a in entry.arguments]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 
+class _Required:
+    """The default of a parameter that has none, and follows one that has."""
+
+    def __repr__(self) -> str:
+        return "<required>"
+
+
+def _need(value: Any, operator: str, name: str) -> Any:
+    if isinstance(value, _Required):
+        raise TypeError(f"{operator}() missing 1 required argument: '{name}'")
+    return value
+
+
+def _defaults(entry: Entry) -> tuple[Any, ...]:
+    """Of the last parameters, from the first that has one."""
+    own = dropwhile(lambda value: value is None, (argument.default for argument in entry.given))
+    return tuple(_Required() if value is None else value for value in own)
+
+
+def _values(entry: Entry, names: list[str]) -> list[str]:
+    defaults = dict(zip(reversed(names), reversed(_defaults(entry)), strict=False))
+    return [
+        f"opgen_need({name}, {entry.name!r}, {name!r})"
+        if isinstance(defaults.get(name), _Required)
+        else name
+        for name in names
+    ]
+
+
 def _body(operator: Operator, names: list[str], keywords: list[str]) -> str:
     """A call with `out` and no other option goes straight to C, which saves it a tenth."""
-    given = "".join(f"{name}, " for name in names)
+    given = "".join(f"{name}, " for name in _values(operator.entry, names))
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
     general = f"opgen_call(({given}){passed})"
     if not operator.has_one_out or "shape" in keywords:
@@ -77,8 +107,10 @@ def make_function(entry: Entry, module: str) -> Function:
     call = operator.call_with if set(keywords) - {"out"} else operator.call
     body = _body(operator, names, list(keywords))
     # torch.compile imports the module of a function's globals, so those must be real.
-    source = f"lambda opgen_call, opgen_run: lambda {', '.join(declared)}: {body}"
-    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), globals())(call, run)
+    source = f"lambda opgen_call, opgen_run, opgen_need: lambda {', '.join(declared)}: {body}"
+    maker = eval(compile(source, f"<{entry.name}>", "eval"), globals())
+    function: Function = maker(call, run, _need)
+    function.__defaults__ = _defaults(entry) or None
     function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)
     function.__doc__ = _docstring(entry)

@@ -28,6 +28,7 @@ class Argument(NamedTuple):
     role: str
     is_written: bool
     extent: int
+    default: int | float | None
     types: tuple[int, ...]  # in each instance
 
 

@@ -116,7 +116,7 @@ class Toolchain:
         return [str(self.nvcc), "-ccbin", os.environ.get("NVCC_CCBIN") or [*programs][-1]]
 
     def _linker(self) -> list[str]:
-        script = "--version-script=opgen/share/opgen/exports.map"
+        script = "--version-script=opgen/share/opgen/exports-c.map"
         if not self.nvcc:
             return [*shlex.split(self.cxx), "-shared", f"-Wl,{script}"]
         # NVIDIA's Python packages put their libraries in lib, and nvcc looks in lib64.

@@ -22,6 +22,23 @@ struct given {
     template <class S> cuda_t<S> *pointer(int at) const {
         return static_cast<cuda_t<S> *>(const_cast<void *>(plan.operands[at].data));
     }
+    template <class X> opgen_status check_opaque(int at) const {
+        static_assert(std::is_trivially_copyable_v<X>,
+                      "an opaque value must be trivially copyable");
+        const opgen_operand &operand = plan.operands[at];
+        const char *name = plan.op->args[at].name;
+        if (operand.size >= 0 && operand.size != sizeof(X))
+            return opgen_fail(OPGEN_ERROR_VALUE, "%s: '%s' has %lld bytes, and its type has %zu",
+                              plan.op->name, name, (long long)operand.size, sizeof(X));
+        return operand.data
+                   ? OPGEN_OK
+                   : opgen_fail(OPGEN_ERROR_VALUE, "%s: '%s' is NULL", plan.op->name, name);
+    }
+    // The caller's bytes need not be aligned, nor need X have a default constructor.
+    template <class X> X opaque(int at) const {
+        alignas(X) char bytes[sizeof(X)];
+        return *static_cast<X *>(memcpy(bytes, plan.operands[at].data, sizeof bytes));
+    }
     cudaStream_t stream() const { return cudaStream_t(opgen_queue_device(plan.queue)->stream); }
 };
 
@@ -44,6 +61,32 @@ struct configuration {
 };
 
 struct host_function {};
+
+template <class X, class = void> constexpr bool is_real = false;
+template <class X>
+constexpr bool is_real<X, std::void_t<compute_t<X>>> = std::is_floating_point_v<compute_t<X>>;
+
+// Returns the function, once the compiler has looked at a call of it.
+template <class Result, class... Parameter, class Call>
+auto checked(Result (*function)(Parameter...), [[maybe_unused]] Call call) {
+    static_assert(std::is_void_v<decltype(call(std::declval<Parameter>()...))>);
+    return function;
+}
+
+// Whether a float meets an integer parameter, which suggests that the two are in different orders.
+template <class Result, class... Parameter, class... Value>
+auto truncates(Result (*)(Parameter...), const Value &...) {
+    if constexpr (sizeof...(Parameter) == sizeof...(Value))
+        return std::bool_constant<(
+            (std::is_integral_v<std::decay_t<Parameter>> && is_real<Value>) || ...)>();
+    else
+        return std::false_type();
+}
+
+inline void note_conversions(std::false_type) {}
+[[deprecated(
+    "the KERNEL entry passes a float to an integer parameter of its template")]] inline void
+note_conversions(std::true_type) {}
 
 // A template may take an `int` where its entry says i64, but not lose the value.
 template <class Parameter, class Value> bool keeps_value([[maybe_unused]] const Value &value) {
@@ -112,7 +155,7 @@ opgen_status call(const opgen_plan &plan, const configuration &how, void (*funct
     if (const opgen_status status =
             how.shared.x ? allow_shared(plan, function, how.shared.x) : OPGEN_OK)
         return status;
-    void *addresses[] = {&values...};
+    void *addresses[] = {&values..., nullptr}; // which is never empty
     return status_of(plan, cudaLaunchKernel(reinterpret_cast<const void *>(function),
                                             how.grid.size(), how.block.size(), addresses,
                                             size_t(how.shared.x), given{plan}.stream()));

@@ -104,7 +104,10 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
                                     nullptr,
                                     &launcher,
                                     extents,
-                                    nullptr};
+                                    nullptr,
+                                    nullptr,
+                                    nullptr,
+                                    0};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }

@@ -10,6 +10,7 @@
 #ifdef __CUDACC__
 #define OPGEN_FN __host__ __device__ inline
 #define OPGEN_INLINE __host__ __device__ __forceinline__
+#define OPGEN_ON_DEVICE __device__ __forceinline__
 #else
 #define OPGEN_FN inline
 #define OPGEN_INLINE inline __attribute__((always_inline))

@@ -16,11 +16,21 @@ constexpr bool is_one_of = (std::is_same_v<canonical_t<S>, Listed> || ...);
 
 template <class S, class... Listed> using if_one_of = std::enable_if_t<is_one_of<S, Listed...>>;
 
+template <class... Listed> struct set_of : Listed... {};
+template <class X, class Set> using if_among = std::enable_if_t<std::is_base_of_v<X, Set>>;
+
+// X, but only once `Later` is known. Until then the compiler passes no judgement on its uses.
+template <class X, class Later> using later_t = std::conditional_t<sizeof(Later *) != 0, X, void>;
+
 template <class S> struct unlisted_type {
-    static_assert(!std::is_same_v<S, S>, "the operator's entry does not list this type");
+    static_assert(!std::is_same_v<S, S>,
+                  "the operator's entry does not list this type or combination");
 };
 
-template <class T> using literal_t = std::conditional_t<std::is_same_v<T, float>, float, double>;
+template <class... T>
+using literal_t =
+    std::conditional_t<(std::is_same_v<T, float> || ...) && !(std::is_same_v<T, double> || ...),
+                       float, double>;
 
 } // namespace opgen
 

@@ -1,0 +1,86 @@
+#include "describe_table.h"
+
+#include "model/kind.h"
+#include "spelling.h"
+
+const char *type_row(const Entry *entry, Instance instance) {
+    Strings constants = {0};
+    Arguments arguments = passed_arguments(entry);
+    PUSH(constants, bound(&axis_t, instance)->constant);
+    FOR_EACH (argument, arguments)
+        PUSH(constants, bound(argument->type, instance)->constant);
+    return join(constants, ", ");
+}
+
+// Whether the types of the arrays that a call is given, which leaves out an `out`, tell this one.
+static bool is_settled(const Type *axis, const Operator *op, Instances typed) {
+    Map seen = {0};
+    FOR_EACH (instance, typed) {
+        Text given = {0};
+        FOR_EACH (argument, entry_for(op, *instance)->arguments)
+            if (argument->extent != OPGEN_EXTENT_NONE && argument->role != ROLE_OUT)
+                append_format(&given, "%s ", bound(argument->type, *instance)->name);
+        const Type *own = bound(axis, *instance), *earlier = map_get(&seen, string_of(given));
+        if (earlier && earlier != own)
+            return false;
+        map_put(&seen, string_of(given), (void *)own);
+    }
+    return true;
+}
+
+// A call can name one type: the first that is open. Returns nothing if that is T, or if none is.
+static Strings named_types(const Operator *op, Instances typed) {
+    Strings constants = {0};
+    Axes axes = first_entry(op)->axes;
+    if (axes.count == 0 || !is_settled(&axis_t, op, typed))
+        return constants;
+    FOR_EACH (axis, axes)
+        if (constants.count == 0 && !has_values(*axis) && !is_settled((*axis)->type, op, typed))
+            FOR_EACH (instance, typed)
+                PUSH(constants, bound((*axis)->type, *instance)->constant);
+    return constants;
+}
+
+static void describe_defaults(Record *record, Arguments arguments) {
+    RecordList defaults = set_list(record, "DEFAULTS");
+    FOR_EACH (argument, arguments) {
+        if (!argument->fallback)
+            continue;
+        Record own = new_record(&defaults);
+        set_text(&own, "NUMBER", format("%d", (int)(argument - arguments.items)));
+        set_flag(&own, "IS_INTEGER", argument->fallback->is_number);
+        set_text(&own, "DEFAULT", default_in_c(argument->fallback));
+        add_record(&defaults, own);
+    }
+}
+
+#define NAMED(constant) [constant] = #constant
+static const char *const extent_constants[] = {
+    NAMED(OPGEN_EXTENT_NONE),  NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
+    NAMED(OPGEN_EXTENT_WHOLE), NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
+};
+
+void describe_table_row(Record *record, const Operator *op, Instances typed) {
+    const Entry *first = first_entry(op);
+    Arguments arguments = passed_arguments(first);
+    Strings roles = {0}, extents = {0};
+    FOR_EACH (argument, arguments) {
+        PUSH(extents, extent_constants[argument->extent]);
+        PUSH(roles, format("{\"%s\", %s}", argument->name, role_info[argument->role].constant));
+    }
+    set_strings(record, "EXTENTS", "EXTENT", extents);
+    set_strings(record, "ROLES", "ROLE", roles);
+    set_strings(record, "NAMED_TYPES", "TYPE", named_types(op, typed));
+    describe_defaults(record, arguments);
+    set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
+    set_text(record, "CHOICE_COUNT", format("%d", arguments.count - first->arguments.count));
+    set_flag(record, "HAS_CHOICES", arguments.count > first->arguments.count);
+    set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
+    bool uses_position = false, is_ordered = false;
+    FOR_EACH (entry, op->entries) {
+        uses_position |= needs_implicit(entry, "i");
+        is_ordered |= has_clause(entry, CLAUSE_ORDERED);
+    }
+    set_flag(record, "USES_POSITION", uses_position);
+    set_flag(record, "IS_ORDERED", is_ordered);
+}

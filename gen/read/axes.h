@@ -1,0 +1,16 @@
+// `each` and `where`: an entry's further axes, and the combinations that it keeps.
+#pragma once
+
+#include "model/entry.h"
+
+// What stands within the parentheses of each such clause.
+typedef struct {
+    Spans each, where;
+} AxisClauses;
+
+// Whether it is one of the two, which is then added.
+bool take_axis_clause(Span clause, AxisClauses *clauses);
+
+// Crosses the entry's instances with the axes. With `are_spelt` their types are any of C++'s, and
+// otherwise opgen's. Reports its own errors.
+bool cross_with_axes(Entry *entry, AxisClauses clauses, bool are_spelt);

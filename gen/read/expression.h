@@ -1,0 +1,19 @@
+// C's integer expressions, as `where` holds them. Besides numbers, they compare names.
+#pragma once
+
+#include "model/instance.h"
+
+// The words that an expression may use: axes, and the values that are listed for those.
+typedef struct {
+    Axes axes;
+    LIST(const Value *) values;
+} Vocabulary;
+
+typedef struct Expression Expression;
+
+// Both report their own errors. The first then returns NULL.
+const Expression *parse_expression(Span words, const Vocabulary *vocabulary);
+bool evaluate(const Expression *expression, Instance instance, int64_t *result);
+
+// Whether the words are an expression of numbers alone. It reports nothing.
+bool is_constant(Span words, int64_t *result);

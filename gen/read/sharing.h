@@ -1,0 +1,6 @@
+// Variables in the user's headers that would exist twice, where the user expects one.
+#pragma once
+
+#include "model/library.h"
+
+void warn_of_copied_variables(const Library *library);
