@@ -1,6 +1,6 @@
 """What building costs, on two cores and for sm_90, in a fresh copy of this checkout.
 
-usage: python bench/build_cost.py [SECTION...], of demo, lazy, generator and shipped
+usage: python bench/build_cost.py [SECTION...], of demo, lazy, generator, instances and shipped
 """
 
 import importlib.util
@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import opgen
-from opgen import _lazy
+from opgen import _generator, _lazy
 
 ROOT = Path(__file__).resolve().parents[1]
 LINE = "MAP(leaky{0}, FLOATS, (in T x, out T y, T slope), y = x < {0} ? slope * x : x)\n"
@@ -107,6 +107,30 @@ def generator() -> None:
         report(f"the generator alone, on {count} entries", f"{seconds_of(work):.1f} s")
 
 
+def instances() -> None:
+    """The example's three functors, from a list and by hand. The two take turns."""
+    folder, functors = Path("examples/instances"), ("Add", "Sub", "Mix")
+    Path("blend.def").write_text(
+        f'INSTANCES(blend, from("blend.cu"), each(F, {", ".join(functors)}),'
+        " void blend<F>(float, float *, F))"
+    )
+    lines = [f"template void blend<{name}>(float, float *, {name});\n" for name in functors]
+    Path("hand.cu").write_text((folder / "blend.cu").read_text() + "".join(lines))
+    nvcc = partial(shell, "nvcc", "-arch=sm_90", f"-I{folder}", "-c")
+
+    def from_the_list() -> None:
+        shell(_generator.GENERATOR, "-o", "blend", f"-I{folder}", "blend.def")
+        nvcc("blend/ops-instances-blend.cu", "-o", "listed.o")
+
+    rounds = [
+        (seconds_of(from_the_list), seconds_of(partial(nvcc, "hand.cu"))) for _ in range(ROUNDS)
+    ]
+    own, other = map(statistics.median, zip(*rounds, strict=True))
+    report("INSTANCES, generated and compiled", f"{own / other:.0%} of {other:.2f} s", "120%")
+    own, other = (Path(name).stat().st_size for name in ("listed.o", "hand.o"))
+    report("  its object", f"{own / other:.0%} of {other / 1e3:.1f} kB", "120% of by hand")
+
+
 def report_kinds(build: Path) -> None:
     """Each object's time is from Ninja's log, and so includes its waiting for a core."""
     log = (line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:])
@@ -139,7 +163,7 @@ def main(chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns("build", "build-*", ".*")
         os.chdir(shutil.copytree(ROOT, Path(folder, "opgen"), ignore=ignored))
-        for section in (demo, lazy, generator, shipped):
+        for section in (demo, lazy, generator, instances, shipped):
             if not chosen or section.__name__ in chosen:
                 section()
 

@@ -1,5 +1,4 @@
-// Class templates, crossed with pairs of types. Those are in the signature, so find() takes them
-// so.
+// Class templates, crossed with pairs of types. The signature has those, so they go in find's <>.
 #include "shared.hpp"
 
 #include <own_distance.hpp>

@@ -73,8 +73,8 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_strings(record, "NAMED_TYPES", "TYPE", named_types(op, typed));
     describe_defaults(record, arguments);
     set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
-    set_text(record, "CHOICE_COUNT", format("%d", arguments.count - first->arguments.count));
-    set_flag(record, "HAS_CHOICES", arguments.count > first->arguments.count);
+    set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));
+    set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
     bool uses_position = false, is_ordered = false;
     FOR_EACH (entry, op->entries) {

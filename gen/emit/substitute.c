@@ -38,13 +38,25 @@ const char *substitute_for(const Binding *binding, Instance instance) {
                                                  : format("opgen_as<%s>{%s}", declared, text);
 }
 
+// As in `auto f() -> T`, where it only looks like a member.
+static bool is_trailing_type(Span code, const Token *use, const Axis *axis) {
+    return !has_values(axis) && use - code.begin > 2 && is(use - 1, ">") && is(use - 2, "-") &&
+           is_one_of(use[-3].text, ") const noexcept mutable");
+}
+
+static bool names_axis(Span code, const Token *token, const Axis *axis) {
+    return is(token, axis->name) && (next_unqualified(code, token, axis->name) == token ||
+                                     is_trailing_type(code, token, axis));
+}
+
 Span with_values(Span code, Instance instance) {
     Token *tokens = copy_of(code);
     FOR_EACH (binding, instance) {
-        const char *name = binding->axis->name, *text = NULL;
-        for (const Token *use = code.begin; (use = next_unqualified(code, use, name)) < code.end;
-             use++)
-            tokens[use - code.begin].text = text = text ? text : substitute_for(binding, instance);
+        const char *text = NULL;
+        for (const Token *use = code.begin; use < code.end; use++)
+            if (names_axis(code, use, binding->axis))
+                tokens[use - code.begin].text = text =
+                    text ? text : substitute_for(binding, instance);
     }
     return (Span){tokens, tokens + length_of(code)};
 }

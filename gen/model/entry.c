@@ -56,8 +56,15 @@ Arguments arguments_with(const Entry *entry, RoleSet roles) {
     return found;
 }
 
+int count_value_axes(const Entry *entry) {
+    int count = 0;
+    FOR_EACH (axis, entry->axes)
+        count += has_values(*axis);
+    return count;
+}
+
 Arguments passed_arguments(const Entry *entry) {
-    Arguments all = arguments_with(entry, ~0U);
+    Arguments all = arguments_with(entry, ~ONLY(ROLE_STREAM));
     FOR_EACH (axis, entry->axes)
         if (has_values(*axis))
             PUSH(all,

@@ -116,8 +116,9 @@ const Argument *first_argument(const Entry *entry, RoleSet roles);
 Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
+int count_value_axes(const Entry *entry);
 
-// What a caller passes: the arguments, and then a scalar for each value axis.
+// What a caller passes: the arguments but a stream, and then a scalar for each value axis.
 Arguments passed_arguments(const Entry *entry);
 
 // Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.

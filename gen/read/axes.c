@@ -131,7 +131,7 @@ static bool parse_each(Span contents, Entry *entry, Each *each) {
     FOR_EACH (head, heads)
         if (!add_axis(*head, entry, each))
             return false;
-    bool takes_sets = !is_tuple && is_of_elements(each->axes.items[0]);
+    bool takes_sets = !is_tuple && each->axes.count == 1 && is_of_elements(each->axes.items[0]);
     for (const Span *field = fields.items + 1; field < fields.items + fields.count; field++)
         if (takes_sets ? !add_type_set(*field, each)
                        : !add_tuple(members_of(*field, is_tuple), field->begin->place, each))

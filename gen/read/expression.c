@@ -64,13 +64,14 @@ static bool accept(Parser *parser, const char *sign) {
 static const Value *number_at(const Token *token) {
     Value value = {.is_number = true, .number = is(token, "true")};
     if (token->kind == TOKEN_NUMBER) {
-        Text digits = {0};
+        Text kept = {0};
         for (const char *c = token->text; *c; c++)
-            append_bytes(&digits, c, *c != '\'');
-        bool is_binary = starts_with(digits.data, "0b") || starts_with(digits.data, "0B");
+            append_bytes(&kept, c, *c != '\'');
+        const char *digits = string_of(kept);
+        bool is_binary = starts_with(digits, "0b") || starts_with(digits, "0B");
         char *suffix;
         errno = 0;
-        value.number = strtoll(digits.data + (is_binary ? 2 : 0), &suffix, is_binary ? 2 : 0);
+        value.number = strtoll(digits + (is_binary ? 2 : 0), &suffix, is_binary ? 2 : 0);
         if (errno || suffix[strspn(suffix, "uUlL")])
             return NULL;
     } else if (!is_one_of(token->text, "true false")) {
@@ -209,19 +210,23 @@ static bool are_equal(Evaluator *evaluator, const Expression *left, const Expres
     return a.is_number || b.is_number ? a.number == b.number : equal(a.key, b.key);
 }
 
+static bool shift(bool is_left, int64_t a, int bits, int64_t *result) {
+    *result = a >> bits;
+    return !is_left || !__builtin_mul_overflow(a, (int64_t)1 << bits, result);
+}
+
 // Returns false where C leaves the result undefined.
 static bool calculate(const char *sign, int64_t a, int64_t b, int64_t *result) {
     if (is_one_of(sign, "/ %") && (b == 0 || (b == -1 && a == INT64_MIN)))
         return false;
-    if (is_one_of(sign, "<< >>") && (b < 0 || b > 62))
-        return false;
-    if (is_one_of(sign, "* <<"))
-        return !__builtin_mul_overflow(a, *sign == '*' ? b : (int64_t)1 << b, result);
+    if (is_one_of(sign, "<< >>"))
+        return b >= 0 && b < 63 && shift(*sign == '<', a, (int)b, result);
+    if (*sign == '*')
+        return !__builtin_mul_overflow(a, b, result);
     if (is_one_of(sign, "+ -"))
         return *sign == '+' ? !__builtin_add_overflow(a, b, result)
                             : !__builtin_sub_overflow(a, b, result);
-    *result = equal(sign, ">>")   ? a >> b
-              : equal(sign, "<=") ? a <= b
+    *result = equal(sign, "<=")   ? a <= b
               : equal(sign, ">=") ? a >= b
               : *sign == '<'      ? a < b
               : *sign == '>'      ? a > b

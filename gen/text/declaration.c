@@ -62,8 +62,8 @@ Declaration read_declaration(Span code) {
     while (brace < code.end && !is(brace, "{"))
         brace = skip_angled(code, brace);
     Declaration declaration = {.head = {code.begin, brace}, .body = {brace, code.end}};
+    bool has_class_key = is_one_of(code.begin->text, "struct class union");
     find_function(&declaration);
-    declaration.is_class =
-        !declaration.name.begin && is_one_of(code.begin->text, "struct class union");
+    declaration.is_class = has_class_key && length_of(declaration.name) == 0;
     return declaration;
 }

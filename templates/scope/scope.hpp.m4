@@ -14,6 +14,12 @@ TEMPLATE(`scope/plain-words')#ifndef OPGEN_EDITING
 EACH(GLOBAL_HEADERS, `INCLUSION(HEADER)')m4_dnl
 #pragma GCC visibility pop
 #endif
+
+// They may open a namespace of this name, which a body must be able to name.
+namespace PREFIX {}
+namespace opgen_body::PREFIX {
+namespace PREFIX = ::PREFIX;
+}
 ')IF_ANY(HEADERS, `
 TEMPLATE(`scope/plain-words')#ifdef OPGEN_EDITING // one of the headers, which then stands outside any namespace
 using namespace opgen_body;

@@ -55,6 +55,7 @@ TEMPLATES = """
     template <class T, int D> struct Tile { int size() const; };
     template <class T, Side S> int side(const T);
     template <class T> int width();
+    template <class T> T same(T x) { return x; }
     }
 """
 DEFINITIONS = """
@@ -67,6 +68,7 @@ ENTRIES = """
     INSTANCES(tile, OWN, each(T, short), each(int D, 2, 3), struct lib::Tile<T, D>)
     INSTANCES(side, OWN, each(T, char *, lib::Pair<int, float>),
               each(lib::Side S, lib::Side::left, lib::Side::right), int lib::side<T, S>(const T))
+    INSTANCES(same, OWN, each(T, char), auto lib::same(T) -> T)
     INSTANCES(width, OWN, each(T, char), int lib::width<T>() { return 1; })
     INSTANCES(width, OWN, each(T, unsigned long), int lib::width<T>() { return sizeof(T); })
 """
@@ -117,8 +119,8 @@ FROM = 'from("own.cuh")'
 )
 def test_an_entry_that_contradicts_its_template_is_blamed(tmp_path, entry, said):
     generate(tmp_path, entry, own_cuh=OWN)
-    result = run("nvcc", *FLAGS, "-ptx", *tmp_path.glob("*.cu"), cwd=tmp_path, check=False)
-    assert re.search(rf"^ops\.def\(2\): {said}", result.stderr, re.M), result.stderr
+    result = run("nvcc", *FLAGS, "-c", *tmp_path.glob("*.cu"), cwd=tmp_path, check=False)
+    assert re.search(rf"^ops\.def[(:]2\b\S* {said}", result.stderr, re.M), result.stderr
 
 
 def output_of(folder):

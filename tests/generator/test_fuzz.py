@@ -44,6 +44,7 @@ def test_the_list_parser(tmp_path):
     seeds = [part for path in sorted(lists) for part in path.read_text().split("\n\n")]
     seeds += [f'# 1 "a\\\\b\\303.def" 1\n{GOOD}\n{mistake}' for mistake in MISTAKES]
     seeds += [f'{GOOD}KERNEL(k, ALL, (const T *x, T f(T), stream s), from("fuzzer"), only(good))']
+    seeds += ['KERNEL(k, f32, (stream s, opaque(P) p, U *y), from("fuzzer"), each(U, ALL))']
     left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]
     left_out += ["home", "compile_commands"]
     encoded = [seed.encode() for seed in seeds]

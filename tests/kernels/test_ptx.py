@@ -41,11 +41,13 @@ def test_the_widest_array_moves_16_bytes_at_a_time(name):
 
 
 def test_a_fold_down_columns_loads_whole_words():
-    """Its threads are neighbours in a row, which need not be aligned to more."""
+    """Its threads are neighbours in a row, which need not be aligned to more. Where its width is
+    odd, a row of 16-bit elements is not even aligned to that."""
     own = {kernel: ptx for kernel, ptx in kernels("var").items() if "reduce_columns" in kernel}
     assert len(own) == 4
     for kernel, ptx in own.items():
-        assert set(re.findall(r"\tld\.global\.[a-z](\d+)", ptx)) in ({"32"}, {"64"}), kernel
+        wanted = {"16", "32"} if "narrow" in kernel else {"64"} if "<double" in kernel else {"32"}
+        assert set(re.findall(r"\tld\.global\.[a-z](\d+)", ptx)) == wanted, kernel
 
 
 @pytest.mark.parametrize("name", OPERATORS)

@@ -5,8 +5,9 @@ extern "C" int probe_set_gravity(float value) {
     return cudaMemcpyToSymbol(gravity, &value, sizeof value);
 }
 
-void set_gravity(float value) {
-    probe_set_gravity(value);
+cudaError_t set_gravity(cudaStream_t stream, float value) {
+    return cudaMemcpyToSymbolAsync(gravity, &value, sizeof value, 0, cudaMemcpyHostToDevice,
+                                   stream);
 }
 
 namespace probe {

@@ -81,6 +81,7 @@ bool parse_kernel_parameter(Span span, Argument *argument, Entry *entry) {
     const Token *name = after_name - 1;
     Span type = {span.begin, name};
     argument->name = name->text;
+    argument->type = &void_type;
     if (!check_variable_name(name, "an argument"))
         return false;
     if (after_name < span.end) {

@@ -1,6 +1,5 @@
 /* For files that launch a __global__ instance from another file. From CUDA 12.8, nvcc warns of that
- * unless it has an option which Meson cannot hand to one compiler alone. The launch links anyway.
- */
+ * unless it has an option which Meson cannot hand to one compiler alone. The launch still links. */
 #pragma once
 
 #if defined __NVCC__ && defined __CUDACC__ &&                                                      \

@@ -58,8 +58,7 @@ enum {
     OPGEN_PIECES_A_THREAD = 8,
     OPGEN_FEWEST_ROW_LANES = 4,
 
-    /* REDUCE down columns. Shorter ones go through boxes, as do rows of fewer bytes that lie apart.
-     */
+    /* REDUCE down columns. Shorter ones go through boxes, as do narrower rows that lie apart. */
     OPGEN_SHORTEST_COLUMN = 32,
     OPGEN_SHORTEST_COLUMN_OF_A_SHORT_CALL = 14,
     OPGEN_SHORTEST_COLUMN_RUN = 64,
