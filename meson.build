@@ -96,7 +96,7 @@ dependencies = {}
 foreach name, files : generated
   libraries += {name: library(name, files['sources'],
     c_args: rules['c'],
-    cpp_args: rules['cpp'] + cpu_speed_args + files['args'],
+    cpp_args: rules['cpp'] + cpu_speed_args + files['args'] + cuda_headers,
     cuda_args: rules['gencode'] + rules['cuda'] + files['args'],
     include_directories: runtime_includes,
     implicit_include_directories: false,

@@ -21,10 +21,13 @@ runtime_sources = files(
 
 # Of CUDA it needs only cuda.h. nvcc knows where that is, and a wheel takes it from NVIDIA's.
 runtime_args = []
+cuda_headers = []
 if has_cuda
   nvcc = meson.get_compiler('cuda').cmd_array()
   including = run_command(nvcc, '-E', '-x', 'c', '-include', 'cuda.h', '/dev/null', check: true)
-  runtime_args += ['-isystem', including.stdout().split('/cuda.h"')[0].split('"')[-1]]
+  cuda_folder = including.stdout().split('/cuda.h"')[0].split('"')[-1]
+  cuda_headers = ['-isystem', cuda_folder] # which the user's headers may include, under g++ too
+  runtime_args += cuda_headers
 elif is_wheel
   find_header = [python, files('python/find_header.py')]
   cuda_h = run_command(find_header, 'nvidia-cuda-runtime', 'cuda.h', check: true)

@@ -17,7 +17,7 @@ foreach name, files : generated
   )
   dependencies += {name + '_instances': declare_dependency(
     sources: files['headers'],
-    compile_args: files['args'] + list_flags + ['-include', header_dir / 'opgen/callers.h'],
+    compile_args: [files['args'], list_flags, cuda_headers, '-include', header_dir / 'opgen/callers.h'],
     include_directories: runtime_includes,
     link_with: built,
     link_args: cuda_runtime_args,

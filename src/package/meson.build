@@ -16,7 +16,7 @@ pkgconfig.generate(
   name: 'opgen-build',
   description: 'What the sources that opgen writes are compiled and linked with',
   requires: 'opgen',
-  extra_cflags: rules['cpp'],
+  extra_cflags: rules['cpp'] + (has_cuda ? ['-I' + cuda_folder] : []),
   libraries: ['-L${libdir}', '-lopgen-plan', '-Wl,--version-script=${datadir}/opgen/exports.map'],
   unescaped_variables: {
     'datadir': '${prefix}' / dirs['data'],
@@ -37,6 +37,7 @@ foreach name : wanted
       name: name + '_instances',
       description: 'Templates instantiated by opgen',
       requires: generated[name]['shares_instances'] ? name : [],
+      extra_cflags: '-I' + cuda_folder,
       libraries: ['-L${libdir}', f'-l@name@_instances', static_needs],
       unescaped_variables: {'cuda_flags': ' '.join(linking_args)},
     )

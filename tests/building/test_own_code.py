@@ -1,10 +1,12 @@
 """C++ that a project already has: its templates, and the headers that it shares with a list."""
 
+import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
-from support.paths import BUILD, INCLUDE, ROOT, opgen, run
+from support.paths import BUILD, INCLUDE, ROOT, built_with_cuda, opgen, run
 from support.project import Project
 
 pytestmark = pytest.mark.toolchain
@@ -171,3 +173,12 @@ def test_a_namespace_that_a_header_and_a_kernel_both_open_is_one(tmp_path):
     )
     run("nvcc", *FLAGS, "-ptx", "ops_each_gain.cu", cwd=tmp_path)
     assert f", {0x40800000};" in (tmp_path / "ops_each_gain.ptx").read_text()  # 4, as a float
+
+
+@pytest.mark.skipif(not built_with_cuda(), reason="built without CUDA")
+def test_a_caller_that_gxx_compiles_is_told_where_cudas_headers_are():
+    """It may well find them unaided, which proves nothing."""
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    command = next(own["command"] for own in commands if own["file"].endswith("/blend.cpp"))
+    folders = re.findall(r"-isystem ?(\S+)", command)
+    assert any(Path(folder, "cuda_runtime.h").exists() for folder in [*folders, "/usr/include"])
