@@ -59,6 +59,12 @@ def test_enumerators_tuples_defaults_and_literals(tmp_path, lazy):
     assert ops.total(np.ones(1, "e")).dtype == np.float64
 
 
+def test_a_kernel_with_no_array_is_placed_by_like():
+    assert str(inspect.signature(probe.set_gravity)) == "(value, *, like=None)"
+    with pytest.raises(RuntimeError, match="set_gravity: it runs only on a GPU"):
+        probe.set_gravity(1, like=X)
+
+
 class Step(ctypes.Structure):
     _fields_ = [("seconds", ctypes.c_double), ("count", ctypes.c_int)]
 

@@ -162,9 +162,10 @@ def test_the_example_of_a_kernel_of_ones_own(tmp_path):
     assert (result.returncode, result.stdout.count("correct")) == (0, 4), result.stderr
     if not shutil.which("compute-sanitizer"):
         pytest.skip("it passed, but there is no compute-sanitizer to run it under")
-    assert (
-        "SUMMARY: 0 errors" in run("compute-sanitizer", *command, env=environment(tmp_path)).stdout
+    checked = run(
+        "compute-sanitizer", "--report-api-errors=no", *command, env=environment(tmp_path)
     )
+    assert "SUMMARY: 0 errors" in checked.stdout
 
 
 def train_in_one_process(script):

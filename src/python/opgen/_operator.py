@@ -61,7 +61,7 @@ class Operator:
         if axis is None and dtype is None and not placing:
             return self.call(given, out, None, bool(keepdims))
         shape = self._integers("shape", placing.get("shape"))
-        if placing and (shape is None) == (out is None):
+        if "shape" in placing and (shape is None) == (out is None):
             wanted = "either out= or shape=" if self.outs else "shape="
             raise TypeError(f"{self.entry.name}: it has no input array, so give it {wanted}")
         if shape and min(shape) < 0:

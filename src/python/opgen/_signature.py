@@ -31,7 +31,7 @@ def _keywords(entry: Entry) -> dict[str, bool | None]:
         "keepdims": any(out.extent == Extent.ROW for out in entry.outs),
         "dtype": not _arrays_settle_the_type(entry),
         "shape": has_no_input,
-        "like": has_no_input,
+        "like": has_no_input or all(a.extent == Extent.NONE for a in entry.given),
     }
     return {name: False if name == "keepdims" else None for name in applies if applies[name]}
 
