@@ -54,7 +54,7 @@ def test_enumerators_tuples_defaults_and_literals(tmp_path, lazy):
     assert ops.step(np.zeros(1, "q"), M=-4) == -(2**40)
     with pytest.raises(ValueError, match=r"ops::Mode::down \(-4\), ops::Mode::up \(1\)"):
         ops.step(np.zeros(1, "q"), M=0)
-    assert ops.tenth(np.ones(1, "f"), dtype="f8").tolist() == [0.1]
+    assert ops.tenth(np.ones(1, "f"), dtype="f64").tolist() == [0.1]
     assert ops.total(np.full(2, 200, "B")).tolist() == [200, 400]
     assert ops.total(np.ones(1, "e")).dtype == np.float64
 
