@@ -19,7 +19,7 @@ from . import peers, report, shapes
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
-BYTES_A_WORKER = 10 << 30
+BYTES_A_WORKER = 20 << 30  # one that checks a large row against f64 holds over 18 GiB
 DRAWN, WORST = 150, 30
 
 
