@@ -225,5 +225,6 @@ def test_the_runtimes_own_interface():
     assert run_program("tests/runtime") == "ok\n"
 
 
+@pytest.mark.large
 def test_the_demo_checks_itself():
     assert "correct" in run_program("examples/demo")
