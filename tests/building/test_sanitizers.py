@@ -29,8 +29,6 @@ def test_the_cpu_side_under_asan_and_ubsan():
     run("meson", "compile", "-C", folder, "test-programs")
     environment = {
         "OPGEN_BUILD": str(folder),
-        # The CPU has one kernel for all the variants, each of which draws layouts of its own.
-        "OPGEN_TEST_ROUNDS": "20",
         "LD_PRELOAD": run("cc", "-print-file-name=libasan.so").stdout.strip(),
         # Python never frees its own memory. The C programs that it starts are checked for leaks.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",

@@ -225,6 +225,5 @@ def test_the_runtimes_own_interface():
     assert run_program("tests/runtime") == "ok\n"
 
 
-@pytest.mark.large
 def test_the_demo_checks_itself():
     assert "correct" in run_program("examples/demo")
