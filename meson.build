@@ -45,6 +45,7 @@ lists += not is_shipped_list ? {} : {
   'my': 'examples/examples.def',
   'train': 'examples/demo.def',
   'mixed': 'examples/mixed.def',
+  'model': 'examples/model.def',
   'own': 'examples/instances/instances.def',
 }
 lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}

@@ -32,6 +32,11 @@ generator_sources = files(
   'kinds/kinds.c',
   'kinds/map.c',
   'kinds/reduce.c',
+  'kinds/row.c',
+  'kinds/row/collectives.c',
+  'kinds/row/describe.c',
+  'kinds/row/flow.c',
+  'kinds/row/passes.c',
   'kinds/rules.c',
   'kinds/scan.c',
   'kinds/scatter.c',
@@ -64,6 +69,7 @@ generator_sources = files(
   'text/preprocess.c',
   'text/scan.c',
   'text/scopes.c',
+  'text/statements.c',
   'text/survey.c',
   'text/token.c',
 )
@@ -75,10 +81,12 @@ foreach dir : is_wheel ? [] : from_bin.keys()
 endforeach
 template_dir = meson.project_source_root() / 'templates'
 header_dir = meson.project_source_root() / 'src/include'
+list_dir = meson.project_source_root() / 'src/lists'
 generator_args = [
   '-D_XOPEN_SOURCE=700',
   '-DOPGEN_VERSION="@0@"'.format(meson.project_version()),
   '-DOPGEN_TEMPLATES="@0@/opgen/templates"'.format(from_bin['data']),
+  '-DOPGEN_LISTS="@0@/opgen/lists"'.format(from_bin['data']),
   '-DOPGEN_HEADERS="@0@"'.format(from_bin['include']),
   '-I' + meson.current_source_dir(),
   '-I' + header_dir,
@@ -92,7 +100,7 @@ opgen = executable('opgen', generator_sources,
   install: with_tools and not meson.is_cross_build(),
   install_dir: dirs['bin'],
 )
-foreach name, folder : {'templates': template_dir, 'headers': header_dir}
+foreach name, folder : {'templates': template_dir, 'headers': header_dir, 'lists': list_dir}
   run_command('ln', '-sfn', folder, meson.current_build_dir() / name, check: true)
 endforeach
 

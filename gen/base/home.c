@@ -27,8 +27,15 @@ const char *template_folder(void) {
     return folder_with("library.m4", "templates", OPGEN_TEMPLATES);
 }
 
-const char *include_folder(void) {
-    const char *folder = folder_with("opgen.h", "headers", OPGEN_HEADERS);
+static const char *without_links(const char *folder) {
     char real[PATH_MAX];
     return realpath(folder, real) ? format("%s", real) : folder;
+}
+
+const char *include_folder(void) {
+    return without_links(folder_with("opgen.h", "headers", OPGEN_HEADERS));
+}
+
+const char *installed_lists_folder(void) {
+    return without_links(folder_with("transformer.def", "lists", OPGEN_LISTS));
 }

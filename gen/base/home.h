@@ -3,3 +3,4 @@
 
 const char *template_folder(void);
 const char *include_folder(void);
+const char *installed_lists_folder(void);

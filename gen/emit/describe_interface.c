@@ -91,25 +91,35 @@ static void add_parameter(TypedCall *call, const Argument *argument, Instance in
     }
 }
 
+// Of the parameters with which it ends.
+static Strings count_names(TypedCall *call) {
+    unsigned traits = call->entry->kind->row->traits;
+    Strings names = {0};
+    if (traits & OPGEN_MAPS_ROWS)
+        PUSH(names, free_name(call, "rows"));
+    if (!(traits & OPGEN_IS_OPAQUE))
+        PUSH(names, free_name(call, "n"));
+    return names;
+}
+
 static void describe_typed_call(Record *record, const Entry *entry, Instance instance) {
     TypedCall call = {.entry = entry};
     const char *queue = free_name(&call, "q");
-    bool has_count = !(entry->kind->row->traits & OPGEN_IS_OPAQUE);
-    const char *count = has_count ? free_name(&call, "n") : "0";
+    Strings counts = count_names(&call);
     Arguments arguments = passed_arguments(entry);
     FOR_EACH (argument, arguments)
         add_parameter(&call, argument, instance);
     if (entry->kind->describe_call)
         entry->kind->describe_call(record, &call);
-    if (has_count)
-        PUSH(call.parameters, format("int64_t %s", count));
+    FOR_EACH (name, counts)
+        PUSH(call.parameters, format("int64_t %s", *name));
     set_text(record, "PARAMETERS",
              format("opgen_queue *%s%s%s", queue, call.parameters.count ? ", " : "",
                     join(call.parameters, ", ")));
     // C has no empty arrays.
     set_text(record, "OPERANDS", call.operands.count ? join(call.operands, ", ") : "{.data = 0}");
     set_text(record, "QUEUE", queue);
-    set_text(record, "COUNT", count);
+    set_text(record, "COUNT", counts.count ? join(counts, ", ") : "0");
 }
 
 // Those that differ only in their values share a typed call, which chooses among them.

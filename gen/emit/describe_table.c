@@ -57,7 +57,7 @@ static void describe_defaults(Record *record, Arguments arguments) {
 #define NAMED(constant) [constant] = #constant
 static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_NONE),  NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
-    NAMED(OPGEN_EXTENT_WHOLE), NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
+    NAMED(OPGEN_EXTENT_WHOLE), NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN), NAMED(OPGEN_EXTENT_COLUMN),
 };
 
 void describe_table_row(Record *record, const Operator *op, Instances typed) {
@@ -76,11 +76,13 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));
     set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
-    bool uses_position = false, is_ordered = false;
+    bool uses_position = false, is_ordered = false, uses_row_index = false;
     FOR_EACH (entry, op->entries) {
-        uses_position |= needs_implicit(entry, "i");
-        is_ordered |= has_clause(entry, CLAUSE_ORDERED);
+        uses_position |= needs_implicit(entry, "i") || entry->folds_by_position;
+        is_ordered |= has_clause(entry, CLAUSE_ORDERED) || entry->folds_in_order;
+        uses_row_index |= entry->uses_row_index;
     }
     set_flag(record, "USES_POSITION", uses_position);
     set_flag(record, "IS_ORDERED", is_ordered);
+    set_flag(record, "USES_ROW_INDEX", uses_row_index);
 }

@@ -4,10 +4,10 @@
 #include "spelling.h"
 #include "text/scopes.h"
 
-const Group all_arguments = {"arguments", ~0U, true, true};
-const Group inputs = {"inputs", ONLY(ROLE_IN), true, false};
-const Group outputs = {"outputs", WRITTEN_ROLES, false, false};
-const Group constants = {"constants", CONSTANT_ROLES, false, true};
+const Group all_arguments = {"arguments", ~0U, .has_position = true, .has_count = true};
+const Group inputs = {"inputs", ONLY(ROLE_IN), .has_position = true};
+const Group outputs = {"outputs", .roles = WRITTEN_ROLES};
+const Group constants = {"constants", CONSTANT_ROLES, .has_count = true};
 
 // A group's member, or a function's parameter.
 typedef struct {
@@ -23,7 +23,7 @@ static void add_members(Members *members, const Entry *entry, const Group *group
     FOR_EACH (argument, entry->arguments) {
         const RoleInfo *role = &role_info[argument->role];
         int index = (int)(argument - entry->arguments.items);
-        if (group->roles & ONLY(argument->role))
+        if (group->roles & ONLY(argument->role) && (!group->extent || group->extent == argument->extent))
             PUSH(*members,
                  ((Member){argument->name, role->name, argument->type, index, role->is_written}));
     }

@@ -11,12 +11,13 @@ typedef struct {
     const char *name;
     RoleSet roles;
     bool has_position, has_count;
+    opgen_extent extent; // if only those of one belong
 } Group;
 
 extern const Group all_arguments, inputs, outputs, constants;
 
 typedef struct {
-    const Group *items[4]; // up to a NULL
+    const Group *items[7]; // up to a NULL
 } Groups;
 
 void describe_groups(Record *record, const Entry *entry, Groups groups);

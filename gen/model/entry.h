@@ -83,6 +83,13 @@ typedef struct {
     Arguments members; // the scalars that it holds
 } Functor;
 
+// A call such as row_sum(x), by which a body folds its row.
+typedef struct {
+    Span call;
+    int pass;                       // over the row: it needs the results of earlier ones alone
+    const struct Operator *reduction; // of a row_fold
+} Collective;
+
 typedef struct Entry {
     const struct Kind *kind; // NULL for INSTANCES, which makes no operator
     const char *name;
@@ -104,6 +111,8 @@ typedef struct Entry {
     Signature wanted;    // of the functor that it takes
     LIST(Field) fields;  // of its accumulator
     const char *builtin; // as in combine(add)
+    LIST(Collective) collectives; // in the order in which their calls end
+    bool folds_by_position, folds_in_order, uses_row_index;
 
     // An entry that opgen has made stands for one of the list's, crossed with another.
     const struct Entry *origin, *partner;

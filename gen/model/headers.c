@@ -1,6 +1,7 @@
 #include "headers.h"
 
 #include "base/diagnostic.h"
+#include "text/survey.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -96,6 +97,19 @@ OwnHeaders headers_of_bodies(const Library *library) {
     FOR_EACH (header, library->headers)
         add_own_headers(library, header->file, &all);
     return all;
+}
+
+HeaderWords words_of_headers(OwnHeaders headers) {
+    HeaderWords taken = {0};
+    FOR_EACH (header, headers) {
+        FOR_EACH (directive, header->directives)
+            if (equal(directive->name, "define"))
+                map_put(&taken.macros, directive->operands.begin->text, header);
+        Strings words = outermost_words(read_code(header->file));
+        FOR_EACH (word, words)
+            map_put(&taken.declared, *word, header);
+    }
+    return taken;
 }
 
 // What opgen's headers include, directly or by way of the system's.

@@ -30,6 +30,13 @@ void add_own_headers(const Library *library, const char *file, OwnHeaders *heade
 // Those of every INCLUDE, and what they include.
 OwnHeaders headers_of_bodies(const Library *library);
 
+// What those headers have taken for themselves: each word, to anything but NULL.
+typedef struct HeaderWords {
+    Map macros, declared;
+} HeaderWords;
+
+HeaderWords words_of_headers(OwnHeaders headers);
+
 // The list's folder, if it belongs on the include path, or else NULL.
 const char *list_folder(const Library *library);
 

@@ -3,6 +3,7 @@
 
 #include "library.h"
 
+struct HeaderWords;
 struct Record;
 struct TypedCall;
 
@@ -23,6 +24,8 @@ typedef struct Kind {
     // Where an entry that takes a functor is no operator itself: adds the entries that it makes.
     void (*cross)(const Entry *entry, Operators listed, Entries *made);
     bool (*uses_axis)(const Entry *entry, const Axis *axis); // other than by naming it
+    // Checks and completes what depends on the rest of the list.
+    bool (*link)(Entry *entry, Operators all, const struct HeaderWords *taken);
     void (*warn)(const Entry *entry, Operators all);
     void (*describe_operator)(struct Record *record, const Operator *op);
     void (*describe_call)(struct Record *record, struct TypedCall *call);

@@ -5,7 +5,7 @@
 #include "text/directives.h"
 
 // The entries that share a name. They agree in kind, axes and roles, so the first speaks for those.
-typedef struct {
+typedef struct Operator {
     const char *name;
     const char *cpp_name;
     Instances instances;

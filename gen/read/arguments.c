@@ -24,9 +24,24 @@ static bool role(Span *words, Argument *argument) {
         words->begin++;
         return true;
     }
-    if (length_of(*words) > 1 && !names_a_type(first->text) && names_a_type(first[1].text))
+    if (length_of(*words) > 1 && !names_a_type(first->text) && !is_one_of(first->text, "row column") && names_a_type(first[1].text))
         return error_at(first->place, "unknown role '%s'%s", first->text,
                         suggestion(first->text, role_words()));
+    return true;
+}
+
+// Likewise `row` or `column`. With no type after it, the word is the name of a type axis.
+static bool extent(Span *words, Argument *argument, const Entry *entry) {
+    const Token *word = words->begin;
+    if (length_of(*words) < 2 || !is_one_of(word->text, "row column"))
+        return true;
+    if (argument->role != ROLE_IN && argument->role != ROLE_OUT)
+        return error_at(word->place, "only 'in' or 'out' can stand before '%s'", word->text);
+    if (!(entry->kind->row->traits & OPGEN_MAPS_ROWS))
+        return error_at(word->place, "a %s has no '%s %s' arguments", kind_name(entry),
+                        role_info[argument->role].name, word->text);
+    argument->extent = is(word, "row") ? OPGEN_EXTENT_ROW : OPGEN_EXTENT_COLUMN;
+    words->begin++;
     return true;
 }
 
@@ -43,7 +58,7 @@ static bool array_or_scalar(Span written, Argument *argument, const Entry *entry
     const Token *name = span.end - 1;
     Span words = {span.begin, name};
     argument->name = name->text;
-    if (length_of(words) > 0 && !role(&words, argument))
+    if (length_of(words) > 0 && !(role(&words, argument) && extent(&words, argument, entry)))
         return false;
     if (length_of(words) == 0)
         return error_at(name->place, "an argument needs a type and a name, and here is only '%s'",
@@ -117,8 +132,8 @@ static bool add_argument(Span whole, Entry *entry) {
         return error_at(argument.place, "'%s' names both an argument and an axis", argument.name);
     if (span.end < whole.end && !read_default((Span){span.end + 1, whole.end}, &argument, entry))
         return false;
-    argument.extent =
-        argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
+    if (!argument.extent)
+        argument.extent = argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
     PUSH(entry->arguments, argument);
     return true;
 }

@@ -15,7 +15,8 @@ static bool same_roles(const Entry *a, const Entry *b) {
     if (a->arguments.count != b->arguments.count)
         return false;
     for (int at = 0; at < a->arguments.count; at++)
-        if (a->arguments.items[at].role != b->arguments.items[at].role)
+        if (a->arguments.items[at].role != b->arguments.items[at].role ||
+            a->arguments.items[at].extent != b->arguments.items[at].extent)
             return false;
     return true;
 }

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "model/headers.h"
+#include "model/kind.h"
 #include "model/units.h"
 #include "operators.h"
 #include "parse.h"
@@ -34,6 +35,13 @@ static void add_header(Library *library, Header header) {
         add_own_headers(library, header.file, &library->included);
 }
 
+static void link_entries(Operators operators, HeaderWords taken) {
+    FOR_EACH (op, operators)
+        FOR_EACH (entry, op->entries)
+            if (entry->kind->link)
+                entry->kind->link(entry, operators, &taken);
+}
+
 Library read_library(Preprocessed text, Library library) {
     int earlier_errors = error_count();
     Lexed lexed = lex(text.code);
@@ -53,6 +61,7 @@ Library read_library(Preprocessed text, Library library) {
     FOR_EACH (header, read)
         push_if_new(&library.inputs, header->file);
     make_operators(syntax.entries, &library);
+    link_entries(library.operators, words_of_headers(read));
     if (error_count() > earlier_errors)
         return library;
     library.units = make_units(&library);

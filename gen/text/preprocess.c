@@ -2,6 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/diagnostic.h"
+#include "base/home.h"
 #include "base/process.h"
 #include "marker.h"
 #include "token.h"
@@ -30,6 +31,7 @@ static Strings command_for(const char *path, Strings flags, const char *mode) {
         PUSH(command, format("-D%s=%s", *keyword, *keyword));
     FOR_EACH (flag, flags)
         PUSH(command, *flag);
+    PUSH(command, format("-I%s", installed_lists_folder())); // last, so that the user's files win
     // It would be an option, a file of options, or one of the preprocessor's own <files>.
     PUSH(command, strchr("-@<", path[0]) ? format("./%s", path) : path);
     return command;

@@ -94,6 +94,10 @@ static const Token *declaration_at(Span code, const Token *name) {
     return is_declarator ? name : binding_of(code, name);
 }
 
+bool is_declared_at(Span code, const Token *name) {
+    return declaration_at(code, name) != NULL;
+}
+
 const Token *next_unqualified(Span code, const Token *from, const char *name) {
     while (from < code.end && (!is(from, name) || is_member(code, from)))
         from++;

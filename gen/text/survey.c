@@ -92,6 +92,18 @@ Strings namespaces_of(Span code) {
     return names;
 }
 
+Strings outermost_words(Span code) {
+    Strings words = {0};
+    int depth = 0;
+    for (const Token *token = code.begin; token < code.end; token++) {
+        depth += is_opener(token) - is_closer(token);
+        bool stands_alone = depth == 1 && token > code.begin && is(token - 1, "(") && is(token + 1, ")");
+        if (token->kind == TOKEN_WORD && (depth == 0 || stands_alone))
+            PUSH(words, token->text);
+    }
+    return words;
+}
+
 bool has_device_code(Span code) {
     for (const Token *token = code.begin; token < code.end; token++) {
         bool is_for_both =

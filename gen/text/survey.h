@@ -10,6 +10,9 @@ const Token *first_host_variable(Span code); // at namespace scope, or static in
 // The namespaces that it opens at the top level.
 Strings namespaces_of(Span code);
 
+// The words that it may declare at the top level, if only by way of a macro: `DEFINE(word)`.
+Strings outermost_words(Span code);
+
 // Whether it has a kernel, or a function or a variable that the host lacks.
 bool has_device_code(Span code);
 

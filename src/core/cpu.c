@@ -41,6 +41,24 @@ static opgen_status cpu_set_stream(opgen_queue *queue, const char *action, void 
                   : OPGEN_OK;
 }
 
+static opgen_status cpu_lend(opgen_queue *queue, const char *name, size_t bytes,
+                             opgen_borrower work, const void *context) {
+    if (bytes > queue->cpu_scratch.bytes) {
+        void *larger = malloc(bytes);
+        if (!larger)
+            return opgen_fail(OPGEN_ERROR_MEMORY, "%s: out of memory for %zu bytes of scratch",
+                              name, bytes);
+        free(queue->cpu_scratch.memory);
+        queue->cpu_scratch.memory = larger;
+        queue->cpu_scratch.bytes = bytes;
+    }
+    return work(context, queue->cpu_scratch.memory);
+}
+
+static opgen_status cpu_close(opgen_queue *queue) {
+    return cpu_free(queue, queue->cpu_scratch.memory);
+}
+
 static void read_cpu_name(char *name, size_t size) {
     snprintf(name, size, "CPU");
     FILE *file = fopen("/proc/cpuinfo", "r");
@@ -101,7 +119,7 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status opgen_open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, cpu_set_stream, NULL};
+    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, cpu_set_stream, cpu_lend, cpu_close};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);

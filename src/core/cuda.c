@@ -68,6 +68,18 @@ static opgen_status cuda_sync(opgen_queue *queue) {
     return opgen_checked("opgen_sync", result);
 }
 
+static opgen_status cuda_lend(opgen_queue *queue, const char *name, size_t bytes,
+                              opgen_borrower work, const void *context) {
+    opgen_scratch scratch;
+    const opgen_launch need = {.scratch = &scratch, .partial_bytes = bytes};
+    Loan loan = {0};
+    opgen_status status = opgen_checked(name, opgen_lend_scratch(queue, &need, &loan));
+    if (status == OPGEN_OK)
+        status = work(context, scratch.partials);
+    CUresult returned = opgen_return_scratch(queue, loan);
+    return status == OPGEN_OK ? opgen_checked(name, returned) : status;
+}
+
 static opgen_status cuda_close(opgen_queue *queue) {
     bool pushed = enter(queue);
     CUresult result = opgen_free_scratch(queue);
@@ -153,7 +165,7 @@ static CUresult open_device(opgen_queue *queue) {
 
 opgen_status opgen_open_cuda(opgen_queue *queue) {
     static const Backend backend = {cuda_alloc, cuda_free,       cuda_copy,
-                                    cuda_sync,  cuda_set_stream, cuda_close};
+                                    cuda_sync,  cuda_set_stream, cuda_lend, cuda_close};
     const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);

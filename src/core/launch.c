@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { OLDEST_ARCHITECTURE = 70, UNASKED_SHARED_BYTES = 48 << 10 };
+enum { OLDEST_ARCHITECTURE = 70, UNASKED_SHARED_BYTES = 48 << 10, UNASKED_CLUSTER = 8 };
 
 // The CUDA runtime and the driver give their common errors the same numbers. These are not common.
 enum {
@@ -86,10 +86,18 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
         opgen_driver.cuFuncSetAttribute(kernel->function,
                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         queue->device.shared_bytes - kernel->static_bytes);
-    CUlaunchAttribute early_start = {
-        .id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-        .value.programmaticStreamSerializationAllowed = 1,
-    };
+    if (launch->cluster > UNASKED_CLUSTER)
+        opgen_driver.cuFuncSetAttribute(kernel->function,
+                                        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+    CUlaunchAttribute attributes[2];
+    unsigned count = 0;
+    if (kernel->may_start_early && stream_allows_early_start(queue))
+        attributes[count++] =
+            (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                .value.programmaticStreamSerializationAllowed = 1};
+    if (launch->cluster > 1)
+        attributes[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                                  .value.clusterDim = {launch->cluster, 1, 1}};
     CUlaunchConfig config = {
         .gridDimX = launch->blocks,
         .gridDimY = 1,
@@ -99,8 +107,8 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
         .blockDimZ = 1,
         .sharedMemBytes = launch->shared_bytes,
         .hStream = queue->device.stream,
-        .attrs = &early_start,
-        .numAttrs = kernel->may_start_early && stream_allows_early_start(queue),
+        .attrs = attributes,
+        .numAttrs = count,
     };
     return opgen_driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
 }

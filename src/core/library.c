@@ -1,5 +1,5 @@
 // Reading a generated library's dispatch table, and calling through it.
-#include <opgen/runtime.h>
+#include <opgen/tables.h>
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +54,10 @@ const char *opgen_op_arg_name(const opgen_op *op, int arg) {
 
 opgen_role opgen_op_arg_role(const opgen_op *op, int arg) {
     return has_arg(op, arg) ? op->args[arg].role : OPGEN_NO_ROLE;
+}
+
+opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg) {
+    return has_arg(op, arg) ? opgen_extent_of(op, arg) : OPGEN_EXTENT_NONE;
 }
 
 // Instances are in the order of T.

@@ -37,7 +37,7 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
 }
 
 opgen_status opgen_queue_destroy(opgen_queue *queue) {
-    opgen_status status = queue && queue->backend->close ? queue->backend->close(queue) : OPGEN_OK;
+    opgen_status status = queue ? queue->backend->close(queue) : OPGEN_OK;
     free(queue);
     return status;
 }
@@ -88,4 +88,9 @@ opgen_status opgen_copy(opgen_queue *queue, void *to, const void *from, size_t b
 
 opgen_status opgen_sync(opgen_queue *queue) {
     return queue ? queue->backend->sync(queue) : refuse_null(__func__, "queue");
+}
+
+opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, size_t bytes,
+                                opgen_borrower work, const void *context) {
+    return bytes ? queue->backend->lend(queue, name, bytes, work, context) : work(context, NULL);
 }

@@ -9,7 +9,9 @@ typedef struct {
     opgen_status (*copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
     opgen_status (*sync)(opgen_queue *queue);
     opgen_status (*set_stream)(opgen_queue *queue, const char *action, void *stream);
-    opgen_status (*close)(opgen_queue *queue); // or NULL
+    opgen_status (*lend)(opgen_queue *queue, const char *name, size_t bytes, opgen_borrower work,
+                         const void *context);
+    opgen_status (*close)(opgen_queue *queue);
 } Backend;
 
 // What a queue remembers of a kernel, since asking CUDA at each launch adds a tenth to its cost.
@@ -36,6 +38,10 @@ struct opgen_queue {
     char name[128];
     struct Scratch *scratch;            // for each stream, the last used first
     LoadedKernel kernels[KERNEL_SLOTS]; // by id
+    struct {
+        void *memory;
+        size_t bytes;
+    } cpu_scratch;
 };
 
 // Each completes a queue whose ordinal is set.

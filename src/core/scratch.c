@@ -19,7 +19,7 @@ typedef struct Scratch {
     // It grows by doubling, and queued kernels may still use a smaller block.
     CUdeviceptr blocks[48];
     int count;
-    size_t board_words;
+    size_t board_words, partial_bytes;
     uint32_t epoch;
 } Scratch;
 
@@ -95,24 +95,31 @@ static CUresult bring_to_front(opgen_queue *queue) {
 
 // ---- Lending it to a kernel ---------------------------------------------------------------------
 
-static CUresult grow(Scratch *scratch, size_t board_words) {
-    size_t words = scratch->count ? 2 * scratch->board_words : FIRST_BOARD_WORDS;
-    words = words < board_words ? board_words : words;
+static size_t grown(size_t held, size_t wanted, size_t first) {
+    size_t next = held == 0 ? first : held < wanted ? 2 * held : held;
+    return next < wanted ? wanted : next;
+}
+
+static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
+    size_t words = grown(scratch->board_words, launch->board_words, FIRST_BOARD_WORDS);
+    size_t bytes = grown(scratch->partial_bytes, launch->partial_bytes, OPGEN_PARTIAL_BYTES);
     CUdeviceptr block;
     CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
-    CUresult result = opgen_driver.cuMemAlloc(&block, zeroed_bytes(words) + OPGEN_PARTIAL_BYTES);
+    CUresult result = opgen_driver.cuMemAlloc(&block, zeroed_bytes(words) + bytes);
     set_capture_mode(mode);
     if (result == CUDA_SUCCESS) {
         scratch->blocks[scratch->count++] = block;
         scratch->board_words = words;
+        scratch->partial_bytes = bytes;
         scratch->epoch = UINT32_MAX; // so that it is cleared
     }
     return result;
 }
 
 static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *launch) {
-    bool fits = scratch->count > 0 && launch->board_words <= scratch->board_words;
-    CUresult result = fits ? CUDA_SUCCESS : grow(scratch, launch->board_words);
+    bool fits = scratch->count > 0 && launch->board_words <= scratch->board_words &&
+ launch->partial_bytes <= scratch->partial_bytes;
+    CUresult result = fits ? CUDA_SUCCESS : grow(scratch, launch);
     if (result != CUDA_SUCCESS)
         return result;
     CUdeviceptr block = scratch->blocks[scratch->count - 1];

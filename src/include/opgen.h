@@ -86,6 +86,7 @@ typedef enum opgen_kind {
     OPGEN_SCAN = 3,
     OPGEN_SCATTER = 4,
     OPGEN_KERNEL = 5,
+    OPGEN_ROW = 6,
 } opgen_kind;
 
 typedef enum opgen_role {
@@ -102,6 +103,17 @@ typedef enum opgen_role {
     OPGEN_OPAQUE = 10, /* of a KERNEL: a value that is passed by its address on the host */
 } opgen_role;
 
+/* How many values an argument has, in a call whose arrays broadcast to one shape. */
+typedef enum opgen_extent {
+    OPGEN_EXTENT_NONE = 0,    /* it is no array */
+    OPGEN_EXTENT_ELEMENT = 1, /* one for each element */
+    OPGEN_EXTENT_ROW = 2,     /* one for each place along the axes that are not folded */
+    OPGEN_EXTENT_WHOLE = 3,   /* any number along one axis, which the operator indexes itself */
+    OPGEN_EXTENT_SINGLE = 4,
+    OPGEN_EXTENT_UNKNOWN = 5,
+    OPGEN_EXTENT_COLUMN = 6, /* one for each place along the folded axes */
+} opgen_extent;
+
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
  * one build to the next; indices are not. */
 OPGEN_API const opgen_op *opgen_find(const opgen_library *library, const char *name);
@@ -115,6 +127,7 @@ OPGEN_API opgen_kind opgen_op_kind(const opgen_op *op);
 OPGEN_API int opgen_op_arg_count(const opgen_op *op);
 OPGEN_API const char *opgen_op_arg_name(const opgen_op *op, int arg);
 OPGEN_API opgen_role opgen_op_arg_role(const opgen_op *op, int arg);
+OPGEN_API opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg);
 /* The types that T stands for, and an argument's type in the first instance where T is `t`. */
 OPGEN_API int opgen_op_type_count(const opgen_op *op);
 OPGEN_API opgen_type opgen_op_type(const opgen_op *op, int index);
@@ -191,7 +204,7 @@ typedef struct opgen_options {
     opgen_type type; /* T, or the first type axis that the inputs leave open */
     int64_t n;       /* the number of elements of an operator that has no array */
     int64_t batch;   /* this many argument lists lie end to end */
-    const int *axes; /* to reduce or to scan; a negative one counts from the end. NULL is all */
+    const int *axes; /* to fold; a negative one counts from the end. NULL is all, or a ROW's last */
     int64_t naxes;
 } opgen_options;
 

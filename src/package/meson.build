@@ -1,6 +1,7 @@
 # What `meson install` adds to the programs and libraries, so that other projects can use them.
 data_dir = dirs['data'] / 'opgen'
 install_subdir(template_dir, install_dir: data_dir)
+install_subdir(list_dir, install_dir: data_dir)
 install_data('exports.map', 'exports-c.map', install_dir: data_dir)
 install_subdir('../include', install_dir: dirs['include'], strip_directory: true)
 if is_wheel

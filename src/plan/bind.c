@@ -120,7 +120,14 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
     TRY(opgen_find_frame(call, planned->views, &frame));
     TRY(opgen_check_memory(&planned->plan, planned->views));
     opgen_lay_out(planned, &frame);
-    return OPGEN_OK;
+    return opgen_check_rows(&planned->plan);
+}
+
+// Of an `out` that is not there. With no shape it has none, which broadcasts with anything.
+static opgen_status view_shape(const opgen_op *op, int arg, const opgen_tensor *shaped, View *view) {
+    view->rank = shaped ? shaped->ndim : 0;
+    view->shape = shaped ? shaped->shape : NULL;
+    return shaped ? opgen_check_shape(op, arg, shaped) : OPGEN_OK;
 }
 
 opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
@@ -129,7 +136,7 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
     View views[OPGEN_MAX_ARGS];
     for (int arg = 0; arg < op->arg_count; arg++)
         if (role_of(op, arg) == OPGEN_OUT && !args[arg].kind)
-            views[arg].rank = 0; // which broadcasts with anything
+            TRY(view_shape(op, arg, args[arg].value.tensor, &views[arg]));
         else
             TRY(check_argument(call, arg, &args[arg], &views[arg]));
     TRY(opgen_choose_instance(op, args, views, call->options.type, instance));

@@ -52,10 +52,14 @@ static opgen_status broadcast(const Call *call, const View *views, Frame *frame)
     return OPGEN_OK;
 }
 
+static unsigned default_axes(const opgen_op *op, int rank) {
+    return !folds(op) ? 0 : has_trait(op, OPGEN_MAPS_ROWS) ? 1U << rank >> 1 : (1U << rank) - 1;
+}
+
 static opgen_status choose_axes(const Call *call, Frame *frame) {
     const opgen_op *op = call->op;
     const opgen_options *options = &call->options;
-    frame->folded = folds(op) && !options->axes ? (1U << frame->rank) - 1 : 0;
+    frame->folded = options->axes ? 0 : default_axes(op, frame->rank);
     if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) &&
         (options->axes ? options->naxes != 1 : frame->rank > 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
@@ -73,31 +77,35 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
     return OPGEN_OK;
 }
 
-// One value for each row has the folded axes with an extent of one, or not at all.
+// A value for each row, or for each column, has the other axes with an extent of one, or not at all.
 static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) {
     Frame result;
     result.rank = 0;
     for (int axis = 0; axis < frame->rank; axis++) {
-        bool is_reduced = extent == OPGEN_EXTENT_ROW && frame->folded >> axis & 1;
+        bool is_reduced = !(axes_of(extent, frame) >> axis & 1);
         if (!is_reduced || keeps_axes)
             result.shape[result.rank++] = is_reduced ? 1 : frame->shape[axis];
     }
     return result;
 }
 
-static opgen_status check_output(const opgen_op *op, int arg, const View *view,
-                                 const Frame *frame) {
-    Frame wanted = shape_of(opgen_extent_of(op, arg), frame, view->rank == frame->rank);
+// Of any array but an input that has a value for each element, which has shaped the frame.
+static opgen_status check_fit(const opgen_op *op, int arg, const View *view, const Frame *frame) {
+    opgen_extent extent = opgen_extent_of(op, arg);
+    bool is_row = extent == OPGEN_EXTENT_ROW, broadcasts = is_row && !is_written(op, arg);
+    Frame wanted = shape_of(extent, frame, view->rank == frame->rank);
     bool matches = view->rank == wanted.rank;
     for (int axis = 0; matches && axis < wanted.rank; axis++)
-        matches = view->shape[axis] == wanted.shape[axis];
+        matches = view->shape[axis] == wanted.shape[axis] || (broadcasts && view->shape[axis] == 1);
     // Any array of one element can take the result of reducing everything.
-    bool is_whole =
-        has_extent(op, arg, OPGEN_EXTENT_ROW) && frame->folded == (1U << frame->rank) - 1;
+    bool is_whole = is_row && !axes_of(extent, frame) && !has_trait(op, OPGEN_MAPS_ROWS);
     if (matches || (is_whole && view->size == 1))
         return OPGEN_OK;
-    return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and the result has %s",
-                        shape_phrase(view).text,
+    const char *owner = is_written(op, arg) ? "the result"
+                        : is_row            ? "a value for each row"
+                                            : "a value for each column";
+    return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and %s has %s",
+                        shape_phrase(view).text, owner,
                         opgen_tuple_phrase(wanted.shape, wanted.rank).text);
 }
 
@@ -106,8 +114,8 @@ opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame)
     TRY(broadcast(call, views, frame));
     TRY(choose_axes(call, frame));
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_walked(op, arg) && is_written(op, arg))
-            TRY(check_output(op, arg, &views[arg], frame));
+        if (is_walked(op, arg) && (is_written(op, arg) || !shapes_the_frame(op, arg)))
+            TRY(check_fit(op, arg, &views[arg], frame));
     return OPGEN_OK;
 }
 
@@ -120,7 +128,8 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (role_of(op, arg) != OPGEN_OUT)
             continue;
-        Frame own = shape_of(opgen_extent_of(op, arg), &frame, keeps_axes);
+        opgen_extent extent = opgen_extent_of(op, arg);
+        Frame own = shape_of(extent, &frame, keeps_axes && extent == OPGEN_EXTENT_ROW);
         results->rank = own.rank;
         memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
     }

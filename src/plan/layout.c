@@ -30,12 +30,11 @@ static Columns columns_of(const opgen_op *op) {
 static int64_t stride_in_frame(const Planned *planned, const Frame *frame, int arg, int axis) {
     const View *view = &planned->views[arg];
     int from_end = frame->rank - 1 - axis;
-    if (has_extent(planned->plan.op, arg, OPGEN_EXTENT_ROW)) {
-        if (frame->folded >> axis & 1)
-            return 0;
-        if (view->rank < frame->rank)
-            from_end -= __builtin_popcount(frame->folded >> axis);
-    }
+    unsigned own = axes_of(opgen_extent_of(planned->plan.op, arg), frame);
+    if (!(own >> axis & 1))
+        return 0;
+    if (view->rank < frame->rank)
+        from_end = __builtin_popcount(own >> axis) - 1;
     return from_end < view->rank ? view->strides[view->rank - 1 - from_end] : 0;
 }
 
@@ -171,9 +170,11 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     layout->first_position = layout->transposed = 0;
     gather_axes(planned, frame, &columns, false, kept);
     gather_axes(planned, frame, &columns, true, folded);
-    if (kept->size > 0)
+    bool maps_rows = has_trait(op, OPGEN_MAPS_ROWS); // whose kernels count `i` and `row_index`
+    if (kept->size > 0 && !(maps_rows && op->uses_row_index))
         order_axes(planned, &columns, kept);
-    bool keeps_order = op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS);
+    bool keeps_order = op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) ||
+                       (maps_rows && op->uses_position);
     if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);
@@ -182,11 +183,23 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     planned->plan.n = folds(op) ? folded->size : kept->size;
     bool is_dense = folds(op) ? kept->size == 1 && is_one_run(op, folded, &columns)
                               : is_one_run(op, kept, &columns);
-    if (is_dense && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
+    if (is_dense && !maps_rows && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
         return;
     planned->plan.layout = layout;
     if (has_trait(op, OPGEN_READS_TILES))
         find_transposed(planned, &columns);
+}
+
+void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout) {
+    layout->first_position = layout->transposed = 0;
+    make_single_axis(&layout->kept, rows, 0);
+    make_single_axis(&layout->folded, n, 0);
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
+        if (rows > 1 && !has_extent(op, arg, OPGEN_EXTENT_COLUMN))
+            layout->kept.stride[0][arg] = is_row ? 1 : n;
+        layout->folded.stride[0][arg] = n > 1 && !is_row;
+    }
 }
 
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) {

@@ -10,11 +10,14 @@ typedef struct {
 } Region;
 
 static int64_t typed_count(const opgen_plan *plan, int arg) {
+    int64_t rows = plan->layout ? plan->layout->kept.size : 1;
     switch (opgen_extent_of(plan->op, arg)) {
     case OPGEN_EXTENT_ELEMENT:
-        return plan->n;
+        return rows * plan->n;
     case OPGEN_EXTENT_ROW:
-        return 1;
+        return rows;
+    case OPGEN_EXTENT_COLUMN:
+        return plan->n;
     case OPGEN_EXTENT_SINGLE:
         return has_work(plan);
     default:
@@ -66,6 +69,7 @@ static bool same_steps(const View *a, const View *b) {
 static bool is_in_place(const opgen_op *op, const Region *regions, int written, int other) {
     const Region *a = &regions[written], *b = &regions[other];
     return has_trait(op, OPGEN_WORKS_IN_PLACE) && role_of(op, other) == OPGEN_IN &&
+           has_extent(op, written, OPGEN_EXTENT_ELEMENT) && has_extent(op, other, OPGEN_EXTENT_ELEMENT) &&
            a->address == b->address && a->element_size == b->element_size &&
            (!a->view || same_steps(a->view, b->view));
 }
@@ -96,10 +100,11 @@ static opgen_status check_disjoint(const opgen_op *op, const Region *regions, in
             may_interleave_badly(own, &regions[other]))
             return opgen_refuse(OPGEN_ERROR_VALUE, op, written,
                                 "overlaps '%s'%s; only an output of a %s may share memory, and "
-                                "only with an `in` that is exactly the same array",
+                                "only with an `in` that is exactly the same array%s",
                                 op->args[other].name,
                                 shapes_phrase(own->view, regions[other].view).text,
-                                opgen_kinds_phrase(OPGEN_WORKS_IN_PLACE, " or ").text);
+                                opgen_kinds_phrase(OPGEN_WORKS_IN_PLACE, " or ").text,
+                                has_trait(op, OPGEN_MAPS_ROWS) ? ", and of the whole shape" : "");
     }
     return OPGEN_OK;
 }

@@ -24,11 +24,21 @@ static inline bool has_extent(const opgen_op *op, int arg, opgen_extent extent) 
 
 // An array that moves with the call's axes, or with some of them.
 static inline bool is_walked(const opgen_op *op, int arg) {
-    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) || has_extent(op, arg, OPGEN_EXTENT_ROW);
+    opgen_extent extent = opgen_extent_of(op, arg);
+    return extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_ROW ||
+           extent == OPGEN_EXTENT_COLUMN;
 }
 
 static inline bool is_written(const opgen_op *op, int arg) {
     return opgen_roles[role_of(op, arg)].is_written;
+}
+
+// The first argument that is written and has that extent, or -1.
+static inline int output_with(const opgen_op *op, opgen_extent extent) {
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (is_written(op, arg) && has_extent(op, arg, extent))
+            return arg;
+    return -1;
 }
 
 static inline int choice_count(const opgen_op *op) {
@@ -43,9 +53,10 @@ static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
     return opgen_queue_device(plan->queue)->forced & variant;
 }
 
-// A REDUCE of nothing still stores its identity.
+// A REDUCE of nothing still stores its identity, and a column's sum over no rows is zero.
 static inline bool has_work(const opgen_plan *plan) {
-    if (plan->layout && plan->layout->kept.size == 0)
+    if (plan->layout && plan->layout->kept.size == 0 &&
+        output_with(plan->op, OPGEN_EXTENT_COLUMN) < 0)
         return false;
     return plan->n > 0 || has_trait(plan->op, OPGEN_RUNS_WHEN_EMPTY);
 }
@@ -79,6 +90,14 @@ typedef struct {
     unsigned folded; // a bit for each axis that is reduced or scanned
 } Frame;
 
+// The axes along which an array of that extent moves, with a bit for each.
+static inline unsigned axes_of(opgen_extent extent, const Frame *frame) {
+    unsigned all = (1U << frame->rank) - 1;
+    return extent == OPGEN_EXTENT_ROW      ? all & ~frame->folded
+           : extent == OPGEN_EXTENT_COLUMN ? frame->folded
+                                           : all;
+}
+
 // One list of arguments, on its way to a launch.
 typedef struct {
     opgen_plan plan;
@@ -90,6 +109,7 @@ typedef struct {
 
 // tensor.c: whether a tensor makes sense, and is on the queue's device.
 opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *tensor, View *view);
+opgen_status opgen_check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor);
 bool opgen_is_countable(const int64_t *shape, int rank);
 opgen_status opgen_check_count(const opgen_op *op, int64_t n);
 
@@ -117,6 +137,9 @@ bool opgen_may_overlap_itself(const View *view);
 // layout.c: sets the plan's n and, unless the arrays are contiguous, its layout.
 void opgen_lay_out(Planned *planned, const Frame *frame);
 
+// That of a typed call's rows.
+void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout);
+
 // bind.c: all of the above, for one list.
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
 opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
@@ -127,5 +150,6 @@ opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists);
 
 // run.c
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op);
+opgen_status opgen_check_rows(const opgen_plan *plan);
 opgen_status opgen_check_launcher(const opgen_plan *plan, int instance);
 opgen_status opgen_run_plan(const opgen_plan *plan, int instance);

@@ -1,6 +1,8 @@
 // Typed calls, and the last step of every call.
 #include "planner.h"
 
+#include <inttypes.h>
+
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op) {
     if (!queue)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the queue is NULL");
@@ -10,6 +12,15 @@ opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op) {
     return opgen_refuse(OPGEN_ERROR_UNSUPPORTED, op, WHOLE_CALL,
                         on_gpu ? "its library was built without CUDA; rebuild with -Dcuda=enabled"
                                : "it runs only on a GPU, and the queue is on the CPU");
+}
+
+opgen_status opgen_check_rows(const opgen_plan *plan) {
+    if (!has_trait(plan->op, OPGEN_MAPS_ROWS) || plan->n > 0 || plan->layout->kept.size == 0)
+        return OPGEN_OK;
+    int arg = output_with(plan->op, OPGEN_EXTENT_ROW);
+    return arg < 0 ? OPGEN_OK
+                   : opgen_refuse(OPGEN_ERROR_VALUE, plan->op, arg,
+                                  "has no value, since the rows are empty");
 }
 
 typedef struct {
@@ -60,5 +71,20 @@ opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instan
     TRY(opgen_check_count(op, n));
     if (!has_trait(op, OPGEN_IS_OPAQUE))
         TRY(opgen_check_memory(&plan, NULL));
+    return opgen_run_plan(&plan, instance);
+}
+
+opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int instance,
+                                   const opgen_operand *operands, int64_t rows, int64_t n) {
+    TRY(opgen_check_queue(queue, op));
+    TRY(opgen_check_count(op, n));
+    if (rows < 0 || !opgen_is_countable((int64_t[]){rows, n}, 2))
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "rows is %s, %" PRId64,
+                            rows < 0 ? "negative" : "too large", rows);
+    opgen_layout layout;
+    opgen_lay_out_rows(op, rows, n, &layout);
+    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, &layout, 1};
+    TRY(opgen_check_rows(&plan));
+    TRY(opgen_check_memory(&plan, NULL));
     return opgen_run_plan(&plan, instance);
 }

@@ -53,7 +53,7 @@ opgen_status opgen_check_count(const opgen_op *op, int64_t n) {
                         n < 0 ? "negative" : "too large", n);
 }
 
-static opgen_status check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor) {
+opgen_status opgen_check_shape(const opgen_op *op, int arg, const opgen_tensor *tensor) {
     if (tensor->ndim < 0 || tensor->ndim > OPGEN_MAX_RANK)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has rank %d, outside 0 to %d",
                             tensor->ndim, OPGEN_MAX_RANK);
@@ -115,7 +115,7 @@ opgen_status opgen_view_tensor(const Call *call, int arg, const opgen_tensor *te
                             tensor->dtype.code, tensor->dtype.bits, tensor->dtype.lanes);
     if (call->queue)
         TRY(check_device(call->queue, op, arg, tensor));
-    TRY(check_shape(op, arg, tensor));
+    TRY(opgen_check_shape(op, arg, tensor));
     spell_out(tensor, view);
     if (!find_reach(view, tensor->dtype.bits / 8))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "PREFIX-scope.hpp"
-
+OF_KIND(`includes')
 namespace opgen_body::PREFIX {
 
 template <AXIS_PARAMETERS, class = void> struct NAME()_op : opgen::unlisted_type<storage_t> {};

@@ -217,7 +217,8 @@ def test_a_call_allocates_nothing():
 
 def test_a_c_file_can_include_the_list():
     listed = opgen("--list", ROOT / "ops.def").stdout.split()
-    assert run_program("tests/x_macro").split() == [n for n in listed if ops[n].kind != "KERNEL"]
+    shown = ("MAP", "REDUCE", "SCAN", "SCATTER")
+    assert run_program("tests/x_macro").split() == [n for n in listed if ops[n].kind in shown]
 
 
 @pytest.mark.large

@@ -13,6 +13,7 @@ from support.layouts import (
     LAYOUT,
     SPLIT,
     STREAMING,
+    Reduction,
     assert_holds,
     compose,
     positions,
@@ -34,31 +35,6 @@ FOLD_VARIANTS = {
     "across, split, in boxes": LAYOUT | ACROSS | SPLIT | BOXES,
     "large boxes": LAYOUT | BOXES | LARGE_BOXES,
 }
-
-
-class Reduction:
-    """Random axes of a shape, and outputs with or without them."""
-
-    def __init__(self, rng, shape):
-        self.shape = shape
-        self.axes = [axis for axis in range(len(shape)) if rng.random() < 0.5]
-        self.named = [
-            int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)
-        ]
-        self.kept = [axis for axis in range(len(shape)) if axis not in self.axes]
-        keeps_axes = rng.random() < 0.5
-        self.result = [
-            extent if axis in self.kept else 1
-            for axis, extent in enumerate(shape)
-            if keeps_axes or axis in self.kept
-        ]
-        self.n = np.prod([shape[axis] for axis in self.axes], dtype=int)
-
-    def lines(self, array):
-        """With the reduced axes flattened into the last."""
-        return (
-            values(array, self.shape).transpose(self.kept + self.axes).reshape(*self.result, self.n)
-        )
 
 
 @variants(FOLD_VARIANTS)

@@ -11,6 +11,8 @@ from support.map_references import Near
 
 LENGTH, BINS = 70_001, 300
 
+KINDS = ("REDUCE", "SCAN", "SCATTER")
+
 
 def make_input(rng, op, argument, role, name):
     """Random, except where that would overflow, or let the order of rounding show."""
@@ -35,7 +37,7 @@ def make_input(rng, op, argument, role, name):
 
 @pytest.mark.parametrize(
     ("name", "t"),
-    [(op.name, t) for op in ops.operators if op.kind not in ("MAP", "KERNEL") for t in op.types],
+    [(op.name, t) for op in ops.operators if op.kind in KINDS for t in op.types],
 )
 def test_fold_matches_its_reference(queue, name, t):
     if name not in REFERENCES:

@@ -11,9 +11,10 @@ from .paths import BUILD, run
 
 AUTO, CPU, CUDA = range(3)
 TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
-KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL"]
+KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
 ROLES += ["pointer", "const pointer", "opaque"]
+EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column"]
 TYPES = [None, *types.ALL]
 
 
@@ -160,6 +161,7 @@ class Operator:
         listed = [
             api.opgen_op_type(self.handle, k) for k in range(api.opgen_op_type_count(self.handle))
         ]
+        self.extents = [EXTENTS[api.opgen_op_arg_extent(self.handle, a)] for a in arguments]
         self.types = {
             TYPES[t]: [TYPES[api.opgen_op_arg_type(self.handle, a, t)] for a in arguments]
             for t in listed
@@ -184,7 +186,7 @@ class Operator:
             )
         )
 
-    def typed(self, queue, t, *arguments, n=None):
+    def typed(self, queue, t, *arguments, rows=None, n=None):
         """A call of ops_NAME_TYPE. An array may be given as its address."""
         values = []
         for role, name, argument in zip(self.roles, self.types[t], arguments, strict=True):
@@ -194,7 +196,7 @@ class Operator:
             values.append(c.c_void_p(getattr(argument, "address", argument)))
             if role in ("lookup", "target"):
                 values.append(c.c_int64(argument.size))
-        count = [] if n is None else [c.c_int64(n)]
+        count = [c.c_int64(size) for size in (rows, n) if size is not None]
         function = getattr(self.library.shared, f"{self.library.prefix}_{self.name}_{t}")
         check(function(queue.handle, *values, *count))
 
@@ -220,3 +222,4 @@ class Library:
 
 ops = Library("ops")  # the shipped list
 probe = Library("probe")  # tests/lists/probe.def
+model = Library("model")  # examples/model.def

@@ -16,6 +16,7 @@ import opgen  # noqa: E402
 
 ops = opgen.load(BUILD / "libops.so")
 probe = opgen.load(BUILD / "libprobe.so")
+model = opgen.load(BUILD / "libmodel.so")
 
 
 def environment(cache):

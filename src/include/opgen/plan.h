@@ -32,7 +32,7 @@ typedef struct opgen_axes {
 /* The broadcast arrays, with their axes put in memory order and merged where they can be. */
 typedef struct opgen_layout {
     opgen_axes kept;   /* along which results are independent: all those of a MAP or a SCATTER */
-    opgen_axes folded; /* which a REDUCE reduces, or a SCAN scans */
+    opgen_axes folded; /* which a REDUCE reduces or a SCAN scans, or a ROW's */
     int64_t first_position;
     uint32_t transposed; /* a bit for each input of a MAP that is contiguous along axis 1, not 0 */
 } opgen_layout;
@@ -53,6 +53,9 @@ typedef opgen_op opgen_operator; /* in the PREFIX.cuh of the first release */
 
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
                               const opgen_operand *operands, int64_t n);
+
+opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int instance,
+                                   const opgen_operand *operands, int64_t rows, int64_t n);
 
 /* The `call`, `infer` and `describe` of every opgen_op. */
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
@@ -175,6 +178,43 @@ typedef struct opgen_column_shape {
 
 opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layout *layout,
                                        int width, int depth, size_t state_bytes);
+
+/* What a ROW's kernels need, in bytes unless it says otherwise. */
+typedef struct opgen_row_needs {
+    int along, across;      /* elements in a pack of the staged kernel, and of the general one */
+    int element, sum;       /* of an element's inputs, and of its `out column` totals */
+    int state, results;     /* at most, of a pass and of all; zero if nothing is folded */
+    bool has_cluster_code;
+} opgen_row_needs;
+
+/* How a team's threads get a total: among so many lanes, and then among the warps' posts. */
+typedef struct opgen_meeting {
+    int lanes, posts, post_lanes;
+    int blocks; /* of a cluster, or 1 */
+    int room;   /* bytes for the posts of one turn */
+} opgen_meeting;
+
+/* A ROW's work. A team takes a piece of a row, or of a pack of rows. How a row is folded follows
+ * from `team`, `piece` and `splits`, so those depend on its length and its own strides alone. */
+typedef struct opgen_row_work {
+    bool is_staged, is_ordered;
+    bool has_rounds;   /* each pass is a launch */
+    opgen_teams teams; /* a block has items * team threads, which need not be OPGEN_THREADS */
+    int log_team, shared_bytes;
+    int64_t n, rows, piece;
+    int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */
+    int64_t sum_rows; /* partial ones, of each of those */
+    uint32_t whole;   /* a bit for each array whose packs are all aligned and contiguous */
+
+    /* The rest is for the staged kernel. */
+    opgen_short_divisor splits;
+    opgen_meeting meeting;
+    int last_piece, last_items;
+    uint32_t contiguous, unaligned; /* arrays; the second are those whose pieces must be realigned */
+    int tile_start, pitch;          /* in bytes, and in elements from one item's piece to the next */
+} opgen_row_work;
+
+opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs);
 
 typedef struct opgen_scatter_shape {
     int64_t blocks;

@@ -12,16 +12,6 @@ extern "C" {
 #define OPGEN_HAS(sized, member)                                                                   \
     ((sized)->size >= offsetof(__typeof__(*(sized)), member) + sizeof(__typeof__((sized)->member)))
 
-/* How many values an argument has, in a call whose arrays broadcast to one shape. */
-typedef enum opgen_extent {
-    OPGEN_EXTENT_NONE = 0,    /* it is no array */
-    OPGEN_EXTENT_ELEMENT = 1, /* one for each element */
-    OPGEN_EXTENT_ROW = 2,     /* one for each place along the axes that are not folded */
-    OPGEN_EXTENT_WHOLE = 3,   /* any number along one axis, which the operator indexes itself */
-    OPGEN_EXTENT_SINGLE = 4,
-    OPGEN_EXTENT_UNKNOWN = 5,
-} opgen_extent;
-
 typedef struct opgen_parameter {
     const char *name;
     opgen_role role;
@@ -62,8 +52,9 @@ struct opgen_op {
     const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
 
     const opgen_extent *extents; /* of each argument */
-    /* Which instance one list would call, and a result for each `out`, which may be all zero in the
-     * list. It needs no device, and reads no data. */
+    /* Which instance one list would call, and a result for each `out`. In the list, one of those
+     * may have no kind, and then either no tensor or one that gives only its shape. It needs no
+     * device, and reads no data. */
     opgen_status (*describe)(const opgen_op *op, const opgen_arg *args,
                              const opgen_options *options, bool keeps_axes, int *instance,
                              opgen_result *results);
@@ -71,6 +62,7 @@ struct opgen_op {
     const opgen_type *named_types; /* in each instance, what a call's `type` names. NULL is T */
     const opgen_arg *defaults;     /* of each argument, all zero where it has none; or NULL */
     int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
+    bool uses_row_index;
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {
@@ -126,7 +118,7 @@ enum { OPGEN_COUNTERS = 1024, OPGEN_PARTIAL_BYTES = 512 << 10 };
 /* Memory through which the blocks of one kernel meet. It is reused with no clearing. */
 typedef struct opgen_scratch {
     uint32_t *counters; /* OPGEN_COUNTERS zeros, which the kernel must leave as zeros */
-    void *partials;     /* up to OPGEN_PARTIAL_BYTES of anything */
+    void *partials;     /* of anything. More than OPGEN_PARTIAL_BYTES makes the scratch grow */
     uint64_t *board;    /* words whose high half is an epoch: never this one, until it is posted */
     uint32_t epoch;
 } opgen_scratch;
@@ -140,6 +132,7 @@ typedef struct opgen_launch {
     void **parameters;
     opgen_scratch *scratch; /* NULL, or the parameter to fill in before the launch */
     size_t partial_bytes, board_words;
+    size_t cluster; /* of so many blocks, from sm_90; or zero */
 } opgen_launch;
 
 /* Only within opgen_on_device(). Members beyond `size` count as zero. The second is for libraries
@@ -147,6 +140,12 @@ typedef struct opgen_launch {
 OPGEN_API opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch,
                                                 size_t size);
 OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch);
+
+/* Calls `work` with so many bytes of the queue's scratch memory, aligned to 16. On a GPU they are
+ * for the kernels that it launches, which must ask for no scratch of their own. */
+typedef opgen_status (*opgen_borrower)(const void *context, void *memory);
+OPGEN_API opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, size_t bytes,
+                                          opgen_borrower work, const void *context);
 
 /* Words a CUresult or cudaError_t from a launch as the last error. */
 OPGEN_API opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name,

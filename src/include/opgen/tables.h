@@ -37,6 +37,9 @@ enum {
     OPGEN_READS_TILES = 16,     /* its kernels can turn a transposed input */
     OPGEN_RUNS_WHEN_EMPTY = 32,
     OPGEN_IS_OPAQUE = 64, /* nothing is known of its shapes, or of what it does with memory */
+    /* It folds the last axis unless the call names others, and a typed call has many rows. Its
+     * arguments may have a value for each row or column. A row's values come from its elements. */
+    OPGEN_MAPS_ROWS = 128,
 };
 
 static const struct opgen_kind_info {

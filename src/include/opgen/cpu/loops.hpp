@@ -53,6 +53,14 @@ template <class Work> void for_each_part(i64 parts, const Work &work) {
     for_each_range(parts, part_size, [&](i64 part, i64 /*end*/) { work(part); });
 }
 
+// Those parts on the threads, or else one after another.
+template <class Work> void for_each_index(i64 count, bool is_shared, const Work &work) {
+    if (is_shared)
+        return for_each_part(count, work);
+    for (i64 index = 0; index < count; index++)
+        work(index);
+}
+
 // Calls work(at, count) for each stretch of the innermost axis within the flat range [begin, end).
 template <class Group, class Work>
 OPGEN_INLINE void for_each_run(const axes<Group> &walked, const Group &origin, i64 begin, i64 end,

@@ -26,6 +26,15 @@ inline i64 piece_start(i64 piece, i64 length) {
     return smaller(length, piece * divide_up(length, piece_count * leaf_size) * leaf_size);
 }
 
+// In order and pairwise. `count` is a power of two.
+template <class Fold, class State> State total_of_pieces(const Fold &fold, State *totals, int count) {
+    OPGEN_NO_UNROLL
+    for (int step = 1; step < count; step *= 2)
+        for (int piece = 0; piece < count; piece += 2 * step)
+            totals[piece] = fold.combine(totals[piece], totals[piece + step]);
+    return totals[0];
+}
+
 template <class Op, bool Ordered> struct pairwise : fold<Op> {
     using state = typename Op::opgen_state;
     using inputs = typename Op::opgen_inputs;

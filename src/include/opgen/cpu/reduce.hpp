@@ -19,11 +19,7 @@ template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
             const arrays at = kept.locate(origin, result);
             typename Op::opgen_state totals[piece_count];
             folder.of_pieces(part_of<inputs>::in(at), plan->n, totals);
-            OPGEN_NO_UNROLL
-            for (int step = 1; step < piece_count; step *= 2)
-                for (int piece = 0; piece < piece_count; piece += 2 * step)
-                    totals[piece] = folder.combine(totals[piece], totals[piece + step]);
-            folder.store(totals[0], at);
+            folder.store(total_of_pieces(folder, totals, piece_count), at);
         }
         return OPGEN_OK;
     }

@@ -77,6 +77,26 @@ enum {
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 2,
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
+    /* ROW, staged. A thread has about so many bytes of its row, and a block at most so many. */
+    OPGEN_ROW_THREAD_BYTES = 128,
+    OPGEN_ROW_BLOCK_BYTES = 64 << 10,
+    OPGEN_FEWEST_ROW_THREADS = 128,
+    OPGEN_MOST_ROW_THREADS = 512,
+    OPGEN_SMALLEST_ROW_TEAM = 4, /* where a row has the packs */
+    /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
+     * many. Beyond that, each pass reads it again. */
+    OPGEN_ROW_PIECE_BYTES = 32 << 10,
+    OPGEN_LARGEST_CLUSTER = 8,
+    /* ROW, in general. A thread takes about so many elements of each of its rows, and at most so
+     * many before those are split. */
+    OPGEN_ROW_STEPS = 8,
+    OPGEN_MOST_ROW_STEPS = 64,
+    OPGEN_LARGEST_TEAM_ACROSS = 32,
+    OPGEN_MOST_ROW_SPLITS = 1 << 16,
+    /* Its partial rows of an `out column`, and their elements. */
+    OPGEN_MOST_SUM_ROWS = 1 << 15,
+    OPGEN_MOST_SUMS = 1 << 22,
+
     /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
     OPGEN_BIN_FILLS = 4,
     /* For all the copies. Bins that add in one instruction mind sharing less than a loop does. */
@@ -156,6 +176,19 @@ template <int width, int bytes, size_t state_bytes> struct dense_scan {
 template <size_t state_bytes> constexpr int groups_at_once = state_bytes <= 8 ? 6 : 3;
 
 constexpr int poll_nanoseconds = 100;
+
+// ---- ROW ----------------------------------------------------------------------------------------
+
+constexpr int widest_row_pack = 8;
+
+// The states and results of a thread's rows stay in registers, and a block's fit in shared memory.
+template <int width, int passes, int state_bytes>
+constexpr int rows_at_once =
+    power_of_two(128 / largest_of({state_bytes, 1}), passes > 1 ? smaller(width, 4) : width);
+constexpr int general_row_blocks = 3;
+
+// With more, a block adds up fewer columns, each with a larger team.
+constexpr int few_partial_rows = 64;
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 

@@ -115,6 +115,16 @@ template <class Group> struct axes {
             at = axis[first].stride.move(at, axis[first].extent.take_from(index));
         return axis[rank - 1].stride.move(at, index);
     }
+
+    // The same, in fewer instructions where there is one axis.
+    OPGEN_INLINE Group locate_at_once(Group at, i64 index) const {
+        if (rank > 1) {
+            i64 outer = index;
+            index = axis[0].extent.take_from(outer);
+            at = locate(at, outer, 1);
+        }
+        return axis[0].stride.move(at, index);
+    }
 };
 
 } // namespace opgen

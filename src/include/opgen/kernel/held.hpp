@@ -21,6 +21,9 @@ struct whole_site {
     }
 };
 
+// A pack's position is a multiple of its width too, so that its lanes can share a random block.
+struct aligned_site : whole_site {};
+
 template <class Member, int Width> struct slot {
     decltype(std::declval<Member>().value()) value;
 
@@ -35,7 +38,7 @@ template <int Width> struct slot<position, Width> {
     i64 first, step;
 
     template <class Site> OPGEN_INLINE void load(const Site &site, const position &at) {
-        first = at.first;
+        first = std::is_same_v<Site, aligned_site> ? at.first & -Width : at.first;
         step = site.template step<position>();
     }
     OPGEN_INLINE i64 get(int lane) const { return first + lane * step; }

@@ -4,8 +4,10 @@
 
 #include "arguments.hpp"
 #include "atomic.hpp"
+#include "collectives.hpp"
 #include "normal.hpp"
 #include "rounding.hpp"
+#include "yielding.hpp"
 
 #include <stdio.h>
 
@@ -45,6 +47,8 @@ using opgen::abs, opgen::clamp, opgen::max, opgen::min, opgen::rsqrt;
 using opgen::convert, opgen::highest, opgen::lowest, opgen::wrapped;
 using opgen::floor_div, opgen::floor_mod, opgen::shift_left, opgen::shift_right;
 // NOLINTEND(misc-unused-using-decls)
+
+using namespace opgen::yielding::helpers;
 
 using half = f16;
 using bfloat16 = bf16;

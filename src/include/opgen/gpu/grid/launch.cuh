@@ -41,7 +41,7 @@ struct grid {
     i64 blocks;
     int threads = OPGEN_THREADS, shared_bytes = 0;
     opgen_scratch *scratch = nullptr; // one of the kernel's parameters, if it needs that filled in
-    size_t partial_bytes = 0, board_words = 0;
+    size_t partial_bytes = 0, board_words = 0, cluster = 0;
 };
 
 template <auto Kernel> static int find_kernel(void **handle) {
@@ -62,7 +62,8 @@ OPGEN_OUT_OF_LINE inline opgen_status launch_kernel(const opgen_plan &plan, opge
                                   parameters,
                                   shape.scratch,
                                   shape.partial_bytes,
-                                  shape.board_words};
+                                  shape.board_words,
+ shape.cluster};
     return opgen_queue_launch_sized(plan.queue, &request, sizeof request);
 }
 

@@ -46,7 +46,7 @@ template <class Op> struct dense_map {
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)
-                packs[d].load(whole_site(), moved(at, start(d)));
+                packs[d].load(aligned_site(), moved(at, start(d)));
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)

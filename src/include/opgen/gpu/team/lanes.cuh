@@ -34,6 +34,10 @@ template <class State> __device__ __forceinline__ State from_lane(const State &s
     return by_words(state, [=](u32 word) { return __shfl_sync(~0U, word, lane); });
 }
 
+template <class State> __device__ __forceinline__ State from_partner(const State &state, int bit) {
+    return by_words(state, [=](u32 word) { return __shfl_xor_sync(~0U, word, bit); });
+}
+
 template <class State> __device__ __forceinline__ State from_below(const State &state, int lanes) {
     return by_words(state, [=](u32 word) { return __shfl_up_sync(~0U, word, lanes); });
 }

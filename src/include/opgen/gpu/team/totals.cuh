@@ -114,4 +114,31 @@ struct seat {
     }
 };
 
+// Gives every member of a team its total of each of several states. The whole block must call this,
+// with shared memory for all of those.
+template <class Fold, class State, int Count>
+__device__ __forceinline__ void share_totals(const Fold &fold, State (&own)[Count], const seat &seat,
+                                             int size) {
+    State *posted = reinterpret_cast<State *>(shared_memory()) + threadIdx.x;
+    OPGEN_UNROLL
+    for (int k = 0; k < Count; k++)
+        posted[k * OPGEN_THREADS] = own[k];
+    __syncthreads();
+    OPGEN_NO_UNROLL
+    for (int distance = 1; distance < size; distance *= 2) {
+        // The members whose states are already taken in help with the others.
+        const int place = seat.member & (2 * distance - 1);
+        OPGEN_NO_UNROLL
+        for (int k = place; k < Count; k += 2 * distance) {
+            State *earlier = posted + k * OPGEN_THREADS - place * seat.spacing;
+            *earlier = fold.combine(*earlier, earlier[distance * seat.spacing]);
+        }
+        __syncthreads();
+    }
+    OPGEN_UNROLL
+    for (int k = 0; k < Count; k++)
+        own[k] = posted[k * OPGEN_THREADS - seat.member * seat.spacing];
+    __syncthreads();
+}
+
 } // namespace opgen::gpu

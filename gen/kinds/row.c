@@ -1,0 +1,39 @@
+// ROW: statements, which run for each element and may fold its row.
+#include "base/diagnostic.h"
+#include "row/parts.h"
+
+static bool has_whole_array(const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if (argument->extent == OPGEN_EXTENT_ELEMENT)
+            return true;
+    return false;
+}
+
+static bool check(Entry *entry) {
+    entry->assignments = entry->body;
+    return has_whole_array(entry) ||
+           error_at(entry->place,
+                    "'%s' needs an 'in', 'out' or 'inout' that is no row or column, to give "
+                    "the shape",
+                    entry->name);
+}
+
+static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) {
+    Steps steps = read_steps(entry->body);
+    if (!find_collectives(entry, steps, all, taken))
+        return false;
+    assign_passes(entry, steps, taken);
+    entry->uses_row_index = !is_taken("row_index", entry, taken) &&
+                            uses_implicit(entry, entry->body, "row_index");
+    return check_row_outputs(entry, steps);
+}
+
+const Kind row_kind = {
+    .row = &opgen_kinds[OPGEN_ROW],
+    .roles = READ_ROLES | ONLY(ROLE_OUT) | CONSTANT_ROLES,
+    .suffixes = "hpp cu cpp",
+    .check = check,
+    .link = link_to_list,
+    .describe_entry = describe_row_entry,
+    .describe_operator = describe_row_operator,
+};

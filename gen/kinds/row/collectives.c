@@ -1,0 +1,158 @@
+// Finds a body's collectives, and checks that every element reaches each of them once.
+#include "parts.h"
+
+#include "base/diagnostic.h"
+#include "text/scopes.h"
+
+#include <stdlib.h>
+
+#define COLLECTIVES "row_sum row_mean row_max row_min row_fold"
+
+bool is_taken(const char *word, const Entry *entry, const HeaderWords *taken) {
+    return find_argument(entry, word) || find_axis(entry->axes, word) ||
+           map_get(&taken->macros, word) || map_get(&taken->declared, word);
+}
+
+const Step *step_with(Steps steps, const Token *token) {
+    FOR_EACH (step, steps)
+        if (step->code.begin <= token && token < step->code.end)
+            return step;
+    return NULL;
+}
+
+const Token *skip_collective(const Entry *entry, int count, const Token *token) {
+    for (int at = 0; at < count; at++)
+        if (entry->collectives.items[at].call.begin == token)
+            return entry->collectives.items[at].call.end;
+    return token;
+}
+
+// ---- Where one may stand ------------------------------------------------------------------------
+
+static const char *described(const Token *obstacle) {
+    const char *word = obstacle->text;
+    if (is_one_of(word, "& |"))
+        return format("after '%s%s'", word, word);
+    if (is_one_of(word, "? and or return goto throw"))
+        return format("after '%s'", word);
+    return is(obstacle, "[")                 ? "in a lambda"
+           : is_one_of(word, "for while do") ? "in a loop"
+                                             : format("inside '%s'", word);
+}
+
+static const Token *obstacle_to(const Token *name, const Step *own, Steps steps) {
+    if (own->guard)
+        return own->guard->keyword;
+    for (const Step *step = steps.items; step <= own; step++) {
+        const Token *jump = jump_in(step);
+        if (jump && jump < name && !is_one_of(jump->text, "break continue"))
+            return jump;
+    }
+    return obstacle_before(own, name);
+}
+
+static bool check_reach(const Token *name, Steps steps) {
+    const Step *own = step_with(steps, name);
+    const Token *obstacle = own ? obstacle_to(name, own, steps) : NULL;
+    if (own && !obstacle)
+        return true;
+    return error_at(name->place,
+                    "every element must reach %s once, so it cannot stand %s; call it "
+                    "beforehand, and mask its argument, as in row_sum(x > 0 ? x : 0)",
+                    name->text, obstacle ? described(obstacle) : "in a label");
+}
+
+// ---- What one takes -----------------------------------------------------------------------------
+
+static const Operator *find_reduction(const Token *name, Operators all) {
+    Strings names = {0};
+    FOR_EACH (op, all) {
+        bool reduces = first_entry(op)->kind->row->of_out == OPGEN_EXTENT_ROW;
+        if (is(name, op->name) && reduces)
+            return op;
+        if (is(name, op->name)) {
+            error_at(name->place, "row_fold takes a REDUCE, and '%s' is a %s", op->name,
+                     kind_name(first_entry(op)));
+            return NULL;
+        }
+        if (reduces)
+            PUSH(names, op->name);
+    }
+    error_at(name->place, "the list has no REDUCE named '%s'%s", name->text,
+             suggestion(name->text, join(names, " ")));
+    return NULL;
+}
+
+// Why a row_fold in that entry cannot use the REDUCE, or NULL.
+static const char *fault_of(const Entry *reduction, const Entry *entry) {
+    if (count_arguments(reduction, CONSTANT_ROLES) > 0 || count_value_axes(reduction) > 0)
+        return "takes a scalar, a lookup, a uniform or a value axis";
+    if (count_arguments(reduction, WRITTEN_ROLES) > 1)
+        return "has several outputs";
+    return reduction->is_gpu_only && !entry->is_gpu_only ? "is gpu_only, and this entry is not"
+                                                         : NULL;
+}
+
+static bool read_fold(Collective *collective, Spans given, Entry *entry, Operators all) {
+    Place place = collective->call.begin->place;
+    if (given.count == 0 || length_of(given.items[0]) != 1)
+        return error_at(place, "expected row_fold(name, inputs...), with the name of a REDUCE");
+    const Operator *op = collective->reduction = find_reduction(given.items[0].begin, all);
+    if (!op)
+        return false;
+    const char *fault = fault_of(first_entry(op), entry);
+    if (fault)
+        return error_at(place, "row_fold cannot use '%s', which %s", op->name, fault);
+    FOR_EACH (own, op->entries) {
+        entry->folds_by_position |= needs_implicit(own, "i");
+        entry->folds_in_order |= has_clause(own, CLAUSE_ORDERED);
+    }
+    int wanted = count_arguments(first_entry(op), READ_ROLES);
+    return given.count - 1 == wanted ||
+           error_at(place, "'%s' takes %d input%s, and row_fold gives it %d", op->name, wanted,
+                    wanted == 1 ? "" : "s", given.count - 1);
+}
+
+static Spans arguments_of(Span call) {
+    Span list = inside((Span){call.begin + 1, call.end});
+    Spans given = {0};
+    for (const Token *token = list.begin; token < list.end; token++) {
+        PUSH(given, ((Span){token, end_of_operand(list, token)}));
+        token = given.items[given.count - 1].end;
+    }
+    return given;
+}
+
+static bool add_collective(const Token *name, Entry *entry, Steps steps, Operators all) {
+    if (!is(name + 1, "("))
+        return error_at(name->place, "%s can only be called, as in row_sum(x)", name->text);
+    if (entry->collectives.count == MAX_COLLECTIVES)
+        return error_at(name->place, "a body has at most %d collectives", MAX_COLLECTIVES);
+    Collective collective = {.call = {name, skip_group(name + 1)}};
+    Spans given = arguments_of(collective.call);
+    if (!is(name, "row_fold") && given.count != 1)
+        return error_at(name->place, "%s takes one argument, not %d", name->text, given.count);
+    if (!check_reach(name, steps) ||
+        (is(name, "row_fold") && !read_fold(&collective, given, entry, all)))
+        return false;
+    PUSH(entry->collectives, collective);
+    return true;
+}
+
+static int compare_ends(const void *a, const void *b) {
+    return (int)(((const Collective *)a)->call.end - ((const Collective *)b)->call.end);
+}
+
+bool find_collectives(Entry *entry, Steps steps, Operators all, const HeaderWords *taken) {
+    Span body = entry->body;
+    Strings words = split_words(COLLECTIVES);
+    FOR_EACH (word, words) {
+        const Token *use = is_taken(*word, entry, taken) ? body.end : body.begin;
+        for (; (use = next_outer_use(body, use, *word)) < body.end; use++)
+            if (!add_collective(use, entry, steps, all))
+                return false;
+    }
+    if (entry->collectives.count > 0)
+        qsort(entry->collectives.items, entry->collectives.count, sizeof(Collective), compare_ends);
+    return true;
+}

@@ -1,0 +1,285 @@
+// ROW, where a row runs along one axis. A team copies its piece of a row to shared memory, and makes
+// every pass over that. A thread folds the same positions wherever the row lies in memory.
+#pragma once
+
+#include "rounds.cuh"
+
+#include <opgen/gpu/memory/pieces.cuh>
+#include <opgen/gpu/memory/rows.cuh>
+#include <opgen/gpu/team/cluster.cuh>
+
+namespace opgen::gpu {
+
+template <class Op> struct staged_rows {
+    using groups = row_groups<Op>;
+    using elements = typename groups::elements;
+    using along = typename groups::along;
+    static constexpr int width = smaller(traits<elements>::width, tuning::widest_row_pack);
+
+    opgen_row_work shape;
+    typename groups::arguments origin;
+    strides<along> step;
+    bool has_whole_packs; // in all that the last pass finds in global memory
+    axes<typename groups::across> kept;
+
+    staged_rows(const opgen_plan &plan, const opgen_row_work &shape)
+        : shape(shape), origin(decltype(origin)::bind(plan)),
+          step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {
+        constexpr u32 global = traits<typename groups::columns>::arrays | traits<elements>::written;
+        has_whole_packs = (shape.whole & global) == global;
+    }
+};
+
+// One thread's part in one piece.
+template <class Op> struct staged_piece : row_groups<Op> {
+    using groups = row_groups<Op>;
+    using typename groups::along, typename groups::columns, typename groups::elements;
+    using typename groups::totals;
+    static constexpr int width = staged_rows<Op>::width;
+
+    const staged_rows<Op> &work;
+    const row_round &round;
+    const int member, split, length;
+    const i64 begin;
+    const elements tile;
+    const totals sums; // in shared memory too
+
+    i64 row;
+    int count; // of elements; zero if there is no such row
+    typename groups::across row_at;
+    along at;
+    held<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
+    row_results<Op> known = {};
+
+    __device__ __forceinline__ staged_piece(const staged_rows<Op> &work, const row_round &round,
+                                            int split)
+        : work(work), round(round), member(int(threadIdx.x) & (team() - 1)), split(split),
+          length(split + 1 < work.shape.teams.splits ? int(work.shape.piece) : work.shape.last_piece),
+          begin(i64(u64(u32(split)) * u32(work.shape.piece))), tile(in_shared<elements>(0, item())),
+          sums(in_shared<totals>(traits<elements>::bytes_read, item())) {}
+
+    __device__ __forceinline__ void stage(u32 group) {
+        find_row(group);
+        start_copies(tile);
+        fixed.load(whole_site(), joined(row_at, part_of<typename groups::constants>::in(work.origin)));
+        if (round.pass > 0)
+            known = round.results_of<Op>(row);
+        await_copies();
+        sync_team(team());
+        if (work.shape.unaligned) {
+            realign(tile);
+            sync_team(team());
+        }
+    }
+
+    // Returns false if the round has ended.
+    template <int Pass = 0> __device__ __forceinline__ bool fold([[maybe_unused]] meeting &others) {
+        if constexpr (Pass == groups::last_pass) {
+            return true;
+        } else {
+            if (Pass >= round.pass) {
+                const pass_fold<Op, Pass> clauses = {work.shape.n};
+                const auto acc = others.total(clauses, own_part<Pass>(clauses));
+                if (round.states) {
+                    if (member == 0 && count > 0)
+                        round.states_of<pass_state<Op, Pass>>(row, work.shape.teams.splits)[split] = acc;
+                    return false;
+                }
+                clauses.finish(acc, known);
+            }
+            return fold<Pass + 1>(others);
+        }
+    }
+
+    __device__ __forceinline__ void write_outputs() const {
+        if constexpr (traits<typename groups::rows>::written != 0)
+            if (member == 0 && split == 0 && count > 0)
+                outputs_at<1>(0, whole_site(), whole_site()).template store<typename groups::rows>(whole_site(), row_at);
+        if constexpr (groups::writes_elements)
+            write_elements();
+    }
+
+    __device__ __forceinline__ void clear_sums() const {
+        OPGEN_NO_UNROLL
+        for (int e = member; e < length; e += team())
+            held<totals, 1>().store(whole_site(), moved(sums, e));
+    }
+
+    // The block's items, in order, make one partial row.
+    __device__ __forceinline__ void leave_sums(i64 slot) const {
+        __syncthreads();
+        leave(in_shared<totals>(traits<elements>::bytes_read, 0),
+              round.totals_from<Op>(slot * work.shape.n + begin));
+    }
+
+  private:
+    __device__ __forceinline__ int team() const { return work.shape.teams.team; }
+    __device__ __forceinline__ int item() const { return int(threadIdx.x) >> work.shape.log_team; }
+
+    template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before, int item) const {
+        const int room = work.shape.teams.items * work.shape.pitch;
+        char *start = shared_memory() + work.shape.tile_start + bytes_before * room;
+        return moved(laid_out(types<Group>(), start, room), item * work.shape.pitch);
+    }
+
+    // A team that has no row stands by at its group's first.
+    __device__ __forceinline__ void find_row(u32 group) {
+        const opgen_row_work &shape = work.shape;
+        const bool exists = group + 1 < u32(shape.teams.groups) || item() < shape.last_items;
+        row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item() : 0));
+        count = exists ? length : 0;
+        row_at = part_of<typename groups::across>::in(work.origin);
+        row_at = work.kept.locate_at_once(row_at, row);
+        at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
+        if (split > 0)
+            at = work.step.move(at, begin);
+    }
+
+    template <class Member> static __device__ __forceinline__ bool is_among(u32 arrays) {
+        return traits<Member>::is_read && arrays >> traits<Member>::column & 1;
+    }
+
+    template <class... Member> __device__ __forceinline__ void start_copies(const group<Member...> &to) const {
+        const piece_copy copy = {member, team()};
+        ((traits<Member>::is_read && count > 0
+              ? copy.start(opgen::member<Member>(to).data, opgen::member<Member>(at).data, count,
+                           is_among<Member>(work.shape.contiguous), work.step.template of<Member>())
+              : void()),
+         ...);
+    }
+
+    template <class... Member> __device__ __forceinline__ void realign(const group<Member...> &to) const {
+        const piece_copy copy = {member, team()};
+        ((is_among<Member>(work.shape.unaligned)
+              ? copy.realign(opgen::member<Member>(to).data, opgen::member<Member>(at).data, length)
+              : void()),
+         ...);
+    }
+
+    // Whatever the strides and addresses in global memory.
+    __device__ __forceinline__ row_site<along> any_site(int e) const {
+        return {work.step, (1U << width) - 1, e >= width && e + 2 * width <= count};
+    }
+
+    template <class Site> __device__ __forceinline__ along global_at(const Site &, int e) const {
+        return work.step.move(at, e);
+    }
+    struct contiguous_site : whole_site {};
+    __device__ __forceinline__ along global_at(const contiguous_site &, int e) const {
+        return moved(at, e);
+    }
+
+    // Runs the body on `Width` elements from the piece's `e`-th.
+    template <int Width, int Pass, class Shared, class Global>
+    __device__ __forceinline__ auto run(int e, const Shared &in_tile, const Global &in_global,
+                                        pass_state<Op, Pass> &acc) const {
+        row_values<Op, Width, 1> values;
+        values.adopt(fixed);
+        values.template load<elements>(in_tile, moved(tile, e));
+        values.template load<columns>(in_global, global_at(in_global, e));
+        const auto run_lanes = [&](i64 i, i64 n) {
+            OPGEN_UNROLL
+            for (int lane = 0; lane < Width; lane++)
+                values.template run<Pass>(lane, {i + lane, n, row, Width > 1 ? lane : -1}, known, acc);
+        };
+        // What is known to be a multiple of four lets the lanes share their random blocks.
+        const i64 i = begin + e, n = work.shape.n, low_bits = smaller(Width, 4) - 1;
+        if (Op::opgen_draws && Width > 1 && ((i | n) & low_bits) == 0)
+            run_lanes(i & ~low_bits, n & ~low_bits);
+        else
+            run_lanes(i, n);
+        return values;
+    }
+
+    template <int Pass>
+    __device__ __forceinline__ auto own_part(const pass_fold<Op, Pass> &clauses) const {
+        const int packed = count & -width;
+        auto acc = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (int e = member * width; e < packed; e += team() * width) {
+            auto of_pack = clauses.identity();
+            run<width, Pass>(e, whole_site(), any_site(e), of_pack);
+            acc = clauses.combine(acc, of_pack);
+        }
+        OPGEN_NO_UNROLL
+        for (int e = packed + member; width > 1 && e < count; e += team())
+            run<1, Pass>(e, whole_site(), whole_site(), acc);
+        return acc;
+    }
+
+    template <int Width, class Shared, class Global>
+    __device__ __forceinline__ auto outputs_at(int e, const Shared &in_tile, const Global &in_global) const {
+        pass_state<Op, groups::last_pass> none;
+        return run<Width, groups::last_pass>(e, in_tile, in_global, none);
+    }
+
+    template <int Width, class Shared, class Global>
+    __device__ __forceinline__ void write_at(int e, const Shared &in_tile, const Global &in_global) const {
+        const auto values = outputs_at<Width>(e, in_tile, in_global);
+        values.template store<elements>(in_global, global_at(in_global, e));
+        values.add_to(moved(sums, e), false);
+    }
+
+    // Nothing is folded here, so packs can start where the first output's do.
+    __device__ __forceinline__ void write_elements() const {
+        const int late = groups::has_sums ? 0 : -leading_misalignment<width>(at) & (width - 1);
+        const int head = smaller(late, count), ends = head + ((count - head) & (width - 1));
+        const int first = head + member * width, end = count - ends + head;
+        if (work.has_whole_packs) {
+            OPGEN_NO_UNROLL
+            for (int e = first; e < end; e += team() * width)
+                write_at<width>(e, whole_site(), contiguous_site());
+        } else {
+            OPGEN_NO_UNROLL
+            for (int e = first; e < end; e += team() * width)
+                write_at<width>(e, shifted_site{{}, head}, any_site(e));
+        }
+        OPGEN_NO_UNROLL
+        for (int k = member; width > 1 && k < ends; k += team())
+            write_at<1>(k < head ? k : count - ends + k, whole_site(), whole_site());
+    }
+
+    template <class... Total>
+    __device__ __forceinline__ void leave(const group<Total...> &from, const group<Total...> &to) const {
+        OPGEN_NO_UNROLL
+        for (int e = threadIdx.x; e < length; e += blockDim.x)
+            ((opgen::member<Total>(to).data[e] = over_items(moved(opgen::member<Total>(from), e))), ...);
+    }
+
+    template <int Index, class C>
+    __device__ __forceinline__ bits_t<C> over_items(const inout<Index, C> &first) const {
+        C acc = 0;
+        for (int item = 0; item < work.shape.teams.items; item++)
+            acc = builtin::add::combine(acc, decode<C>(first.data[item * work.shape.pitch]));
+        return encode<C>(acc);
+    }
+};
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 2)
+    row_staged(const __grid_constant__ staged_rows<Op> work, const __grid_constant__ row_round round) {
+    constexpr bool has_sums = row_groups<Op>::has_sums;
+    const opgen_row_work &shape = work.shape;
+    u32 slot = blockIdx.x;
+    staged_piece<Op> piece(work, round, int(short_divisor{shape.splits}.take_from(slot)));
+    meeting others(shape.meeting, piece.split);
+    await_stream();
+    others.open();
+    if constexpr (has_sums)
+        piece.clear_sums();
+    u32 group = slot;
+    do {
+        piece.stage(group);
+        if (group == slot)
+            others.await_opening();
+        if (piece.fold(others))
+            piece.write_outputs();
+        if constexpr (has_sums)
+            sync_team(shape.teams.team);
+    } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
+    if constexpr (has_sums)
+        if (!round.states)
+            piece.leave_sums(slot);
+}
+
+} // namespace opgen::gpu

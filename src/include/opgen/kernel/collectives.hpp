@@ -1,0 +1,134 @@
+// The ways in which a ROW's body folds its row. Each has a member `of`, for the types that it is
+// given, which is a fold: an identity, a load, a combine and a finish.
+#pragma once
+
+#include "arguments.hpp"
+#include "builtin.hpp"
+
+// What a body has in place of its `number`-th collective. It leaves the body once that has given
+// the pass all that it needs, so that no later code meets a result that is not yet known.
+#define OPGEN_COLLECTIVE(number, ...)                                                              \
+    ({                                                                                             \
+        const auto opgen_result = opgen_row.template opgen_take<number>(__VA_ARGS__);              \
+        if (opgen_row.opgen_is_done())                                                             \
+            return;                                                                                \
+        opgen_result;                                                                              \
+    })
+
+namespace opgen {
+
+template <int Pass, class Way> struct collective {
+    static constexpr int pass = Pass;
+    using way = Way;
+};
+
+template <class Builtin, class State> struct plain_fold {
+    using state = State;
+    using result = State;
+    static constexpr bool commutes_exactly = true;
+
+    static OPGEN_INLINE state identity(i64 /*n*/) { return Builtin::template identity<state>(); }
+    static OPGEN_INLINE state load(i64 /*i*/, i64 /*n*/, state x) { return x; }
+    static OPGEN_INLINE state combine(state a, state b, i64 /*n*/) { return Builtin::combine(a, b); }
+    static OPGEN_INLINE result finish(state acc, i64 /*n*/) { return acc; }
+};
+
+// What the host knows of a way, which is not told the types.
+struct plain_way {
+    static constexpr int most_bytes = 8; // of a state
+};
+
+struct row_min : plain_way {
+    template <class X> using of = plain_fold<builtin::min, X>;
+};
+
+struct row_max : plain_way {
+    template <class X> using of = plain_fold<builtin::max, X>;
+};
+
+struct row_sum : plain_way {
+    template <class X>
+    using integer_t = std::conditional_t<std::is_signed_v<X> || std::is_same_v<X, bool>, i64, u64>;
+    template <class X>
+    using of = plain_fold<builtin::add, std::conditional_t<std::is_integral_v<X>, integer_t<X>, X>>;
+};
+
+struct row_mean : plain_way {
+    template <class X, class F = std::conditional_t<std::is_integral_v<X>, double, X>>
+    struct mean : plain_fold<builtin::add, F> {
+        static OPGEN_INLINE F finish(F acc, i64 n) { return acc / F(n); }
+    };
+    template <class X> using of = mean<X>;
+};
+
+// ---- row_fold -----------------------------------------------------------------------------------
+
+template <class Op, class = typename Op::opgen_inputs, class = typename Op::opgen_outputs,
+          class = typename Op::opgen_constants>
+struct listed_fold;
+
+// A REDUCE of the list. Its only constant, if it has one, is `n`.
+template <class Op, class... In, class Out, class... Count>
+struct listed_fold<Op, group<In...>, group<Out>, group<Count...>> {
+    using state = typename Op::opgen_state;
+    using result = compute_t<typename traits<Out>::stored>;
+    static constexpr bool commutes_exactly = false;
+
+    static OPGEN_INLINE state identity([[maybe_unused]] i64 n) {
+        return Op::opgen_identity(Count{n}.value()...);
+    }
+    template <class... X>
+    static OPGEN_INLINE state load([[maybe_unused]] i64 i, [[maybe_unused]] i64 n, X... x) {
+        if constexpr (sizeof...(In) > sizeof...(X))
+            return Op::opgen_load(x..., i, Count{n}.value()...);
+        else
+            return Op::opgen_load(x..., Count{n}.value()...);
+    }
+    static OPGEN_INLINE state combine(const state &a, const state &b, [[maybe_unused]] i64 n) {
+        return Op::opgen_combine(a, b, Count{n}.value()...);
+    }
+    static OPGEN_INLINE result finish(const state &acc, [[maybe_unused]] i64 n) {
+        result stored = 0;
+        Op::opgen_store(acc, stored, Count{n}.value()...);
+        return stored;
+    }
+};
+
+// How well an input takes an X: as it is, as its compute type, with nothing lost, or not at all.
+template <class S, class X> constexpr int fit_of() {
+    using C = compute_t<S>;
+    return std::is_same_v<canonical_t<S>, canonical_t<X>> ? 64
+           : std::is_same_v<C, X>                         ? 16
+           : !is_narrow<S> && std::is_same_v<std::common_type_t<C, X>, C> ? 4 : 0;
+}
+
+template <class Own, class First, class... In, class X, class... More>
+constexpr int fit_of(types<group<First, In...>>, types<X, More...>) {
+    using S = typename traits<First>::stored;
+    if constexpr (sizeof...(More) == 0)
+        return fit_of<S, X>() + std::is_same_v<S, Own>;
+    else
+        return fit_of<S, X>() + fit_of<Own>(types<group<In...>>(), types<More...>());
+}
+
+template <int Index, class First, class... Rest> struct nth : nth<Index - 1, Rest...> {};
+template <class First, class... Rest> struct nth<0, First, Rest...> { using type = First; };
+
+// Of the REDUCE's instances, takes the one that fits best. Among equals, that of the ROW's own type.
+template <class Own, class... Op> struct row_fold {
+    static constexpr int most_bytes = largest_of({int(sizeof(typename Op::opgen_state))...});
+
+    template <class... X> struct choice {
+        static constexpr int fits[] = {fit_of<Own>(types<typename Op::opgen_inputs>(), types<X...>())...};
+        static constexpr int find() {
+            int best = 0;
+            for (int at = 1; at < int(sizeof...(Op)); at++)
+                best = fits[at] > fits[best] ? at : best;
+            return best;
+        }
+        static constexpr int best = find();
+    };
+    template <class... X> using of = listed_fold<typename nth<choice<X...>::best, Op...>::type>;
+};
+
+} // namespace opgen

@@ -1,0 +1,161 @@
+// A ROW's body runs over its row once for each pass, and once more for its outputs. In a pass the
+// earlier passes' collectives are known, its own accumulate, and the rest of the body is dead code.
+#pragma once
+
+#include "collectives.hpp"
+#include "held.hpp"
+
+namespace opgen {
+
+template <class Op, class = typename Op::opgen_collectives> struct passes;
+
+// All that host code may ask, since nvcc does not show it the body of a `gpu_only` operator.
+template <class Op, class... Collective> struct passes<Op, types<Collective...>> {
+    static constexpr int collectives = sizeof...(Collective);
+    static constexpr int count = largest_of({Collective::pass + 1 ...});
+
+    // The number of the pass's first collective.
+    template <int Pass> static constexpr int first = ((Collective::pass < Pass) + ... + 0);
+    template <int Pass> static constexpr int size = first<Pass + 1> - first<Pass>;
+    template <int Number> using at = typename nth<Number, Collective..., void>::type;
+
+    static constexpr int bytes_of([[maybe_unused]] int pass) {
+        return (((Collective::pass == pass) * (Collective::way::most_bytes + 7) / 8 * 8) + ... + 0);
+    }
+    // No pass's state is larger, nor all the results.
+    static constexpr int state_bytes = largest_of({bytes_of(Collective::pass)...});
+    static constexpr int result_bytes = 8 * collectives;
+};
+
+// ---- The types that a body gives its collectives ------------------------------------------------
+//
+// Only the body knows them. Compiling it for a `survey` defines a friend function for each, whose
+// return type then tells the kernels.
+
+#pragma GCC diagnostic push
+#if defined __GNUC__ && !defined __clang__
+#pragma GCC diagnostic ignored "-Wnon-template-friend"
+#endif
+#ifdef __CUDACC__
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 1301
+#endif
+template <class Op, int Number> struct question { friend auto answer_to(question); };
+#ifdef __CUDACC__
+#pragma nv_diagnostic pop
+#endif
+#pragma GCC diagnostic pop
+
+template <class Way, class... X> struct fold_with { using type = typename Way::template of<X...>; };
+
+template <class Op, int Number, class... X> struct answer {
+    static_assert((std::is_arithmetic_v<X> && ...), "a collective takes numbers");
+    using way = typename passes<Op>::template at<Number>::way;
+    using result = typename fold_with<way, X...>::type::result;
+
+    friend auto answer_to(question<Op, Number>) { return fold_with<way, X...>(); }
+};
+
+// A body's `i`, `n` and `row_index`.
+struct row_place {
+    i64 i, n, row_index;
+    int lane = -1; // in a pack of neighbours, if it is in one
+
+    // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
+    template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {
+        if constexpr (std::is_integral_v<X>)
+            return lane < 0 ? i == i64(x) : wrapped(int(smaller(u64(x) - u64(i - lane), 16))) == lane;
+        else
+            return i == x;
+    }
+};
+
+template <class Op> struct survey : row_place {
+    template <int Number, class... X>
+    OPGEN_INLINE typename answer<Op, Number, compute_t<X>...>::result opgen_take(X...) const {
+        return {};
+    }
+    OPGEN_INLINE bool opgen_is_done() const { return false; }
+};
+
+template <class Op, class = typename Op::opgen_arguments> struct surveyed;
+
+template <class Op, class... Member> struct surveyed<Op, group<Member...>> {
+    using type = decltype(Op::opgen_body(std::declval<survey<Op> &>(),
+                                         std::declval<slot<Member, 1> &>().get(0)...));
+};
+
+template <class Op, int Number, class = typename surveyed<Op>::type> struct fold_of {
+    using type = typename decltype(answer_to(question<Op, Number>()))::type;
+};
+
+template <class Op, int Number> using fold_t = typename fold_of<Op, Number>::type;
+
+// ---- Results and states -------------------------------------------------------------------------
+
+template <int Number, class Value> struct cell { Value value; };
+
+template <int Number, class Value> OPGEN_INLINE Value &cell_at(cell<Number, Value> &own) {
+    return own.value;
+}
+template <int Number, class Value> OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
+    return own.value;
+}
+
+template <class Op, class = std::make_integer_sequence<int, passes<Op>::collectives>>
+struct row_results;
+
+template <class Op, int... Number>
+struct row_results<Op, std::integer_sequence<int, Number...>>
+    : cell<Number, typename fold_t<Op, Number>::result>... {};
+
+// The collectives of one pass, as one fold.
+template <class Op, int Pass,
+          class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
+struct pass_fold;
+
+template <class Op, int Pass, int... K> struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
+    static constexpr int first = passes<Op>::template first<Pass>;
+    static constexpr bool commutes_exactly = (fold_t<Op, first + K>::commutes_exactly && ...);
+    struct state : cell<first + K, typename fold_t<Op, first + K>::state>... {};
+
+    i64 n;
+
+    OPGEN_INLINE state identity() const { return {{fold_t<Op, first + K>::identity(n)}...}; }
+    OPGEN_INLINE state combine([[maybe_unused]] const state &a, [[maybe_unused]] const state &b) const {
+        return {{fold_t<Op, first + K>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
+    }
+    OPGEN_INLINE void finish([[maybe_unused]] const state &acc,
+                             [[maybe_unused]] row_results<Op> &known) const {
+        ((cell_at<first + K>(known) = fold_t<Op, first + K>::finish(cell_at<first + K>(acc), n)), ...);
+    }
+};
+
+template <class Op, int Pass> using pass_state = typename pass_fold<Op, Pass>::state;
+
+// What a body is given for one element. In the last pass, which is for the outputs, `acc` is empty.
+template <class Op, int Pass> struct row_pass : row_place {
+    const row_results<Op> &known;
+    pass_state<Op, Pass> &acc;
+    int taken = 0;
+
+    template <int Number, class... X> OPGEN_INLINE auto opgen_take([[maybe_unused]] X... x) {
+        using fold = fold_t<Op, Number>;
+        constexpr int own_pass = passes<Op>::template at<Number>::pass;
+        if constexpr (own_pass == Pass) {
+            auto &own = cell_at<Number>(acc);
+            own = fold::combine(own, fold::load(i, n, widen(x)...), n);
+            taken++;
+        }
+        if constexpr (own_pass < Pass)
+            return cell_at<Number>(known);
+        else // unused, but an integer may yet be divided by it, or by the difference of two
+            return typename fold::result(61 + 2 * Number);
+    }
+
+    OPGEN_INLINE bool opgen_is_done() const {
+        return taken > 0 && taken == passes<Op>::template size<Pass>;
+    }
+};
+
+} // namespace opgen
