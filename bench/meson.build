@@ -7,4 +7,4 @@ foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
     kwargs: benchmark_options,
   )
 endforeach
-alias_target('benchmarks', benchmarks)
+alias_target('benchmarks', benchmarks, libraries['model'])

@@ -2,6 +2,7 @@
 
 import argparse
 import dataclasses
+import importlib.metadata
 import json
 import multiprocessing
 import os
@@ -9,6 +10,7 @@ import subprocess
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TextIO
 
 import cupy
@@ -16,6 +18,7 @@ import opgen
 import torch
 
 from . import peers, report, shapes
+from .fusions import FUSIONS
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
@@ -40,18 +43,25 @@ def warm_caches(rows: list[Row]) -> None:
         list(pool.map(peers.warm_caches, reversed(rows)))  # the first are the quickest
 
 
-def measure(ops: opgen.Library, rows: list[Row], log: TextIO, eager_only: bool = False) -> None:
+def measure(ops: object, rows: list[Row], log: TextIO, eager_only: bool = False) -> None:
     for row in rows:
         peers.measure(ops, row, eager_only)
         print(json.dumps(dataclasses.asdict(row)), file=log, flush=True)
         print(f"{row.score:6.2f}x {row.best_peer:9} {row.size:7} {row.case}", flush=True)
 
 
+def operators_of(build: Path) -> object:
+    """Those of ops.def and of transformer.def."""
+    libraries = [opgen.load(build / f"lib{prefix}.so") for prefix in ("ops", "model")]
+    return SimpleNamespace(**{name: own[name] for own in libraries for name in own})
+
+
 def setting(from_c: Row) -> str:
     cub = f"{from_c.cub_version // 100_000}.{from_c.cub_version // 100 % 1000}"
     return (
         f"an {torch.cuda.get_device_name()}, with CUDA {torch.version.cuda}, CUB {cub}, "
-        f"PyTorch {torch.__version__.split('+')[0]} and CuPy {cupy.__version__}"
+        f"PyTorch {torch.__version__.split('+')[0]}, CuPy {cupy.__version__} and "
+        f"Liger {importlib.metadata.version('liger-kernel')}"
     )
 
 
@@ -60,9 +70,9 @@ def main(build: Path, words: list[str], seed: int) -> None:
         return [row for row in rows if not words or any(word in row.case for word in words)]
 
     from_c = rows_from_c(build)
-    rows = chosen(from_c + [Row.of(job) for job in shapes.FROM_MODELS])
+    rows = chosen(from_c + [Row.of(job) for job in [*shapes.FROM_MODELS, *FUSIONS]])
     drawn = chosen([Row.of(job) for job in shapes.draw(seed, DRAWN)])
-    ops, folder = opgen.load(build / "libops.so"), build / "scoreboard"
+    ops, folder = operators_of(build), build / "scoreboard"
     folder.mkdir(exist_ok=True)
     with (folder / "rows.jsonl").open("w") as log:
         measure(ops, drawn, log, eager_only=True)

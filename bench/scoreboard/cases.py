@@ -35,6 +35,9 @@ class Case:
     fused: Call | None = None
     compile: Callable[[], Call] | None = None  # where the formula is not the best to compile
     updates: bool = False  # whether the result is the first input
+    liger: Call | None = None
+    allocates: bool = False  # whether every contender does, and none takes out=
+    error: Call | None = None  # of a result, given the inputs, where no reference can tell
 
 
 def compile_alone(function: Call, tunes_widely: bool = True) -> Call:

@@ -8,13 +8,13 @@ from unittest import mock
 
 import cupy
 import ml_dtypes
-import opgen
 import torch
 import torch._inductor.config
 import torch._inductor.runtime.triton_heuristics
 from torch.utils._pytree import tree_leaves, tree_map
 
 from .cases import CASES, Call, Case, compile_alone
+from .fusions import Fusion, fused_case_of
 from .jobs import case_of
 from .rows import Row
 from .timing import Contender, copies, race
@@ -40,7 +40,8 @@ def as_torch(array: Any) -> Any:
 
 
 def flat(result: Any) -> Any:
-    return torch.cat([as_torch(part).reshape(-1) for part in tree_leaves(result)])
+    parts = [as_torch(part).reshape(-1) for part in tree_leaves(result)]
+    return torch.cat([own.float() if own.dtype == torch.float8_e4m3fn else own for own in parts])
 
 
 def with_optional_out(formula: Call) -> Call:
@@ -53,8 +54,10 @@ def with_optional_out(formula: Call) -> Call:
 
 def peers_of(case: Case) -> dict[str, Call]:
     torch.compiler.reset()
-    compiled = case.compile() if case.compile else compile_alone(with_optional_out(case.formula))
+    formula = case.formula if case.allocates else with_optional_out(case.formula)
+    compiled = case.compile() if case.compile else compile_alone(formula)
     peers = {"eager": case.eager, "compiled": compiled, "fused": case.fused, "CuPy": case.cupy}
+    peers["Liger"] = case.liger
     return {name: function for name, function in peers.items() if function}
 
 
@@ -77,11 +80,17 @@ class Form:
     allocates: bool
 
 
+def case_in(row: Row) -> Case:
+    if isinstance(row.job, Fusion):
+        return fused_case_of(row.job)
+    return case_of(row.job) if row.job else CASES[row.case]
+
+
 class Problem:
     """A row's data, and the result that is wanted of the first set of it."""
 
     def __init__(self, row: Row, sets: int) -> None:
-        self.row, self.case = row, case_of(row.job) if row.job else CASES[row.case]
+        self.row, self.case = row, case_in(row)
         self.inputs = [self.case.inputs(row.n) for _ in range(sets)]
         widen = tree_map(lambda x: x.double() if x.is_floating_point() else x, self.first())
         wanted = self.case.formula(*widen)
@@ -89,22 +98,20 @@ class Problem:
         if self.wanted.is_floating_point():
             floats = [x.dtype for x in tree_leaves(self.inputs[0]) if x.is_floating_point()]
             self.wanted = self.wanted.to(floats[0])
-        self.outs = [
-            None if self.case.updates else self.wanted.new_empty(wanted.shape) for _ in range(sets)
-        ]
+        has_outs = not (self.case.updates or self.case.allocates)
+        self.outs = [self.wanted.new_empty(wanted.shape) if has_outs else None for _ in range(sets)]
 
     def first(self) -> list[Any]:
         """The first set of inputs, or a copy where a call would change it."""
-        own: list[Any] = (
-            tree_map(torch.clone, self.inputs[0]) if self.case.updates else self.inputs[0]
-        )
+        may_change = self.case.updates or self.case.liger
+        own: list[Any] = tree_map(torch.clone, self.inputs[0]) if may_change else self.inputs[0]
         return own
 
     def forms(self, name: str, function: Call) -> list[Form]:
         """In a small row each contender counts with the faster of its two. A large one hides the
         host's time, so torch.compile allocates for nothing, which spares it any extra copy."""
-        if self.row.is_large or self.case.updates:
-            return [Form(name, function, allocates=name == "compiled")]
+        if self.row.is_large or self.case.updates or self.case.allocates:
+            return [Form(name, function, allocates=self.case.allocates or name == "compiled")]
         return [Form(name, function, allocates) for allocates in (False, True)]
 
     def check(self, form: Form) -> None:
@@ -115,6 +122,8 @@ class Problem:
             return
         wanted = self.wanted.double()
         error = (got.double() - wanted).norm() / wanted.norm()
+        if self.case.error:
+            error = self.case.error(returned, *inputs)
         if not error <= TOLERANCES.get(self.wanted.dtype, 0):
             raise ArithmeticError(f"its relative error is {error:.1e}")
 
@@ -153,7 +162,7 @@ def warm_caches(row: Row) -> None:
     cupy.get_default_memory_pool().free_all_blocks()
 
 
-def measure(ops: opgen.Library, row: Row, eager_only: bool = False) -> None:
+def measure(ops: object, row: Row, eager_only: bool = False) -> None:
     problem = Problem(row, row.sets)
     own = problem.forms("opgen", problem.case.opgen(ops))
     for form in own:
@@ -162,9 +171,9 @@ def measure(ops: opgen.Library, row: Row, eager_only: bool = False) -> None:
     peers = {"eager": eager} if eager_only and eager else peers_of(problem.case)
     forms = own + working_forms(problem, peers)
     contenders = [(form.name, problem.contender(form)) for form in forms]
-    contenders += [("copy", copies(row.job.bytes_moved, row.sets))] if row.job else []
+    contenders += [("copy", copies(row.job.bytes_moved, row.sets))] if row.job and row.is_large else []
     times = race(contenders)
     row.python_microseconds = times.pop("opgen")
-    if row.job:
+    if "copy" in times:
         row.of_copy = times.pop("copy") / row.python_microseconds
     row.speedups |= {name: time / row.python_microseconds for name, time in times.items()}

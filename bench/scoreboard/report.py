@@ -7,8 +7,9 @@ import matplotlib.figure
 import matplotlib.ticker
 
 from .rows import Row
+from .shapes import Job
 
-PEERS = ["CUB", "eager", "compiled", "CuPy", "fused", "by hand"]
+PEERS = ["CUB", "eager", "compiled", "CuPy", "Liger", "fused", "by hand"]
 
 
 def _line(*cells: object) -> str:
@@ -33,7 +34,8 @@ def summary(rows: list[Row], drawn: list[Row]) -> list[str]:
         "**the scoreboard**": rows,
         "its rows of up to 2^20 elements": [row for row in rows if not row.is_large],
         "its larger powers of two": [row for row in rows if row.is_large and not row.job],
-        "its shapes from models": [row for row in rows if row.job],
+        "its shapes from models": [row for row in rows if isinstance(row.job, Job)],
+        "its fused operators": [row for row in rows if row.is_fused and row.is_large],
         "**the drawn shapes**": drawn,
         "those that torch.compile ran too": [row for row in drawn if "compiled" in row.speedups],
     }
@@ -65,7 +67,8 @@ def _rows(rows: list[Row]) -> list[str]:
 
 
 def _drawn(drawn: list[Row], seed: int) -> list[str]:
-    long = [r for r in drawn if r.job and r.job.fills_sectors and r.job.bytes_moved > 10**8]
+    jobs = [(row, row.job) for row in drawn if isinstance(row.job, Job)]
+    long = [row for row, job in jobs if job.fills_sectors and job.bytes_moved > 10**8]
     return [
         "## Drawn shapes",
         "",

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
+from .fusions import Fusion
 from .shapes import Job
 
 LARGEST_SMALL = 2**20  # up to here a call's time is mostly the host's
@@ -19,26 +20,30 @@ class Row:
     python_microseconds: float = 0
     failures: dict[str, str] = field(default_factory=dict)
     cub_version: int = 0  # 300601 for 3.6.1
-    job: Job | None = None  # for a row that is timed from Python alone
+    job: Job | Fusion | None = None  # for a row that is timed from Python alone
 
     @classmethod
-    def of(cls, job: Job) -> "Row":
+    def of(cls, job: Job | Fusion) -> "Row":
         return cls(str(job), job.n, job=job)
 
     @property
     def is_large(self) -> bool:
-        return self.job is not None or self.n > LARGEST_SMALL
+        return isinstance(self.job, Job) or self.n > LARGEST_SMALL
+
+    @property
+    def is_fused(self) -> bool:
+        return isinstance(self.job, Fusion)
 
     @property
     def sets(self) -> int:
         """Of data. A small call measures its launch, and a large one must not measure the cache."""
-        if self.job:
+        if self.job and self.is_large:
             return math.ceil(2**28 / self.job.bytes_moved)
         return max(1, 2**28 // self.n) if self.is_large else 1
 
     @property
     def size(self) -> str:
-        if self.job:
+        if self.job and self.is_large:
             return f"{self.job.bytes_moved / 1e6:.0f} MB"
         return f"2^{round(math.log2(self.n))}"
 

@@ -10,7 +10,7 @@ static bool put_in_order(const opgen_op *op, PyObject *given, PyObject *outs, Py
         if (op->args[arg].role != OPGEN_OUT)
             values[arg] = PyTuple_GetItem(given, next_given++);
         else
-            values[arg] = PyTuple_Size(outs) ? PyTuple_GetItem(outs, next_out++) : NULL;
+            values[arg] = outs ? PyTuple_GetItem(outs, next_out++) : NULL;
     return !PyErr_Occurred();
 }
 

@@ -10,11 +10,10 @@ typedef struct {
     int64_t length;            // of an opaque value
 } Slot;
 
-// Start with the first three members, and the rest zero.
+// Start with the first two members, and the rest zero.
 typedef struct {
     const opgen_op *op;
     bool outs_are_new;   // so that even an immutable framework's may be written
-    bool only_describes; // nothing will be read or written
 
     bool is_batch;
     Py_ssize_t lists;
@@ -37,7 +36,7 @@ static inline bool is_written(const opgen_op *op, int arg) {
     return arg != LIKE && opgen_roles[op->args[arg].role].is_written;
 }
 
-// `given` and `outs` are tuples. With `outs` empty, the `out` arguments are left as zeros. `like`
+// `given` and `outs` are tuples. With `outs` NULL, the `out` arguments are left as zeros. `like`
 // is one more array, or None. Returns false with an exception set.
 bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like);
 void release_arguments(Arguments *bound, const Room *room);

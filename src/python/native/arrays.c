@@ -36,8 +36,7 @@ static bool find_framework(Arguments *bound, int arg, PyObject *array) {
                       "is from %S, and the arrays before it are from %S", found->object,
                       bound->framework->object);
     bound->framework = found;
-    bool has_just_passed = bound->outs_are_new && !bound->only_describes; // on the way to those
-    int is_watched = has_just_passed ? 0 : any_holds(found->watchers, NULL);
+    int is_watched = any_holds(found->watchers, NULL);
     bound->is_watched = is_watched;
     return is_watched >= 0;
 }
@@ -89,9 +88,12 @@ static bool export_array(const Framework *framework, Slot *slot, bool *is_read_o
     return true;
 }
 
+static bool is_new(const Arguments *bound, int arg) {
+    return bound->outs_are_new && arg != LIKE && bound->op->args[arg].role == OPGEN_OUT;
+}
+
 static bool is_immutable(const Arguments *bound, int arg) {
-    return bound->framework->is_immutable == Py_True &&
-           !(bound->outs_are_new && bound->op->args[arg].role == OPGEN_OUT);
+    return bound->framework->is_immutable == Py_True && !is_new(bound, arg);
 }
 
 static bool passes_vetting(const Arguments *bound, PyObject *array) {
@@ -124,8 +126,7 @@ bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
     if (!find_framework(bound, arg, array))
         return false;
     bool is_read_only = false;
-    if (arg != LIKE && (!bound->only_describes || bound->is_watched) &&
-        !passes_vetting(bound, array))
+    if (arg != LIKE && (!is_new(bound, arg) || bound->is_watched) && !passes_vetting(bound, array))
         return reword(NULL, op, arg, "%S");
     if (!export_array(bound->framework, slot, &is_read_only))
         return reword(PyExc_TypeError, op, arg, "cannot be passed through DLPack: %.300S");
@@ -141,7 +142,7 @@ static PyObject *written_arrays(const Arguments *bound) {
     const opgen_op *op = bound->op;
     PyObject *written = PyList_New(0);
     for (Py_ssize_t at = 0; written && at < bound->lists * op->arg_count; at++)
-        if (bound->slots[at].array && is_written(op, (int)(at % op->arg_count)) &&
+        if (bound->slots[at].array && is_written(op, (int)(at % op->arg_count)) && !is_new(bound, (int)(at % op->arg_count)) &&
             PyList_Append(written, bound->slots[at].array) != 0)
             Py_CLEAR(written);
     return written;
@@ -151,7 +152,7 @@ bool note_written(const Arguments *bound) {
     if (!bound->framework || bound->framework->note_written == Py_None)
         return true;
     PyObject *written = written_arrays(bound);
-    if (written)
+    if (written && PyList_Size(written) > 0)
         Py_XDECREF(PyObject_CallFunctionObjArgs(bound->framework->note_written, written, NULL));
     Py_XDECREF(written);
     return !PyErr_Occurred();

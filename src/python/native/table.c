@@ -64,8 +64,9 @@ static PyObject *read_operator(const void *library, int index) {
         return PyErr_Format(PyExc_RuntimeError,
                             "%s: it was built by a newer opgen than this package", op->name);
     const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
-    return Py_BuildValue("NsssNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+    return Py_BuildValue("NsssNNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
                          PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
+                         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
                          PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE),
                          tuple_of(read_argument, op, op->arg_count),
                          tuple_of(read_instance, op, op->type_count));

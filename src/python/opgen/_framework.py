@@ -29,6 +29,7 @@ class Framework:
     screens: tuple[Callable[[Any], bool] | str, ...] = ()  # a string names an attribute
     storage_offset: Callable[[Any], int] | None = None
     note_written: Callable[[list[Any]], None] | None = None
+    empty_like: Callable[[Any], Any] | None = None  # a quicker empty(), given a row-major array
 
     def __init__(self, name: str) -> None:
         self.name = name

@@ -1,10 +1,12 @@
 """Which framework an array is from. None is imported before its arrays appear."""
 
 import functools
+from typing import Any
 
-from ._framework import Framework
+from ._framework import Framework, Shape
 from ._jax import Jax
 from ._numpy import CuPy, NumPy
+from ._table import DTYPE_NAMES
 from ._torch import Torch
 
 KNOWN = {"numpy": NumPy, "cupy": CuPy, "torch": Torch, "jax": Jax}
@@ -23,3 +25,9 @@ def framework_of(kind: type) -> Framework | None:
     framework = framework_named(next((name for name in packages if name in KNOWN), packages[0]))
     framework.vet_type(kind)
     return framework
+
+
+def new_array(shape: Shape, t: int, like: Any) -> Any:
+    """In the framework and on the device of `like`, or NumPy's if that is None."""
+    framework = framework_of(like.__class__) or framework_named("numpy")
+    return framework.empty(shape, DTYPE_NAMES[t], like)

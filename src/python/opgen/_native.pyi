@@ -5,15 +5,17 @@ _Values: TypeAlias = tuple[Any, ...]
 _Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any] | None
 
 # Calls the opgen_op at `address`. `given` holds its arguments but for the `out` ones.
-def run(
-    address: int, given: _Values, outs: _Values, options: _Options, outs_are_new: bool, /
-) -> None: ...
+def run(address: int, given: _Values, outs: _Values, options: _Options, /) -> None: ...
 
-# The call's first array or None, whether it is a batch, and the type and shape of each `out` of
-# each list in turn. It needs no device.
-def describe(
-    address: int, given: _Values, outs: _Values, options: _Options, keeps_axes: bool, /
-) -> tuple[Any, bool, list[tuple[int, tuple[int, ...]]]]: ...
+# The same with new outputs, which it returns: one, or a tuple. In a batch each is a list.
+def run_into_new(
+    address: int,
+    given: _Values,
+    options: _Options,
+    shape: tuple[int, ...] | None,
+    keeps_axes: bool,
+    /,
+) -> Any: ...
 
 # By opgen_type: the list's name for it, and the frameworks'.
 def read_types() -> tuple[tuple[str, str], ...]: ...

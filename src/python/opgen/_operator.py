@@ -2,20 +2,23 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ._framework import Shape
-from ._frameworks import framework_named, framework_of
-from ._native import describe, run
-from ._table import DTYPE_NAMES, TYPES, Entry, type_code
+from ._frameworks import framework_of
+from ._native import run, run_into_new
+from ._table import TYPES, Entry, type_code
 
 Values = tuple[Any, ...]
 Options = tuple[int, int, Shape | None, Any] | None
 
 
-def _each(change: Callable[[Any], Any], out: Any) -> Any:
-    return [change(array) for array in out] if isinstance(out, list) else change(out)
+def _as_indices(outs: Any) -> Any:
+    if isinstance(outs, list | tuple):
+        return type(outs)(map(_as_indices, outs))
+    framework = framework_of(outs.__class__)
+    return framework.as_index(outs) if framework and framework.as_index else outs
 
 
 class Operator:
@@ -41,11 +44,12 @@ class Operator:
         """Returns the `out` arrays or, if the operator has none, those that it updates."""
         if out is not None:
             outs = (out,) if self.has_one_out else self._several(out)
-            run(self.address, given, outs, options, False)
+            run(self.address, given, outs, options)
             return out
         if self.outs:
-            return self._call_into_new(given, options, keepdims, shape)
-        run(self.address, given, (), options, False)
+            new = run_into_new(self.address, given, options, shape, keepdims)
+            return _as_indices(new) if self.widens_integers else new
+        run(self.address, given, (), options)
         updated = tuple([given[at] for at in self.updated])
         return updated[0] if len(updated) == 1 else updated or None
 
@@ -83,21 +87,3 @@ class Operator:
             names = ", ".join(argument.name for argument in self.outs)
             raise TypeError(f"{self.entry.name}: out must be a tuple, ({names})")
         return out
-
-    def _call_into_new(
-        self, given: Values, options: Options, keepdims: bool, shape: Shape | None
-    ) -> Any:
-        like, is_batch, results = describe(self.address, given, (), options, keepdims)
-        framework = framework_of(like.__class__) or framework_named("numpy")
-        arrays = []
-        for t, described in results:
-            arrays.append(
-                framework.empty(described if shape is None else shape, DTYPE_NAMES[t], like)
-            )
-        outs: Values = tuple(arrays)
-        if is_batch:
-            outs = tuple([arrays[at :: len(self.outs)] for at in range(len(self.outs))])
-        run(self.address, given, outs, options, True)
-        if self.widens_integers and framework.as_index:
-            outs = tuple([_each(framework.as_index, out) for out in outs])
-        return outs[0] if self.has_one_out else outs

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import dropwhile
 from typing import Any
 
-from ._native import run
+from ._native import run, run_into_new
 from ._operator import Operator
 from ._table import TYPES, Argument, Entry, Extent
 
@@ -52,9 +52,15 @@ def _type_of(argument: Argument, entry: Entry) -> str:
     return "T" if len(names) > 1 and argument.types == entry.types else " or ".join(names)
 
 
+def _role_of(argument: Argument, entry: Entry) -> str:
+    """As the list spells it. Where every output is a row's, it does not say so."""
+    is_spelt = entry.maps_rows and argument.extent in (Extent.ROW, Extent.COLUMN)
+    return f"{argument.role} {Extent(argument.extent).name.lower()}" if is_spelt else argument.role
+
+
 def _docstring(entry: Entry) -> str:
     lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(TYPES[t] for t in entry.types))}:"]
-    lines += [f"    {a.name}: {a.role} {_type_of(a, entry)}" for a in entry.arguments]
+    lines += [f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}" for a in entry.arguments]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 
@@ -88,15 +94,21 @@ def _values(entry: Entry, names: list[str]) -> list[str]:
 
 
 def _body(operator: Operator, names: list[str], keywords: list[str]) -> str:
-    """A call with `out` and no other option goes straight to C, which saves it a tenth."""
-    given = "".join(f"{name}, " for name in _values(operator.entry, names))
+    """A call with no option but `out` goes straight to C, which saves it a tenth."""
+    given = "(" + "".join(f"{name}, " for name in _values(operator.entry, names)) + ")"
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
-    general = f"opgen_call(({given}){passed})"
-    if not operator.has_one_out or "shape" in keywords:
+    general = f"opgen_call({given}{passed})"
+    if not operator.outs or "shape" in keywords:
         return general
-    unset = "".join(f" and {name} is None" for name in keywords if name in ("axis", "dtype"))
-    direct = f"opgen_run({operator.address}, ({given}), (out,), None, False) or out"
-    return f"({direct}) if out is not None{unset} else {general}"
+    new = f"opgen_run_into_new({operator.address}, {given}, None, None, False)"
+    if operator.widens_integers:
+        new = general
+    elif "keepdims" in keywords:
+        new = f"({general} if keepdims else {new})"
+    into = f"opgen_run({operator.address}, {given}, (out,), None) or out"
+    direct = f"{new} if out is None else ({into if operator.has_one_out else general})"
+    is_set = " or ".join(f"{name} is not None" for name in keywords if name in ("axis", "dtype"))
+    return f"{general} if {is_set} else {direct}" if is_set else direct
 
 
 def make_function(entry: Entry, module: str) -> Function:
@@ -107,9 +119,10 @@ def make_function(entry: Entry, module: str) -> Function:
     call = operator.call_with if set(keywords) - {"out"} else operator.call
     body = _body(operator, names, list(keywords))
     # torch.compile imports the module of a function's globals, so those must be real.
-    source = f"lambda opgen_call, opgen_run, opgen_need: lambda {', '.join(declared)}: {body}"
+    helpers = "opgen_call, opgen_run, opgen_run_into_new, opgen_need"
+    source = f"lambda {helpers}: lambda {', '.join(declared)}: {body}"
     maker = eval(compile(source, f"<{entry.name}>", "eval"), globals())
-    function: Function = maker(call, run, _need)
+    function: Function = maker(call, run, run_into_new, _need)
     function.__defaults__ = _defaults(entry) or None
     function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)

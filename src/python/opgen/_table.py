@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from ._native import read_library, read_types
 
-Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN", start=0)  # as in runtime.h
+# As in opgen.h.
+Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN", start=0)
 
 # By opgen_type: the list's names, and those that every framework has.
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
@@ -38,6 +39,7 @@ class Entry(NamedTuple):
     doc: str
     kind: str
     folds_axes: bool
+    maps_rows: bool
     is_opaque: bool
     arguments: list[Argument]
     types: tuple[int, ...]  # T, in each instance

@@ -20,6 +20,7 @@ class Torch(Framework):
         self.screens = ("requires_grad", torch.Tensor.is_neg)
         self.keeps_stream = self._is_on_a_pooled_stream
         self.storage_offset = torch.Tensor.storage_offset
+        self.empty_like = torch.empty_like
         modes = vars(importlib.import_module("torch.utils._python_dispatch"))
         self.forward_ad = torch.autograd.forward_ad
         duals = vars(self.forward_ad)

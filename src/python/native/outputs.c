@@ -1,0 +1,137 @@
+// The outputs of a call that was given none.
+#include "call.h"
+
+#include <string.h>
+
+// A library of the first release needs a queue, and gives one shape for all outputs.
+static bool describe_by_infer(Call *call, const opgen_arg *args, bool keeps_axes,
+                              opgen_result *results) {
+    const opgen_op *op = call->bound.op;
+    opgen_result all;
+    if (!find_queue(call) ||
+        !check(op->infer(call->lease->queue, op, args, &call->options, keeps_axes, &all)))
+        return false;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (op->args[arg].role == OPGEN_OUT) {
+            *results = all;
+            results++->type = opgen_op_arg_type(op, arg, all.type);
+        }
+    return true;
+}
+
+static bool describe(Call *call, const opgen_arg *args, bool keeps_axes, opgen_result *results) {
+    const opgen_op *op = call->bound.op;
+    int instance;
+    return OPGEN_HAS(op, describe)
+               ? check(op->describe(op, args, &call->options, keeps_axes, &instance, results))
+               : describe_by_infer(call, args, keeps_axes, results);
+}
+
+static bool read_shape(const opgen_op *op, PyObject *shape, opgen_result *read) {
+    Py_ssize_t rank = PyTuple_Size(shape);
+    if (rank > OPGEN_MAX_RANK)
+        PyErr_Format(PyExc_ValueError, "%s: an array has at most %d axes", op->name, OPGEN_MAX_RANK);
+    for (read->rank = 0; !PyErr_Occurred() && read->rank < rank; read->rank++)
+        read->shape[read->rank] = PyLong_AsLongLong(PyTuple_GetItem(shape, read->rank));
+    return !PyErr_Occurred();
+}
+
+static PyObject *tuple_of_shape(const opgen_result *result) {
+    PyObject *shape = PyTuple_New(result->rank);
+    for (int axis = 0; shape && axis < result->rank; axis++) {
+        PyObject *extent = PyLong_FromLongLong(result->shape[axis]);
+        if (!extent || PyTuple_SetItem(shape, axis, extent) != 0)
+            Py_CLEAR(shape);
+    }
+    return shape;
+}
+
+static bool is_like(const opgen_result *result, const DLTensor *tensor) {
+    bool same = tensor->ndim == result->rank &&
+                opgen_tensor_type((const opgen_tensor *)tensor) == result->type;
+    for (int64_t axis = result->rank - 1, size = 1; same && axis >= 0; size *= result->shape[axis--])
+        same = tensor->shape[axis] == result->shape[axis] &&
+               (!tensor->strides || tensor->strides[axis] == size);
+    return same;
+}
+
+static PyObject *new_array(const Arguments *bound, const Slot *like, const opgen_result *result) {
+    if (like && bound->framework->empty_like != Py_None && is_like(result, &like->tensor))
+        return PyObject_CallFunctionObjArgs(bound->framework->empty_like, like->array, NULL);
+    static PyObject *function;
+    if (!function) {
+        PyObject *module = PyImport_ImportModule("opgen._frameworks");
+        function = module ? PyObject_GetAttrString(module, "new_array") : NULL;
+        Py_XDECREF(module);
+    }
+    return function ? PyObject_CallFunction(function, "NiO", tuple_of_shape(result), result->type,
+                                            like ? like->array : Py_None)
+                    : NULL;
+}
+
+static bool takes_the_shape(const opgen_op *op, int arg) {
+    return op->args[arg].role == OPGEN_OUT && opgen_extent_of(op, arg) == OPGEN_EXTENT_ELEMENT;
+}
+
+// `whole` is NULL, or has the shape that the caller gave.
+static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opgen_result *whole,
+                        bool keeps_axes) {
+    Arguments *bound = &call->bound;
+    const opgen_op *op = bound->op;
+    opgen_arg *args = bound->args + list * op->arg_count;
+    const opgen_tensor shaped = {.ndim = whole ? whole->rank : 0, .shape = whole ? whole->shape : NULL};
+    for (int arg = 0; whole && arg < op->arg_count; arg++)
+        if (takes_the_shape(op, arg))
+            args[arg].value.tensor = &shaped;
+    opgen_result results[OPGEN_MAX_ARGS], *result = results;
+    bool is_done = describe(call, args, keeps_axes, results);
+    for (int arg = 0; is_done && arg < op->arg_count; arg++) {
+        if (op->args[arg].role != OPGEN_OUT)
+            continue;
+        if (whole && takes_the_shape(op, arg)) { // which the first release does not tell
+            result->rank = whole->rank;
+            memcpy(result->shape, whole->shape, whole->rank * sizeof *whole->shape);
+        }
+        Slot *slot = &bound->slots[list * op->arg_count + arg];
+        PyObject *array = new_array(bound, like, result++);
+        args[arg] = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);
+        is_done = array && bind_array(bound, arg, array, slot);
+        Py_XDECREF(array);
+    }
+    return is_done;
+}
+
+bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes) {
+    const Slot *like = call->bound.first;
+    opgen_result whole;
+    bool is_done = shape == Py_None || read_shape(call->bound.op, shape, &whole);
+    for (Py_ssize_t list = 0; is_done && list < call->bound.lists; list++)
+        is_done = add_to_list(call, list, like, shape == Py_None ? NULL : &whole, keeps_axes);
+    return is_done;
+}
+
+// An array or, for a batch, a list of them.
+static PyObject *new_output(const Arguments *bound, int arg) {
+    if (!bound->is_batch)
+        return Py_NewRef(bound->slots[arg].array);
+    PyObject *arrays = PyList_New(bound->lists);
+    for (Py_ssize_t list = 0; arrays && list < bound->lists; list++)
+        PyList_SetItem(arrays, list, Py_NewRef(bound->slots[list * bound->op->arg_count + arg].array));
+    return arrays;
+}
+
+PyObject *new_outputs(const Arguments *bound) {
+    int outs[OPGEN_MAX_ARGS], count = 0;
+    for (int arg = 0; arg < bound->op->arg_count; arg++)
+        if (bound->op->args[arg].role == OPGEN_OUT)
+            outs[count++] = arg;
+    if (count == 1)
+        return new_output(bound, outs[0]);
+    PyObject *all = PyTuple_New(count);
+    for (int at = 0; all && at < count; at++) {
+        PyObject *own = new_output(bound, outs[at]);
+        if (!own || PyTuple_SetItem(all, at, own) != 0)
+            Py_CLEAR(all);
+    }
+    return all;
+}
