@@ -13,13 +13,13 @@ CASES = [
         r"^    CASE\((\w+)\);", (ROOT / f"tests/programs/{program}.cu").read_text(), re.M
     )
 ]
-NEED_ALL_MEMORY = {"a_full_device", "memory_stays_flat_as_streams_come_and_go"}
+NEED_ALL_MEMORY = ("a_full_device", "memory_stays_flat")
 
 
 @pytest.mark.gpu
 @pytest.mark.large
 @pytest.mark.parametrize(("program", "case"), CASES)
 def test_streams(program, case):
-    if case in NEED_ALL_MEMORY and os.environ.get("PYTEST_XDIST_WORKER"):
+    if case.startswith(NEED_ALL_MEMORY) and os.environ.get("PYTEST_XDIST_WORKER"):
         pytest.skip("it needs the GPU's memory to itself")
     assert run_program(f"tests/{program}", case) == "ok\n"

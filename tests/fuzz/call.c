@@ -11,15 +11,23 @@ __extension__ typedef __int128 Wide;
 static const struct {
     opgen_kind kind;
     opgen_role roles[MOST_ARGS];
+    opgen_extent extents[MOST_ARGS]; // where the roles do not give them
 } operators[] = {
-    {OPGEN_MAP, {OPGEN_IN, OPGEN_IN, OPGEN_OUT}},
-    {OPGEN_MAP, {OPGEN_INOUT, OPGEN_LOOKUP, OPGEN_UNIFORM, OPGEN_SCALAR}},
-    {OPGEN_MAP, {OPGEN_SCALAR}},
-    {OPGEN_REDUCE, {OPGEN_IN, OPGEN_OUT}},
-    {OPGEN_REDUCE, {OPGEN_IN, OPGEN_IN, OPGEN_OUT, OPGEN_OUT}},
-    {OPGEN_SCAN, {OPGEN_IN, OPGEN_OUT}},
-    {OPGEN_SCATTER, {OPGEN_TARGET, OPGEN_IN}},
-    {OPGEN_KERNEL, {OPGEN_POINTER, OPGEN_CONST_POINTER, OPGEN_SCALAR}},
+    {OPGEN_MAP, .roles = {OPGEN_IN, OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_MAP, .roles = {OPGEN_INOUT, OPGEN_LOOKUP, OPGEN_UNIFORM, OPGEN_SCALAR}},
+    {OPGEN_MAP, .roles = {OPGEN_SCALAR}},
+    {OPGEN_REDUCE, .roles = {OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_REDUCE, .roles = {OPGEN_IN, OPGEN_IN, OPGEN_OUT, OPGEN_OUT}},
+    {OPGEN_SCAN, .roles = {OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_SCATTER, .roles = {OPGEN_TARGET, OPGEN_IN}},
+    {OPGEN_KERNEL, .roles = {OPGEN_POINTER, OPGEN_CONST_POINTER, OPGEN_SCALAR}},
+    {OPGEN_ROW, .roles = {OPGEN_IN, OPGEN_OUT}},
+    {OPGEN_ROW,
+     {OPGEN_IN, OPGEN_IN, OPGEN_OUT},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_COLUMN, OPGEN_EXTENT_ROW}},
+    {OPGEN_ROW,
+     {OPGEN_INOUT, OPGEN_IN, OPGEN_OUT},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW, OPGEN_EXTENT_COLUMN}},
 };
 static const opgen_type types[TYPES] = {OPGEN_F32, OPGEN_U8, OPGEN_I64};
 
@@ -109,8 +117,8 @@ static Reach reach_of_tensor(const opgen_tensor *tensor) {
 static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int arg) {
     Reach own = {plan->operands[arg].natural, plan->operands[arg].natural};
     const opgen_axes *both[] = {&layout->kept, &layout->folded};
-    bool is_result = plan->op->kind == OPGEN_REDUCE && plan->op->args[arg].role == OPGEN_OUT;
-    for (int which = 0; which < (is_result ? 1 : 2); which++)
+    opgen_extent extent = opgen_op_arg_extent(plan->op, arg);
+    for (int which = extent == OPGEN_EXTENT_COLUMN; which <= (extent != OPGEN_EXTENT_ROW); which++)
         for (int axis = 0; axis < both[which]->rank; axis++)
             step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *
                            opgen_type_size(plan->types[arg]));
@@ -143,7 +151,18 @@ static void check_teams(opgen_teams teams, int64_t items) {
     CHECK(!teams.team || (teams.splits > 0 && teams.groups * teams.items >= items));
 }
 
+static void check_row_work(const opgen_plan *plan) {
+    bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
+    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, true};
+    const opgen_row_work work = opgen_shape_row_work(plan, &needs);
+    CHECK(work.teams.splits > 0 && (Wide)work.teams.splits * work.piece >= plan->n);
+}
+
 static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
+    if (plan->op->kind == OPGEN_ROW) {
+        check_row_work(plan);
+        return;
+    }
     int columns[MOST_ARGS];
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
@@ -191,6 +210,11 @@ static opgen_op draw_operator(void) {
                    .call = opgen_plan_call,
                    .infer = opgen_plan_result,
                    .cpu = launchers};
+    if (operators[which].extents[0]) {
+        op.size = sizeof op;
+        op.extents = operators[which].extents;
+    }
+    op.uses_row_index = byte() % 2;
     op.uses_position = byte() % 2;
     op.is_ordered = byte() % 2;
     return op;

@@ -6,6 +6,7 @@ import re
 import shutil
 
 import pytest
+import test_collectives
 from support.paths import INCLUDE, ROOT, run
 from test_diagnostics import GOOD, MISTAKES
 
@@ -43,6 +44,7 @@ def test_the_list_parser(tmp_path):
     lists = [ROOT / "ops.def", *ROOT.glob("tests/lists/*.def"), *ROOT.glob("examples/**/*.def")]
     seeds = [part for path in sorted(lists) for part in path.read_text().split("\n\n")]
     seeds += [f'# 1 "a\\\\b\\303.def" 1\n{GOOD}\n{mistake}' for mistake in MISTAKES]
+    seeds += [test_collectives.LIST.format(body) for body in test_collectives.MISUSES]
     seeds += [f'{GOOD}KERNEL(k, ALL, (const T *x, T f(T), stream s), from("fuzzer"), only(good))']
     seeds += ['KERNEL(k, f32, (stream s, opaque(P) p, U *y), from("fuzzer"), each(U, ALL))']
     left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]

@@ -179,3 +179,17 @@ def test_what_a_body_throws_is_an_error_of_the_call(build, count):
     with pytest.raises(RuntimeError, match="odd: threw an exception"):
         ops.odd(x)
     assert ops.total(abs(x)) == count
+
+
+@pytest.mark.parametrize("how", ["", ", global"])
+def test_a_header_keeps_the_words_that_it_has_taken_in_a_row_too(build, how):
+    header = """
+        inline float row_max(float) { return 10; }
+        inline float sigmoid(float) { return 20; }
+        #define row_min(x) 40
+    """
+    text = f"""INCLUDE("own.h"{how})
+        ROW(r, f32, (in T x, out T y, T row_index = 80),
+            y = row_sum(x) + row_max(x) + sigmoid(x) + row_min(x) + row_index)
+    """
+    assert build(text, {"own.h": header}).r(np.ones(3, np.float32)).tolist() == [153] * 3

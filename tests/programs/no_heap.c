@@ -28,6 +28,8 @@ static void call_operators(opgen_queue *q, int64_t n) {
     SUCCEEDS(ops_add_f32(q, x, x, y, n));
     SUCCEEDS(ops_sum_f32(q, x, y, n));
     SUCCEEDS(ops_cumsum_f32(q, x, y, n));
+    SUCCEEDS(ops_softmax_f32(q, x, y, 1, n));
+    SUCCEEDS(ops_softmax_f32(q, x, y, n, 1));
     SUCCEEDS(ops_histogram_f32(q, bins, 1, x, 0, 1, n));
     opgen_tensor tx = opgen_tensor_make(q, x, OPGEN_F32, 1, &n, NULL);
     opgen_tensor ty = opgen_tensor_make(q, y, OPGEN_F32, 1, &n, NULL);

@@ -2,6 +2,7 @@
 #include "streams.cuh"
 
 #include <ops.h>
+#include <probe.h>
 
 #include <map>
 #include <thread>
@@ -161,6 +162,48 @@ static void memory_stays_flat_as_streams_come_and_go() {
     CHECK(free_bytes() + (100 << 20) > before);
 }
 
+// A ROW of each way to meet: within a cluster, in rounds, and in the partial rows of a column.
+struct rows {
+    static constexpr int lengths[] = {1 << 16, many};
+    float *x = zeros(many), *y[2] = {zeros(many), zeros(many)}, *means = zeros(many);
+    float *brain_floats = zeros(many), *sums = zeros(512);
+
+    void run(opgen_queue *q) const {
+        for (int at = 0; at < 2; at++)
+            SUCCEEDS(ops_softmax_f32(q, x, y[at], many / lengths[at], lengths[at]));
+        SUCCEEDS(ops_fill_bf16(q, brain_floats, 3, many));
+        SUCCEEDS(ops_fill_f32(q, sums, 1, 512));
+        SUCCEEDS(probe_moments_bf16(q, brain_floats, means, means + many / 2, sums, many / 1024,
+                                    1024));
+    }
+    bool has_run() const {
+        return all_equal(y[0], 1.0f / lengths[0], many) && all_equal(y[1], 1.0f / many, many) &&
+               all_equal(means, 3, many / 1024) && all_equal(sums, 0, 512);
+    }
+};
+
+static void rows_in_a_graph_that_outlives_their_queue() {
+    cudaStream_t stream = new_stream();
+    opgen_queue *q = queue_on(stream);
+    const rows work;
+    cudaGraphExec_t graph = capture(stream, [&] { work.run(q); });
+    SUCCEEDS(opgen_queue_destroy(q));
+    for (int replay = 0; replay < 3; replay++)
+        SUCCEEDS(cudaGraphLaunch(graph, new_stream()));
+    CHECK(work.has_run());
+}
+
+static void memory_stays_flat_as_rows_repeat() {
+    opgen_queue *q = queue_on(new_stream());
+    const rows work;
+    work.run(q);
+    CHECK(work.has_run());
+    const size_t before = free_bytes();
+    for (int round = 0; round < 1000; round++)
+        work.run(q);
+    CHECK(free_bytes() >= before && work.has_run());
+}
+
 #if CUDART_VERSION >= 13000
 
 // Captures the calls as the body of an `if` that holds. Returns NULL if CUDA or a call refuses.
@@ -218,6 +261,8 @@ int main(int argument_count, char **words) {
     CASE(the_per_thread_stream_of_threads_that_end);
     CASE(a_capture_after_many_other_streams);
     CASE(memory_stays_flat_as_streams_come_and_go);
+    CASE(rows_in_a_graph_that_outlives_their_queue);
+    CASE(memory_stays_flat_as_rows_repeat);
     CASE(the_body_of_a_conditional_node);
     return 1;
 }

@@ -107,7 +107,8 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
                                     nullptr,
                                     nullptr,
                                     nullptr,
-                                    0};
+                                    0,
+                                    false};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }
