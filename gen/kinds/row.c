@@ -1,6 +1,7 @@
 // ROW: statements, which run for each element and may fold its row.
 #include "base/diagnostic.h"
 #include "row/parts.h"
+#include "text/code.h"
 
 static bool has_whole_array(const Entry *entry) {
     FOR_EACH (argument, entry->arguments)
@@ -25,6 +26,10 @@ static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) 
     assign_passes(entry, steps, taken);
     entry->uses_row_index = !is_taken("row_index", entry, taken) &&
                             uses_implicit(entry, entry->body, "row_index");
+    Strings extremes = split_words("min max clamp");
+    FOR_EACH (word, extremes)
+        if (mentions(entry->body, *word) && !is_taken(*word, entry, taken))
+            PUSH(entry->extremes, *word);
     return check_row_outputs(entry, steps);
 }
 

@@ -113,6 +113,7 @@ typedef struct Entry {
     const char *builtin; // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
+    Strings extremes; // those of opgen's min, max and clamp that a ROW names
 
     // An entry that opgen has made stands for one of the list's, crossed with another.
     const struct Entry *origin, *partner;

@@ -30,8 +30,8 @@ ROW_VARIANTS = {
 
 
 class Rows(Reduction):
-    def __init__(self, rng, queue, shape):
-        super().__init__(rng, shape)
+    def __init__(self, rng, queue, shape, axes=None):
+        super().__init__(rng, shape, axes)
         self.rng, self.queue = rng, queue
         self.column = [shape[axis] for axis in self.axes]
         self.are_empty = self.n == 0 and np.prod(self.result) > 0
@@ -95,6 +95,30 @@ def test_axes_in_any_order(queue, variant):
         wanted = lifted(rows.lines(x), w.mirror.reshape(-1), of_rows)
         assert_holds(y, rows.whole(wanted[0]))
         assert_holds(low, rows.whole(wanted[1]))
+
+
+def check_turned(queue, rows, x, z, y):
+    w, picked = rows.view("u8", rows.column), rows.view("u64", rows.result)
+    k = rows.rng.integers(-1, rows.n + 1, rows.result)
+    probe["turned"](queue, x, w, given(queue, "i32", k), z, y, picked, axes=rows.named)
+    wide, small = (rows.lines(own).astype(np.int64) for own in (x, z))
+    i, first, w = np.arange(rows.n), wide[..., :1], w.mirror.reshape(-1)
+    third, is_picked = (wide * w)[..., 2:3].sum(-1, keepdims=True), i == k[..., None]
+    total = np.where(is_picked, wide + first, small).sum(-1) + positions(k.shape, np.int64)
+    assert_holds(picked, np.asarray(total, np.uint64))
+    assert_holds(y, rows.whole(np.where(is_picked, first, wide + third + i)).astype(np.uint16))
+    assert_holds(z, rows.whole(small + w).astype(np.uint8))
+
+
+@variants({"planned": 0, "staged, split": ALONG | SPLIT})
+def test_picked_elements_and_rows_of_three(queue, variant):
+    for rng, shape in rounds(queue, variant, "turned"):
+        rows = Rows(rng, queue, shape)
+        if rng.random() < 0.6:
+            axis = int(rng.choice([len(shape), rng.integers(len(shape) + 1)]))
+            rows = Rows(rng, queue, (*shape[:axis], 3, *shape[axis:]), [axis])
+        if 0 not in shape:
+            check_turned(queue, rows, *(rows.view(t, rows.shape) for t in ("u16", "u8", "u16")))
 
 
 @variants(ROW_VARIANTS)

@@ -81,9 +81,9 @@ def values(array, shape):
 class Reduction:
     """Random axes of a shape, and outputs with or without them."""
 
-    def __init__(self, rng, shape):
+    def __init__(self, rng, shape, axes=None):
         self.shape = shape
-        self.axes = [axis for axis in range(len(shape)) if rng.random() < 0.5]
+        self.axes = axes or [axis for axis in range(len(shape)) if rng.random() < 0.5]
         self.named = [
             int(axis - len(shape) * rng.integers(2)) for axis in rng.permutation(self.axes)
         ]

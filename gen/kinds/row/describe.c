@@ -6,6 +6,8 @@
 #include "text/code.h"
 #include "text/scopes.h"
 
+#define PICK "opgen_row.opgen_is_at("
+
 static const Group arguments = {"arguments", .roles = ~0U};
 static const Group elements = {"elements", ~0U, .extent = OPGEN_EXTENT_ELEMENT};
 static const Group rows = {"rows", ~0U, .extent = OPGEN_EXTENT_ROW};
@@ -46,7 +48,7 @@ static void mark_picks(const Entry *entry, Token *tokens) {
         if (!step || !is_plain_equality(body, left) || is(other, "i") || mentions((Span){step->code.begin, use}, "["))
             continue; // a lambda may have captured `i` alone
         Token *own = tokens + (left - body.begin);
-        own[0].text = "opgen_row.opgen_is_at(";
+        own[0].text = PICK;
         own[1] = (Token){other->kind, other->text, own[1].place, false};
         own[2].text = ")";
         own[3] = (Token){TOKEN_WORD, "", own[3].place, false};
@@ -58,6 +60,15 @@ static Span respelt_body(const Entry *entry) {
     number_collectives(entry, tokens);
     mark_picks(entry, tokens);
     return (Span){tokens, tokens + length_of(entry->body)};
+}
+
+// A body that picks its second, third or fourth element is likely meant for rows that end there.
+static int short_length(Span respelt) {
+    int length = 0;
+    for (const Token *token = respelt.begin; token < respelt.end; token++)
+        if (is(token, PICK) && is_one_of(token[1].text, "1 2 3") && token[1].text[0] - '0' >= length)
+            length = token[1].text[0] - '0' + 1;
+    return length;
 }
 
 static void describe_collective(Record *record, const Collective *collective) {
@@ -89,7 +100,9 @@ void describe_row_entry(Record *record, const Entry *entry) {
         add_record(&collectives, own);
     }
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
+    set_strings(record, "EXTREMES", "EXTREME", entry->extremes);
     Span body = respelt_body(entry);
+    set_text(record, "SHORT_LENGTH", format("%d", short_length(body)));
     set_flag(record, "DRAWS",
              mentions(body, "random_bits") || mentions(body, "random_uniform") ||
                  mentions(body, "random_normal"));

@@ -184,34 +184,42 @@ typedef struct opgen_row_needs {
     int along, across;      /* elements in a pack of the staged kernel, and of the general one */
     int element, sum;       /* of an element's inputs, and of its `out column` totals */
     int state, results;     /* at most, of a pass and of all; zero if nothing is folded */
+    int short_length;       /* for which there is a kernel of its own, or zero */
     bool has_cluster_code;
 } opgen_row_needs;
 
 /* How a team's threads get a total: among so many lanes, and then among the warps' posts. */
 typedef struct opgen_meeting {
     int lanes, posts, post_lanes;
+    int all_posts; /* of all the block's rows */
     int blocks; /* of a cluster, or 1 */
     int room;   /* bytes for the posts of one turn */
 } opgen_meeting;
 
-/* A ROW's work. A team takes a piece of a row, or of a pack of rows. How a row is folded follows
- * from `team`, `piece` and `splits`, so those depend on its length and its own strides alone. */
+typedef enum { OPGEN_ROW_STAGED, OPGEN_ROW_GENERAL, OPGEN_ROW_SHORT } opgen_row_kernel;
+
+/* A ROW's work. A block takes a piece of each of its rows, or of its packs of rows. How a row is
+ * folded follows from its length and its own strides alone. */
 typedef struct opgen_row_work {
-    bool is_staged, is_ordered;
-    bool has_rounds;   /* each pass is a launch */
-    opgen_teams teams; /* a block has items * team threads, which need not be OPGEN_THREADS */
-    int log_team, shared_bytes;
+    opgen_row_kernel kernel;
+    bool is_ordered;
+    bool has_rounds; /* each pass is a launch */
+    opgen_teams teams;
+    int threads, log_team, shared_bytes;
     int64_t n, rows, piece;
     int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */
     int64_t sum_rows; /* partial ones, of each of those */
-    uint32_t whole;   /* a bit for each array whose packs are all aligned and contiguous */
+    /* A bit for each array whose packs are all aligned and contiguous; or hold whole short rows. */
+    uint32_t whole, interleaved;
 
-    /* The rest is for the staged kernel. */
+    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a team. */
     opgen_short_divisor splits;
     opgen_meeting meeting;
+    int parts, stretch, log_items;
     int last_piece, last_items;
     uint32_t contiguous, unaligned; /* arrays; the second are those whose pieces must be realigned */
-    int tile_start, pitch;          /* in bytes, and in elements from one item's piece to the next */
+    int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
+    uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;
 
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs);

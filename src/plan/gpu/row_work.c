@@ -2,6 +2,7 @@
 #include "gpu.h"
 
 enum { WARP = 32, CHUNK = 16, MOST_RESIDENT_THREADS = 1024 };
+enum { MOST_STEPS = 32 }; // of a thread through its stretch, since it has a bit for each
 
 static int64_t round_up(int64_t x, int64_t step) {
     return divide_up(x, step) * step;
@@ -40,39 +41,92 @@ static bool has_whole_packs(const opgen_plan *plan, int arg, const opgen_axes *i
 
 // ---- The staged kernel --------------------------------------------------------------------------
 
-static void cut_for_staging(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
-                            opgen_row_work *work) {
-    int64_t room = opgen_queue_device(plan->queue)->shared_bytes * 3 / 4, row = plan->n * bytes;
-    int64_t splits = divide_up(row, OPGEN_ROW_PIECE_BYTES);
-    int64_t cluster = needs->has_cluster_code ? smaller(splits, OPGEN_LARGEST_CLUSTER) : 1;
-    if (is_forced(plan, OPGEN_FORCE_SPLIT)) {
-        splits = divide_up(plan->n, 4 * CHUNK);
-        cluster = needs->has_cluster_code && splits <= OPGEN_LARGEST_CLUSTER ? splits : 1;
-    } else if (row <= smaller(OPGEN_ROW_BLOCK_BYTES, room)) {
-        splits = cluster = 1;
-    } else if (needs->state > 0 && row / cluster <= room) {
-        splits = cluster;
-    }
-    work->piece = round_up(divide_up(plan->n, splits), CHUNK);
-    work->teams.splits = (int)divide_up(plan->n, work->piece);
-    work->meeting.blocks = needs->state > 0 && splits == cluster ? work->teams.splits : 1;
+// Of one position, in all the arrays that have that extent and are, or are not, only written.
+static int bytes_in(const opgen_plan *plan, opgen_extent extent, bool is_out) {
+    int bytes = 0;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (has_extent(plan->op, arg, extent) && (role_of(plan->op, arg) == OPGEN_OUT) == is_out)
+            bytes += (int)size_of(plan->types[arg]);
+    return bytes;
 }
 
-static void seat_for_staging(const opgen_row_needs *needs, int bytes, opgen_row_work *work) {
-    int64_t length = smaller(work->piece, work->n), packs = divide_up(length, needs->along);
-    int64_t team = power_above(divide_up(length * bytes, OPGEN_ROW_THREAD_BYTES));
-    int64_t least = work->meeting.blocks > 1 ? 2 * WARP : smaller(OPGEN_SMALLEST_ROW_TEAM, power_below(packs));
-    work->teams.team = (int)clamped(team, least, OPGEN_MOST_ROW_THREADS);
-    work->teams.items = work->teams.team > WARP ? 1 : OPGEN_FEWEST_ROW_THREADS / work->teams.team;
+// What a thread takes of its row. With nothing to store, its fixed costs weigh more.
+static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
+    bool stores = bytes_in(plan, OPGEN_EXTENT_ELEMENT, true) > 0;
+    int64_t share = (stores ? OPGEN_ROW_THREAD_BYTES : OPGEN_ROW_READER_BYTES) / bytes;
+    return clamped(share, needs->along, MOST_STEPS * needs->along);
+}
+
+static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int bytes, int64_t threads,
+                          opgen_row_work *work) {
+    int64_t least = smaller(OPGEN_SMALLEST_ROW_TEAM, power_below(divide_up(plan->n, needs->along)));
+    work->teams.team = (int)larger(power_above(threads), least);
+    int64_t that_fit = power_below(OPGEN_ROW_BLOCK_BYTES / ((plan->n + CHUNK) * bytes));
+    work->teams.items = (int)clamped(that_fit, WARP / work->teams.team, OPGEN_FEWEST_ROW_THREADS / work->teams.team);
+    work->parts = 1;
+    work->stretch = (int)plan->n;
+}
+
+// Long columns do not stay in the L1 cache, unless several rows read each part together.
+static int rows_that_share(const opgen_plan *plan) {
+    int64_t bytes = plan->n * bytes_in(plan, OPGEN_EXTENT_COLUMN, false);
+    return bytes > OPGEN_ROW_CACHED_BYTES ? OPGEN_ROW_SHARERS : 1;
+}
+
+// Returns whether the blocks of a row can meet.
+static bool seat_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
+                           int64_t warps, opgen_row_work *work) {
+    int64_t room = opgen_queue_device(plan->queue)->shared_bytes * 3 / 4, row = plan->n * bytes;
+    int64_t most = needs->has_cluster_code ? OPGEN_LARGEST_CLUSTER : 1;
+    int items = rows_that_share(plan);
+    while (items > 1 && row * items > most * OPGEN_ROW_BLOCK_BYTES)
+        items /= 2;
+    int64_t splits = divide_up(row * items, OPGEN_ROW_PIECE_BYTES);
+    int64_t most_parts = OPGEN_MOST_ROW_THREADS / WARP / items, step = (int64_t)WARP * needs->along;
+    room = smaller(room, most_parts * items * step * MOST_STEPS * bytes);
+    if (row * items <= smaller(OPGEN_ROW_BLOCK_BYTES, room))
+        splits = 1;
+    else if (needs->state > 0 && divide_up(row * items, most) <= room)
+        splits = smaller(splits, most);
+    work->teams.team = WARP;
+    work->teams.items = items;
+    work->parts = (int)smaller(divide_up(warps, splits), most_parts);
+    work->stretch = (int)round_up(divide_up(plan->n, splits * work->parts), step);
+    return splits <= most;
+}
+
+// Small enough for short rows to reach clusters and rounds.
+static bool seat_for_tests(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
+    work->teams.team = WARP;
+    work->teams.items = work->parts = 2;
+    work->stretch = 2 * CHUNK;
+    return needs->has_cluster_code && plan->n <= OPGEN_LARGEST_CLUSTER * 4 * CHUNK;
+}
+
+static void cut_for_staging(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
+                            opgen_row_work *work) {
+    int64_t threads = divide_up(plan->n, thread_share(plan, needs, bytes));
+    bool can_meet = true;
+    if (is_forced(plan, OPGEN_FORCE_SPLIT))
+        can_meet = seat_for_tests(plan, needs, work);
+    else if (threads > WARP)
+        can_meet = seat_in_blocks(plan, needs, bytes, divide_up(threads, WARP), work);
+    else
+        seat_in_warps(plan, needs, bytes, threads, work);
+    work->piece = (int64_t)work->parts * work->stretch;
+    work->threads = work->teams.items * work->parts * work->teams.team;
+    work->teams.splits = (int)divide_up(plan->n, work->piece);
     work->teams.groups = divide_up(work->rows, work->teams.items);
+    work->meeting.blocks = needs->state > 0 && can_meet ? work->teams.splits : 1;
 }
 
 static void plan_meeting(const opgen_row_needs *needs, opgen_row_work *work) {
     opgen_meeting *meeting = &work->meeting;
-    meeting->lanes = (int)smaller(work->teams.team, WARP);
-    meeting->posts = work->teams.team / WARP * meeting->blocks;
+    meeting->lanes = work->teams.team;
+    meeting->posts = work->parts * meeting->blocks;
     meeting->post_lanes = (int)smaller(power_below(meeting->posts), WARP);
-    meeting->room = meeting->posts * needs->state;
+    meeting->all_posts = work->teams.items * meeting->posts;
+    meeting->room = meeting->all_posts * needs->state;
     work->tile_start = meeting->posts > 1 ? (int)round_up(CHUNK + 2 * meeting->room, 128) : 0;
 }
 
@@ -101,38 +155,57 @@ static int pitch_of(const opgen_plan *plan, int width, const opgen_row_work *wor
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_staged(plan->op, arg) || has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN))
             unit = larger(unit, CHUNK / size_of(plan->types[arg]));
-    int64_t length = smaller(work->piece, work->n) + unit;
+    int64_t length = work->stretch + unit;
     if (work->teams.team >= 8)
         return (int)round_up(length, unit);
     unit = larger(unit, work->teams.team * width);
     return (int)((divide_up(length, unit) | 1) * unit);
 }
 
+// As many as are resident at once.
+static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) {
+    int64_t by_memory = opgen_queue_device(plan->queue)->shared_bytes / (work->shared_bytes + 1024);
+    int64_t each = smaller(by_memory, MOST_RESIDENT_THREADS / work->threads);
+    return larger(each * processors(plan) / work->teams.splits, 1);
+}
+
+static void plan_prefetching(const opgen_plan *plan, opgen_row_work *work) {
+    int64_t groups = staged_slots(plan, work) * OPGEN_ROW_AHEAD / 100;
+    if (groups == 0 || plan->layout->kept.rank > 1)
+        return;
+    work->ahead = (uint32_t)(groups * work->teams.items);
+    work->prefetching = (uint32_t)larger(work->teams.groups - groups - 1, 0);
+}
+
 static void shape_staged(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
     int held = needs->element + needs->sum;
     int bytes = held ? held : CHUNK / needs->along; // with nothing to stage, as if an output were
     cut_for_staging(plan, needs, bytes, work);
-    seat_for_staging(needs, bytes, work);
     plan_meeting(needs, work);
     sort_arrays(plan, needs->along, work);
     work->splits = opgen_short_divisor_of(work->teams.splits);
     work->last_piece = (int)(work->n - (work->teams.splits - 1) * work->piece);
     work->last_items = (int)(work->rows - (work->teams.groups - 1) * work->teams.items);
     work->pitch = pitch_of(plan, needs->along, work);
-    work->shared_bytes = work->tile_start + work->teams.items * work->pitch * held;
-}
-
-// As many as are resident at once.
-static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) {
-    int64_t by_memory = opgen_queue_device(plan->queue)->shared_bytes / (work->shared_bytes + 1024);
-    int64_t each = smaller(by_memory, MOST_RESIDENT_THREADS / (work->teams.items * work->teams.team));
-    return larger(each * processors(plan) / work->teams.splits, 1);
+    work->log_items = log2_up(work->teams.items);
+    work->room = work->teams.items * work->parts * work->pitch;
+    work->shared_bytes = work->tile_start + work->room * held;
+    plan_prefetching(plan, work);
 }
 
 // ---- The general kernel -------------------------------------------------------------------------
 
 static int64_t packs_of_rows(const opgen_axes *kept, int width) {
     return kept->size ? kept->size / kept->extent[0] * divide_up(kept->extent[0], width) : 0;
+}
+
+static uint32_t whole_across(const opgen_plan *plan, int width) {
+    const opgen_layout *layout = plan->layout;
+    uint32_t whole = 0;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_walked(plan->op, arg) && has_whole_packs(plan, arg, &layout->kept, &layout->folded, width))
+            whole |= 1U << arg;
+    return whole;
 }
 
 static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
@@ -148,16 +221,13 @@ static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs
 }
 
 static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
-    const opgen_layout *layout = plan->layout;
     seat_in_general(plan, needs, work);
     int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : OPGEN_MOST_ROW_STEPS;
     int64_t splits = smaller(divide_up(plan->n, work->teams.team * steps), OPGEN_MOST_ROW_SPLITS);
     work->piece = round_up(divide_up(plan->n, splits), work->teams.team);
     work->teams.splits = (int)divide_up(plan->n, work->piece);
     work->shared_bytes = work->teams.team > 1 ? OPGEN_THREADS * needs->across * needs->state : 0;
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (is_walked(plan->op, arg) && layout->kept.extent[0] % needs->across == 0)
-            work->whole |= (uint32_t)has_whole_packs(plan, arg, &layout->kept, &layout->folded, needs->across) << arg;
+    work->whole = whole_across(plan, needs->across);
 }
 
 static int64_t general_slots(const opgen_plan *plan, const opgen_row_work *work) {
@@ -165,21 +235,60 @@ static int64_t general_slots(const opgen_plan *plan, const opgen_row_work *work)
     return larger(sum_rows / work->teams.items, 1);
 }
 
+// ---- The short kernel ---------------------------------------------------------------------------
+
+static void shape_short(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
+    const opgen_axes *kept = &plan->layout->kept;
+    int64_t groups = divide_up(packs_of_rows(kept, needs->along), OPGEN_THREADS);
+    work->teams = (opgen_teams){true, OPGEN_THREADS, 1, 1, groups};
+    work->piece = plan->n;
+    work->whole = whole_across(plan, needs->along);
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_walked(plan->op, arg) && plan->layout->folded.stride[0][arg] == 1 &&
+            kept->stride[0][arg] == plan->n && misalignment(plan, arg, needs->along) == 0 &&
+            opgen_steps_by_packs(kept, 1U << arg, needs->along, 1))
+            work->interleaved |= 1U << arg;
+}
+
+// ---- Choosing among them ------------------------------------------------------------------------
+
+static opgen_row_kernel kernel_for(const opgen_plan *plan, const opgen_row_needs *needs) {
+    if (plan->layout->folded.rank > 1 || is_forced(plan, OPGEN_FORCE_ACROSS))
+        return OPGEN_ROW_GENERAL;
+    bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
+    if (plan->n == needs->short_length && !must_stage)
+        return OPGEN_ROW_SHORT;
+    bool suits_staging = must_stage || (!lies_across(plan) && plan->n >= OPGEN_ROW_SHORTEST_STAGED);
+    return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
+}
+
+static void plan_sums(const opgen_plan *plan, const opgen_row_needs *needs, opgen_row_work *work) {
+    if (work->kernel == OPGEN_ROW_STAGED) {
+        work->sum_rows = work->slots = smaller(work->slots, staged_slots(plan, work));
+        return;
+    }
+    work->slots = smaller(work->slots, general_slots(plan, work));
+    work->sum_rows = smaller(work->slots * work->teams.items,
+                             packs_of_rows(&plan->layout->kept, needs->across));
+}
+
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
-    const opgen_layout *layout = plan->layout;
-    opgen_row_work work = {.is_ordered = plan->op->is_ordered, .n = plan->n, .rows = layout->kept.size, .meeting.blocks = 1};
-    bool suits_staging = is_forced(plan, OPGEN_FORCE_ALONG) || !lies_across(plan);
-    work.is_staged = suits_staging && layout->folded.rank == 1 && !work.is_ordered &&
-                     !is_forced(plan, OPGEN_FORCE_ACROSS);
-    (work.is_staged ? shape_staged : shape_general)(plan, needs, &work);
+    static void (*const shapers[])(const opgen_plan *, const opgen_row_needs *, opgen_row_work *) = {
+        [OPGEN_ROW_STAGED] = shape_staged,
+        [OPGEN_ROW_GENERAL] = shape_general,
+        [OPGEN_ROW_SHORT] = shape_short,
+    };
+    opgen_row_work work = {.kernel = kernel_for(plan, needs),
+                           .is_ordered = plan->op->is_ordered,
+                           .threads = OPGEN_THREADS,
+                           .n = plan->n,
+                           .rows = plan->layout->kept.size,
+                           .meeting.blocks = 1};
+    shapers[work.kernel](plan, needs, &work);
     work.log_team = log2_up(work.teams.team);
     work.has_rounds = needs->state > 0 && work.teams.splits > work.meeting.blocks;
     work.slots = work.teams.groups;
-    if (needs->sum == 0)
-        return work;
-    work.slots = smaller(work.slots, (work.is_staged ? staged_slots : general_slots)(plan, &work));
-    work.sum_rows = work.is_staged ? work.slots
-                                   : smaller(work.slots * work.teams.items,
-                                             packs_of_rows(&layout->kept, needs->across));
+    if (needs->sum > 0)
+        plan_sums(plan, needs, &work);
     return work;
 }

@@ -17,11 +17,11 @@ namespace opgen::gpu {
 constexpr int warp_size = 32, warps = OPGEN_THREADS / warp_size;
 
 __device__ __forceinline__ int lane_id() {
-    return int(threadIdx.x) % warp_size;
+    return int(threadIdx.x % warp_size);
 }
 
 __device__ __forceinline__ int warp_id() {
-    return int(threadIdx.x) / warp_size;
+    return int(threadIdx.x / warp_size);
 }
 
 // What the launch asked for, aligned to 16 bytes.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "row/general.cuh"
+#include "row/short.cuh"
 #include "row/staged.cuh"
 #include "row/sums.cuh"
 
@@ -17,15 +18,19 @@ template <class Op> opgen_row_needs needs_of(const opgen_plan &plan) {
             traits<typename groups::totals>::bytes_read,
             passes<Op>::state_bytes,
             passes<Op>::result_bytes,
+            short_length<Op>,
             runs_code_for(90, *opgen_queue_device(plan.queue))};
 }
 
 template <class Op>
 OPGEN_OUT_OF_LINE opgen_status launch_pieces(const opgen_plan &plan, const opgen_row_work &work,
                                              const row_round &round) {
-    grid shape = {work.slots * work.teams.splits, work.teams.items * work.teams.team, work.shared_bytes};
+    grid shape = {work.slots * work.teams.splits, work.threads, work.shared_bytes};
     shape.cluster = work.meeting.blocks > 1 ? work.meeting.blocks : 0;
-    return work.is_staged
+    if constexpr (short_length<Op> > 0)
+        if (work.kernel == OPGEN_ROW_SHORT)
+            return launch<row_short<Op>>(plan, shape, short_rows<Op>(plan, work));
+    return work.kernel == OPGEN_ROW_STAGED
                ? launch<row_staged<Op>>(plan, shape, staged_rows<Op>(plan, work), round)
                : launch<row_general<Op>>(plan, shape, general_rows<Op>(plan, work), round);
 }

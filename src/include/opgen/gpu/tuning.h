@@ -79,9 +79,14 @@ enum {
 
     /* ROW, staged. A thread has about so many bytes of its row, and a block at most so many. */
     OPGEN_ROW_THREAD_BYTES = 128,
+    OPGEN_ROW_READER_BYTES = 256,
+    OPGEN_ROW_CACHED_BYTES = 32 << 10,
+    OPGEN_ROW_SHARERS = 1,
+    OPGEN_ROW_AHEAD = 0,
+    OPGEN_ROW_SHORTEST_STAGED = 1,
     OPGEN_ROW_BLOCK_BYTES = 64 << 10,
     OPGEN_FEWEST_ROW_THREADS = 128,
-    OPGEN_MOST_ROW_THREADS = 512,
+    OPGEN_MOST_ROW_THREADS = 1024,
     OPGEN_SMALLEST_ROW_TEAM = 4, /* where a row has the packs */
     /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
      * many. Beyond that, each pass reads it again. */

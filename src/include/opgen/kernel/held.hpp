@@ -35,13 +35,14 @@ template <class Member, int Width> struct slot {
 };
 
 template <int Width> struct slot<position, Width> {
-    i64 first, step;
+    i64 first, step, mask; // which is applied late, where the compiler can learn from it
 
     template <class Site> OPGEN_INLINE void load(const Site &site, const position &at) {
-        first = std::is_same_v<Site, aligned_site> ? at.first & -Width : at.first;
+        first = at.first;
+        mask = std::is_same_v<Site, aligned_site> ? -Width : -1;
         step = site.template step<position>();
     }
-    OPGEN_INLINE i64 get(int lane) const { return first + lane * step; }
+    OPGEN_INLINE i64 get(int lane) const { return (first & mask) + lane * step; }
     template <class Site> OPGEN_INLINE void store(const Site &, const position &) const {}
 };
 

@@ -59,14 +59,24 @@ template <class Op, int Number, class... X> struct answer {
 // A body's `i`, `n` and `row_index`.
 struct row_place {
     i64 i, n, row_index;
-    int lane = -1; // in a pack of neighbours, if it is in one
+    int lane = -1;              // in a pack of neighbours, if it is in one
+    bool *has_missed = nullptr; // if that pack is taken to hold no picked element
 
     // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
     template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {
         if constexpr (std::is_integral_v<X>)
-            return lane < 0 ? i == i64(x) : wrapped(int(smaller(u64(x) - u64(i - lane), 16))) == lane;
+            return lane < 0 ? i == i64(x) : is_lane(u64(x) - u64(i - lane));
         else
             return i == x;
+    }
+
+  private:
+    OPGEN_INLINE bool is_lane(u64 wanted) const {
+        constexpr u64 widest_pack = 8;
+        if (!has_missed)
+            return wrapped(int(smaller(wanted, widest_pack))) == lane;
+        *has_missed |= wanted < widest_pack;
+        return false;
     }
 };
 

@@ -10,12 +10,22 @@ struct philox_block {
     u32 a, b, c, d;
 };
 
+// Left to itself, nvcc widens all of Philox to 64 bits.
+OPGEN_INLINE u32 high_product(u32 a, u32 b) {
+#if OPGEN_ARCH
+    return __umulhi(a, b);
+#else
+    return u32(u64(a) * b >> 32);
+#endif
+}
+
 OPGEN_INLINE philox_block philox(philox_block x, u64 key) {
     u32 low = u32(key), high = u32(key >> 32);
     OPGEN_UNROLL
     for (int round = 0; round < 10; round++, low += 0x9E3779B9, high += 0xBB67AE85) {
-        const u64 first = u64(0xD2511F53) * x.a, second = u64(0xCD9E8D57) * x.c;
-        x = {u32(second >> 32) ^ x.b ^ low, u32(second), u32(first >> 32) ^ x.d ^ high, u32(first)};
+        constexpr u32 first = 0xD2511F53, second = 0xCD9E8D57;
+        x = {high_product(second, x.c) ^ x.b ^ low, second * x.c,
+             high_product(first, x.a) ^ x.d ^ high, first * x.a};
     }
     return x;
 }

@@ -5,6 +5,7 @@
 #include "arguments.hpp"
 #include "atomic.hpp"
 #include "collectives.hpp"
+#include "hoistable.hpp"
 #include "normal.hpp"
 #include "rounding.hpp"
 #include "yielding.hpp"

@@ -9,9 +9,14 @@ namespace opgen::gpu {
 struct barrier {
     u64 state;
 
-    __device__ __forceinline__ void start(int arrivals) {
+    __device__ __forceinline__ void start_for_threads(int arrivals) {
         asm volatile("mbarrier.init.shared.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals)
                      : "memory");
+    }
+
+    // And for bulk copies.
+    __device__ __forceinline__ void start(int arrivals) {
+        start_for_threads(arrivals);
         asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
     }
 

@@ -6,21 +6,18 @@
 
 namespace opgen::gpu {
 
-// A team is a part of a warp, or the whole block.
-__device__ __forceinline__ void sync_team(int team) {
-    if (team > warp_size)
-        __syncthreads();
-    else
-        __syncwarp();
+// ptxas would sooner work a shared address out again, in ten instructions, than keep it.
+template <class X> __device__ __forceinline__ X *kept_in_a_register(X *shared) {
+    return in_shared_memory<X>(__shfl_sync(~0U, shared_address(shared), lane_id()));
 }
 
-// One thread's part in that. A contiguous piece arrives in the aligned chunks that hold it, and
-// needs room for one more.
+// One thread's part in that, as a member of a team within a warp. A contiguous piece arrives in the
+// aligned chunks that hold it, and needs room for one more.
 struct piece_copy {
     static constexpr int chunk = sizeof(uint4);
     int member, team;
 
-    // await_copies() and sync_team() must follow.
+    // await_copies() and __syncwarp() must follow.
     template <class Bits>
     __device__ __forceinline__ void start(Bits *to, const Bits *from, int count, bool is_contiguous,
                                           i64 step) const {
@@ -32,18 +29,17 @@ struct piece_copy {
             to[at] = from[at * step];
     }
 
-    // Moves such a piece to the start of its room. For the whole block, before sync_team().
+    // Moves such a piece to the start of its room. For the whole warp, before __syncwarp().
     template <class Bits>
     __device__ __forceinline__ void realign(Bits *to, const Bits *from, int count) const {
         constexpr int width = chunk / sizeof(Bits);
         const int offset = int(u32(uintptr_t(from)) % chunk / sizeof(Bits));
+        const int last = (count - 1) & -width;
         OPGEN_NO_UNROLL
         for (int first = 0; first < count; first += team * width) {
             const int at = first + member * width;
-            pack<Bits, width> moved;
-            if (at < count)
-                moved = load_shifted<Bits, width>(to + at + offset, offset);
-            sync_team(team);
+            const auto moved = load_shifted<Bits, width>(to + smaller(at, last) + offset, offset);
+            __syncwarp();
             if (at < count)
                 moved.store(to + at);
         }
@@ -51,13 +47,20 @@ struct piece_copy {
 
   private:
     __device__ __forceinline__ void start_chunks(char *to, const char *from, int bytes) const {
-        const int offset = int(u32(uintptr_t(from)) % chunk), end = offset + bytes;
-        int at = member * chunk;
+        const int offset = int(u32(uintptr_t(from)) % chunk), step = team * chunk;
+        int left = offset + bytes - member * chunk;
+        to += member * chunk;
+        from += member * chunk - offset;
+        u32 at = 0;
         OPGEN_NO_UNROLL
-        for (; at + chunk <= end; at += team * chunk)
-            start_copy(reinterpret_cast<uint4 *>(to + at), from - offset + at);
-        if (at < end)
-            start_partial_copy(to + at, from - offset + at, end - at);
+        for (; left >= 3 * step + chunk; left -= 4 * step) {
+            OPGEN_UNROLL
+            for (int k = 0; k < 4; k++, at += step)
+                start_copy(reinterpret_cast<uint4 *>(to + at), from + at);
+        }
+        OPGEN_NO_UNROLL
+        for (; left > 0; left -= step, at += step)
+            start_partial_copy(to + at, from + at, smaller(left, chunk));
     }
 };
 

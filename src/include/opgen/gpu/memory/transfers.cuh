@@ -44,6 +44,16 @@ __device__ __forceinline__ void await_copies() {
 #endif
 }
 
+// The aligned chunks that start among so many bytes, less the last if it is cut short.
+__device__ __forceinline__ void prefetch_bytes([[maybe_unused]] const void *from,
+                                               [[maybe_unused]] int bytes) {
+#if OPGEN_ARCH >= 900
+    if (bytes >= 16)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(uintptr_t(from) / 16 * 16),
+                     "r"(bytes & -16));
+#endif
+}
+
 template <int Count, class Member>
 __device__ __forceinline__ void prefetch_run([[maybe_unused]] const Member &at) {
 #if OPGEN_ARCH >= 900

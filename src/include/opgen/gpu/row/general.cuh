@@ -2,80 +2,33 @@
 // for each pass, mostly from the cache. That suits rows whose own elements lie far apart.
 #pragma once
 
+#include "across.cuh"
 #include "rounds.cuh"
-#include "staged.cuh"
 
 namespace opgen::gpu {
 
-template <class Op> struct general_rows {
-    using groups = row_groups<Op>;
-    static constexpr int width = tuning::rows_at_once<staged_rows<Op>::width, passes<Op>::count, passes<Op>::state_bytes>;
-
-    opgen_row_work shape;
-    typename groups::arguments origin;
-    row_shape packing;
-    axes<typename groups::across> kept;
-    axes<typename groups::along> folded;
-
-    general_rows(const opgen_plan &plan, const opgen_row_work &shape)
-        : shape(shape), origin(decltype(origin)::bind(plan)), packing(plan.layout->kept, width, false),
-          kept(plan.layout->kept), folded(plan.layout->folded) {}
-};
-
-// Lanes past the last row repeat it, which shows the user's code no made-up value.
-template <class Group> struct across_site {
-    const strides<Group> &stride;
-    u32 whole; // a bit for each array
-    int last;
-
-    template <int Width, class Member> __device__ __forceinline__ auto load(const Member &at) const {
-        pack<typename traits<Member>::stored, Width> packed = {};
-        if (whole >> traits<Member>::column & 1)
-            return packed.load(at.data);
-        const auto *from = at.data;
-        OPGEN_UNROLL
-        for (int lane = 0; lane < Width; from += lane++ < last ? stride.template of<Member>() : 0)
-            packed.add(lane, *from);
-        return packed;
-    }
-
-    template <class Member, class S, int Width>
-    __device__ __forceinline__ void store(const Member &at, const pack<S, Width> &packed) const {
-        if (whole >> traits<Member>::column & 1)
-            return packed.store(at.data);
-        bits_t<S> *to = at.data;
-        OPGEN_UNROLL
-        for (int lane = 0; lane < Width; lane++, to += stride.template of<Member>())
-            if (lane <= last)
-                *to = packed.code(lane);
-    }
-};
+template <class Op>
+using general_rows = packed_rows<Op, tuning::rows_at_once<row_width<Op>, passes<Op>::count, passes<Op>::state_bytes>>;
 
 // One thread's part in a piece of a pack of rows.
-template <class Op> struct general_piece : row_groups<Op> {
-    using groups = row_groups<Op>;
-    using typename groups::across, typename groups::along, typename groups::elements;
+template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::width> {
     static constexpr int width = general_rows<Op>::width;
+    using base = pack_of_rows<Op, width>;
+    using base::first_row, base::last, base::row_at, base::row_of, base::site, base::work;
+    using groups = row_groups<Op>;
+    using typename groups::along, typename groups::elements;
 
-    const general_rows<Op> &work;
     const row_round &round;
     const seat &own;
 
-    i64 first_row, begin, end;
-    int last;
-    across row_at;
+    i64 begin, end;
     row_values<Op, 1, width> values;
     row_results<Op> known[width];
 
     __device__ __forceinline__ general_piece(const general_rows<Op> &work, const row_round &round,
-                                             const seat &own, i64 group)
-        : work(work), round(round), own(own) {
-        const i64 pack = group * work.shape.teams.items + own.item, packs = work.packing.packs;
-        if (packs >> 31)
-            find_rows(smaller(pack, packs - 1));
-        else
-            find_rows(u32(smaller(pack, packs - 1)));
-        find_positions(pack < packs);
+                                             const seat &own, i64 pack)
+        : base(work, smaller(pack, work.packing.packs - 1)), round(round), own(own) {
+        find_positions(pack < work.packing.packs);
         values.template load<typename groups::constants>(whole_site(), work.origin);
         values.template load<typename groups::rows>(site(), row_at);
         OPGEN_UNROLL
@@ -108,14 +61,6 @@ template <class Op> struct general_piece : row_groups<Op> {
     }
 
   private:
-    template <class Index> __device__ __forceinline__ void find_rows(Index run) {
-        const auto &inner = work.kept.axis[0];
-        const i64 column = i64(work.packing.packs_per_row.take_from(run)) * width;
-        row_at = inner.stride.move(work.kept.locate(part_of<across>::in(work.origin), run, 1), column);
-        first_row = i64(run) * i64(inner.extent.value) + column;
-        last = int(smaller(i64(inner.extent.value) - column, width)) - 1;
-    }
-
     // Members take turns or, where order counts, each has a stretch of its own.
     __device__ __forceinline__ void find_positions(bool exists) {
         const opgen_row_work &shape = work.shape;
@@ -124,15 +69,9 @@ template <class Op> struct general_piece : row_groups<Op> {
         end = exists ? smaller(shape.is_ordered ? begin + each : start + shape.piece, shape.n) : 0;
     }
 
-    __device__ __forceinline__ i64 row_of(int lane) const { return first_row + smaller(lane, last); }
-    __device__ __forceinline__ across_site<across> site() const {
-        return {work.kept.axis[0].stride, work.shape.whole, last};
-    }
-
     // Each position's elements are on their way while the one before is visited.
     template <class Visit> __device__ __forceinline__ void walk(const Visit &visit) {
-        const along start = joined(part_of<elements>::in(row_at),
-                                   part_of<typename groups::columns>::in(work.origin));
+        const along start = base::start();
         const int step = work.shape.is_ordered ? 1 : work.shape.teams.team;
         along next = start;
         held<elements, width> ahead = {};
@@ -187,7 +126,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, tuning::general_row_blocks)
     await_stream();
     i64 group = own.group;
     do {
-        general_piece<Op> piece(work, round, own, group);
+        general_piece<Op> piece(work, round, own, group * teams.items + own.item);
         if (piece.fold())
             piece.write_outputs(i64(own.group) * teams.items + own.item, group == own.group);
     } while (row_groups<Op>::has_sums && (group += teams.groups) < work.shape.teams.groups);

@@ -1,5 +1,5 @@
-// ROW, where a row runs along one axis. A team copies its piece of a row to shared memory, and makes
-// every pass over that. A thread folds the same positions wherever the row lies in memory.
+// ROW, where a row runs along one axis. A team, of at most a warp, copies its stretch of a row to shared
+// memory, and makes every pass over that. A thread folds the same positions wherever the row lies.
 #pragma once
 
 #include "rounds.cuh"
@@ -14,7 +14,7 @@ template <class Op> struct staged_rows {
     using groups = row_groups<Op>;
     using elements = typename groups::elements;
     using along = typename groups::along;
-    static constexpr int width = smaller(traits<elements>::width, tuning::widest_row_pack);
+    static constexpr int width = row_width<Op>;
 
     opgen_row_work shape;
     typename groups::arguments origin;
@@ -39,7 +39,8 @@ template <class Op> struct staged_piece : row_groups<Op> {
 
     const staged_rows<Op> &work;
     const row_round &round;
-    const int member, split, length;
+    const int member, seat, item, part, split;
+    const int length; // of the stretch, which at the row's end may be empty
     const i64 begin;
     const elements tile;
     const totals sums; // in shared memory too
@@ -53,10 +54,14 @@ template <class Op> struct staged_piece : row_groups<Op> {
 
     __device__ __forceinline__ staged_piece(const staged_rows<Op> &work, const row_round &round,
                                             int split)
-        : work(work), round(round), member(int(threadIdx.x) & (team() - 1)), split(split),
-          length(split + 1 < work.shape.teams.splits ? int(work.shape.piece) : work.shape.last_piece),
-          begin(i64(u64(u32(split)) * u32(work.shape.piece))), tile(in_shared<elements>(0, item())),
-          sums(in_shared<totals>(traits<elements>::bytes_read, item())) {}
+        : work(work), round(round), member(int(threadIdx.x) & (team() - 1)),
+          seat(int(threadIdx.x >> work.shape.log_team)), item(seat & (work.shape.teams.items - 1)),
+          part(seat >> work.shape.log_items), split(split), length(find_length()),
+          begin(i64(u64(u32(place())) * u32(work.shape.stretch))), tile(in_shared<elements>(0)),
+          sums(in_shared<totals>(traits<elements>::bytes_read)) {}
+
+    // Among all the stretches of the row.
+    __device__ __forceinline__ int place() const { return split * work.shape.parts + part; }
 
     __device__ __forceinline__ void stage(u32 group) {
         find_row(group);
@@ -65,10 +70,12 @@ template <class Op> struct staged_piece : row_groups<Op> {
         if (round.pass > 0)
             known = round.results_of<Op>(row);
         await_copies();
-        sync_team(team());
+        __syncwarp();
+        if (group < work.shape.prefetching && member == 0)
+            prefetch(part_of<elements>::in(at));
         if (work.shape.unaligned) {
             realign(tile);
-            sync_team(team());
+            __syncwarp();
         }
     }
 
@@ -81,7 +88,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
                 const pass_fold<Op, Pass> clauses = {work.shape.n};
                 const auto acc = others.total(clauses, own_part<Pass>(clauses));
                 if (round.states) {
-                    if (member == 0 && count > 0)
+                    if (member == 0 && part == 0 && count > 0)
                         round.states_of<pass_state<Op, Pass>>(row, work.shape.teams.splits)[split] = acc;
                     return false;
                 }
@@ -93,7 +100,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
 
     __device__ __forceinline__ void write_outputs() const {
         if constexpr (traits<typename groups::rows>::written != 0)
-            if (member == 0 && split == 0 && count > 0)
+            if (member == 0 && place() == 0 && count > 0)
                 outputs_at<1>(0, whole_site(), whole_site()).template store<typename groups::rows>(whole_site(), row_at);
         if constexpr (groups::writes_elements)
             write_elements();
@@ -108,31 +115,40 @@ template <class Op> struct staged_piece : row_groups<Op> {
     // The block's items, in order, make one partial row.
     __device__ __forceinline__ void leave_sums(i64 slot) const {
         __syncthreads();
-        leave(in_shared<totals>(traits<elements>::bytes_read, 0),
-              round.totals_from<Op>(slot * work.shape.n + begin));
+        leave(moved(sums, -item * work.shape.pitch), round.totals_from<Op>(slot * work.shape.n + begin));
     }
 
   private:
     __device__ __forceinline__ int team() const { return work.shape.teams.team; }
-    __device__ __forceinline__ int item() const { return int(threadIdx.x) >> work.shape.log_team; }
 
-    template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before, int item) const {
-        const int room = work.shape.teams.items * work.shape.pitch;
-        char *start = shared_memory() + work.shape.tile_start + bytes_before * room;
-        return moved(laid_out(types<Group>(), start, room), item * work.shape.pitch);
+    __device__ __forceinline__ int find_length() const {
+        const opgen_row_work &shape = work.shape;
+        const int piece = split + 1 < shape.teams.splits ? int(shape.piece) : shape.last_piece;
+        return ::max(0, ::min(piece - part * shape.stretch, shape.stretch));
+    }
+
+    template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before) const {
+        char *start = shared_memory() + work.shape.tile_start + bytes_before * work.shape.room;
+        return pinned(moved(laid_out(types<Group>(), start, work.shape.room), seat * work.shape.pitch));
+    }
+
+    template <class... Member> static __device__ __forceinline__ group<Member...> pinned([[maybe_unused]] const group<Member...> &at) {
+        return {Member{traits<Member>::is_read ? kept_in_a_register(opgen::member<Member>(at).data) : nullptr}...};
     }
 
     // A team that has no row stands by at its group's first.
     __device__ __forceinline__ void find_row(u32 group) {
         const opgen_row_work &shape = work.shape;
-        const bool exists = group + 1 < u32(shape.teams.groups) || item() < shape.last_items;
-        row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item() : 0));
+        const bool exists = group + 1 < u32(shape.teams.groups) || item < shape.last_items;
+        row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item : 0));
         count = exists ? length : 0;
         row_at = part_of<typename groups::across>::in(work.origin);
-        row_at = work.kept.locate_at_once(row_at, row);
+        if (work.kept.rank == 1 && row >> 32 == 0)
+            row_at = work.kept.axis[0].stride.move(row_at, u32(row));
+        else
+            row_at = work.kept.locate(row_at, row);
         at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
-        if (split > 0)
-            at = work.step.move(at, begin);
+        at = work.step.move(at, begin);
     }
 
     template <class Member> static __device__ __forceinline__ bool is_among(u32 arrays) {
@@ -148,10 +164,19 @@ template <class Op> struct staged_piece : row_groups<Op> {
          ...);
     }
 
+    // What a later block will want arrives while this one computes.
+    template <class... Member> __device__ __forceinline__ void prefetch(const group<Member...> &own) const {
+        ((is_among<Member>(work.shape.contiguous)
+              ? prefetch_bytes(opgen::member<Member>(own).data + work.shape.ahead * work.kept.axis[0].stride.template of<Member>(),
+                               count * traits<Member>::size)
+              : void()),
+         ...);
+    }
+
     template <class... Member> __device__ __forceinline__ void realign(const group<Member...> &to) const {
         const piece_copy copy = {member, team()};
         ((is_among<Member>(work.shape.unaligned)
-              ? copy.realign(opgen::member<Member>(to).data, opgen::member<Member>(at).data, length)
+              ? copy.realign(opgen::member<Member>(to).data, opgen::member<Member>(at).data, work.shape.stretch)
               : void()),
          ...);
     }
@@ -172,7 +197,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
     // Runs the body on `Width` elements from the piece's `e`-th.
     template <int Width, int Pass, class Shared, class Global>
     __device__ __forceinline__ auto run(int e, const Shared &in_tile, const Global &in_global,
-                                        pass_state<Op, Pass> &acc) const {
+                                        pass_state<Op, Pass> &acc, bool *has_missed = nullptr) const {
         row_values<Op, Width, 1> values;
         values.adopt(fixed);
         values.template load<elements>(in_tile, moved(tile, e));
@@ -180,7 +205,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
         const auto run_lanes = [&](i64 i, i64 n) {
             OPGEN_UNROLL
             for (int lane = 0; lane < Width; lane++)
-                values.template run<Pass>(lane, {i + lane, n, row, Width > 1 ? lane : -1}, known, acc);
+                values.template run<Pass>(lane, {i + lane, n, row, Width > 1 ? lane : -1, has_missed}, known, acc);
         };
         // What is known to be a multiple of four lets the lanes share their random blocks.
         const i64 i = begin + e, n = work.shape.n, low_bits = smaller(Width, 4) - 1;
@@ -191,15 +216,24 @@ template <class Op> struct staged_piece : row_groups<Op> {
         return values;
     }
 
+    // Packs are folded as if `i == k` never held. The few where it might are folded again, last.
     template <int Pass>
     __device__ __forceinline__ auto own_part(const pass_fold<Op, Pass> &clauses) const {
-        const int packed = count & -width;
+        const int packed = count & -width, step = team() * width;
         auto acc = clauses.identity();
+        u32 missed = 0, bit = 1;
         OPGEN_NO_UNROLL
-        for (int e = member * width; e < packed; e += team() * width) {
+        for (int e = member * width; e < packed; e += step, bit *= 2) {
             auto of_pack = clauses.identity();
-            run<width, Pass>(e, whole_site(), any_site(e), of_pack);
-            acc = clauses.combine(acc, of_pack);
+            bool has_missed = false;
+            run<width, Pass>(e, whole_site(), any_site(e), of_pack, &has_missed);
+            missed |= has_missed ? bit : 0;
+            acc = has_missed ? acc : clauses.combine(acc, of_pack);
+        }
+        OPGEN_NO_UNROLL
+        for (; missed; missed &= missed - 1) {
+            const int e = member * width + (__ffs(missed) - 1) * step;
+            run<width, Pass>(e, whole_site(), any_site(e), acc);
         }
         OPGEN_NO_UNROLL
         for (int e = packed + member; width > 1 && e < count; e += team())
@@ -242,27 +276,27 @@ template <class Op> struct staged_piece : row_groups<Op> {
     template <class... Total>
     __device__ __forceinline__ void leave(const group<Total...> &from, const group<Total...> &to) const {
         OPGEN_NO_UNROLL
-        for (int e = threadIdx.x; e < length; e += blockDim.x)
+        for (int e = item * team() + member; e < length; e += work.shape.teams.items * team())
             ((opgen::member<Total>(to).data[e] = over_items(moved(opgen::member<Total>(from), e))), ...);
     }
 
     template <int Index, class C>
     __device__ __forceinline__ bits_t<C> over_items(const inout<Index, C> &first) const {
         C acc = 0;
-        for (int item = 0; item < work.shape.teams.items; item++)
-            acc = builtin::add::combine(acc, decode<C>(first.data[item * work.shape.pitch]));
+        for (int other = 0; other < work.shape.teams.items; other++)
+            acc = builtin::add::combine(acc, decode<C>(first.data[other * work.shape.pitch]));
         return encode<C>(acc);
     }
 };
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 2)
+__global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     row_staged(const __grid_constant__ staged_rows<Op> work, const __grid_constant__ row_round round) {
     constexpr bool has_sums = row_groups<Op>::has_sums;
     const opgen_row_work &shape = work.shape;
     u32 slot = blockIdx.x;
     staged_piece<Op> piece(work, round, int(short_divisor{shape.splits}.take_from(slot)));
-    meeting others(shape.meeting, piece.split);
+    meeting others(shape.meeting, piece.item, piece.place());
     await_stream();
     others.open();
     if constexpr (has_sums)
@@ -275,7 +309,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 2)
         if (piece.fold(others))
             piece.write_outputs();
         if constexpr (has_sums)
-            sync_team(shape.teams.team);
+            __syncwarp();
     } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
     if constexpr (has_sums)
         if (!round.states)

@@ -1,5 +1,5 @@
-// Totals that every thread of a team gets, where a team is part of a warp, a block, or a cluster of
-// blocks. Clusters need sm_90.
+// Totals that every thread of a row gets, where those are part of a warp, or several warps of a block
+// or of a cluster of blocks. Clusters need sm_90.
 #pragma once
 
 #include "lanes.cuh"
@@ -14,22 +14,23 @@ namespace opgen::gpu {
 class meeting {
     static constexpr int barrier_bytes = 2 * sizeof(barrier);
     const opgen_meeting &plan;
-    const int rank; // of this block in its cluster
+    const int row, place; // among the block's rows, and of this warp among all of its row's
     u32 turns = 0;
 
   public:
-    __device__ __forceinline__ meeting(const opgen_meeting &plan, int rank) : plan(plan), rank(rank) {}
+    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int place) : plan(plan), row(row), place(place) {}
 
     // A block may post once all have opened. The wait is apart, so that loads can start before it.
     __device__ __forceinline__ void open() const {
 #if OPGEN_ARCH >= 900
         if (plan.blocks == 1)
             return;
-        if (threadIdx.x < 2) {
-            barriers()[threadIdx.x].start(1);
+        if (threadIdx.x == 0) {
+            barriers()[0].start_for_threads(1);
+            barriers()[1].start_for_threads(1);
             asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
         }
-        __syncthreads();
+        __syncwarp();
         asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
 #endif
     }
@@ -44,7 +45,7 @@ class meeting {
     // The whole block must call this, and the whole cluster.
     template <class Fold, class State>
     __device__ __forceinline__ State total(const Fold &fold, State own) {
-        own = over_lanes(fold, own, plan.lanes);
+        own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size) : over_lanes<1>(fold, own, plan.lanes);
         if (plan.posts <= 1)
             return own;
         const padded<State> *posted = post(own);
@@ -52,8 +53,8 @@ class meeting {
         own = posted[at].state;
         OPGEN_NO_UNROLL
         while ((at += plan.post_lanes) < plan.posts)
-            own = fold.combine(own, posted[at].state);
-        return over_lanes(fold, own, plan.post_lanes);
+            own = fold.combine(own, State(posted[at].state));
+        return over_lanes<1>(fold, own, plan.post_lanes);
     }
 
   private:
@@ -65,39 +66,30 @@ class meeting {
         return reinterpret_cast<barrier *>(shared_memory());
     }
 
-    template <class Fold, class State>
+    template <int Unrolled, class Fold, class State>
     static __device__ __forceinline__ State over_lanes(const Fold &fold, State own, int lanes) {
-        if constexpr (Fold::commutes_exactly) {
-            OPGEN_UNROLL
-            for (int distance = 1; distance < warp_size; distance *= 2) {
-                if (distance >= lanes)
-                    break;
-                own = fold.combine(own, from_partner(own, distance));
-            }
-            return own;
-        } else {
-            OPGEN_NO_UNROLL
-            for (int distance = 1; distance < lanes; distance *= 2)
-                own = fold.combine(own, from_above(own, distance));
-            return from_lane(own, lane_id() & -lanes);
-        }
+        constexpr bool agree = Fold::commutes_exactly;
+#pragma unroll(agree ? Unrolled : 1)
+        for (int distance = 1; distance < lanes; distance *= 2)
+            own = fold.combine(own, agree ? from_partner(own, distance) : from_above(own, distance));
+        return agree ? own : from_lane(own, lane_id() & -lanes);
     }
 
     template <class State> __device__ __forceinline__ const padded<State> *post(const State &own) {
         const u32 turn = turns++;
-        auto *posted = reinterpret_cast<padded<State> *>(shared_memory() + barrier_bytes + turn % 2 * plan.room);
+        auto *posted = reinterpret_cast<padded<State> *>(shared_memory() + barrier_bytes + turn % 2 * plan.room) + row * plan.posts;
         if (OPGEN_ARCH < 900 || plan.blocks == 1) {
             if (lane_id() == 0)
-                posted[warp_id()].state = own;
+                posted[place].state = own;
             __syncthreads();
             return posted;
         }
 #if OPGEN_ARCH >= 900
         barrier &arrivals = barriers()[turn % 2];
         if (threadIdx.x == 0)
-            arrivals.arrive_expecting(plan.posts * sizeof *posted);
+            arrivals.arrive_expecting(plan.all_posts * sizeof *posted);
         if (lane_id() < plan.blocks)
-            arrivals.send(lane_id(), posted + rank * (blockDim.x / warp_size) + warp_id(),
+            arrivals.send(lane_id(), posted + place,
                           words<State>::of(own).word);
         arrivals.await(turn / 2);
 #endif
