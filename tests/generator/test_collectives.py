@@ -96,3 +96,16 @@ def test_collectives_share_a_pass_unless_one_may_need_another(tmp_path, body, wa
     assert generate(tmp_path, body).stderr == ""
     found = re.findall(r"opgen::collective<(\d+),", (tmp_path / "ops_r.hpp").read_text())
     assert list(map(int, found)) == wanted
+
+
+@pytest.mark.parametrize(
+    ("body", "wanted"),
+    [
+        ("s = row_max(x)", "row_max, 0>"),
+        ("s = row_min(-x)", "row_min>"),
+        ("T x = w; s = row_max(x)", "row_max>"),
+    ],
+)
+def test_only_an_argument_itself_counts_as_an_extremes_array(tmp_path, body, wanted):
+    generate(tmp_path, body)
+    assert f"opgen::collective<0, opgen::{wanted}" in (tmp_path / "ops_r.hpp").read_text()

@@ -73,6 +73,19 @@ def test_a_large_mean_costs_layer_norm_no_digits(queue, n, mean):
     check_norms(queue, x, np.ones(n, "f"), np.zeros(n, "f"))
 
 
+@pytest.mark.parametrize("t", ["f16", "bf16"])
+@pytest.mark.parametrize("n", [5, 300, 9001])
+def test_the_least_of_16_bit_values(queue, t, n):
+    rng = np.random.default_rng(n)
+    x = rng.uniform(1, 9, (40, n))
+    x[range(40), rng.integers(n, size=40)] = [np.nan, -np.inf, -1, 0.5] * 10
+    x, y = upload(queue, types.array(t, x)), poisoned(queue, "f32", x.shape)
+    probe["above_least"](queue, x, y)
+    wide = types.widen(x.mirror)
+    with np.errstate(invalid="ignore"):
+        assert_same(y.read(), (wide - wide.min(1, keepdims=True)).astype(np.float32))
+
+
 def moments(queue, x, **options):
     rows, n = x.shape[::-1] if options else x.shape
     outs = poisoned(queue, "f32", rows), poisoned(queue, "f32", rows), poisoned(queue, "bf16", n)

@@ -71,10 +71,22 @@ static int short_length(Span respelt) {
     return length;
 }
 
-static void describe_collective(Record *record, const Collective *collective) {
+// The array of which it is just the row_max or the row_min, or NULL.
+static const Argument *array_of_extreme(const Entry *entry, Span call) {
+    if (!is_one_of(call.begin->text, "row_max row_min") || length_of(call) != 4)
+        return NULL;
+    const Token *name = call.begin + 2, *use = entry->body.begin;
+    while ((use = next_outer_use(entry->body, use, name->text)) < name)
+        use++;
+    return use == name ? find_argument(entry, name->text) : NULL;
+}
+
+static void describe_collective(Record *record, const Entry *entry, const Collective *collective) {
     const Operator *reduction = collective->reduction;
     set_text(record, "PASS", format("%d", collective->pass));
     set_text(record, "WAY", collective->call.begin->text);
+    const Argument *array = array_of_extreme(entry, collective->call);
+    set_text(record, "ARGUMENT", array ? format(", %d", (int)(array - entry->arguments.items)) : "");
     describe_cases(record, "CASES", reduction ? reduction->instances : (Instances){0});
     if (reduction)
         set_text(record, "REDUCTION", reduction->name);
@@ -96,7 +108,7 @@ void describe_row_entry(Record *record, const Entry *entry) {
     RecordList collectives = set_list(record, "COLLECTIVES");
     FOR_EACH (collective, entry->collectives) {
         Record own = new_record(&collectives);
-        describe_collective(&own, collective);
+        describe_collective(&own, entry, collective);
         add_record(&collectives, own);
     }
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));

@@ -57,9 +57,18 @@ static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs
     return clamped(share, needs->along, MOST_STEPS * needs->along);
 }
 
+// Each of its stores fills a sector.
+static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *needs) {
+    int64_t team = OPGEN_SMALLEST_ROW_TEAM;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT) && is_written(plan->op, arg))
+            team = larger(team, SECTOR / (needs->along * size_of(plan->types[arg])));
+    return team;
+}
+
 static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int bytes, int64_t threads,
                           opgen_row_work *work) {
-    int64_t least = smaller(OPGEN_SMALLEST_ROW_TEAM, power_below(divide_up(plan->n, needs->along)));
+    int64_t least = smaller(smallest_team(plan, needs), power_below(divide_up(plan->n, 2LL * needs->along)));
     work->teams.team = (int)larger(power_above(threads), least);
     int64_t that_fit = power_below(OPGEN_ROW_BLOCK_BYTES / ((plan->n + CHUNK) * bytes));
     work->teams.items = (int)clamped(that_fit, WARP / work->teams.team, OPGEN_FEWEST_ROW_THREADS / work->teams.team);

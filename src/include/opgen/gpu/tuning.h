@@ -78,11 +78,11 @@ enum {
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
     /* ROW, staged. A thread has about so many bytes of its row, and a block at most so many. */
-    OPGEN_ROW_THREAD_BYTES = 128,
+    OPGEN_ROW_THREAD_BYTES = 160,
     OPGEN_ROW_READER_BYTES = 256,
     OPGEN_ROW_CACHED_BYTES = 32 << 10,
     OPGEN_ROW_SHARERS = 1,
-    OPGEN_ROW_AHEAD = 0,
+    OPGEN_ROW_AHEAD = 40,
     OPGEN_ROW_SHORTEST_STAGED = 1,
     OPGEN_ROW_BLOCK_BYTES = 64 << 10,
     OPGEN_FEWEST_ROW_THREADS = 128,
@@ -91,7 +91,7 @@ enum {
     /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
      * many. Beyond that, each pass reads it again. */
     OPGEN_ROW_PIECE_BYTES = 32 << 10,
-    OPGEN_LARGEST_CLUSTER = 8,
+    OPGEN_LARGEST_CLUSTER = 16,
     /* ROW, in general. A thread takes about so many elements of each of its rows, and at most so
      * many before those are split. */
     OPGEN_ROW_STEPS = 8,

@@ -17,8 +17,9 @@
 
 namespace opgen {
 
-template <int Pass, class Way> struct collective {
-    static constexpr int pass = Pass;
+// `Argument` is the place in the entry of x, in a plain row_max(x) or row_min(x).
+template <int Pass, class Way, int Argument = -1> struct collective {
+    static constexpr int pass = Pass, argument = Argument;
     using way = Way;
 };
 

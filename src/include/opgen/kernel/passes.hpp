@@ -147,6 +147,7 @@ template <class Op, int Pass> using pass_state = typename pass_fold<Op, Pass>::s
 template <class Op, int Pass> struct row_pass : row_place {
     const row_results<Op> &known;
     pass_state<Op, Pass> &acc;
+    bool is_first; // in `acc`, which so needs no combine
     int taken = 0;
 
     template <int Number, class... X> OPGEN_INLINE auto opgen_take([[maybe_unused]] X... x) {
@@ -154,7 +155,8 @@ template <class Op, int Pass> struct row_pass : row_place {
         constexpr int own_pass = passes<Op>::template at<Number>::pass;
         if constexpr (own_pass == Pass) {
             auto &own = cell_at<Number>(acc);
-            own = fold::combine(own, fold::load(i, n, widen(x)...), n);
+            const auto loaded = fold::load(i, n, widen(x)...);
+            own = is_first ? loaded : fold::combine(own, loaded, n);
             taken++;
         }
         if constexpr (own_pass < Pass)

@@ -72,9 +72,21 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
 
     template <int Pass>
     OPGEN_INLINE void run(int lane, const row_place &place, const row_results<Op> &known,
-                          pass_state<Op, Pass> &acc) {
-        row_pass<Op, Pass> pass = {place, known, acc};
+                          pass_state<Op, Pass> &acc, bool is_first = false) {
+        row_pass<Op, Pass> pass = {place, known, acc, is_first};
         Op::opgen_body(pass, fresh<Member>(*this, lane)...);
+    }
+
+    // Runs every lane, from that place on, and folds them. Two chains wait less than one.
+    template <int Pass> OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known) {
+        constexpr int chains = Along > 4 ? 2 : 1;
+        pass_state<Op, Pass> acc[chains] = {};
+        OPGEN_UNROLL
+        for (int lane = 0; lane < Along; lane++, place.i++) {
+            place.lane = Along > 1 ? lane : -1;
+            run<Pass>(lane, place, known, acc[lane % chains], lane < chains);
+        }
+        return chains > 1 ? pass_fold<Op, Pass>{place.n}.combine(acc[0], acc[chains - 1]) : acc[0];
     }
 
     OPGEN_INLINE void run_for_outputs(int lane, const row_place &place, const row_results<Op> &known) {

@@ -2,6 +2,7 @@
 // memory, and makes every pass over that. A thread folds the same positions wherever the row lies.
 #pragma once
 
+#include "halves.cuh"
 #include "rounds.cuh"
 
 #include <opgen/gpu/memory/pieces.cuh>
@@ -136,6 +137,11 @@ template <class Op> struct staged_piece : row_groups<Op> {
         return {Member{traits<Member>::is_read ? kept_in_a_register(opgen::member<Member>(at).data) : nullptr}...};
     }
 
+    // Left to itself, nvcc adds the stretch's offset to these again for every pack.
+    template <class... Member> static __device__ __forceinline__ along settled(const group<Member...> &at) {
+        return {Member{in_global_memory<std::remove_pointer_t<decltype(Member::data)>>(wrapped(i64(opgen::member<Member>(at).data)))}...};
+    }
+
     // A team that has no row stands by at its group's first.
     __device__ __forceinline__ void find_row(u32 group) {
         const opgen_row_work &shape = work.shape;
@@ -148,7 +154,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
         else
             row_at = work.kept.locate(row_at, row);
         at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
-        at = work.step.move(at, begin);
+        at = settled(work.step.move(at, begin));
     }
 
     template <class Member> static __device__ __forceinline__ bool is_among(u32 arrays) {
@@ -182,8 +188,11 @@ template <class Op> struct staged_piece : row_groups<Op> {
     }
 
     // Whatever the strides and addresses in global memory.
-    __device__ __forceinline__ row_site<along> any_site(int e) const {
-        return {work.step, (1U << width) - 1, e >= width && e + 2 * width <= count};
+    template <int Width = width> __device__ __forceinline__ auto any_site([[maybe_unused]] int e) const {
+        if constexpr (Width == 1)
+            return whole_site();
+        else
+            return row_site<along>{work.step, (1U << width) - 1, e >= width && e + 2 * width <= count};
     }
 
     template <class Site> __device__ __forceinline__ along global_at(const Site &, int e) const {
@@ -191,67 +200,102 @@ template <class Op> struct staged_piece : row_groups<Op> {
     }
     struct contiguous_site : whole_site {};
     __device__ __forceinline__ along global_at(const contiguous_site &, int e) const {
-        return moved(at, e);
+        return moved(at, u32(e));
     }
 
-    // Runs the body on `Width` elements from the piece's `e`-th.
-    template <int Width, int Pass, class Shared, class Global>
-    __device__ __forceinline__ auto run(int e, const Shared &in_tile, const Global &in_global,
-                                        pass_state<Op, Pass> &acc, bool *has_missed = nullptr) const {
+    // `Width` elements from the stretch's `e`-th.
+    template <int Width, class Shared, class Global>
+    __device__ __forceinline__ auto load(int e, const Shared &in_tile, const Global &in_global) const {
         row_values<Op, Width, 1> values;
         values.adopt(fixed);
         values.template load<elements>(in_tile, moved(tile, e));
         values.template load<columns>(in_global, global_at(in_global, e));
-        const auto run_lanes = [&](i64 i, i64 n) {
-            OPGEN_UNROLL
-            for (int lane = 0; lane < Width; lane++)
-                values.template run<Pass>(lane, {i + lane, n, row, Width > 1 ? lane : -1, has_missed}, known, acc);
-        };
+        return values;
+    }
+
+    template <int Pass, int Width>
+    __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e, bool *has_missed = nullptr) const {
         // What is known to be a multiple of four lets the lanes share their random blocks.
         const i64 i = begin + e, n = work.shape.n, low_bits = smaller(Width, 4) - 1;
         if (Op::opgen_draws && Width > 1 && ((i | n) & low_bits) == 0)
-            run_lanes(i & ~low_bits, n & ~low_bits);
-        else
-            run_lanes(i, n);
-        return values;
+            return values.template run_along<Pass>({i & ~low_bits, n & ~low_bits, row, 0, has_missed}, known);
+        return values.template run_along<Pass>({i, n, row, 0, has_missed}, known);
+    }
+
+    template <int Pass, int Width> __device__ __forceinline__ auto fold_at(int e) const {
+        auto values = load<Width>(e, whole_site(), any_site<Width>(e));
+        return run<Pass>(values, e);
     }
 
     // Packs are folded as if `i == k` never held. The few where it might are folded again, last.
     template <int Pass>
-    __device__ __forceinline__ auto own_part(const pass_fold<Op, Pass> &clauses) const {
-        const int packed = count & -width, step = team() * width;
+    __device__ __forceinline__ auto fold_packs(const pass_fold<Op, Pass> &clauses, int end) const {
+        const int first = member * width, step = team() * width;
         auto acc = clauses.identity();
+        if (first >= end)
+            return acc;
         u32 missed = 0, bit = 1;
+        auto values = load<width>(first, whole_site(), any_site(first));
         OPGEN_NO_UNROLL
-        for (int e = member * width; e < packed; e += step, bit *= 2) {
-            auto of_pack = clauses.identity();
+        for (int e = first; e < end; bit *= 2) {
             bool has_missed = false;
-            run<width, Pass>(e, whole_site(), any_site(e), of_pack, &has_missed);
+            const auto of_pack = run<Pass>(values, e, &has_missed);
+            if ((e += step) < end)
+                values = load<width>(e, whole_site(), any_site(e));
             missed |= has_missed ? bit : 0;
             acc = has_missed ? acc : clauses.combine(acc, of_pack);
         }
         OPGEN_NO_UNROLL
-        for (; missed; missed &= missed - 1) {
-            const int e = member * width + (__ffs(missed) - 1) * step;
-            run<width, Pass>(e, whole_site(), any_site(e), acc);
-        }
+        for (; missed; missed &= missed - 1)
+            acc = clauses.combine(acc, fold_at<Pass, width>(first + (__ffs(missed) - 1) * step));
+        return acc;
+    }
+
+    template <int Pass>
+    __device__ __forceinline__ auto own_part(const pass_fold<Op, Pass> &clauses) const {
+        const int packed = count & -width;
+        pass_state<Op, Pass> acc;
+        if constexpr (is_extreme_of_halves<Op, Pass>)
+            acc = {{extreme_of_halves<Op, Pass, width>(tile, member * width, packed, team() * width)}};
+        else
+            acc = fold_packs<Pass>(clauses, packed);
         OPGEN_NO_UNROLL
         for (int e = packed + member; width > 1 && e < count; e += team())
-            run<1, Pass>(e, whole_site(), whole_site(), acc);
+            acc = clauses.combine(acc, fold_at<Pass, 1>(e));
         return acc;
     }
 
     template <int Width, class Shared, class Global>
     __device__ __forceinline__ auto outputs_at(int e, const Shared &in_tile, const Global &in_global) const {
-        pass_state<Op, groups::last_pass> none;
-        return run<Width, groups::last_pass>(e, in_tile, in_global, none);
+        auto values = load<Width>(e, in_tile, in_global);
+        run<groups::last_pass>(values, e);
+        return values;
     }
 
     template <int Width, class Shared, class Global>
     __device__ __forceinline__ void write_at(int e, const Shared &in_tile, const Global &in_global) const {
-        const auto values = outputs_at<Width>(e, in_tile, in_global);
+        store(outputs_at<Width>(e, in_tile, in_global), e, in_global);
+    }
+
+    template <class Values, class Global>
+    __device__ __forceinline__ void store(const Values &values, int e, const Global &in_global) const {
         values.template store<elements>(in_global, global_at(in_global, e));
         values.add_to(moved(sums, e), false);
+    }
+
+    __device__ __forceinline__ void write_whole_packs(int e, int end) const {
+        if (e >= end)
+            return;
+        auto next = load<width>(e, whole_site(), contiguous_site());
+        OPGEN_NO_UNROLL
+        while (e < end) {
+            auto values = next;
+            const int own = e;
+            run<groups::last_pass>(values, own);
+            if ((e += team() * width) < end)
+                next = load<width>(e, whole_site(), contiguous_site());
+            store(values, own, contiguous_site());
+        }
     }
 
     // Nothing is folded here, so packs can start where the first output's do.
@@ -260,9 +304,7 @@ template <class Op> struct staged_piece : row_groups<Op> {
         const int head = smaller(late, count), ends = head + ((count - head) & (width - 1));
         const int first = head + member * width, end = count - ends + head;
         if (work.has_whole_packs) {
-            OPGEN_NO_UNROLL
-            for (int e = first; e < end; e += team() * width)
-                write_at<width>(e, whole_site(), contiguous_site());
+            write_whole_packs(first, end);
         } else {
             OPGEN_NO_UNROLL
             for (int e = first; e < end; e += team() * width)
@@ -296,7 +338,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     const opgen_row_work &shape = work.shape;
     u32 slot = blockIdx.x;
     staged_piece<Op> piece(work, round, int(short_divisor{shape.splits}.take_from(slot)));
-    meeting others(shape.meeting, piece.item, piece.place());
+    meeting others(shape.meeting, piece.item, shape.meeting.blocks > 1 ? piece.place() : piece.part);
     await_stream();
     others.open();
     if constexpr (has_sums)
