@@ -66,9 +66,9 @@ def test_masks_nans_and_ignored_labels(queue, t, n):
 
 
 @pytest.mark.parametrize("n", [100, 4099, 140_000])
-@pytest.mark.parametrize("mean", [1e3, 1e6])
-def test_a_large_mean_costs_layer_norm_no_digits(queue, n, mean):
-    x = types.array("f32", np.random.default_rng(n).normal(mean, 1, (3, n)))
+@pytest.mark.parametrize(("t", "mean"), [("f16", 1e3), ("bf16", 200), ("f32", 1e3), ("f32", 1e6)])
+def test_a_large_mean_costs_layer_norm_no_digits(queue, n, t, mean):
+    x = types.array(t, np.random.default_rng(n).normal(mean, 1, (3, n)))
     x[1], x[2, 7] = x[1, 0], np.nan
     check_norms(queue, x, np.ones(n, "f"), np.zeros(n, "f"))
 

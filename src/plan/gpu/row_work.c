@@ -180,7 +180,7 @@ static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) 
 
 static void plan_prefetching(const opgen_plan *plan, opgen_row_work *work) {
     int64_t groups = staged_slots(plan, work) * OPGEN_ROW_AHEAD / 100;
-    if (groups == 0 || plan->layout->kept.rank > 1)
+    if (groups == 0 || plan->layout->kept.rank > 1 || work->teams.team < WARP)
         return;
     work->ahead = (uint32_t)(groups * work->teams.items);
     work->prefetching = (uint32_t)larger(work->teams.groups - groups - 1, 0);

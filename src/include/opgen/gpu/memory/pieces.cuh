@@ -34,11 +34,17 @@ struct piece_copy {
     __device__ __forceinline__ void realign(Bits *to, const Bits *from, int count) const {
         constexpr int width = chunk / sizeof(Bits);
         const int offset = int(u32(uintptr_t(from)) % chunk / sizeof(Bits));
-        const int last = (count - 1) & -width;
+        pack<Bits, width> both[2] = {};
+        const auto load_both = [&](int at) {
+            if (at < count)
+                both[0] = both[0].load(to + at), both[1] = both[1].load(to + at + width);
+        };
+        load_both(member * width);
         OPGEN_NO_UNROLL
         for (int first = 0; first < count; first += team * width) {
             const int at = first + member * width;
-            const auto moved = load_shifted<Bits, width>(to + smaller(at, last) + offset, offset);
+            const auto moved = shifted(both, offset);
+            load_both(at + team * width);
             __syncwarp();
             if (at < count)
                 moved.store(to + at);

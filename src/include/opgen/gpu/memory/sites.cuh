@@ -9,7 +9,7 @@ namespace opgen::gpu {
 
 // A pack that starts `offset` elements into the first of two aligned ones.
 template <class S, int Width>
-__device__ __forceinline__ pack<S, Width> load_shifted(const bits_t<S> *at, int offset) {
+__device__ __forceinline__ pack<S, Width> shifted(const pack<S, Width> (&packs)[2], int offset) {
     constexpr int words = sizeof(pack<S, Width>) / 4;
     struct both {
         u32 word[2 * words];
@@ -17,8 +17,6 @@ __device__ __forceinline__ pack<S, Width> load_shifted(const bits_t<S> *at, int 
     struct one {
         u32 word[words];
     } wanted;
-    const pack<S, Width> packs[] = {pack<S, Width>::load(at - offset),
-                                    pack<S, Width>::load(at - offset + Width)};
     both source = bit_cast<both>(packs);
     const int bytes = offset * int(sizeof(bits_t<S>));
     // Registers cannot be indexed, so the words move by each power of two in turn.
@@ -32,6 +30,13 @@ __device__ __forceinline__ pack<S, Width> load_shifted(const bits_t<S> *at, int 
     for (int at = 0; at < words; at++)
         wanted.word[at] = __funnelshift_r(source.word[at], source.word[at + 1], 8 * bytes);
     return bit_cast<pack<S, Width>>(wanted);
+}
+
+template <class S, int Width>
+__device__ __forceinline__ pack<S, Width> load_shifted(const bits_t<S> *at, int offset) {
+    const pack<S, Width> packs[] = {pack<S, Width>::load(at - offset),
+                                    pack<S, Width>::load(at - offset + Width)};
+    return shifted(packs, offset);
 }
 
 template <class S, int Width>
