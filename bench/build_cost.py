@@ -22,6 +22,9 @@ from opgen import _generator, _lazy
 
 ROOT = Path(__file__).resolve().parents[1]
 LINE = "MAP(leaky{0}, FLOATS, (in T x, out T y, T slope), y = x < {0} ? slope * x : x)\n"
+ROW_LINE = """ROW(norm, FLOATS, (in T x, in column T w, in column T b, out T y, T eps),
+    T d = x - row_mean(x); y = d * rsqrt(row_mean(d * d) + eps) * w + b)
+"""
 CUB_FILE = """
 #include <cub/cub.cuh>
 struct leaky {
@@ -131,6 +134,21 @@ def instances() -> None:
     report("  its object", f"{own / other:.0%} of {other / 1e3:.1f} kB", "120% of by hand")
 
 
+def row_beside_map() -> None:
+    """Both back ends' files of one line, in turns."""
+    Path("both.def").write_text(LINE.format(0) + ROW_LINE)
+    shell(_generator.GENERATOR, "-o", "both", "both.def")
+    flags = ["-std=c++17", "-O3", "-arch=sm_90", "--expt-relaxed-constexpr", "-Isrc/include", "-c"]
+
+    def seconds_for(name: str) -> float:
+        files = (f"both/ops_{name}.{suffix}" for suffix in ("cu", "cpp"))
+        return sum(seconds_of(partial(shell, "nvcc", *flags, file)) for file in files)
+
+    rounds = [(seconds_for("norm"), seconds_for("leaky0")) for _ in range(ROUNDS)]
+    own, other = map(statistics.median, zip(*rounds, strict=True))
+    report("a FLOATS ROW, compiled", f"{own / other:.0%} of {other:.1f} s", "200% of a MAP")
+
+
 def report_kinds(build: Path) -> None:
     """Each object's time is from Ninja's log, and so includes its waiting for a core."""
     log = (line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:])
@@ -163,7 +181,7 @@ def main(chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns("build", "build-*", ".*")
         os.chdir(shutil.copytree(ROOT, Path(folder, "opgen"), ignore=ignored))
-        for section in (demo, lazy, generator, instances, shipped):
+        for section in (demo, lazy, generator, instances, row_beside_map, shipped):
             if not chosen or section.__name__ in chosen:
                 section()
 

@@ -37,6 +37,7 @@ generator_sources = files(
   'kinds/row/describe.c',
   'kinds/row/flow.c',
   'kinds/row/passes.c',
+  'kinds/row/respell.c',
   'kinds/rules.c',
   'kinds/scan.c',
   'kinds/scatter.c',

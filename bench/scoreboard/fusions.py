@@ -151,7 +151,9 @@ def fused_case_of(job: Fusion) -> Case:
             lambda ops: ops.add_rms_norm,
             lambda *inputs: fused_add_rms_norm_forward(*inputs, EPS, 0.0, "llama")[:2],
         ),
-        "quantize_fp8": fused_case(lambda _: [job.whole()], quantize, lambda ops: ops.quantize_fp8, error=quantize_error),
+        "quantize_fp8": fused_case(
+            lambda _: [job.whole()], quantize, lambda ops: ops.quantize_fp8, error=quantize_error
+        ),
         "softmax": fused_case(
             lambda _: [job.whole()],
             lambda x: x.softmax(-1),
@@ -171,9 +173,9 @@ def fused_case_of(job: Fusion) -> Case:
             rope_by_liger,
         ),
         "dropout": fused_case(
-        lambda _: [job.whole(), torch.tensor(1, device="cuda")],
-        lambda x, _: functional.dropout(x, DROPPED),
-        lambda ops: functools.partial(ops.dropout, p=DROPPED),
-error=dropout_error,
-),
+            lambda _: [job.whole(), torch.tensor(1, device="cuda")],
+            lambda x, _: functional.dropout(x, DROPPED),
+            lambda ops: functools.partial(ops.dropout, p=DROPPED),
+            error=dropout_error,
+        ),
     }[job.op]

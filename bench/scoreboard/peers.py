@@ -171,7 +171,9 @@ def measure(ops: object, row: Row, eager_only: bool = False) -> None:
     peers = {"eager": eager} if eager_only and eager else peers_of(problem.case)
     forms = own + working_forms(problem, peers)
     contenders = [(form.name, problem.contender(form)) for form in forms]
-    contenders += [("copy", copies(row.job.bytes_moved, row.sets))] if row.job and row.is_large else []
+    contenders += (
+        [("copy", copies(row.job.bytes_moved, row.sets))] if row.job and row.is_large else []
+    )
     times = race(contenders)
     row.python_microseconds = times.pop("opgen")
     if "copy" in times:

@@ -14,7 +14,7 @@ enum {
     MAX_KERNELS = 100,     // each is tried with every functor
     MAX_ARGUMENTS = 32,    // OPGEN_MAX_ARGS in opgen.h
     MAX_FIELDS = 16,       // a state must fit in registers, and a tile of them in shared memory
-    MAX_COLLECTIVES = 32, // the body is compiled again for each that needs an earlier one
+    MAX_COLLECTIVES = 32,  // the body is compiled again for each that needs an earlier one
     MAX_NAME_LENGTH = 100, // an operator's name is part of its files' names
     MAX_BRACKET_DEPTH = 256,
     MAX_INCLUDE_DEPTH = 100,

@@ -23,7 +23,8 @@ static void add_members(Members *members, const Entry *entry, const Group *group
     FOR_EACH (argument, entry->arguments) {
         const RoleInfo *role = &role_info[argument->role];
         int index = (int)(argument - entry->arguments.items);
-        if (group->roles & ONLY(argument->role) && (!group->extent || group->extent == argument->extent))
+        if (group->roles & ONLY(argument->role) &&
+            (!group->extent || group->extent == argument->extent))
             PUSH(*members,
                  ((Member){argument->name, role->name, argument->type, index, role->is_written}));
     }

@@ -19,17 +19,23 @@ static bool check(Entry *entry) {
                     entry->name);
 }
 
+static Strings helpers_among(const char *list, const Entry *entry, const HeaderWords *taken) {
+    Strings words = split_words(list), named = {0};
+    FOR_EACH (word, words)
+        if (mentions(entry->body, *word) && !is_taken(*word, entry, taken))
+            PUSH(named, *word);
+    return named;
+}
+
 static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) {
     Steps steps = read_steps(entry->body);
     if (!find_collectives(entry, steps, all, taken))
         return false;
     assign_passes(entry, steps, taken);
-    entry->uses_row_index = !is_taken("row_index", entry, taken) &&
-                            uses_implicit(entry, entry->body, "row_index");
-    Strings extremes = split_words("min max clamp");
-    FOR_EACH (word, extremes)
-        if (mentions(entry->body, *word) && !is_taken(*word, entry, taken))
-            PUSH(entry->extremes, *word);
+    entry->uses_row_index =
+        !is_taken("row_index", entry, taken) && uses_implicit(entry, entry->body, "row_index");
+    entry->extremes = helpers_among("min max clamp", entry, taken);
+    entry->draws = helpers_among("random_bits random_uniform random_normal", entry, taken);
     return check_row_outputs(entry, steps);
 }
 

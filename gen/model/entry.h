@@ -86,7 +86,7 @@ typedef struct {
 // A call such as row_sum(x), by which a body folds its row.
 typedef struct {
     Span call;
-    int pass;                       // over the row: it needs the results of earlier ones alone
+    int pass;                         // over the row: it needs the results of earlier ones alone
     const struct Operator *reduction; // of a row_fold
 } Collective;
 
@@ -104,16 +104,16 @@ typedef struct Entry {
     Spans code;                 // the pieces that may use `i` and `n`, each a scope of its own
 
     // Its kind fills in those that apply.
-    Span assignments;    // the code that sets the outputs
-    Headers files;       // that hold its code
-    Headers declared;    // that declare it
-    Functor *functor;    // that it offers
-    Signature wanted;    // of the functor that it takes
-    LIST(Field) fields;  // of its accumulator
-    const char *builtin; // as in combine(add)
+    Span assignments;             // the code that sets the outputs
+    Headers files;                // that hold its code
+    Headers declared;             // that declare it
+    Functor *functor;             // that it offers
+    Signature wanted;             // of the functor that it takes
+    LIST(Field) fields;           // of its accumulator
+    const char *builtin;          // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
-    Strings extremes; // those of opgen's min, max and clamp that a ROW names
+    Strings extremes, draws; // the helpers, such as max and random_bits, that a ROW names
 
     // An entry that opgen has made stands for one of the list's, crossed with another.
     const struct Entry *origin, *partner;

@@ -24,7 +24,8 @@ static bool role(Span *words, Argument *argument) {
         words->begin++;
         return true;
     }
-    if (length_of(*words) > 1 && !names_a_type(first->text) && !is_one_of(first->text, "row column") && names_a_type(first[1].text))
+    if (length_of(*words) > 1 && !names_a_type(first->text) &&
+        !is_one_of(first->text, "row column") && names_a_type(first[1].text))
         return error_at(first->place, "unknown role '%s'%s", first->text,
                         suggestion(first->text, role_words()));
     return true;
@@ -133,7 +134,8 @@ static bool add_argument(Span whole, Entry *entry) {
     if (span.end < whole.end && !read_default((Span){span.end + 1, whole.end}, &argument, entry))
         return false;
     if (!argument.extent)
-        argument.extent = argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
+        argument.extent =
+            argument.role == ROLE_OUT ? kind->row->of_out : role_info[argument.role].extent;
     PUSH(entry->arguments, argument);
     return true;
 }

@@ -46,7 +46,8 @@ static const Token *guarded_statement(Span rest, const Token *opener, Nesting ou
 static const Token *do_statement(Span rest, Nesting nesting, Steps *steps) {
     Guard *guard = guard_with(rest.begin, &nesting);
     guard->condition.begin = statement((Span){rest.begin + 1, rest.end}, nesting, steps);
-    guard->condition.end = plain_statement((Span){guard->condition.begin, rest.end}, nesting, steps);
+    guard->condition.end =
+        plain_statement((Span){guard->condition.begin, rest.end}, nesting, steps);
     return guard->condition.end;
 }
 
@@ -93,7 +94,8 @@ static const Token *skip_part(Span code, const Token *token) {
     const Token *end = token + 1;
     while (end < code.end && (end->kind != TOKEN_PUNCTUATION || is_one_of(end->text, ", :")))
         end++;
-    return end + 1 < code.end && is(end, ">") && is_one_of(end[1].text, "( {") ? end + 1 : token + 1;
+    return end + 1 < code.end && is(end, ">") && is_one_of(end[1].text, "( {") ? end + 1
+                                                                               : token + 1;
 }
 
 const Token *end_of_operand(Span code, const Token *from) {
@@ -108,7 +110,8 @@ static bool starts_lambda(Span code, const Token *token) {
 }
 
 static bool short_circuits(Span code, const Token *token) {
-    bool is_doubled = is_one_of(token->text, "& |") && is(token + 1, token->text) && !token[1].spaced;
+    bool is_doubled =
+        is_one_of(token->text, "& |") && is(token + 1, token->text) && !token[1].spaced;
     bool is_reference = token > code.begin && is_one_of(token[-1].text, "auto T");
     return is_one_of(token->text, "? and or") || (is_doubled && !is_reference);
 }

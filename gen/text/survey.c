@@ -97,7 +97,8 @@ Strings outermost_words(Span code) {
     int depth = 0;
     for (const Token *token = code.begin; token < code.end; token++) {
         depth += is_opener(token) - is_closer(token);
-        bool stands_alone = depth == 1 && token > code.begin && is(token - 1, "(") && is(token + 1, ")");
+        bool stands_alone =
+            depth == 1 && token > code.begin && is(token - 1, "(") && is(token + 1, ")");
         if (token->kind == TOKEN_WORD && (depth == 0 || stands_alone))
             PUSH(words, token->text);
     }

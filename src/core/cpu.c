@@ -119,7 +119,8 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status opgen_open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc, cpu_free, cpu_copy, cpu_sync, cpu_set_stream, cpu_lend, cpu_close};
+    static const Backend backend = {cpu_alloc,      cpu_free, cpu_copy, cpu_sync,
+                                    cpu_set_stream, cpu_lend, cpu_close};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);

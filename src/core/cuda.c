@@ -164,8 +164,8 @@ static CUresult open_device(opgen_queue *queue) {
 }
 
 opgen_status opgen_open_cuda(opgen_queue *queue) {
-    static const Backend backend = {cuda_alloc, cuda_free,       cuda_copy,
-                                    cuda_sync,  cuda_set_stream, cuda_lend, cuda_close};
+    static const Backend backend = {cuda_alloc,      cuda_free, cuda_copy, cuda_sync,
+                                    cuda_set_stream, cuda_lend, cuda_close};
     const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);

@@ -38,6 +38,7 @@
     X(cuKernelGetFunction)                                                                         \
     X(cuFuncSetAttribute)                                                                          \
     X(cuFuncGetAttribute)                                                                          \
+    X(cuOccupancyMaxActiveClusters)                                                                \
     X(cuLaunchKernelEx)
 
 typedef struct {

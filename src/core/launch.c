@@ -45,6 +45,9 @@ opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, con
     case RUNTIME_INVALID_DEVICE_FUNCTION:
     case CUDA_ERROR_NO_BINARY_FOR_GPU:
         return no_code_for_gpu(queue, name, built_for);
+    case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+        return opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: %s has no room for its cluster of blocks",
+                          name, queue->name);
     default:
         return opgen_checked(name, (CUresult)error);
     }
@@ -80,24 +83,39 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
     return result;
 }
 
+// Returns how many attributes that takes. The second gives rows of 200 KB a twentieth more speed.
+static unsigned describe_cluster(unsigned blocks, CUlaunchAttribute to[static 2]) {
+    to[0] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
+                                .value.clusterDim = {blocks, 1, 1}};
+    to[1] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_SCHEDULING_POLICY_PREFERENCE,
+                                .value.clusterSchedulingPolicyPreference =
+                                    CU_CLUSTER_SCHEDULING_POLICY_LOAD_BALANCING};
+    return 2;
+}
+
+// Asked beforehand, since a launch that fails would spoil a capture.
+static bool has_room_for_cluster(CUfunction function, const CUlaunchConfig *config) {
+    int clusters = 0;
+    opgen_driver.cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED,
+                                    1);
+    opgen_driver.cuOccupancyMaxActiveClusters(&clusters, function, config);
+    return clusters > 0;
+}
+
 static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opgen_launch *launch) {
     // Every thread asks for all that there is, so none undoes another.
     if (kernel->static_bytes + launch->shared_bytes > UNASKED_SHARED_BYTES)
         opgen_driver.cuFuncSetAttribute(kernel->function,
                                         CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                         queue->device.shared_bytes - kernel->static_bytes);
-    if (launch->cluster > UNASKED_CLUSTER)
-        opgen_driver.cuFuncSetAttribute(kernel->function,
-                                        CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
-    CUlaunchAttribute attributes[2];
+    CUlaunchAttribute attributes[3];
     unsigned count = 0;
     if (kernel->may_start_early && stream_allows_early_start(queue))
         attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                 .value.programmaticStreamSerializationAllowed = 1};
     if (launch->cluster > 1)
-        attributes[count++] = (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION,
-                                                  .value.clusterDim = {launch->cluster, 1, 1}};
+        count += describe_cluster(launch->cluster, attributes + count);
     CUlaunchConfig config = {
         .gridDimX = launch->blocks,
         .gridDimY = 1,
@@ -110,6 +128,8 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
         .attrs = attributes,
         .numAttrs = count,
     };
+    if (launch->cluster > UNASKED_CLUSTER && !has_room_for_cluster(kernel->function, &config))
+        return CUDA_ERROR_INVALID_CLUSTER_SIZE;
     return opgen_driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
 }
 

@@ -118,7 +118,7 @@ static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
 
 static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *launch) {
     bool fits = scratch->count > 0 && launch->board_words <= scratch->board_words &&
- launch->partial_bytes <= scratch->partial_bytes;
+                launch->partial_bytes <= scratch->partial_bytes;
     CUresult result = fits ? CUDA_SUCCESS : grow(scratch, launch);
     if (result != CUDA_SUCCESS)
         return result;

@@ -124,7 +124,8 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
 }
 
 // Of an `out` that is not there. With no shape it has none, which broadcasts with anything.
-static opgen_status view_shape(const opgen_op *op, int arg, const opgen_tensor *shaped, View *view) {
+static opgen_status view_shape(const opgen_op *op, int arg, const opgen_tensor *shaped,
+                               View *view) {
     view->rank = shaped ? shaped->ndim : 0;
     view->shape = shaped ? shaped->shape : NULL;
     return shaped ? opgen_check_shape(op, arg, shaped) : OPGEN_OK;

@@ -77,7 +77,8 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
     return OPGEN_OK;
 }
 
-// A value for each row, or for each column, has the other axes with an extent of one, or not at all.
+// A value for each row, or for each column, has the other axes with an extent of one, or not at
+// all.
 static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) {
     Frame result;
     result.rank = 0;

@@ -69,9 +69,9 @@ static bool same_steps(const View *a, const View *b) {
 static bool is_in_place(const opgen_op *op, const Region *regions, int written, int other) {
     const Region *a = &regions[written], *b = &regions[other];
     return has_trait(op, OPGEN_WORKS_IN_PLACE) && role_of(op, other) == OPGEN_IN &&
-           has_extent(op, written, OPGEN_EXTENT_ELEMENT) && has_extent(op, other, OPGEN_EXTENT_ELEMENT) &&
-           a->address == b->address && a->element_size == b->element_size &&
-           (!a->view || same_steps(a->view, b->view));
+           has_extent(op, written, OPGEN_EXTENT_ELEMENT) &&
+           has_extent(op, other, OPGEN_EXTENT_ELEMENT) && a->address == b->address &&
+           a->element_size == b->element_size && (!a->view || same_steps(a->view, b->view));
 }
 
 static bool may_interleave_badly(const Region *a, const Region *b) {

@@ -3,7 +3,6 @@ PART(`includes', `EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
 
 PART(`members', `    using opgen_collectives = opgen::types<EACH(COLLECTIVES, `
         opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')>;
-    static constexpr bool opgen_draws = IF(DRAWS, `true', `false');
     static constexpr int opgen_short_length = SHORT_LENGTH;
 EACH(BODY, `
     template <class opgen_pass>

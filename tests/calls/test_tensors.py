@@ -168,7 +168,10 @@ def test_shapes_and_axes_that_are_refused(queue):
             r"cumsum: the call must name one axis of the shape \(2, 3\)",
         ),
         (lambda: ops["cumsum"](queue, x, y, axes=[0, 1]), "must name one axis"),
-        (lambda: ops["neg"](queue, x, y, axes=[0]), "neg: only a REDUCE or a SCAN or a ROW takes axes"),
+        (
+            lambda: ops["neg"](queue, x, y, axes=[0]),
+            "neg: only a REDUCE or a SCAN or a ROW takes axes",
+        ),
         (
             lambda: ops["histogram"](queue, poisoned(queue, "i64", (2, 2)), x, 0, 1),
             "'bins' must have one axis",

@@ -17,11 +17,11 @@ OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
 
 
 @functools.cache
-def kernels(name):
+def kernels(name, prefix="ops"):
     """The PTX of each kernel, by its C++ name."""
     flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE]
     with tempfile.TemporaryDirectory() as folder:
-        run("nvcc", *flags, "-o", "out.ptx", GENERATED / f"ops_{name}.cu", cwd=folder)
+        run("nvcc", *flags, "-o", "out.ptx", GENERATED / f"{prefix}_{name}.cu", cwd=folder)
         ptx = Path(folder, "out.ptx").read_text()
     bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", ptx, re.S | re.M))
     assert bodies
@@ -68,3 +68,31 @@ def test_no_load_can_pass_the_wait_for_the_previous_kernel(name):
 def test_only_f64_kernels_compute_in_double(name):
     for kernel, ptx in kernels(name).items():
         assert (".f64" in ptx) == ("_op<double" in kernel or sums_in_double(kernel)), kernel
+
+
+def kernel_of(name, prefix, pattern):
+    (ptx,) = (ptx for kernel, ptx in kernels(name, prefix).items() if re.search(pattern, kernel))
+    return ptx
+
+
+def philox_blocks(ptx):
+    """Each has twenty wide products, of which a few may be shared or unused."""
+    return round(ptx.count("mul.hi.u32") / 19)
+
+
+def test_a_pack_shares_its_random_blocks():
+    """The MAP has three packs of eight, and one element for its tail. The ROW has one pack and a
+    tail, and each lane but the first has a block in reserve, for positions that fall otherwise."""
+    assert philox_blocks(kernel_of("dropout", "model", "map_dense.*bf16")) <= 3 * 2 + 1
+    assert philox_blocks(kernel_of("sample", "model", "row_staged.*bf16")) <= 2 + 1 + 7
+
+
+def test_what_a_row_works_out_is_not_paid_by_each_element():
+    """Once each for its scale, and for packs, unaligned packs and single elements."""
+    assert kernel_of("quantize_fp8", "model", "row_staged.*bf16").count("div.rn.f32") <= 4
+
+
+def test_a_rows_loads_wait_for_the_previous_kernel():
+    for kernel, ptx in kernels("rms_norm").items():
+        first_access = re.search(r"\t(ld|st|atom|red|cp)\.(?!param)", ptx).start()
+        assert ptx.index("griddepcontrol.wait") < first_access and ".global.nc" not in ptx, kernel

@@ -9,9 +9,12 @@ from support.binding import UNSUPPORTED, VALUE_ERROR, ops, probe
 from support.compare import assert_close, assert_same
 from support.refusal import refused
 
-# Teams, blocks and clusters change where a row's bytes pass a power of two, or a cluster's room.
-BOUNDARIES = [2**power for power in range(1, 20)] + [3 * 2**14, 348_672, 697_344]
-LENGTHS = sorted({n + step for n in BOUNDARIES for step in (-1, 0, 1)} | {197, 576, 7168, 50_257})
+# Teams, blocks and clusters change where a row has so many bytes.
+SHARES = [144, 192, 256]  # a thread's bytes
+TEAMS = [share * threads for share in SHARES for threads in (4, 8, 16, 32, 64)]
+CLUSTER_ROOM = 16 * (227 << 10) * 3 // 4  # on sm_90
+SHORT_ROWS = [16, 32, 64, 128, 256, *TEAMS]
+LONG_ROWS = [32 << 10, 64 << 10, 256 << 10, 512 << 10, CLUSTER_ROOM]
 
 
 def call(queue, name, x, *others, result=None, **options):
@@ -27,7 +30,9 @@ def check_softmaxes(queue, x, labels):
     wide, t = types.widen(x), types.NAME[x.dtype]
     assert_close(call(queue, "softmax", x), exact.softmax(wide), ulps=40)
     assert_close(call(queue, "log_softmax", x), exact.log_softmax(wide), ulps=16, scale=1)
-    losses = call(queue, "cross_entropy", x, labels, result=("f64" if t == "f64" else "f32", len(x)))
+    losses = call(
+        queue, "cross_entropy", x, labels, result=("f64" if t == "f64" else "f32", len(x))
+    )
     assert_close(losses, exact.cross_entropy(wide, labels), ulps=16, scale=1)
 
 
@@ -40,13 +45,16 @@ def check_norms(queue, x, w, b):
 
 @pytest.mark.parametrize("t", types.FLOATS)
 @pytest.mark.parametrize(
-    "lengths",
-    [[n for n in LENGTHS if n < 5000], pytest.param([n for n in LENGTHS if n > 5000], marks=pytest.mark.large)],
+    ("boundaries", "others"),
+    [
+        (SHORT_ROWS, [1, 2, 3, 4, 5, 197, 576]),
+        pytest.param(LONG_ROWS, [7168, 50_257], marks=pytest.mark.large),
+    ],
     ids=["short", "long"],
 )
-def test_lengths_around_every_boundary(queue, t, lengths):
-    rng = np.random.default_rng(0)
-    for n in lengths:
+def test_lengths_around_every_boundary(queue, t, boundaries, others):
+    rng, size = np.random.default_rng(0), types.DTYPE[t].itemsize
+    for n in [bytes // size + step for bytes in boundaries for step in (-1, 0, 1)] + others:
         x = types.random_values(rng, t, (37 if n < 300 else 3 if n < 70_000 else 1 + n % 2, n))
         check_softmaxes(queue, x, rng.integers(n, size=len(x), dtype=rng.choice(["i4", "i8"])))
         weights = "f32" if t != "f64" and n % 3 == 0 else t

@@ -173,8 +173,8 @@ struct rows {
             SUCCEEDS(ops_softmax_f32(q, x, y[at], many / lengths[at], lengths[at]));
         SUCCEEDS(ops_fill_bf16(q, brain_floats, 3, many));
         SUCCEEDS(ops_fill_f32(q, sums, 1, 512));
-        SUCCEEDS(probe_moments_bf16(q, brain_floats, means, means + many / 2, sums, many / 1024,
-                                    1024));
+        SUCCEEDS(
+            probe_moments_bf16(q, brain_floats, means, means + many / 2, sums, many / 1024, 1024));
     }
     bool has_run() const {
         return all_equal(y[0], 1.0f / lengths[0], many) && all_equal(y[1], 1.0f / many, many) &&

@@ -102,6 +102,7 @@ def test_a_green_context(cuda, use):
         for value in (1, 2, 3):
             torch.cuda._sleep(40_000_000)
             sums += [ops.sum(x.fill_(value)).item(), ops.cumsum(x)[-1].item()]
+        assert ops.softmax(x.view(4, -1)).eq(2**-18).all()  # whose clusters may find no room
         print([total / 2**20 for total in sums])
     """
     assert (

@@ -12,8 +12,8 @@ typedef struct {
 
 typedef struct {
     const Entry *entry;
-    const char **keys; // of each token. A local's is not that of the argument which it hides
-    Map differences;   // by key
+    const char **keys;        // of each token. A local's is not that of the argument which it hides
+    Map differences;          // by key
     const Token *jump_source; // by which some elements have left, and skip the later steps
     bool has_spread;
 } Flow;
@@ -66,7 +66,7 @@ static const Token *source_of_guards(const Flow *flow, const Step *step) {
 // ---- Changes to a name --------------------------------------------------------------------------
 
 typedef struct {
-    Span from;       // the code that the new value comes from; {0} if there is no change
+    Span from;    // the code that the new value comes from; {0} if there is no change
     bool forgets; // all of the old value
 } Change;
 

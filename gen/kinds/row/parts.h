@@ -21,5 +21,8 @@ void assign_passes(Entry *entry, Steps steps, const HeaderWords *taken);
 bool check_row_outputs(const Entry *entry, Steps steps);
 
 // describe.c
+Span respelt_body(const Entry *entry);
+int short_length(Span respelt);
+
 void describe_row_entry(Record *record, const Entry *entry);
 void describe_row_operator(Record *record, const Operator *op);

@@ -181,19 +181,19 @@ opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layou
 
 /* What a ROW's kernels need, in bytes unless it says otherwise. */
 typedef struct opgen_row_needs {
-    int along, across;      /* elements in a pack of the staged kernel, and of the general one */
-    int element, sum;       /* of an element's inputs, and of its `out column` totals */
-    int state, results;     /* at most, of a pass and of all; zero if nothing is folded */
-    int short_length;       /* for which there is a kernel of its own, or zero */
-    bool has_cluster_code;
+    int along, across;   /* elements in a pack of the staged kernel, and of the general one */
+    int element, sum;    /* of an element's inputs, and of its `out column` totals */
+    int state, results;  /* at most, of a pass and of all; zero if nothing is folded */
+    int short_length;    /* for which there is a kernel of its own, or zero */
+    int largest_cluster; /* in blocks */
 } opgen_row_needs;
 
 /* How a team's threads get a total: among so many lanes, and then among the warps' posts. */
 typedef struct opgen_meeting {
     int lanes, posts, post_lanes;
     int all_posts; /* of all the block's rows */
-    int blocks; /* of a cluster, or 1 */
-    int room;   /* bytes for the posts of one turn */
+    int blocks;    /* of a cluster, or 1 */
+    int room;      /* bytes for the posts of one turn */
 } opgen_meeting;
 
 typedef enum { OPGEN_ROW_STAGED, OPGEN_ROW_GENERAL, OPGEN_ROW_SHORT } opgen_row_kernel;
@@ -217,7 +217,8 @@ typedef struct opgen_row_work {
     opgen_meeting meeting;
     int parts, stretch, log_items;
     int last_piece, last_items;
-    uint32_t contiguous, unaligned; /* arrays; the second are those whose pieces must be realigned */
+    uint32_t contiguous,
+        unaligned;               /* arrays; the second are those whose pieces must be realigned */
     int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;

@@ -13,7 +13,7 @@ typedef struct {
 // Start with the first two members, and the rest zero.
 typedef struct {
     const opgen_op *op;
-    bool outs_are_new;   // so that even an immutable framework's may be written
+    bool outs_are_new; // so that even an immutable framework's may be written
 
     bool is_batch;
     Py_ssize_t lists;

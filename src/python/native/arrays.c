@@ -142,7 +142,8 @@ static PyObject *written_arrays(const Arguments *bound) {
     const opgen_op *op = bound->op;
     PyObject *written = PyList_New(0);
     for (Py_ssize_t at = 0; written && at < bound->lists * op->arg_count; at++)
-        if (bound->slots[at].array && is_written(op, (int)(at % op->arg_count)) && !is_new(bound, (int)(at % op->arg_count)) &&
+        if (bound->slots[at].array && is_written(op, (int)(at % op->arg_count)) &&
+            !is_new(bound, (int)(at % op->arg_count)) &&
             PyList_Append(written, bound->slots[at].array) != 0)
             Py_CLEAR(written);
     return written;

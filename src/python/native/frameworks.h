@@ -11,7 +11,8 @@
     X(has_streams)                                                                                 \
     X(is_immutable)                                                                                \
     X(watchers)                                                                                    \
-    X(screens) X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written) X(empty_like)
+    X(screens)                                                                                     \
+    X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written) X(empty_like)
 
 typedef struct Framework {
     struct Framework *next;

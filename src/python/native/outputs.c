@@ -30,7 +30,8 @@ static bool describe(Call *call, const opgen_arg *args, bool keeps_axes, opgen_r
 static bool read_shape(const opgen_op *op, PyObject *shape, opgen_result *read) {
     Py_ssize_t rank = PyTuple_Size(shape);
     if (rank > OPGEN_MAX_RANK)
-        PyErr_Format(PyExc_ValueError, "%s: an array has at most %d axes", op->name, OPGEN_MAX_RANK);
+        PyErr_Format(PyExc_ValueError, "%s: an array has at most %d axes", op->name,
+                     OPGEN_MAX_RANK);
     for (read->rank = 0; !PyErr_Occurred() && read->rank < rank; read->rank++)
         read->shape[read->rank] = PyLong_AsLongLong(PyTuple_GetItem(shape, read->rank));
     return !PyErr_Occurred();
@@ -49,7 +50,8 @@ static PyObject *tuple_of_shape(const opgen_result *result) {
 static bool is_like(const opgen_result *result, const DLTensor *tensor) {
     bool same = tensor->ndim == result->rank &&
                 opgen_tensor_type((const opgen_tensor *)tensor) == result->type;
-    for (int64_t axis = result->rank - 1, size = 1; same && axis >= 0; size *= result->shape[axis--])
+    for (int64_t axis = result->rank - 1, size = 1; same && axis >= 0;
+         size *= result->shape[axis--])
         same = tensor->shape[axis] == result->shape[axis] &&
                (!tensor->strides || tensor->strides[axis] == size);
     return same;
@@ -79,7 +81,8 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
     Arguments *bound = &call->bound;
     const opgen_op *op = bound->op;
     opgen_arg *args = bound->args + list * op->arg_count;
-    const opgen_tensor shaped = {.ndim = whole ? whole->rank : 0, .shape = whole ? whole->shape : NULL};
+    const opgen_tensor shaped = {.ndim = whole ? whole->rank : 0,
+                                 .shape = whole ? whole->shape : NULL};
     for (int arg = 0; whole && arg < op->arg_count; arg++)
         if (takes_the_shape(op, arg))
             args[arg].value.tensor = &shaped;
@@ -116,7 +119,8 @@ static PyObject *new_output(const Arguments *bound, int arg) {
         return Py_NewRef(bound->slots[arg].array);
     PyObject *arrays = PyList_New(bound->lists);
     for (Py_ssize_t list = 0; arrays && list < bound->lists; list++)
-        PyList_SetItem(arrays, list, Py_NewRef(bound->slots[list * bound->op->arg_count + arg].array));
+        PyList_SetItem(arrays, list,
+                       Py_NewRef(bound->slots[list * bound->op->arg_count + arg].array));
     return arrays;
 }
 

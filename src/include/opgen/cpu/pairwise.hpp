@@ -27,7 +27,8 @@ inline i64 piece_start(i64 piece, i64 length) {
 }
 
 // In order and pairwise. `count` is a power of two.
-template <class Fold, class State> State total_of_pieces(const Fold &fold, State *totals, int count) {
+template <class Fold, class State>
+State total_of_pieces(const Fold &fold, State *totals, int count) {
     OPGEN_NO_UNROLL
     for (int step = 1; step < count; step *= 2)
         for (int piece = 0; piece < count; piece += 2 * step)

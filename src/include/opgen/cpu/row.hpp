@@ -94,7 +94,8 @@ template <class Op> struct row_mapping : row_groups<Op> {
         return acc;
     }
 
-    template <int Pass> void fold_from([[maybe_unused]] row &own, [[maybe_unused]] bool shares) const {
+    template <int Pass>
+    void fold_from([[maybe_unused]] row &own, [[maybe_unused]] bool shares) const {
         if constexpr (Pass < groups::last_pass) {
             const pass_fold<Op, Pass> fold = {n};
             pass_state<Op, Pass> parts[piece_count];

@@ -10,7 +10,7 @@
 
 namespace opgen::gpu {
 
-template <class Op> opgen_row_needs needs_of(const opgen_plan &plan) {
+template <class Op> opgen_row_needs needs_of(int largest_cluster) {
     using groups = row_groups<Op>;
     return {staged_rows<Op>::width,
             general_rows<Op>::width,
@@ -19,7 +19,7 @@ template <class Op> opgen_row_needs needs_of(const opgen_plan &plan) {
             passes<Op>::state_bytes,
             passes<Op>::result_bytes,
             short_length<Op>,
-            runs_code_for(90, *opgen_queue_device(plan.queue))};
+            largest_cluster};
 }
 
 template <class Op>
@@ -27,7 +27,7 @@ OPGEN_OUT_OF_LINE opgen_status launch_pieces(const opgen_plan &plan, const opgen
                                              const row_round &round) {
     grid shape = {work.slots * work.teams.splits, work.threads, work.shared_bytes};
     shape.cluster = work.meeting.blocks > 1 ? work.meeting.blocks : 0;
-    if constexpr (short_length<Op> > 0)
+    if constexpr (short_length < Op >> 0)
         if (work.kernel == OPGEN_ROW_SHORT)
             return launch<row_short<Op>>(plan, shape, short_rows<Op>(plan, work));
     return work.kernel == OPGEN_ROW_STAGED
@@ -41,7 +41,8 @@ opgen_status launch_rounds(const opgen_plan &plan, const opgen_row_work &work, r
     if constexpr (passes<Op>::count > 0)
         for (; work.has_rounds && work.rows > 0 && round.pass < passes<Op>::count; round.pass++)
             if ((status = launch_pieces<Op>(plan, work, round)) != OPGEN_OK ||
-                (status = launch<row_splits<Op>>(plan, {work.rows}, round, work.n, work.teams.splits)) != OPGEN_OK)
+                (status = launch<row_splits<Op>>(plan, {work.rows}, round, work.n,
+                                                 work.teams.splits)) != OPGEN_OK)
                 return status;
     round.states = nullptr;
     if (work.rows > 0)
@@ -52,14 +53,24 @@ opgen_status launch_rounds(const opgen_plan &plan, const opgen_row_work &work, r
     return status;
 }
 
-template <class Op> opgen_status row(const opgen_plan *plan) {
-    const opgen_row_needs needs = needs_of<Op>(*plan);
-    const opgen_row_work work = opgen_shape_row_work(plan, &needs);
+template <class Op> opgen_status plan_and_launch(const opgen_plan &plan, int largest_cluster) {
+    const opgen_row_needs needs = needs_of<Op>(largest_cluster);
+    const opgen_row_work work = opgen_shape_row_work(&plan, &needs);
     const i64 room = divide_up(work.sum_rows * work.n, 8) * 8, rows = work.has_rounds * work.rows;
     const i64 results = room * needs.sum, states = results + rows * needs.results;
-    return with_scratch(*plan, states + rows * work.teams.splits * needs.state, [&](char *memory) {
-        return launch_rounds<Op>(*plan, work, {0, memory + results, memory + states, memory, room});
-    });
+    const opgen_status status =
+        with_scratch(plan, states + rows * work.teams.splits * needs.state, [&](char *memory) {
+            return launch_rounds<Op>(plan, work,
+                                     {0, memory + results, memory + states, memory, room});
+        });
+    // A smaller GPU, or a part of one, may have no room for the cluster. Nothing has run then.
+    const bool may_fit_with_less = status == OPGEN_ERROR_UNSUPPORTED && work.meeting.blocks > 1;
+    return may_fit_with_less ? plan_and_launch<Op>(plan, work.meeting.blocks / 2) : status;
+}
+
+template <class Op> opgen_status row(const opgen_plan *plan) {
+    const bool has_clusters = runs_code_for(90, *opgen_queue_device(plan->queue));
+    return plan_and_launch<Op>(*plan, has_clusters ? OPGEN_LARGEST_CLUSTER : 1);
 }
 
 } // namespace opgen::gpu

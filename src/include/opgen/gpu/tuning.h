@@ -77,21 +77,21 @@ enum {
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 2,
     OPGEN_SCAN_MOST_WALKED_BOXES = 512,
 
-    /* ROW, staged. A thread has about so many bytes of its row, and a block at most so many. */
-    OPGEN_ROW_THREAD_BYTES = 160,
-    OPGEN_ROW_READER_BYTES = 256,
-    OPGEN_ROW_CACHED_BYTES = 32 << 10,
-    OPGEN_ROW_SHARERS = 1,
-    OPGEN_ROW_AHEAD = 40,
-    OPGEN_ROW_SHORTEST_STAGED = 1,
-    OPGEN_ROW_BLOCK_BYTES = 64 << 10,
-    OPGEN_FEWEST_ROW_THREADS = 128,
+    /* ROW, staged. A thread takes up to so many bytes of its row. More would spread its fixed
+     * costs, but leave the L1 cache no room for the columns, or too few warps to hide the stores.
+     */
+    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 144,
+    OPGEN_ROW_BYTES_TO_MAP = 192,
+    OPGEN_ROW_BYTES_TO_FOLD = 256,
+    OPGEN_ROW_PACKS_FOR_FOUR = 32, /* a shorter row that is only folded has a team of two */
+    OPGEN_SHORTEST_STAGED_ROW = 4,
+    OPGEN_FEWEST_ROW_THREADS = 64,
     OPGEN_MOST_ROW_THREADS = 1024,
-    OPGEN_SMALLEST_ROW_TEAM = 4, /* where a row has the packs */
     /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
      * many. Beyond that, each pass reads it again. */
     OPGEN_ROW_PIECE_BYTES = 32 << 10,
     OPGEN_LARGEST_CLUSTER = 16,
+    OPGEN_ROW_AHEAD = 40, /* how far a block prefetches, in hundredths of the resident ones */
     /* ROW, in general. A thread takes about so many elements of each of its rows, and at most so
      * many before those are split. */
     OPGEN_ROW_STEPS = 8,
@@ -188,8 +188,8 @@ constexpr int widest_row_pack = 8;
 
 // The states and results of a thread's rows stay in registers, and a block's fit in shared memory.
 template <int width, int passes, int state_bytes>
-constexpr int rows_at_once =
-    power_of_two(128 / largest_of({state_bytes, 1}), passes > 1 ? smaller(width, 4) : width);
+constexpr int rows_at_once = power_of_two(128 / largest_of({state_bytes, 1}),
+                                          passes > 1 ? smaller(width, 4) : width);
 constexpr int general_row_blocks = 3;
 
 // With more, a block adds up fewer columns, each with a larger team.

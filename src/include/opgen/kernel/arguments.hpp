@@ -151,7 +151,7 @@ template <class... Member> struct traits<group<Member...>> {
     static constexpr u32 arrays = // a bit for each
         ((u32(is_array<Member>) << (traits<Member>::column & 31)) | ... | 0U);
     static constexpr u32 written =
- ((u32(traits<Member>::is_written) << (traits<Member>::column & 31)) | ... | 0U);
+        ((u32(traits<Member>::is_written) << (traits<Member>::column & 31)) | ... | 0U);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.
     static constexpr int width = widest ? 16 / widest : 1;
 };

@@ -30,7 +30,9 @@ template <class Builtin, class State> struct plain_fold {
 
     static OPGEN_INLINE state identity(i64 /*n*/) { return Builtin::template identity<state>(); }
     static OPGEN_INLINE state load(i64 /*i*/, i64 /*n*/, state x) { return x; }
-    static OPGEN_INLINE state combine(state a, state b, i64 /*n*/) { return Builtin::combine(a, b); }
+    static OPGEN_INLINE state combine(state a, state b, i64 /*n*/) {
+        return Builtin::combine(a, b);
+    }
     static OPGEN_INLINE result finish(state acc, i64 /*n*/) { return acc; }
 };
 
@@ -98,9 +100,10 @@ struct listed_fold<Op, group<In...>, group<Out>, group<Count...>> {
 // How well an input takes an X: as it is, as its compute type, with nothing lost, or not at all.
 template <class S, class X> constexpr int fit_of() {
     using C = compute_t<S>;
-    return std::is_same_v<canonical_t<S>, canonical_t<X>> ? 64
-           : std::is_same_v<C, X>                         ? 16
-           : !is_narrow<S> && std::is_same_v<std::common_type_t<C, X>, C> ? 4 : 0;
+    return std::is_same_v<canonical_t<S>, canonical_t<X>>                 ? 64
+           : std::is_same_v<C, X>                                         ? 16
+           : !is_narrow<S> && std::is_same_v<std::common_type_t<C, X>, C> ? 4
+                                                                          : 0;
 }
 
 template <class Own, class First, class... In, class X, class... More>
@@ -115,12 +118,14 @@ constexpr int fit_of(types<group<First, In...>>, types<X, More...>) {
 template <int Index, class First, class... Rest> struct nth : nth<Index - 1, Rest...> {};
 template <class First, class... Rest> struct nth<0, First, Rest...> { using type = First; };
 
-// Of the REDUCE's instances, takes the one that fits best. Among equals, that of the ROW's own type.
+// Of the REDUCE's instances, takes the one that fits best. Among equals, that of the ROW's own
+// type.
 template <class Own, class... Op> struct row_fold {
     static constexpr int most_bytes = largest_of({int(sizeof(typename Op::opgen_state))...});
 
     template <class... X> struct choice {
-        static constexpr int fits[] = {fit_of<Own>(types<typename Op::opgen_inputs>(), types<X...>())...};
+        static constexpr int fits[] = {
+            fit_of<Own>(types<typename Op::opgen_inputs>(), types<X...>())...};
         static constexpr int find() {
             int best = 0;
             for (int at = 1; at < int(sizeof...(Op)); at++)

@@ -1,5 +1,6 @@
 // A ROW's min, max and clamp. The usual ones are an `asm`, which nvcc neither shares among a pack's
-// lanes nor moves out of a loop, so all that a row works out from one would be paid by each element.
+// lanes nor moves out of a loop, so all that a row works out from one would be paid by each
+// element.
 #pragma once
 
 #include "numeric.hpp"

@@ -108,7 +108,8 @@ template <int Number, class Value> struct cell { Value value; };
 template <int Number, class Value> OPGEN_INLINE Value &cell_at(cell<Number, Value> &own) {
     return own.value;
 }
-template <int Number, class Value> OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
+template <int Number, class Value>
+OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
     return own.value;
 }
 
@@ -124,7 +125,8 @@ template <class Op, int Pass,
           class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
 struct pass_fold;
 
-template <class Op, int Pass, int... K> struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
+template <class Op, int Pass, int... K>
+struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
     static constexpr bool commutes_exactly = (fold_t<Op, first + K>::commutes_exactly && ...);
     struct state : cell<first + K, typename fold_t<Op, first + K>::state>... {};
@@ -132,12 +134,15 @@ template <class Op, int Pass, int... K> struct pass_fold<Op, Pass, std::integer_
     i64 n;
 
     OPGEN_INLINE state identity() const { return {{fold_t<Op, first + K>::identity(n)}...}; }
-    OPGEN_INLINE state combine([[maybe_unused]] const state &a, [[maybe_unused]] const state &b) const {
-        return {{fold_t<Op, first + K>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
+    OPGEN_INLINE state combine([[maybe_unused]] const state &a,
+                               [[maybe_unused]] const state &b) const {
+        return {
+            {fold_t<Op, first + K>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
     }
     OPGEN_INLINE void finish([[maybe_unused]] const state &acc,
                              [[maybe_unused]] row_results<Op> &known) const {
-        ((cell_at<first + K>(known) = fold_t<Op, first + K>::finish(cell_at<first + K>(acc), n)), ...);
+        ((cell_at<first + K>(known) = fold_t<Op, first + K>::finish(cell_at<first + K>(acc), n)),
+         ...);
     }
 };
 

@@ -30,20 +30,38 @@ OPGEN_INLINE philox_block philox(philox_block x, u64 key) {
     return x;
 }
 
-OPGEN_INLINE u32 random_bits(u64 seed, u64 k) {
-    const philox_block block = philox({u32(k >> 2), u32(k >> 34), 0, 0}, seed);
+// The block that has position k. A pack's lanes first try that of their group of four, which spares
+// the compiler a proof that k counts up from a multiple of four.
+OPGEN_INLINE philox_block block_with(u64 seed, u64 k, int lane) {
+    const auto numbered = [=](u64 at) { return philox({u32(at), u32(at >> 32), 0, 0}, seed); };
+    const u64 likely = lane > 0 ? ((k - lane) >> 2) + lane / 4 : k >> 2;
+    const philox_block shared = numbered(likely);
+    return k >> 2 == likely ? shared : numbered(k >> 2);
+}
+
+OPGEN_INLINE u32 word_of(const philox_block &block, u64 k) {
     return k & 2 ? (k & 1 ? block.d : block.c) : (k & 1 ? block.b : block.a);
 }
 
 // ((bits >> 9) + 0.5) / 2^23, exactly, and with no conversion.
-OPGEN_INLINE float random_uniform(u64 seed, u64 k) {
-    return bit_cast<float>(0x3F800000 | random_bits(seed, k) >> 9) - (1 - 0x1p-24f);
+OPGEN_INLINE float uniform_from(u32 bits) {
+    return bit_cast<float>(0x3F800000 | bits >> 9) - (1 - 0x1p-24f);
+}
+
+OPGEN_INLINE u32 random_bits(u64 seed, u64 k, int lane = 0) {
+    return word_of(block_with(seed, k, lane), k);
+}
+
+OPGEN_INLINE float random_uniform(u64 seed, u64 k, int lane = 0) {
+    return uniform_from(random_bits(seed, k, lane));
 }
 
 // By Box and Muller's method, of which an even position takes the cosine and the next the sine.
-OPGEN_INLINE float random_normal(u64 seed, u64 k) {
-    const float share = (float(random_bits(seed, k & ~u64(1))) + 0.5f) * 0x1p-32f;
-    const float radius = ::sqrtf(-2 * ::logf(share)), half_turns = 2 * random_uniform(seed, k | 1);
+OPGEN_INLINE float random_normal(u64 seed, u64 k, int lane = 0) {
+    const philox_block block = block_with(seed, k, lane);
+    const float share = (float(word_of(block, k & 2)) + 0.5f) * 0x1p-32f;
+    const float radius = ::sqrtf(-2 * ::logf(share)),
+                half_turns = 2 * uniform_from(word_of(block, k | 1));
 #if OPGEN_ARCH
     float sine, cosine;
     ::sincospif(half_turns, &sine, &cosine);

@@ -33,7 +33,8 @@ template <class Op> struct row_groups {
     static constexpr int last_pass = passes<Op>::count;
 };
 
-// Those arrays that are read, end to end in a stretch of memory, with room for `count` elements each.
+// Those arrays that are read, end to end in a stretch of memory, with room for `count` elements
+// each.
 template <class... Member>
 OPGEN_INLINE group<Member...> laid_out(types<group<Member...>>, [[maybe_unused]] char *start,
                                        [[maybe_unused]] i64 count) {
@@ -89,13 +90,14 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         return chains > 1 ? pass_fold<Op, Pass>{place.n}.combine(acc[0], acc[chains - 1]) : acc[0];
     }
 
-    OPGEN_INLINE void run_for_outputs(int lane, const row_place &place, const row_results<Op> &known) {
+    OPGEN_INLINE void run_for_outputs(int lane, const row_place &place,
+                                      const row_results<Op> &known) {
         pass_state<Op, passes<Op>::count> none;
         run<passes<Op>::count>(lane, place, known, none);
     }
 
-    // Adds each lane's `out column` values to its own totals or, across rows, the first `rows` lanes'
-    // to the same ones. The first time, those are not read.
+    // Adds each lane's `out column` values to its own totals or, across rows, the first `rows`
+    // lanes' to the same ones. The first time, those are not read.
     OPGEN_INLINE void add_to(const typename row_groups<Op>::totals &totals, bool is_first,
                              int rows = 1) const {
         add_to(totals, types<typename Op::opgen_sums>(), is_first, rows);

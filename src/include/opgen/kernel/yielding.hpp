@@ -1,7 +1,8 @@
 // The helpers whose names a list's headers may have taken, and which then give way.
 //
-// A using-directive shows them to bodies as if they were global, so a name in an INCLUDE hides them.
-// Their parameters need a conversion, so any global function that can take the call is preferred.
+// A using-directive shows them to bodies as if they were global, so a name in an INCLUDE hides
+// them. Their parameters need a conversion, so any global function that can take the call is
+// preferred.
 #pragma once
 
 #include "random.hpp"
@@ -31,25 +32,41 @@ template <class F> OPGEN_INLINE F softplus_of(F x) {
 
 using natural = given<u64, natural_t>;
 
+// What the generator puts before the arguments of a ROW's draws.
+struct in_lane {
+    int lane;
+};
+
 namespace helpers {
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPGEN_OF_REALS(name)                                                                       \
-    OPGEN_INLINE float name(given<float, real_t> x) { return name##_of(x.value); }                 \
-    OPGEN_INLINE double name(given<double, real_t> x) { return name##_of(x.value); }
+    OPGEN_INLINE float name(given<float, real_t> x) {                                              \
+        return name##_of(x.value);                                                                 \
+    }                                                                                              \
+    OPGEN_INLINE double name(given<double, real_t> x) {                                            \
+        return name##_of(x.value);                                                                 \
+    }
 OPGEN_OF_REALS(sigmoid)
 OPGEN_OF_REALS(softplus)
 #undef OPGEN_OF_REALS
 
 #define OPGEN_DETACH(type)                                                                         \
-    OPGEN_INLINE type detach(given<type, plain_t> x) { return x.value; }
+    OPGEN_INLINE type detach(given<type, plain_t> x) {                                             \
+        return x.value;                                                                            \
+    }
 #define OPGEN_TYPE(constant, name, class_, ...) OPGEN_IF_##class_(, OPGEN_DETACH(name))
 #include <opgen/types.def>
 OPGEN_DETACH(bool)
 #undef OPGEN_DETACH
 
 #define OPGEN_OF_SEEDS(type, name)                                                                 \
-    OPGEN_INLINE type name(natural seed, natural k) { return opgen::name(seed.value, k.value); }
+    OPGEN_INLINE type name(natural seed, natural k) {                                              \
+        return opgen::name(seed.value, k.value);                                                   \
+    }                                                                                              \
+    OPGEN_INLINE type name(in_lane own, natural seed, natural k) {                                 \
+        return opgen::name(seed.value, k.value, own.lane);                                         \
+    }
 OPGEN_OF_SEEDS(u32, random_bits)
 OPGEN_OF_SEEDS(float, random_uniform)
 OPGEN_OF_SEEDS(float, random_normal)

@@ -63,7 +63,7 @@ OPGEN_OUT_OF_LINE inline opgen_status launch_kernel(const opgen_plan &plan, opge
                                   shape.scratch,
                                   shape.partial_bytes,
                                   shape.board_words,
- shape.cluster};
+                                  shape.cluster};
     return opgen_queue_launch_sized(plan.queue, &request, sizeof request);
 }
 

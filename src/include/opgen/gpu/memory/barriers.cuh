@@ -26,20 +26,29 @@ struct barrier {
 
     // The round then also waits for so many bytes.
     __device__ __forceinline__ void arrive_expecting(u32 bytes) {
-        asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes)
-                     : "memory");
+        asm volatile(
+            "mbarrier.arrive.expect_tx.shared.b64 _, [%0], %1;" ::"r"(shared_address(this)),
+            "r"(bytes)
+            : "memory");
     }
 
     // Writes to that place in another block of the cluster, and tells this barrier's twin there.
     template <int Count>
     __device__ __forceinline__ void send(u32 block, const void *place, const u32 (&words)[Count]) {
         u32 to, twin;
-        asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(to) : "r"(shared_address(place)), "r"(block));
-        asm("mapa.shared::cluster.u32 %0, %1, %2;" : "=r"(twin) : "r"(shared_address(this)), "r"(block));
+        asm("mapa.shared::cluster.u32 %0, %1, %2;"
+            : "=r"(to)
+            : "r"(shared_address(place)), "r"(block));
+        asm("mapa.shared::cluster.u32 %0, %1, %2;"
+            : "=r"(twin)
+            : "r"(shared_address(this)), "r"(block));
         OPGEN_UNROLL
         for (int at = 0; at < Count; at++)
-            asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];" ::"r"(to + 4 * at), "r"(words[at]), "r"(twin)
-                         : "memory");
+            asm volatile(
+                "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];" ::
+                    "r"(to + 4 * at),
+                "r"(words[at]), "r"(twin)
+                : "memory");
     }
 
     __device__ __forceinline__ void await(u32 round) {

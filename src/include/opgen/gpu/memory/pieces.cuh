@@ -74,7 +74,8 @@ struct piece_copy {
 struct shifted_site : whole_site {
     int offset;
 
-    template <int Width, class Member> __device__ __forceinline__ auto load(const Member &at) const {
+    template <int Width, class Member>
+    __device__ __forceinline__ auto load(const Member &at) const {
         using S = typename traits<Member>::stored;
         if constexpr (sizeof(pack<S, Width>) >= 4)
             return load_shifted<S, Width>(at.data, offset);

@@ -12,7 +12,8 @@ template <class Group> struct across_site {
     u32 whole; // a bit for each array
     int last;
 
-    template <int Width, class Member> __device__ __forceinline__ auto load(const Member &at) const {
+    template <int Width, class Member>
+    __device__ __forceinline__ auto load(const Member &at) const {
         pack<typename traits<Member>::stored, Width> packed = {};
         if (whole >> traits<Member>::column & 1)
             return packed.load(at.data);
@@ -46,8 +47,9 @@ template <class Op, int Width> struct packed_rows {
     axes<typename groups::along> folded;
 
     packed_rows(const opgen_plan &plan, const opgen_row_work &shape)
-        : shape(shape), origin(decltype(origin)::bind(plan)), packing(plan.layout->kept, width, false),
-          kept(plan.layout->kept), folded(plan.layout->folded) {}
+        : shape(shape), origin(decltype(origin)::bind(plan)),
+          packing(plan.layout->kept, width, false), kept(plan.layout->kept),
+          folded(plan.layout->folded) {}
 };
 
 template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
@@ -59,16 +61,21 @@ template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
     int last; // lane that has a row
     across row_at;
 
-    __device__ __forceinline__ pack_of_rows(const packed_rows<Op, Width> &work, i64 pack) : work(work) {
+    __device__ __forceinline__ pack_of_rows(const packed_rows<Op, Width> &work, i64 pack)
+        : work(work) {
         if (work.packing.packs >> 31)
             find_rows(pack);
         else
             find_rows(u32(pack));
     }
 
-    __device__ __forceinline__ i64 row_of(int lane) const { return first_row + smaller(lane, last); }
+    __device__ __forceinline__ i64 row_of(int lane) const {
+        return first_row + smaller(lane, last);
+    }
 
-    __device__ __forceinline__ u32 if_complete(u32 arrays) const { return last == Width - 1 ? arrays : 0; }
+    __device__ __forceinline__ u32 if_complete(u32 arrays) const {
+        return last == Width - 1 ? arrays : 0;
+    }
 
     __device__ __forceinline__ across_site<across> site() const {
         return {work.kept.axis[0].stride, if_complete(work.shape.whole), last};
@@ -83,7 +90,8 @@ template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
     template <class Index> __device__ __forceinline__ void find_rows(Index run) {
         const auto &inner = work.kept.axis[0];
         const i64 column = i64(work.packing.packs_per_row.take_from(run)) * Width;
-        row_at = inner.stride.move(work.kept.locate(part_of<across>::in(work.origin), run, 1), column);
+        row_at =
+            inner.stride.move(work.kept.locate(part_of<across>::in(work.origin), run, 1), column);
         first_row = i64(run) * i64(inner.extent.value) + column;
         last = int(smaller(i64(inner.extent.value) - column, Width)) - 1;
     }

@@ -8,7 +8,9 @@
 namespace opgen::gpu {
 
 template <class Op>
-using general_rows = packed_rows<Op, tuning::rows_at_once<row_width<Op>, passes<Op>::count, passes<Op>::state_bytes>>;
+using general_rows =
+    packed_rows<Op,
+                tuning::rows_at_once<row_width<Op>, passes<Op>::count, passes<Op>::state_bytes>>;
 
 // One thread's part in a piece of a pack of rows.
 template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::width> {
@@ -99,7 +101,8 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
         walk([&](i64 i, const along &) {
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
-                values.template run<Pass>(lane, {i, work.shape.n, row_of(lane)}, known[lane], acc[lane]);
+                values.template run<Pass>(lane, {i, work.shape.n, row_of(lane)}, known[lane],
+                                          acc[lane]);
         });
         if (work.shape.teams.team > 1)
             share_totals(clauses, acc, own, work.shape.teams.team);
@@ -107,7 +110,8 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
                 if (own.member == 0 && begin < end && lane <= last)
-                    round.states_of<pass_state<Op, Pass>>(first_row + lane, work.shape.teams.splits)[own.split] = acc[lane];
+                    round.states_of<pass_state<Op, Pass>>(
+                        first_row + lane, work.shape.teams.splits)[own.split] = acc[lane];
             return false;
         }
         OPGEN_UNROLL
@@ -119,7 +123,8 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
 
 template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS, tuning::general_row_blocks)
-    row_general(const __grid_constant__ general_rows<Op> work, const __grid_constant__ row_round round) {
+    row_general(const __grid_constant__ general_rows<Op> work,
+                const __grid_constant__ row_round round) {
     opgen_teams teams = work.shape.teams;
     teams.groups = work.shape.slots;
     const seat own(teams, blockIdx.x);

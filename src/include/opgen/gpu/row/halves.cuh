@@ -6,14 +6,19 @@
 
 namespace opgen::gpu {
 
-template <class Op, int Pass> using first_collective = typename passes<Op>::template at<passes<Op>::template first<Pass>>;
+template <class Op, int Pass>
+using first_collective = typename passes<Op>::template at<passes<Op>::template first<Pass>>;
 
 template <class Op, int Pass, class S>
-constexpr bool takes_array_of = is_in<in<first_collective<Op, Pass>::argument, S>, typename Op::opgen_elements>;
+constexpr bool takes_array_of =
+    is_in<in<first_collective<Op, Pass>::argument, S>, typename Op::opgen_elements>;
 
 template <class Op, int Pass>
-constexpr bool is_extreme_of_halves = OPGEN_ARCH >= 800 && passes<Op>::template size<Pass> == 1 &&
-    (takes_array_of<Op, Pass, f16> || takes_array_of<Op, Pass, bf16>) && traits<typename Op::opgen_elements>::width > 1;
+constexpr bool is_extreme_of_halves =
+    OPGEN_ARCH >= 800 && passes<Op>::template size<Pass> == 1 &&
+    (takes_array_of<Op, Pass, f16> ||
+     takes_array_of<Op, Pass, bf16>)&&traits<typename Op::opgen_elements>::width
+        > 1;
 
 template <class S, bool Larger> __device__ __forceinline__ u32 extreme_of_pairs(u32 a, u32 b) {
     if constexpr (std::is_same_v<S, f16> && Larger)
@@ -29,7 +34,8 @@ template <class S, bool Larger> __device__ __forceinline__ u32 extreme_of_pairs(
 
 // Of the packs that start at first, first + step and so on.
 template <class Op, int Pass, int Width>
-__device__ __forceinline__ float extreme_of_halves(const typename Op::opgen_elements &tile, int first, int end, int step) {
+__device__ __forceinline__ float extreme_of_halves(const typename Op::opgen_elements &tile,
+                                                   int first, int end, int step) {
     using own = first_collective<Op, Pass>;
     using S = std::conditional_t<takes_array_of<Op, Pass, f16>, f16, bf16>;
     constexpr bool larger = std::is_same_v<typename own::way, row_max>;
@@ -37,10 +43,12 @@ __device__ __forceinline__ float extreme_of_halves(const typename Op::opgen_elem
     auto acc = pack<S, 2>::splat(format_t<S>::highest | larger * format_t<S>::sign);
     OPGEN_NO_UNROLL
     for (int e = first; e < end; e += 2 * step) {
-        const auto a = pack<S, Width>::load(data + e), b = pack<S, Width>::load(data + (e + step < end ? e + step : e));
+        const auto a = pack<S, Width>::load(data + e),
+                   b = pack<S, Width>::load(data + (e + step < end ? e + step : e));
         OPGEN_UNROLL
         for (int at = 0; at < Width / 2; at++)
-            acc.words[0] = extreme_of_pairs<S, larger>(acc.words[0], extreme_of_pairs<S, larger>(a.words[at], b.words[at]));
+            acc.words[0] = extreme_of_pairs<S, larger>(
+                acc.words[0], extreme_of_pairs<S, larger>(a.words[at], b.words[at]));
     }
     return float_extreme<larger>(acc[0], acc[1]);
 }

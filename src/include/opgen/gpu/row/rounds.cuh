@@ -9,7 +9,8 @@
 namespace opgen::gpu {
 
 template <class Op>
-constexpr int row_width = smaller(traits<typename Op::opgen_elements>::width, tuning::widest_row_pack);
+constexpr int row_width = smaller(traits<typename Op::opgen_elements>::width,
+                                  tuning::widest_row_pack);
 
 // All zero where there are no rounds, and no `out column`.
 struct row_round {

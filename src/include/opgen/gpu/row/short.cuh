@@ -7,7 +7,8 @@
 
 namespace opgen::gpu {
 
-template <class Op> constexpr int short_length = row_groups<Op>::has_sums ? 0 : Op::opgen_short_length;
+template <class Op>
+constexpr int short_length = row_groups<Op>::has_sums ? 0 : Op::opgen_short_length;
 
 template <class Op> using short_rows = packed_rows<Op, row_width<Op>>;
 
@@ -15,8 +16,13 @@ template <class Op> using short_rows = packed_rows<Op, row_width<Op>>;
 template <class Pack> struct register_site {
     Pack &held;
 
-    template <int Width, class Member> __device__ __forceinline__ Pack load(const Member &) const { return held; }
-    template <class Member> __device__ __forceinline__ void store(const Member &, const Pack &packed) const { held = packed; }
+    template <int Width, class Member> __device__ __forceinline__ Pack load(const Member &) const {
+        return held;
+    }
+    template <class Member>
+    __device__ __forceinline__ void store(const Member &, const Pack &packed) const {
+        held = packed;
+    }
 };
 
 template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
@@ -27,7 +33,8 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
 
     row_values<Op, 1, width> values[n];
 
-    __device__ __forceinline__ short_pack(const short_rows<Op> &work, i64 pack) : base(work, pack) {}
+    __device__ __forceinline__ short_pack(const short_rows<Op> &work, i64 pack)
+        : base(work, pack) {}
 
     __device__ __forceinline__ void run() {
         const auto at = base::start();
@@ -80,11 +87,13 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
             } else {
                 OPGEN_UNROLL
                 for (int i = 0; i < n; i++)
-                    packs[i] = site().template load<width>(moved(at, i * step().template of<Member>()));
+                    packs[i] =
+                        site().template load<width>(moved(at, i * step().template of<Member>()));
             }
             OPGEN_UNROLL
             for (int i = 0; i < n; i++)
-                static_cast<slot<Member, width> &>(values[i]).load(register_site<pack_t<Member>>{packs[i]}, at);
+                static_cast<slot<Member, width> &>(values[i]).load(
+                    register_site<pack_t<Member>>{packs[i]}, at);
         }
     }
 
@@ -93,7 +102,8 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
             pack_t<Member> packs[n], rows[n] = {};
             OPGEN_UNROLL
             for (int i = 0; i < n; i++)
-                static_cast<const slot<Member, width> &>(values[i]).store(register_site<pack_t<Member>>{packs[i]}, at);
+                static_cast<const slot<Member, width> &>(values[i]).store(
+                    register_site<pack_t<Member>>{packs[i]}, at);
             if (is_interleaved<Member>()) {
                 OPGEN_UNROLL
                 for (int e = 0; e < n * width; e++)
@@ -111,7 +121,8 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
 };
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS) row_short(const __grid_constant__ short_rows<Op> work) {
+__global__ void __launch_bounds__(OPGEN_THREADS)
+    row_short(const __grid_constant__ short_rows<Op> work) {
     const i64 pack = i64(blockIdx.x) * OPGEN_THREADS + threadIdx.x;
     await_stream();
     if (pack < work.packing.packs)

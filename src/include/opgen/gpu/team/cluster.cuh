@@ -1,5 +1,5 @@
-// Totals that every thread of a row gets, where those are part of a warp, or several warps of a block
-// or of a cluster of blocks. Clusters need sm_90.
+// Totals that every thread of a row gets, where those are part of a warp, or several warps of a
+// block or of a cluster of blocks. Clusters need sm_90.
 #pragma once
 
 #include "lanes.cuh"
@@ -18,7 +18,8 @@ class meeting {
     u32 turns = 0;
 
   public:
-    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int place) : plan(plan), row(row), place(place) {}
+    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int place)
+        : plan(plan), row(row), place(place) {}
 
     // A block may post once all have opened. The wait is apart, so that loads can start before it.
     __device__ __forceinline__ void open() const {
@@ -45,7 +46,8 @@ class meeting {
     // The whole block must call this, and the whole cluster.
     template <class Fold, class State>
     __device__ __forceinline__ State total(const Fold &fold, State own) {
-        own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size) : over_lanes<1>(fold, own, plan.lanes);
+        own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size)
+                                      : over_lanes<1>(fold, own, plan.lanes);
         if (plan.posts <= 1)
             return own;
         const padded<State> *posted = post(own);
@@ -71,13 +73,16 @@ class meeting {
         constexpr bool agree = Fold::commutes_exactly;
 #pragma unroll(agree ? Unrolled : 1)
         for (int distance = 1; distance < lanes; distance *= 2)
-            own = fold.combine(own, agree ? from_partner(own, distance) : from_above(own, distance));
+            own =
+                fold.combine(own, agree ? from_partner(own, distance) : from_above(own, distance));
         return agree ? own : from_lane(own, lane_id() & -lanes);
     }
 
     template <class State> __device__ __forceinline__ const padded<State> *post(const State &own) {
         const u32 turn = turns++;
-        auto *posted = reinterpret_cast<padded<State> *>(shared_memory() + barrier_bytes + turn % 2 * plan.room) + row * plan.posts;
+        auto *posted = reinterpret_cast<padded<State> *>(shared_memory() + barrier_bytes +
+                                                         turn % 2 * plan.room) +
+                       row * plan.posts;
         if (OPGEN_ARCH < 900 || plan.blocks == 1) {
             if (lane_id() == 0)
                 posted[place].state = own;
@@ -89,8 +94,7 @@ class meeting {
         if (threadIdx.x == 0)
             arrivals.arrive_expecting(plan.all_posts * sizeof *posted);
         if (lane_id() < plan.blocks)
-            arrivals.send(lane_id(), posted + place,
-                          words<State>::of(own).word);
+            arrivals.send(lane_id(), posted + place, words<State>::of(own).word);
         arrivals.await(turn / 2);
 #endif
         return posted;

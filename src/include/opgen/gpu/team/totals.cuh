@@ -117,8 +117,8 @@ struct seat {
 // Gives every member of a team its total of each of several states. The whole block must call this,
 // with shared memory for all of those.
 template <class Fold, class State, int Count>
-__device__ __forceinline__ void share_totals(const Fold &fold, State (&own)[Count], const seat &seat,
-                                             int size) {
+__device__ __forceinline__ void share_totals(const Fold &fold, State (&own)[Count],
+                                             const seat &seat, int size) {
     State *posted = reinterpret_cast<State *>(shared_memory()) + threadIdx.x;
     OPGEN_UNROLL
     for (int k = 0; k < Count; k++)

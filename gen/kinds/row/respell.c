@@ -1,0 +1,82 @@
+// A ROW's body as its kernels want it: the same meaning, in words that know of passes and packs.
+#include "parts.h"
+
+#include "text/code.h"
+#include "text/scopes.h"
+
+#define PICK "opgen_row.opgen_is_at("
+
+// row_sum(x) becomes OPGEN_COLLECTIVE(0, x), and row_fold(name, x) likewise.
+static void number_collectives(const Entry *entry, Token *tokens) {
+    FOR_EACH (collective, entry->collectives) {
+        Token *name = tokens + (collective->call.begin - entry->body.begin);
+        int number = (int)(collective - entry->collectives.items);
+        name->text = "OPGEN_COLLECTIVE";
+        if (collective->reduction)
+            name[2].text = format("%d", number);
+        else
+            name[1].text = format("(%d, ", number);
+    }
+}
+
+// A lambda may not have captured `opgen_row`.
+static bool sees_the_row(Steps steps, const Token *token) {
+    const Step *step = step_with(steps, token);
+    return step && !mentions((Span){step->code.begin, token}, "[");
+}
+
+// Such as the `i == label` of `(i == label ? x : 0)`, with one token on each side.
+static bool is_plain_equality(Span body, const Token *left) {
+    if (left < body.begin || body.end - left < 5)
+        return false;
+    bool starts =
+        is_one_of(left[-1].text, "( , ?") || (is(left - 1, "=") && left[-2].kind == TOKEN_WORD);
+    return starts && is(left + 1, "=") && is(left + 2, "=") && is_one_of(left[4].text, "? )");
+}
+
+// That is how a body picks an element, and a pack's lanes can share most of such a comparison.
+static void mark_picks(const Entry *entry, Token *tokens) {
+    Span body = entry->body;
+    Steps steps = read_steps(body);
+    const Token *use = find_argument(entry, "i") ? body.end : body.begin;
+    for (; (use = next_outer_use(body, use, "i")) < body.end; use++) {
+        const Token *left = is_plain_equality(body, use) ? use : use - 3;
+        const Token *other = left == use ? use + 3 : left;
+        if (!is_plain_equality(body, left) || is(other, "i") || !sees_the_row(steps, use))
+            continue;
+        Token *own = tokens + (left - body.begin);
+        own[0].text = PICK;
+        own[1] = (Token){other->kind, other->text, own[1].place, false};
+        own[2].text = ")";
+        own[3] = (Token){TOKEN_WORD, "", own[3].place, false};
+    }
+}
+
+// A pack's lanes can share a random block too.
+static void mark_draws(const Entry *entry, Token *tokens) {
+    Span body = entry->body;
+    Steps steps = read_steps(body);
+    FOR_EACH (word, entry->draws)
+        for (const Token *use = body.begin; (use = next_outer_use(body, use, *word)) < body.end;
+             use++)
+            if (is(use + 1, "(") && sees_the_row(steps, use))
+                tokens[use + 1 - body.begin].text = "(opgen::yielding::in_lane{opgen_row.lane}, ";
+}
+
+Span respelt_body(const Entry *entry) {
+    Token *tokens = copy_of(entry->body);
+    number_collectives(entry, tokens);
+    mark_picks(entry, tokens);
+    mark_draws(entry, tokens);
+    return (Span){tokens, tokens + length_of(entry->body)};
+}
+
+// A body that picks its second, third or fourth element is likely meant for rows that end there.
+int short_length(Span respelt) {
+    int length = 0;
+    for (const Token *token = respelt.begin; token < respelt.end; token++)
+        if (is(token, PICK) && is_one_of(token[1].text, "1 2 3") &&
+            token[1].text[0] - '0' >= length)
+            length = token[1].text[0] - '0' + 1;
+    return length;
+}

@@ -1,0 +1,200 @@
+// A team's stretch of a row: where it lies, its copy in shared memory, and the body's view of it.
+#pragma once
+
+#include "rounds.cuh"
+
+#include <opgen/gpu/memory/pieces.cuh>
+#include <opgen/gpu/memory/rows.cuh>
+
+namespace opgen::gpu {
+
+template <class Op> struct staged_rows {
+    using groups = row_groups<Op>;
+    using elements = typename groups::elements;
+    using along = typename groups::along;
+    static constexpr int width = row_width<Op>;
+
+    opgen_row_work shape;
+    typename groups::arguments origin;
+    strides<along> step;
+    bool has_whole_packs; // in all that the last pass finds in global memory
+    axes<typename groups::across> kept;
+
+    staged_rows(const opgen_plan &plan, const opgen_row_work &shape)
+        : shape(shape), origin(decltype(origin)::bind(plan)),
+          step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {
+        constexpr u32 global = traits<typename groups::columns>::arrays | traits<elements>::written;
+        has_whole_packs = (shape.whole & global) == global;
+    }
+};
+
+// Where each array in global memory is known to be contiguous too.
+struct contiguous_site : whole_site {};
+
+// As one member of the team sees it.
+template <class Op> struct stretch : row_groups<Op> {
+    using groups = row_groups<Op>;
+    using typename groups::along, typename groups::columns, typename groups::elements;
+    using typename groups::totals;
+    static constexpr int width = staged_rows<Op>::width;
+
+    const staged_rows<Op> &work;
+    const row_round &round;
+    const int member, seat, item, part, split;
+    const int length; // of the stretch, which at the row's end may be empty
+    const i64 begin;
+    const elements tile;
+    const totals sums; // in shared memory too
+
+    i64 row;
+    int count; // of elements; zero if there is no such row
+    typename groups::across row_at;
+    along at;
+    held<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
+    row_results<Op> known = {};
+
+    __device__ __forceinline__ stretch(const staged_rows<Op> &work, const row_round &round,
+                                       int split)
+        : work(work), round(round), member(int(threadIdx.x) & (team() - 1)),
+          seat(int(threadIdx.x >> work.shape.log_team)), item(seat & (work.shape.teams.items - 1)),
+          part(seat >> work.shape.log_items), split(split), length(find_length()),
+          begin(i64(u64(u32(place())) * u32(work.shape.stretch))), tile(in_shared<elements>(0)),
+          sums(in_shared<totals>(traits<elements>::bytes_read)) {}
+
+    __device__ __forceinline__ int team() const { return work.shape.teams.team; }
+
+    // Among all the stretches of the row.
+    __device__ __forceinline__ int place() const { return split * work.shape.parts + part; }
+
+    __device__ __forceinline__ void stage(u32 group) {
+        find_row(group);
+        start_copies(tile);
+        fixed.load(whole_site(),
+                   joined(row_at, part_of<typename groups::constants>::in(work.origin)));
+        if (round.pass > 0)
+            known = round.results_of<Op>(row);
+        await_copies();
+        __syncwarp();
+        if (group < work.shape.prefetching && member == 0)
+            prefetch(part_of<elements>::in(at));
+        if (work.shape.unaligned) {
+            realign(tile);
+            __syncwarp();
+        }
+    }
+
+    // Whatever the strides and addresses in global memory.
+    template <int Width = width>
+    __device__ __forceinline__ auto any_site([[maybe_unused]] int e) const {
+        if constexpr (Width == 1)
+            return whole_site();
+        else
+            return row_site<along>{work.step, (1U << width) - 1,
+                                   e >= width && e + 2 * width <= count};
+    }
+
+    template <class Site> __device__ __forceinline__ along global_at(const Site &, int e) const {
+        return work.step.move(at, e);
+    }
+    __device__ __forceinline__ along global_at(const contiguous_site &, int e) const {
+        return moved(at, u32(e));
+    }
+
+    // `Width` elements from the stretch's `e`-th.
+    template <int Width, class Shared, class Global>
+    __device__ __forceinline__ auto load(int e, const Shared &in_tile,
+                                         const Global &in_global) const {
+        row_values<Op, Width, 1> values;
+        values.adopt(fixed);
+        values.template load<elements>(in_tile, moved(tile, e));
+        values.template load<columns>(in_global, global_at(in_global, e));
+        return values;
+    }
+
+    template <int Pass, int Width>
+    __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e,
+                                        bool *has_missed = nullptr) const {
+        return values.template run_along<Pass>({begin + e, work.shape.n, row, 0, has_missed},
+                                               known);
+    }
+
+  private:
+    __device__ __forceinline__ int find_length() const {
+        const opgen_row_work &shape = work.shape;
+        const int piece = split + 1 < shape.teams.splits ? int(shape.piece) : shape.last_piece;
+        return ::max(0, ::min(piece - part * shape.stretch, shape.stretch));
+    }
+
+    template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before) const {
+        char *start = shared_memory() + work.shape.tile_start + bytes_before * work.shape.room;
+        return pinned(
+            moved(laid_out(types<Group>(), start, work.shape.room), seat * work.shape.pitch));
+    }
+
+    template <class... Member>
+    static __device__ __forceinline__ group<Member...>
+    pinned([[maybe_unused]] const group<Member...> &at) {
+        return {Member{traits<Member>::is_read ? kept_in_a_register(opgen::member<Member>(at).data)
+                                               : nullptr}...};
+    }
+
+    // Left to itself, nvcc adds the stretch's offset to these again for every pack.
+    template <class... Member>
+    static __device__ __forceinline__ along settled(const group<Member...> &at) {
+        return {Member{in_global_memory<bits_t<typename traits<Member>::stored>>(
+            wrapped(i64(opgen::member<Member>(at).data)))}...};
+    }
+
+    // A team that has no row stands by at its group's first.
+    __device__ __forceinline__ void find_row(u32 group) {
+        const opgen_row_work &shape = work.shape;
+        const bool exists = group + 1 < u32(shape.teams.groups) || item < shape.last_items;
+        row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item : 0));
+        count = exists ? length : 0;
+        row_at = part_of<typename groups::across>::in(work.origin);
+        if (work.kept.rank == 1 && row >> 32 == 0)
+            row_at = work.kept.axis[0].stride.move(row_at, u32(row));
+        else
+            row_at = work.kept.locate(row_at, row);
+        at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
+        at = settled(work.step.move(at, begin));
+    }
+
+    template <class Member> static __device__ __forceinline__ bool is_among(u32 arrays) {
+        return traits<Member>::is_read && arrays >> traits<Member>::column & 1;
+    }
+
+    template <class... Member>
+    __device__ __forceinline__ void start_copies(const group<Member...> &to) const {
+        const piece_copy copy = {member, team()};
+        ((traits<Member>::is_read && count > 0
+              ? copy.start(opgen::member<Member>(to).data, opgen::member<Member>(at).data, count,
+                           is_among<Member>(work.shape.contiguous), work.step.template of<Member>())
+              : void()),
+         ...);
+    }
+
+    // What a later block will want arrives while this one computes.
+    template <class... Member>
+    __device__ __forceinline__ void prefetch(const group<Member...> &own) const {
+        ((is_among<Member>(work.shape.contiguous)
+              ? prefetch_bytes(opgen::member<Member>(own).data +
+                                   work.shape.ahead *
+                                       work.kept.axis[0].stride.template of<Member>(),
+                               count * traits<Member>::size)
+              : void()),
+         ...);
+    }
+
+    template <class... Member>
+    __device__ __forceinline__ void realign(const group<Member...> &to) const {
+        const piece_copy copy = {member, team()};
+        ((is_among<Member>(work.shape.unaligned)
+              ? copy.realign(opgen::member<Member>(to).data, opgen::member<Member>(at).data,
+                             work.shape.stretch)
+              : void()),
+         ...);
+    }
+};
+
+} // namespace opgen::gpu
