@@ -46,6 +46,12 @@ def test_quantize_fp8_by_token_and_by_group(queue, t, shape):
     assert ((got == bounds[0]) | (got == bounds[1])).all()
 
 
+def test_a_nan_spoils_its_own_rows_scale(queue):
+    x, scale = given(queue, "f32", [[np.nan] * 8, [448] * 8]), poisoned(queue, "f32", 2)
+    model["quantize_fp8"](queue, x, poisoned(queue, "f8e4m3", (2, 8)), scale)
+    assert_same(scale.read(), [np.nan, 1])
+
+
 @each_pair
 @pytest.mark.parametrize("half", [64, 21])
 def test_rope_of_halves_and_of_neighbours(queue, t, w, half):
