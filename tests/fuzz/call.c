@@ -153,7 +153,7 @@ static void check_teams(opgen_teams teams, int64_t items) {
 
 static void check_row_work(const opgen_plan *plan) {
     bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
-    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 2, 16};
+    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 1, 2, 16};
     const opgen_row_work work = opgen_shape_row_work(plan, &needs);
     CHECK(work.teams.splits > 0 && (Wide)work.teams.splits * work.piece >= plan->n);
 }

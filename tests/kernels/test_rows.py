@@ -10,7 +10,7 @@ from support.compare import assert_close, assert_same
 from support.refusal import refused
 
 # Teams, blocks and clusters change where a row has so many bytes.
-SHARES = [144, 192, 256]  # a thread's bytes
+SHARES = [96, 144, 192, 256]  # a thread's bytes
 TEAMS = [share * threads for share in SHARES for threads in (4, 8, 16, 32, 64)]
 CLUSTER_ROOM = 16 * (227 << 10) * 3 // 4  # on sm_90
 SHORT_ROWS = [16, 32, 64, 128, 256, *TEAMS]

@@ -181,19 +181,24 @@ opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layou
 
 /* What a ROW's kernels need, in bytes unless it says otherwise. */
 typedef struct opgen_row_needs {
-    int along, across;   /* elements in a pack of the staged kernel, and of the general one */
-    int element, sum;    /* of an element's inputs, and of its `out column` totals */
-    int state, results;  /* at most, of a pass and of all; zero if nothing is folded */
+    int along, across;  /* elements in a pack of the staged kernel, and of the general one */
+    int element, sum;   /* of an element's inputs, and of its `out column` totals */
+    int state, results; /* at most, of a pass and of all; zero if nothing is folded */
+    int passes;
     int short_length;    /* for which there is a kernel of its own, or zero */
     int largest_cluster; /* in blocks */
 } opgen_row_needs;
 
-/* How a team's threads get a total: among so many lanes, and then among the warps' posts. */
+/* Where a row's states are posted in shared memory, in two rooms that take turns. */
+typedef struct opgen_posts {
+    int count, lanes; /* of one row, and the lanes that share the reading of them */
+    int start, room;  /* in bytes */
+} opgen_posts;
+
+/* How a row's threads get a total: among a team's lanes, within a block, and then in a cluster. */
 typedef struct opgen_meeting {
-    int lanes, posts, post_lanes;
-    int all_posts; /* of all the block's rows */
-    int blocks;    /* of a cluster, or 1 */
-    int room;      /* bytes for the posts of one turn */
+    int lanes, rows; /* of a team, and of a block */
+    opgen_posts warps, blocks;
 } opgen_meeting;
 
 typedef enum { OPGEN_ROW_STAGED, OPGEN_ROW_GENERAL, OPGEN_ROW_SHORT } opgen_row_kernel;
@@ -205,6 +210,7 @@ typedef struct opgen_row_work {
     bool is_ordered;
     bool has_rounds; /* each pass is a launch */
     opgen_teams teams;
+    int cluster; /* blocks that meet, or 1 */
     int threads, log_team, shared_bytes;
     int64_t n, rows, piece;
     int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */

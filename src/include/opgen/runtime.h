@@ -97,6 +97,7 @@ typedef struct opgen_device {
     int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
     size_t size;
+    int cache_bytes; /* of the GPU's L2 */
 } opgen_device;
 
 OPGEN_API const opgen_device *opgen_queue_device(const opgen_queue *queue);

@@ -1,37 +1,46 @@
 // How a ROW's staged kernel cuts a row into stretches, and lays them out in shared memory.
 #include "row_work.h"
 
-enum { WARP = 32, CHUNK = 16, MOST_RESIDENT_THREADS = 1024 };
+enum { WARP = 32, CHUNK = 16, BARRIER_BYTES = 16, MOST_RESIDENT_THREADS = 1024 };
 enum { MOST_STEPS = 32 }; // of a thread through its stretch, since it has a bit for each
 
-static bool stores_elements(const opgen_plan *plan) {
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT) && is_written(plan->op, arg))
-            return true;
-    return false;
+static bool is_staged(const opgen_op *op, int arg) {
+    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) && role_of(op, arg) != OPGEN_OUT;
 }
 
-static bool reads_columns(const opgen_plan *plan) {
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN) && !is_written(plan->op, arg))
-            return true;
-    return false;
+static bool is_stored(const opgen_op *op, int arg) {
+    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) && is_written(op, arg);
 }
+
+static bool is_read_column(const opgen_op *op, int arg) {
+    return has_extent(op, arg, OPGEN_EXTENT_COLUMN) && !is_written(op, arg);
+}
+
+static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, int)) {
+    int64_t count = 0;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        count += holds(plan->op, arg);
+    return count;
+}
+
+// ---- Teams, stretches and blocks ----------------------------------------------------------------
 
 // The most elements that a thread takes of its row, while there can be more threads.
 static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
-    int64_t share = reads_columns(plan)     ? OPGEN_ROW_BYTES_BESIDE_COLUMNS
-                    : stores_elements(plan) ? OPGEN_ROW_BYTES_TO_MAP
-                                            : OPGEN_ROW_BYTES_TO_FOLD;
+    int64_t share = count_of(plan, is_stored) ? OPGEN_ROW_BYTES_TO_MAP : OPGEN_ROW_BYTES_TO_FOLD;
+    bool is_uneven = plan->n % needs->along != 0;
+    int64_t jobs = larger(needs->passes + count_of(plan, is_staged), 2) + is_uneven;
+    if (count_of(plan, is_read_column))
+        share = smaller(share, OPGEN_ROW_BYTES_BESIDE_COLUMNS * jobs);
     return clamped(share / bytes, needs->along, (int64_t)MOST_STEPS * needs->along);
 }
 
 // A team's loads cover two sectors, and each of its stores one, where the row has the packs.
 static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *needs) {
     int64_t packs = divide_up(plan->n, needs->along);
-    int64_t team = stores_elements(plan) || packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
+    int64_t team = count_of(plan, is_stored) || packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT) && is_written(plan->op, arg))
+        if (is_stored(plan->op, arg))
             team = larger(team, SECTOR / (needs->along * size_of(plan->types[arg])));
     return smaller(team, power_below(divide_up(packs, 2)));
 }
@@ -84,21 +93,27 @@ static void cut_for_staging(const opgen_plan *plan, const opgen_row_needs *needs
     work->threads = work->teams.items * work->parts * work->teams.team;
     work->teams.splits = (int)divide_up(plan->n, work->piece);
     work->teams.groups = divide_up(work->rows, work->teams.items);
-    work->meeting.blocks = needs->state > 0 && can_meet ? work->teams.splits : 1;
+    work->cluster = needs->state > 0 && can_meet ? work->teams.splits : 1;
+}
+
+// ---- Shared memory and the cache ----------------------------------------------------------------
+
+// Takes their rooms from the front of shared memory.
+static opgen_posts posts_of(int count, const opgen_row_needs *needs, opgen_row_work *work) {
+    int room = count > 1 ? work->teams.items * count * needs->state : 0;
+    opgen_posts posts = {count, (int)smaller(power_below(count), WARP), work->tile_start, room};
+    work->tile_start += 2 * room;
+    return posts;
 }
 
 static void plan_meeting(const opgen_row_needs *needs, opgen_row_work *work) {
     opgen_meeting *meeting = &work->meeting;
     meeting->lanes = work->teams.team;
-    meeting->posts = work->parts * meeting->blocks;
-    meeting->post_lanes = (int)smaller(power_below(meeting->posts), WARP);
-    meeting->all_posts = work->teams.items * meeting->posts;
-    meeting->room = meeting->all_posts * needs->state;
-    work->tile_start = meeting->posts > 1 ? (int)round_up(CHUNK + 2 * meeting->room, 128) : 0;
-}
-
-static bool is_staged(const opgen_op *op, int arg) {
-    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) && role_of(op, arg) != OPGEN_OUT;
+    meeting->rows = work->teams.items;
+    work->tile_start = work->cluster > 1 ? BARRIER_BYTES : 0;
+    meeting->warps = posts_of(work->parts, needs, work);
+    meeting->blocks = posts_of(work->cluster, needs, work);
+    work->tile_start = (int)round_up(work->tile_start, 128);
 }
 
 static void sort_arrays(const opgen_plan *plan, int width, opgen_row_work *work) {
@@ -137,12 +152,14 @@ static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) 
 }
 
 // Blocks that only fold lose by it, and so do small teams, which would each have to ask.
-static void plan_prefetching(const opgen_plan *plan, opgen_row_work *work) {
-    if (plan->layout->kept.rank > 1 || work->teams.team < WARP || !stores_elements(plan))
+static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
+    if (plan->layout->kept.rank > 1 || work->teams.team < WARP || !count_of(plan, is_stored))
         return;
-    int64_t groups = divide_up(staged_slots(plan, work) * OPGEN_ROW_AHEAD, 100);
+    const opgen_device *device = opgen_queue_device(plan->queue);
+    int64_t cache = OPGEN_HAS(device, cache_bytes) ? device->cache_bytes : 0;
+    int64_t groups = cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;
     work->ahead = (uint32_t)(groups * work->teams.items);
-    work->prefetching = (uint32_t)larger(work->teams.groups - groups - 1, 0);
+    work->prefetching = groups ? (uint32_t)larger(work->teams.groups - groups - 1, 0) : 0;
 }
 
 void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *needs,
@@ -162,5 +179,5 @@ void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *need
     work->slots = work->teams.groups;
     if (needs->sum > 0)
         work->sum_rows = work->slots = smaller(work->slots, staged_slots(plan, work));
-    plan_prefetching(plan, work);
+    plan_prefetching(plan, bytes, work);
 }

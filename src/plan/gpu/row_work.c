@@ -113,9 +113,9 @@ opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_need
                            .threads = OPGEN_THREADS,
                            .n = plan->n,
                            .rows = plan->layout->kept.size,
-                           .meeting.blocks = 1};
+                           .cluster = 1};
     shapers[work.kernel](plan, needs, &work);
     work.log_team = log2_up(work.teams.team);
-    work.has_rounds = needs->state > 0 && work.teams.splits > work.meeting.blocks;
+    work.has_rounds = needs->state > 0 && work.teams.splits > work.cluster;
     return work;
 }

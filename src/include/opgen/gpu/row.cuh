@@ -18,6 +18,7 @@ template <class Op> opgen_row_needs needs_of(int largest_cluster) {
             traits<typename groups::totals>::bytes_read,
             passes<Op>::state_bytes,
             passes<Op>::result_bytes,
+            passes<Op>::count,
             short_length<Op>,
             largest_cluster};
 }
@@ -26,7 +27,7 @@ template <class Op>
 OPGEN_OUT_OF_LINE opgen_status launch_pieces(const opgen_plan &plan, const opgen_row_work &work,
                                              const row_round &round) {
     grid shape = {work.slots * work.teams.splits, work.threads, work.shared_bytes};
-    shape.cluster = work.meeting.blocks > 1 ? work.meeting.blocks : 0;
+    shape.cluster = work.cluster > 1 ? work.cluster : 0;
     if constexpr (short_length < Op >> 0)
         if (work.kernel == OPGEN_ROW_SHORT)
             return launch<row_short<Op>>(plan, shape, short_rows<Op>(plan, work));
@@ -64,8 +65,8 @@ template <class Op> opgen_status plan_and_launch(const opgen_plan &plan, int lar
                                      {0, memory + results, memory + states, memory, room});
         });
     // A smaller GPU, or a part of one, may have no room for the cluster. Nothing has run then.
-    const bool may_fit_with_less = status == OPGEN_ERROR_UNSUPPORTED && work.meeting.blocks > 1;
-    return may_fit_with_less ? plan_and_launch<Op>(plan, work.meeting.blocks / 2) : status;
+    const bool may_fit_with_less = status == OPGEN_ERROR_UNSUPPORTED && work.cluster > 1;
+    return may_fit_with_less ? plan_and_launch<Op>(plan, work.cluster / 2) : status;
 }
 
 template <class Op> opgen_status row(const opgen_plan *plan) {

@@ -80,10 +80,10 @@ enum {
     /* ROW, staged. A thread takes up to so many bytes of its row. More would spread its fixed
      * costs, but leave the L1 cache no room for the columns, or too few warps to hide the stores.
      */
-    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 144,
+    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for realigning */
     OPGEN_ROW_BYTES_TO_MAP = 192,
     OPGEN_ROW_BYTES_TO_FOLD = 256,
-    OPGEN_ROW_PACKS_FOR_FOUR = 32, /* a shorter row that is only folded has a team of two */
+    OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a team of two */
     OPGEN_SHORTEST_STAGED_ROW = 4,
     OPGEN_FEWEST_ROW_THREADS = 64,
     OPGEN_MOST_ROW_THREADS = 1024,
@@ -91,7 +91,9 @@ enum {
      * many. Beyond that, each pass reads it again. */
     OPGEN_ROW_PIECE_BYTES = 32 << 10,
     OPGEN_LARGEST_CLUSTER = 16,
-    OPGEN_ROW_AHEAD = 40, /* how far a block prefetches, in hundredths of the resident ones */
+    /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
+     * an eighth is evicted before its use. */
+    OPGEN_ROW_CACHE_PARTS = 11,
     /* ROW, in general. A thread takes about so many elements of each of its rows, and at most so
      * many before those are split. */
     OPGEN_ROW_STEPS = 8,

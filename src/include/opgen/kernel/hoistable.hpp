@@ -11,7 +11,7 @@ template <class A, class B>
 constexpr bool would_be_asm = OPGEN_ARCH >= 800 && std::is_same_v<common_t<A, B>, float>;
 
 OPGEN_INLINE float unless_nan(float extreme, float a, float b) {
-    return is_nan(a) | is_nan(b) ? a + b : extreme;
+    return is_nan(a) || is_nan(b) ? a + b : extreme;
 }
 
 #define OPGEN_EXTREME(name)                                                                        \

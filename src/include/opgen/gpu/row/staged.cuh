@@ -17,7 +17,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     u32 slot = blockIdx.x;
     stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
     const stretch_writer<Op> writer = {own};
-    meeting others(shape.meeting, own.item, shape.meeting.blocks > 1 ? own.place() : own.part);
+    meeting others(shape.meeting, own.item, own.part, own.split);
     await_stream();
     others.open();
     if constexpr (has_sums)

@@ -65,11 +65,14 @@ template <class Op> struct stretch_writer {
         }
     }
 
-    __device__ __forceinline__ void write_any_packs(int e, int end, int head) const {
+    // The first member may start by standing idle, so that each round of stores fills its sectors.
+    __device__ __forceinline__ void write_any_packs(int first, int end, int head) const {
+        const int early = leading_misalignment<2 * width>(moved(own.at, head)) & width;
         OPGEN_NO_UNROLL
-        for (; e < end; e += own.team() * width)
-            store(outputs_at<width>(e, shifted_site{{}, head}, own.any_site(e)), e,
-                  own.any_site(e));
+        for (int e = first - early; e < end; e += own.team() * width)
+            if (e >= head)
+                store(outputs_at<width>(e, shifted_site{{}, head}, own.any_site(e)), e,
+                      own.any_site(e));
     }
 
     __device__ __forceinline__ void write_whole_packs(int next, int end) const {

@@ -8,23 +8,22 @@
 
 namespace opgen::gpu {
 
-// Warps post their states at the start of shared memory, in two rooms that take turns. In a cluster
-// each posts straight into every block's, whose barrier counts the bytes. The cluster's own barrier
-// would flush the caches each time.
+// A block's warps post their states in shared memory. In a cluster each block then posts straight
+// into all the others', whose barriers count the bytes. The cluster's own would flush the caches
+// each time.
 class meeting {
-    static constexpr int barrier_bytes = 2 * sizeof(barrier);
     const opgen_meeting &plan;
-    const int row, place; // among the block's rows, and of this warp among all of its row's
+    const int row, part, block; // among the block's rows, the row's warps here, and the cluster
     u32 turns = 0;
 
   public:
-    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int place)
-        : plan(plan), row(row), place(place) {}
+    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int part, int block)
+        : plan(plan), row(row), part(part), block(block) {}
 
     // A block may post once all have opened. The wait is apart, so that loads can start before it.
     __device__ __forceinline__ void open() const {
 #if OPGEN_ARCH >= 900
-        if (plan.blocks == 1)
+        if (plan.blocks.count == 1)
             return;
         if (threadIdx.x == 0) {
             barriers()[0].start_for_threads(1);
@@ -38,7 +37,7 @@ class meeting {
 
     __device__ __forceinline__ void await_opening() const {
 #if OPGEN_ARCH >= 900
-        if (plan.blocks > 1)
+        if (plan.blocks.count > 1)
             asm volatile("barrier.cluster.wait;" ::: "memory");
 #endif
     }
@@ -48,15 +47,14 @@ class meeting {
     __device__ __forceinline__ State total(const Fold &fold, State own) {
         own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size)
                                       : over_lanes<1>(fold, own, plan.lanes);
-        if (plan.posts <= 1)
-            return own;
-        const padded<State> *posted = post(own);
-        int at = lane_id() & (plan.post_lanes - 1);
-        own = posted[at].state;
-        OPGEN_NO_UNROLL
-        while ((at += plan.post_lanes) < plan.posts)
-            own = fold.combine(own, State(posted[at].state));
-        return over_lanes<1>(fold, own, plan.post_lanes);
+        if (plan.warps.count > 1)
+            own = over_posts(fold, post_locally(own), plan.warps);
+#if OPGEN_ARCH >= 900
+        if (plan.blocks.count > 1)
+            own = over_posts(fold, post_remotely(own), plan.blocks);
+#endif
+        turns++;
+        return own;
     }
 
   private:
@@ -78,25 +76,43 @@ class meeting {
         return agree ? own : from_lane(own, lane_id() & -lanes);
     }
 
-    template <class State> __device__ __forceinline__ const padded<State> *post(const State &own) {
-        const u32 turn = turns++;
-        auto *posted = reinterpret_cast<padded<State> *>(shared_memory() + barrier_bytes +
-                                                         turn % 2 * plan.room) +
-                       row * plan.posts;
-        if (OPGEN_ARCH < 900 || plan.blocks == 1) {
-            if (lane_id() == 0)
-                posted[place].state = own;
-            __syncthreads();
-            return posted;
-        }
-#if OPGEN_ARCH >= 900
-        barrier &arrivals = barriers()[turn % 2];
+    template <class Fold, class State>
+    static __device__ __forceinline__ State over_posts(const Fold &fold,
+                                                       const padded<State> *posted,
+                                                       const opgen_posts &posts) {
+        int at = lane_id() & (posts.lanes - 1);
+        State own = posted[at].state;
+        OPGEN_NO_UNROLL
+        while ((at += posts.lanes) < posts.count)
+            own = fold.combine(own, State(posted[at].state));
+        return over_lanes<1>(fold, own, posts.lanes);
+    }
+
+    template <class State>
+    __device__ __forceinline__ padded<State> *room_in(const opgen_posts &posts) const {
+        return reinterpret_cast<padded<State> *>(shared_memory() + posts.start +
+                                                 turns % 2 * posts.room) +
+               row * posts.count;
+    }
+
+    template <class State>
+    __device__ __forceinline__ const padded<State> *post_locally(const State &own) const {
+        padded<State> *posted = room_in<State>(plan.warps);
+        if (lane_id() == 0)
+            posted[part].state = own;
+        __syncthreads();
+        return posted;
+    }
+
+    template <class State>
+    __device__ __forceinline__ const padded<State> *post_remotely(const State &own) const {
+        const padded<State> *posted = room_in<State>(plan.blocks);
+        barrier &arrivals = barriers()[turns % 2];
         if (threadIdx.x == 0)
-            arrivals.arrive_expecting(plan.all_posts * sizeof *posted);
-        if (lane_id() < plan.blocks)
-            arrivals.send(lane_id(), posted + place, words<State>::of(own).word);
-        arrivals.await(turn / 2);
-#endif
+            arrivals.arrive_expecting(plan.rows * plan.blocks.count * sizeof *posted);
+        if (part == 0 && lane_id() < plan.blocks.count)
+            arrivals.send(lane_id(), posted + block, words<State>::of(own).word);
+        arrivals.await(turns / 2);
         return posted;
     }
 };
