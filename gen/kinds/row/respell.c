@@ -60,7 +60,7 @@ static void mark_draws(const Entry *entry, Token *tokens) {
         for (const Token *use = body.begin; (use = next_outer_use(body, use, *word)) < body.end;
              use++)
             if (is(use + 1, "(") && sees_the_row(steps, use))
-                tokens[use + 1 - body.begin].text = "(opgen::yielding::in_lane{opgen_row.lane}, ";
+                tokens[use + 1 - body.begin].text = "(opgen_row.opgen_lane(), ";
 }
 
 Span respelt_body(const Entry *entry) {

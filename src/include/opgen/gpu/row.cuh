@@ -28,7 +28,7 @@ OPGEN_OUT_OF_LINE opgen_status launch_pieces(const opgen_plan &plan, const opgen
                                              const row_round &round) {
     grid shape = {work.slots * work.teams.splits, work.threads, work.shared_bytes};
     shape.cluster = work.cluster > 1 ? work.cluster : 0;
-    if constexpr (short_length < Op >> 0)
+    if constexpr (short_length<Op> != 0)
         if (work.kernel == OPGEN_ROW_SHORT)
             return launch<row_short<Op>>(plan, shape, short_rows<Op>(plan, work));
     return work.kernel == OPGEN_ROW_STAGED

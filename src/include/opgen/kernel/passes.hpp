@@ -4,6 +4,7 @@
 
 #include "collectives.hpp"
 #include "held.hpp"
+#include "yielding.hpp"
 
 namespace opgen {
 
@@ -61,6 +62,8 @@ struct row_place {
     i64 i, n, row_index;
     int lane = -1;              // in a pack of neighbours, if it is in one
     bool *has_missed = nullptr; // if that pack is taken to hold no picked element
+
+    OPGEN_INLINE yielding::in_lane opgen_lane() const { return {lane}; }
 
     // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
     template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {
