@@ -155,6 +155,35 @@ opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_si
     return opgen_plan_typed(q, &opgen_op_count_at, 0, opgen_operands, n);
 }
 
+// centre
+
+extern const opgen_launcher opgen_cpu_ops_centre[];
+extern const opgen_launcher opgen_gpu_ops_centre[];
+
+static const opgen_op opgen_op_centre = {
+    .size = sizeof(opgen_op),
+    .name = "centre",
+    .doc = "",
+    .kind = OPGEN_ROW,
+    .arg_count = 4,
+    .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"w", OPGEN_IN}, {"y", OPGEN_OUT}, {"mean", OPGEN_OUT}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_COLUMN, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
+    },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
+    .cpu = opgen_cpu_ops_centre,
+    .gpu = opgen_gpu_ops_centre,
+};
+
+opgen_status ops_centre_f32(opgen_queue *q, const float *x, const float *w, float *y, float *mean, int64_t rows, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = x}, {.data = w}, {.data = y}, {.data = mean}};
+    return opgen_plan_typed_rows(q, &opgen_op_centre, 0, opgen_operands, rows, n);
+}
+
 // apply_ema
 
 extern const opgen_launcher opgen_gpu_ops_apply_ema[];
@@ -185,6 +214,7 @@ opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t
 const opgen_library *ops_library(void) {
     static const opgen_op *const by_name[] = {
         &opgen_op_apply_ema,
+        &opgen_op_centre,
         &opgen_op_count_at,
         &opgen_op_ema,
         &opgen_op_offsets,

@@ -106,7 +106,7 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
 
 bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes) {
     const Slot *like = call->bound.first;
-    opgen_result whole;
+    opgen_result whole = {0};
     bool is_done = shape == Py_None || read_shape(call->bound.op, shape, &whole);
     for (Py_ssize_t list = 0; is_done && list < call->bound.lists; list++)
         is_done = add_to_list(call, list, like, shape == Py_None ? NULL : &whole, keeps_axes);
