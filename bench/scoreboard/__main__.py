@@ -70,7 +70,7 @@ def main(build: Path, words: list[str], seed: int) -> None:
         return [row for row in rows if not words or any(word in row.case for word in words)]
 
     from_c = rows_from_c(build)
-    rows = chosen(from_c + [Row.of(job) for job in [*shapes.FROM_MODELS, *FUSIONS]])
+    rows = chosen(from_c + [*map(Row.of, shapes.FROM_MODELS), *map(Row.of, FUSIONS)])
     drawn = chosen([Row.of(job) for job in shapes.draw(seed, DRAWN)])
     ops, folder = operators_of(build), build / "scoreboard"
     folder.mkdir(exist_ok=True)

@@ -70,7 +70,10 @@ opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opg
     all[0] = (opgen_result){0};
     int instance;
     TRY(opgen_check_queue(queue, op));
-    TRY(opgen_plan_results(op, args, options, keeps_axes, &instance, all));
+    opgen_arg given[OPGEN_MAX_ARGS]; // in this older form, one with no kind may hold anything
+    for (int arg = 0; arg < op->arg_count; arg++)
+        given[arg] = args[arg].kind ? args[arg] : (opgen_arg){0};
+    TRY(opgen_plan_results(op, given, options, keeps_axes, &instance, all));
     *result = all[0];
     result->type = opgen_type_row(op, instance)[0];
     return OPGEN_OK;

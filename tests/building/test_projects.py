@@ -56,8 +56,11 @@ def test_the_generator_runs_from_any_folder(prefix, tmp_path):
     assert "ops_twice.cu\n" in run("./link", "--outputs", "ops.def", cwd=tmp_path).stdout
     run("./link", "ops.def", cwd=tmp_path)
     assert (tmp_path / "ops_twice.cu").exists()
-    shutil.rmtree(awkward / "share")
-    assert "cannot read the templates" in run("./link", "ops.def", cwd=tmp_path, check=False).stderr
+    for lost in ("templates", "lists"):
+        shutil.rmtree(awkward / "share/opgen" / lost)
+        assert (
+            f"cannot read the {lost}" in run("./link", "ops.def", cwd=tmp_path, check=False).stderr
+        )
 
 
 @pytest.mark.parametrize("is_static", [False, True], ids=["shared", "static"])

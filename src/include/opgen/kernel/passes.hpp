@@ -49,7 +49,8 @@ template <class Op, int Number> struct question { friend auto answer_to(question
 
 template <class Way, class... X> struct fold_with { using type = typename Way::template of<X...>; };
 
-template <class Op, int Number, class... X> struct answer {
+// nvcc 12.1 must meet the question first.
+template <class Op, int Number, class... X> struct answer : question<Op, Number> {
     static_assert((std::is_arithmetic_v<X> && ...), "a collective takes numbers");
     using way = typename passes<Op>::template at<Number>::way;
     using result = typename fold_with<way, X...>::type::result;

@@ -69,7 +69,8 @@ class meeting {
     template <int Unrolled, class Fold, class State>
     static __device__ __forceinline__ State over_lanes(const Fold &fold, State own, int lanes) {
         constexpr bool agree = Fold::commutes_exactly;
-#pragma unroll(agree ? Unrolled : 1)
+        [[maybe_unused]] constexpr int unrolled = agree ? Unrolled : 1;
+#pragma unroll unrolled
         for (int distance = 1; distance < lanes; distance *= 2)
             own =
                 fold.combine(own, agree ? from_partner(own, distance) : from_above(own, distance));
