@@ -118,6 +118,8 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
     Reach own = {plan->operands[arg].natural, plan->operands[arg].natural};
     const opgen_axes *both[] = {&layout->kept, &layout->folded};
     opgen_extent extent = opgen_op_arg_extent(plan->op, arg);
+    if (layout->kept.size == 0 && extent != OPGEN_EXTENT_COLUMN)
+        return; // with no rows, a launch only clears the sums
     for (int which = extent == OPGEN_EXTENT_COLUMN; which <= (extent != OPGEN_EXTENT_ROW); which++)
         for (int axis = 0; axis < both[which]->rank; axis++)
             step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *

@@ -92,7 +92,8 @@ static void shape_short(const opgen_plan *plan, const opgen_row_needs *needs,
 // ---- Choosing among them ------------------------------------------------------------------------
 
 static opgen_row_kernel kernel_for(const opgen_plan *plan, const opgen_row_needs *needs) {
-    if (plan->layout->folded.rank > 1 || is_forced(plan, OPGEN_FORCE_ACROSS))
+    bool is_vast = plan->n >> 36; // the staged kernel counts a row's stretches in an int
+    if (plan->layout->folded.rank > 1 || is_vast || is_forced(plan, OPGEN_FORCE_ACROSS))
         return OPGEN_ROW_GENERAL;
     bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
     if (plan->n == needs->short_length && !must_stage)
