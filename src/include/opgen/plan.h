@@ -223,8 +223,9 @@ typedef struct opgen_row_work {
     opgen_meeting meeting;
     int parts, stretch, log_items;
     int last_piece, last_items;
-    uint32_t contiguous,
-        unaligned;               /* arrays; the second are those whose pieces must be realigned */
+    uint32_t contiguous;         /* a bit for each array */
+    bool shifts_to_fold;         /* if some staged row starts within a pack */
+    bool writes_whole_packs;     /* if all that the last pass moves is aligned where an output is */
     int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;

@@ -35,10 +35,13 @@ static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs
     return clamped(share / bytes, needs->along, (int64_t)MOST_STEPS * needs->along);
 }
 
-// A team's loads cover two sectors, and each of its stores one, where the row has the packs.
+// A team's loads cover two sectors, and each of its stores one, where the row has the packs. Its
+// stores fill a line where its threads would still have four chunks each.
 static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *needs) {
     int64_t packs = divide_up(plan->n, needs->along);
-    int64_t team = count_of(plan, is_stored) || packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
+    int64_t team = packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
+    if (count_of(plan, is_stored))
+        team = plan->n * needs->element >= 8 * 4 * CHUNK ? 8 : 4;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_stored(plan->op, arg))
             team = larger(team, SECTOR / (needs->along * size_of(plan->types[arg])));
@@ -48,7 +51,7 @@ static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *need
 static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int64_t threads,
                           opgen_row_work *work) {
     work->teams.team = (int)larger(power_above(threads), smallest_team(plan, needs));
-    work->teams.items = OPGEN_FEWEST_ROW_THREADS / work->teams.team;
+    work->teams.items = (needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP) / work->teams.team;
     work->parts = 1;
     work->stretch = (int)plan->n;
 }
@@ -61,6 +64,8 @@ static bool seat_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs,
                            most_parts * step * MOST_STEPS * bytes);
     int64_t most = needs->largest_cluster;
     int64_t splits = divide_up(plan->n * bytes, OPGEN_ROW_PIECE_BYTES);
+    if (plan->n * bytes >= power_above(splits) * OPGEN_ROW_SMALL_PIECE_BYTES)
+        splits = power_above(splits);
     if (needs->state > 0 && plan->n * bytes <= most * room)
         splits = smaller(splits, most);
     work->teams.team = WARP;
@@ -116,28 +121,55 @@ static void plan_meeting(const opgen_row_needs *needs, opgen_row_work *work) {
     work->tile_start = (int)round_up(work->tile_start, 128);
 }
 
-static void sort_arrays(const opgen_plan *plan, int width, opgen_row_work *work) {
-    const opgen_axes *folded = &plan->layout->folded, *kept = &plan->layout->kept;
-    for (int arg = 0; arg < plan->op->arg_count; arg++) {
-        if (!is_walked(plan->op, arg) || folded->stride[0][arg] != 1)
+static bool starts_on_packs(const opgen_plan *plan, int arg, int width) {
+    return misalignment(plan, arg, width) == 0 &&
+           opgen_steps_by_packs(&plan->layout->kept, 1U << arg, width, 0);
+}
+
+// Whether each row of `arg` starts as far into a pack as that of `lead`, or on one if that is -1.
+static bool starts_like(const opgen_plan *plan, int arg, int lead, int width) {
+    if (lead < 0)
+        return starts_on_packs(plan, arg, width);
+    const opgen_axes *kept = &plan->layout->kept;
+    int64_t apart = misalignment(plan, arg, width) - misalignment(plan, lead, width);
+    for (int axis = 0; axis < kept->rank; axis++)
+        apart |= kept->stride[axis][arg] - kept->stride[axis][lead];
+    return (apart & (width - 1)) == 0;
+}
+
+// The output on whose packs the last pass starts its own, unless it has sums to keep aligned.
+static int leading_output(const opgen_plan *plan, const opgen_row_needs *needs) {
+    for (int arg = 0; arg < plan->op->arg_count && !needs->sum; arg++)
+        if (is_stored(plan->op, arg))
+            return arg;
+    return -1;
+}
+
+static void sort_arrays(const opgen_plan *plan, const opgen_row_needs *needs,
+                        opgen_row_work *work) {
+    const opgen_op *op = plan->op;
+    int lead = leading_output(plan, needs);
+    work->writes_whole_packs = true;
+    for (int arg = 0; arg < op->arg_count; arg++) {
+        bool is_global = is_stored(op, arg) || is_read_column(op, arg);
+        if (!is_global && !is_staged(op, arg))
             continue;
-        int chunk = CHUNK / (int)size_of(plan->types[arg]);
-        work->contiguous |= 1U << arg;
-        if (has_whole_packs(plan, arg, folded, kept, width))
-            work->whole |= 1U << arg;
-        if (is_staged(plan->op, arg) && !has_whole_packs(plan, arg, folded, kept, chunk))
-            work->unaligned |= 1U << arg;
+        bool is_contiguous = plan->layout->folded.stride[0][arg] == 1;
+        work->contiguous |= (uint32_t)is_contiguous << arg;
+        work->shifts_to_fold |= is_staged(op, arg) && !starts_on_packs(plan, arg, needs->along);
+        work->writes_whole_packs &=
+            (is_contiguous || !is_global) && starts_like(plan, arg, lead, needs->along);
     }
 }
 
-// Each array has whole chunks, and one to spare. Teams of under eight lanes read shared memory side
-// by side, and so start in different banks.
+// Each array has whole chunks, one to spare, and a pack more for a shifted load to reach into.
+// Teams of under eight lanes read shared memory side by side, and so start in different banks.
 static int pitch_of(const opgen_plan *plan, int width, const opgen_row_work *work) {
     int64_t unit = width;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_staged(plan->op, arg) || has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN))
             unit = larger(unit, CHUNK / size_of(plan->types[arg]));
-    int64_t length = work->stretch + unit;
+    int64_t length = work->stretch + unit + (work->writes_whole_packs ? 0 : width);
     if (work->teams.team >= 8)
         return (int)round_up(length, unit);
     unit = larger(unit, work->teams.team * width);
@@ -151,10 +183,24 @@ static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) 
     return larger(each * processors(plan) / work->teams.splits, 1);
 }
 
-// Blocks that only fold lose by it, and so do small teams, which would each have to ask.
+static bool rows_adjoin(const opgen_plan *plan) {
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_staged(plan->op, arg) && plan->layout->kept.stride[0][arg] != plan->n)
+            return false;
+    return true;
+}
+
+// Blocks that only fold lose by it. A warp of several rows asks for few bytes at once, which pays
+// only where passes and columns keep it from its next loads for long.
+static bool gains_by_prefetching(const opgen_plan *plan, const opgen_row_needs *needs,
+                                 const opgen_row_work *work) {
+    if (plan->layout->kept.rank != 1 || !count_of(plan, is_stored))
+        return false;
+    return work->teams.team == WARP || (needs->passes > 1 && count_of(plan, is_read_column) &&
+                                        !work->shifts_to_fold && rows_adjoin(plan));
+}
+
 static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
-    if (plan->layout->kept.rank > 1 || work->teams.team < WARP || !count_of(plan, is_stored))
-        return;
     const opgen_device *device = opgen_queue_device(plan->queue);
     int64_t cache = OPGEN_HAS(device, cache_bytes) ? device->cache_bytes : 0;
     int64_t groups = cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;
@@ -168,7 +214,7 @@ void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *need
     int bytes = held ? held : CHUNK / needs->along; // with nothing to stage, as if an output were
     cut_for_staging(plan, needs, bytes, work);
     plan_meeting(needs, work);
-    sort_arrays(plan, needs->along, work);
+    sort_arrays(plan, needs, work);
     work->splits = opgen_short_divisor_of(work->teams.splits);
     work->last_piece = (int)(work->n - (work->teams.splits - 1) * work->piece);
     work->last_items = (int)(work->rows - (work->teams.groups - 1) * work->teams.items);
@@ -179,5 +225,6 @@ void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *need
     work->slots = work->teams.groups;
     if (needs->sum > 0)
         work->sum_rows = work->slots = smaller(work->slots, staged_slots(plan, work));
-    plan_prefetching(plan, bytes, work);
+    if (gains_by_prefetching(plan, needs, work))
+        plan_prefetching(plan, bytes, work);
 }

@@ -80,16 +80,17 @@ enum {
     /* ROW, staged. A thread takes up to so many bytes of its row. More would spread its fixed
      * costs, but leave the L1 cache no room for the columns, or too few warps to hide the stores.
      */
-    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for realigning */
+    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for shifting */
     OPGEN_ROW_BYTES_TO_MAP = 192,
     OPGEN_ROW_BYTES_TO_FOLD = 256,
     OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a team of two */
     OPGEN_SHORTEST_STAGED_ROW = 4,
-    OPGEN_FEWEST_ROW_THREADS = 64,
+    OPGEN_ROW_THREADS_FOR_HALVES = 64, /* in a block of short rows; wider elements take one warp */
     OPGEN_MOST_ROW_THREADS = 1024,
     /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
      * many. Beyond that, each pass reads it again. */
     OPGEN_ROW_PIECE_BYTES = 32 << 10,
+    OPGEN_ROW_SMALL_PIECE_BYTES = 24 << 10, /* if that makes the cluster a power of two */
     OPGEN_LARGEST_CLUSTER = 16,
     /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
      * an eighth is evicted before its use. */

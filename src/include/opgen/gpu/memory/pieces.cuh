@@ -1,4 +1,4 @@
-// A piece of a row, copied to shared memory so that it starts on a pack, wherever it came from.
+// A piece of a row, copied to shared memory, where it starts as far into a chunk as it did.
 #pragma once
 
 #include "sites.cuh"
@@ -12,12 +12,17 @@ template <class X> __device__ __forceinline__ X *kept_in_a_register(X *shared) {
 }
 
 // One thread's part in that, as a member of a team within a warp. A contiguous piece arrives in the
-// aligned chunks that hold it, and needs room for one more.
+// aligned chunks that hold it, so its room has one to spare.
 struct piece_copy {
     static constexpr int chunk = sizeof(uint4);
     int member, team;
 
-    // await_copies() and __syncwarp() must follow.
+    template <class Bits>
+    static __device__ __forceinline__ Bits *place_in(Bits *room, const Bits *from) {
+        return kept_in_a_register(room + u32(uintptr_t(from)) % chunk / sizeof(Bits));
+    }
+
+    // To such a place. await_copies() and __syncwarp() must follow.
     template <class Bits>
     __device__ __forceinline__ void start(Bits *to, const Bits *from, int count, bool is_contiguous,
                                           i64 step) const {
@@ -29,33 +34,11 @@ struct piece_copy {
             to[at] = from[at * step];
     }
 
-    // Moves such a piece to the start of its room. For the whole warp, before __syncwarp().
-    template <class Bits>
-    __device__ __forceinline__ void realign(Bits *to, const Bits *from, int count) const {
-        constexpr int width = chunk / sizeof(Bits);
-        const int offset = int(u32(uintptr_t(from)) % chunk / sizeof(Bits));
-        pack<Bits, width> both[2] = {};
-        const auto load_both = [&](int at) {
-            if (at < count)
-                both[0] = both[0].load(to + at), both[1] = both[1].load(to + at + width);
-        };
-        load_both(member * width);
-        OPGEN_NO_UNROLL
-        for (int first = 0; first < count; first += team * width) {
-            const int at = first + member * width;
-            const auto moved = shifted(both, offset);
-            load_both(at + team * width);
-            __syncwarp();
-            if (at < count)
-                moved.store(to + at);
-        }
-    }
-
   private:
     __device__ __forceinline__ void start_chunks(char *to, const char *from, int bytes) const {
         const int offset = int(u32(uintptr_t(from)) % chunk), step = team * chunk;
         int left = offset + bytes - member * chunk;
-        to += member * chunk;
+        to += member * chunk - offset;
         from += member * chunk - offset;
         u32 at = 0;
         OPGEN_NO_UNROLL
@@ -70,17 +53,37 @@ struct piece_copy {
     }
 };
 
-// A pack of such a piece that starts `offset` elements past an aligned one.
-struct shifted_site : whole_site {
-    int offset;
+// A pack of such a piece that may straddle two aligned ones. It starts `head` elements, and some
+// packs, from where the piece does.
+template <class Group> struct shifted_site : whole_site {
+    const Group &origin; // of the piece, in global memory
+    int head;
 
     template <int Width, class Member>
     __device__ __forceinline__ auto load(const Member &at) const {
         using S = typename traits<Member>::stored;
-        if constexpr (sizeof(pack<S, Width>) >= 4)
-            return load_shifted<S, Width>(at.data, offset);
+        if constexpr (Width > 1 && sizeof(pack<S, Width>) >= 4)
+            return load_shifted<S, Width>(at.data,
+                                          misalignment<Width>(moved(member<Member>(origin), head)));
         else
             return gather<S, Width>(at.data, 1, ~0U);
+    }
+};
+
+// The aligned packs among a piece's elements, which leave some at each end.
+template <int Width> struct packs_between {
+    int head, end, count;
+
+    // Of a piece that starts so many elements into a pack.
+    __device__ __forceinline__ packs_between(int misalignment, int count)
+        : head(smaller(-misalignment & (Width - 1), count)),
+          end(count - ((count - head) & (Width - 1))), count(count) {}
+
+    template <class Visit>
+    __device__ __forceinline__ void visit_the_rest(int member, int team, Visit visit) const {
+        OPGEN_NO_UNROLL
+        for (int k = member; Width > 1 && k < head + count - end; k += team)
+            visit(k < head ? k : end - head + k);
     }
 };
 

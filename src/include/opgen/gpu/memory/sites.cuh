@@ -10,7 +10,7 @@ namespace opgen::gpu {
 // A pack that starts `offset` elements into the first of two aligned ones.
 template <class S, int Width>
 __device__ __forceinline__ pack<S, Width> shifted(const pack<S, Width> (&packs)[2], int offset) {
-    constexpr int words = sizeof(pack<S, Width>) / 4;
+    constexpr int size = sizeof(bits_t<S>), words = sizeof(pack<S, Width>) / 4;
     struct both {
         u32 word[2 * words];
     };
@@ -18,17 +18,19 @@ __device__ __forceinline__ pack<S, Width> shifted(const pack<S, Width> (&packs)[
         u32 word[words];
     } wanted;
     both source = bit_cast<both>(packs);
-    const int bytes = offset * int(sizeof(bits_t<S>));
+    const int bytes = offset * size;
     // Registers cannot be indexed, so the words move by each power of two in turn.
     OPGEN_UNROLL
-    for (int step = words / 2; step > 0; step /= 2) {
+    for (int step = words / 2; step > 0 && 4 * step >= size; step /= 2) {
         OPGEN_UNROLL
         for (int at = 0; at < words + step; at++)
             source.word[at] = bytes & 4 * step ? source.word[at + step] : source.word[at];
     }
     OPGEN_UNROLL
     for (int at = 0; at < words; at++)
-        wanted.word[at] = __funnelshift_r(source.word[at], source.word[at + 1], 8 * bytes);
+        wanted.word[at] = size >= 4
+                              ? source.word[at]
+                              : __funnelshift_r(source.word[at], source.word[at + 1], 8 * bytes);
     return bit_cast<pack<S, Width>>(wanted);
 }
 

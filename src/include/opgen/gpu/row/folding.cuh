@@ -1,8 +1,7 @@
 // The passes over a stretch. A thread folds the same positions wherever the row lies in memory.
 #pragma once
 
-#include "halves.cuh"
-#include "stretch.cuh"
+#include "extremes.cuh"
 
 #include <opgen/gpu/team/cluster.cuh>
 
@@ -14,47 +13,57 @@ template <class Op, int Pass> struct stretch_fold {
     const pass_fold<Op, Pass> clauses;
 
     __device__ __forceinline__ pass_state<Op, Pass> of_this_thread() const {
-        const int first = own.member * width, packed = own.count & -width,
-                  step = own.team() * width;
-        pass_state<Op, Pass> acc;
-        if constexpr (is_extreme_of_halves<Op, Pass>)
-            acc = {{extreme_of_halves<Op, Pass, width>(own.tile, first, packed, step)}};
+        if constexpr (array_extreme<Op, Pass>::is_the_pass)
+            return {{array_extreme<Op, Pass>::of(own)}};
         else
-            acc = first < packed ? of_packs(first, packed, step) : clauses.identity();
-        OPGEN_NO_UNROLL
-        for (int e = packed + own.member; width > 1 && e < own.count; e += own.team())
-            acc = clauses.combine(acc, of_one<1>(e));
-        return acc;
+            return in_order();
     }
 
   private:
-    template <int Width> __device__ __forceinline__ auto load(int e) const {
-        return own.template load<Width>(e, whole_site(), own.template any_site<Width>(e));
+    __device__ __forceinline__ pass_state<Op, Pass> in_order() const {
+        const int first = own.member * width, end = own.count & -width, step = own.team() * width;
+        auto acc = clauses.identity();
+        u32 missed = 0;
+        if (first < end && width > 1 && own.work.shape.shifts_to_fold)
+            add_packs(acc, missed, first, end, own.shifted_by(0));
+        else if (first < end)
+            add_packs(acc, missed, first, end, whole_site());
+        OPGEN_NO_UNROLL
+        for (; missed; missed &= missed - 1)
+            acc = clauses.combine(
+                acc, of_one<width>(first + (__ffs(missed) - 1) * step, own.shifted_by(0)));
+        OPGEN_NO_UNROLL
+        for (int e = end + own.member; width > 1 && e < own.count; e += own.team())
+            acc = clauses.combine(acc, of_one<1>(e, whole_site()));
+        return acc;
     }
 
-    template <int Width> __device__ __forceinline__ pass_state<Op, Pass> of_one(int e) const {
-        auto values = load<Width>(e);
+    template <int Width, class Site>
+    __device__ __forceinline__ auto load(int e, const Site &in_tile) const {
+        return own.template load<Width>(e, in_tile, own.template any_site<Width>(e));
+    }
+
+    template <int Width, class Site>
+    __device__ __forceinline__ pass_state<Op, Pass> of_one(int e, const Site &in_tile) const {
+        auto values = load<Width>(e, in_tile);
         return own.template run<Pass>(values, e);
     }
 
-    // They are folded as if `i == k` never held. The few where it might are folded again, last.
-    __device__ __forceinline__ pass_state<Op, Pass> of_packs(int first, int end, int step) const {
-        auto acc = clauses.identity();
-        auto values = load<width>(first);
-        u32 missed = 0, bit = 1;
+    // They are folded as if `i == k` never held. The few where it might get a bit in `missed`.
+    template <class Site>
+    __device__ __forceinline__ void add_packs(pass_state<Op, Pass> &acc, u32 &missed, int first,
+                                              int end, const Site &in_tile) const {
+        auto values = load<width>(first, in_tile);
+        u32 bit = 1;
         OPGEN_NO_UNROLL
         for (int e = first; e < end; bit *= 2) {
             bool has_missed = false;
             const auto of_pack = own.template run<Pass>(values, e, &has_missed);
-            if ((e += step) < end)
-                values = load<width>(e);
+            if ((e += own.team() * width) < end)
+                values = load<width>(e, in_tile);
             missed |= has_missed ? bit : 0;
             acc = has_missed ? acc : clauses.combine(acc, of_pack);
         }
-        OPGEN_NO_UNROLL
-        for (; missed; missed &= missed - 1)
-            acc = clauses.combine(acc, of_one<width>(first + (__ffs(missed) - 1) * step));
-        return acc;
     }
 };
 
@@ -68,7 +77,8 @@ __device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &own,
         const opgen_row_work &shape = own.work.shape;
         if (Pass >= own.round.pass) {
             const stretch_fold<Op, Pass> fold = {own, {shape.n}};
-            const auto acc = others.total(fold.clauses, fold.of_this_thread());
+            constexpr bool for_all = Pass + 1 < passes<Op>::count || stretch<Op>::writes_elements;
+            const auto acc = others.total<for_all>(fold.clauses, fold.of_this_thread());
             if (own.round.states) {
                 if (own.member == 0 && own.part == 0 && own.count > 0)
                     own.round.template states_of<pass_state<Op, Pass>>(

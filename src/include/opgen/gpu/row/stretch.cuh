@@ -17,15 +17,11 @@ template <class Op> struct staged_rows {
     opgen_row_work shape;
     typename groups::arguments origin;
     strides<along> step;
-    bool has_whole_packs; // in all that the last pass finds in global memory
     axes<typename groups::across> kept;
 
     staged_rows(const opgen_plan &plan, const opgen_row_work &shape)
         : shape(shape), origin(decltype(origin)::bind(plan)),
-          step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {
-        constexpr u32 global = traits<typename groups::columns>::arrays | traits<elements>::written;
-        has_whole_packs = (shape.whole & global) == global;
-    }
+          step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {}
 };
 
 // Where each array in global memory is known to be contiguous too.
@@ -43,13 +39,13 @@ template <class Op> struct stretch : row_groups<Op> {
     const int member, seat, item, part, split;
     const int length; // of the stretch, which at the row's end may be empty
     const i64 begin;
-    const elements tile;
-    const totals sums; // in shared memory too
+    const totals sums; // in shared memory
 
     i64 row;
     int count; // of elements; zero if there is no such row
     typename groups::across row_at;
     along at;
+    elements tile; // the copy
     held<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
     row_results<Op> known = {};
 
@@ -58,8 +54,8 @@ template <class Op> struct stretch : row_groups<Op> {
         : work(work), round(round), member(int(threadIdx.x) & (team() - 1)),
           seat(int(threadIdx.x >> work.shape.log_team)), item(seat & (work.shape.teams.items - 1)),
           part(seat >> work.shape.log_items), split(split), length(find_length()),
-          begin(i64(u64(u32(place())) * u32(work.shape.stretch))), tile(in_shared<elements>(0)),
-          sums(in_shared<totals>(traits<elements>::bytes_read)) {}
+          begin(i64(u64(u32(place())) * u32(work.shape.stretch))),
+          sums(pinned(in_shared<totals>(traits<elements>::bytes_read))) {}
 
     __device__ __forceinline__ int team() const { return work.shape.teams.team; }
 
@@ -68,6 +64,7 @@ template <class Op> struct stretch : row_groups<Op> {
 
     __device__ __forceinline__ void stage(u32 group) {
         find_row(group);
+        tile = placed(in_shared<elements>(0));
         start_copies(tile);
         fixed.load(whole_site(),
                    joined(row_at, part_of<typename groups::constants>::in(work.origin)));
@@ -75,12 +72,12 @@ template <class Op> struct stretch : row_groups<Op> {
             known = round.results_of<Op>(row);
         await_copies();
         __syncwarp();
-        if (group < work.shape.prefetching && member == 0)
+        if (group < work.shape.prefetching && lane_id() == 0)
             prefetch(part_of<elements>::in(at));
-        if (work.shape.unaligned) {
-            realign(tile);
-            __syncwarp();
-        }
+    }
+
+    __device__ __forceinline__ shifted_site<along> shifted_by(int head) const {
+        return {{}, at, head};
     }
 
     // Whatever the strides and addresses in global memory.
@@ -127,15 +124,21 @@ template <class Op> struct stretch : row_groups<Op> {
 
     template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before) const {
         char *start = shared_memory() + work.shape.tile_start + bytes_before * work.shape.room;
-        return pinned(
-            moved(laid_out(types<Group>(), start, work.shape.room), seat * work.shape.pitch));
+        return moved(laid_out(types<Group>(), start, work.shape.room), seat * work.shape.pitch);
     }
 
     template <class... Member>
     static __device__ __forceinline__ group<Member...>
     pinned([[maybe_unused]] const group<Member...> &at) {
-        return {Member{traits<Member>::is_read ? kept_in_a_register(opgen::member<Member>(at).data)
-                                               : nullptr}...};
+        return {Member{kept_in_a_register(opgen::member<Member>(at).data)}...};
+    }
+
+    template <class... Member>
+    __device__ __forceinline__ elements placed(const group<Member...> &room) const {
+        return {Member{traits<Member>::is_read
+                           ? piece_copy::place_in(opgen::member<Member>(room).data,
+                                                  opgen::member<Member>(at).data)
+                           : nullptr}...};
     }
 
     // Left to itself, nvcc adds the stretch's offset to these again for every pack.
@@ -174,24 +177,14 @@ template <class Op> struct stretch : row_groups<Op> {
          ...);
     }
 
-    // What a later block will want arrives while this one computes.
+    // What a later warp will want arrives while this one computes.
     template <class... Member>
     __device__ __forceinline__ void prefetch(const group<Member...> &own) const {
         ((is_among<Member>(work.shape.contiguous)
               ? prefetch_bytes(opgen::member<Member>(own).data +
                                    work.shape.ahead *
                                        work.kept.axis[0].stride.template of<Member>(),
-                               count * traits<Member>::size)
-              : void()),
-         ...);
-    }
-
-    template <class... Member>
-    __device__ __forceinline__ void realign(const group<Member...> &to) const {
-        const piece_copy copy = {member, team()};
-        ((is_among<Member>(work.shape.unaligned)
-              ? copy.realign(opgen::member<Member>(to).data, opgen::member<Member>(at).data,
-                             work.shape.stretch)
+                               (count * warp_size >> work.shape.log_team) * traits<Member>::size)
               : void()),
          ...);
     }

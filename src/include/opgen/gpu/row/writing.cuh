@@ -49,43 +49,41 @@ template <class Op> struct stretch_writer {
         values.add_to(moved(own.sums, e), false);
     }
 
-    // Nothing is folded here, so packs can start where the first output's do.
+    // Nothing is folded here, so packs can start where the first output's do. The first member may
+    // start a pack early, so that each round of stores fills its sectors, and repeat its neighbour.
     __device__ __forceinline__ void write_elements() const {
-        const int late = groups::has_sums ? 0 : -leading_misalignment<width>(own.at) & (width - 1);
-        const int head = smaller(late, own.count), tail = (own.count - head) & (width - 1);
-        const int first = head + own.member * width, end = own.count - tail;
-        if (!own.work.has_whole_packs)
-            write_any_packs(first, end, head);
-        else if (first < end)
-            write_whole_packs(first, end);
-        OPGEN_NO_UNROLL
-        for (int k = own.member; width > 1 && k < head + tail; k += own.team()) {
-            const int e = k < head ? k : end - head + k;
+        const int late = groups::has_sums ? 0 : leading_misalignment<2 * width>(own.at);
+        const packs_between<width> packs(late, own.count);
+        const int first = packs.head + own.member * width - ((late + packs.head) & width);
+        if (::max(first, packs.head) < packs.end && own.work.shape.writes_whole_packs)
+            write_whole_packs(first, packs);
+        else if (::max(first, packs.head) < packs.end)
+            write_any_packs(first, packs);
+        packs.visit_the_rest(own.member, own.team(), [&](int e) {
             store(outputs_at<1>(e, whole_site(), whole_site()), e, whole_site());
-        }
+        });
     }
 
-    // The first member may start by standing idle, so that each round of stores fills its sectors.
-    __device__ __forceinline__ void write_any_packs(int first, int end, int head) const {
-        const int early = leading_misalignment<2 * width>(moved(own.at, head)) & width;
+    __device__ __forceinline__ void write_any_packs(int next,
+                                                    const packs_between<width> &packs) const {
         OPGEN_NO_UNROLL
-        for (int e = first - early; e < end; e += own.team() * width)
-            if (e >= head)
-                store(outputs_at<width>(e, shifted_site{{}, head}, own.any_site(e)), e,
-                      own.any_site(e));
+        for (int e = ::max(next, packs.head); e < packs.end; e = next += own.team() * width)
+            store(outputs_at<width>(e, own.shifted_by(packs.head), own.any_site(e)), e,
+                  own.any_site(e));
     }
 
-    __device__ __forceinline__ void write_whole_packs(int next, int end) const {
-        auto ahead = own.template load<width>(next, whole_site(), contiguous_site());
+    __device__ __forceinline__ void write_whole_packs(int next,
+                                                      const packs_between<width> &packs) const {
+        int e = ::max(next, packs.head);
+        auto ahead = own.template load<width>(e, whole_site(), contiguous_site());
         OPGEN_NO_UNROLL
-        while (next < end) {
-            const int e = next;
+        do {
             auto values = ahead;
             own.template run<groups::last_pass>(values, e);
-            if ((next += own.team() * width) < end)
+            if ((next += own.team() * width) < packs.end)
                 ahead = own.template load<width>(next, whole_site(), contiguous_site());
             store(values, e, contiguous_site());
-        }
+        } while ((e = next) < packs.end);
     }
 
     template <class... Total>

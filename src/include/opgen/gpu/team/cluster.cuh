@@ -42,16 +42,21 @@ class meeting {
 #endif
     }
 
-    // The whole block must call this, and the whole cluster.
-    template <class Fold, class State>
+    // The whole block must call this, and the whole cluster. Unless it is `ForAll`, only the first
+    // block gets the total, and the others need not wait for it.
+    template <bool ForAll, class Fold, class State>
     __device__ __forceinline__ State total(const Fold &fold, State own) {
         own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size)
                                       : over_lanes<1>(fold, own, plan.lanes);
         if (plan.warps.count > 1)
             own = over_posts(fold, post_locally(own), plan.warps);
 #if OPGEN_ARCH >= 900
-        if (plan.blocks.count > 1)
-            own = over_posts(fold, post_remotely(own), plan.blocks);
+        if (plan.blocks.count > 1) {
+            const int readers = ForAll ? plan.blocks.count : 1;
+            post_remotely(own, readers);
+            if (ForAll || block == 0)
+                own = over_posts(fold, await_posts<State>(), plan.blocks);
+        }
 #endif
         turns++;
         return own;
@@ -106,15 +111,18 @@ class meeting {
     }
 
     template <class State>
-    __device__ __forceinline__ const padded<State> *post_remotely(const State &own) const {
-        const padded<State> *posted = room_in<State>(plan.blocks);
+    __device__ __forceinline__ void post_remotely(const State &own, int readers) const {
+        if (part == 0 && lane_id() < readers)
+            barriers()[turns % 2].send(lane_id(), room_in<State>(plan.blocks) + block,
+                                       words<State>::of(own).word);
+    }
+
+    template <class State> __device__ __forceinline__ const padded<State> *await_posts() const {
         barrier &arrivals = barriers()[turns % 2];
         if (threadIdx.x == 0)
-            arrivals.arrive_expecting(plan.rows * plan.blocks.count * sizeof *posted);
-        if (part == 0 && lane_id() < plan.blocks.count)
-            arrivals.send(lane_id(), posted + block, words<State>::of(own).word);
+            arrivals.arrive_expecting(plan.rows * plan.blocks.count * sizeof(padded<State>));
         arrivals.await(turns / 2);
-        return posted;
+        return room_in<State>(plan.blocks);
     }
 };
 
