@@ -1,6 +1,7 @@
 m4_divert(-1)
 TEMPLATE(`operator/axes')
 TEMPLATE(`operator/functions')
+TEMPLATE(`operator/gradient')
 TEMPLATE(`kinds/fold')
 EACH(KINDS, `TEMPLATE(kinds/KIND)')
 m4_divert(0)m4_dnl

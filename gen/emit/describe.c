@@ -4,6 +4,7 @@
 #include "describe_headers.h"
 #include "describe_instances.h"
 #include "describe_interface.h"
+#include "describe_primal.h"
 #include "files.h"
 #include "model/headers.h"
 #include "model/kind.h"
@@ -75,6 +76,7 @@ static void describe_entries(Record *record, const Operator *op) {
         if (entry->axes.count > 0)
             describe_cases(&member, "CASES", entry->instances);
         entry->kind->describe_entry(&member, entry);
+        describe_primal(&member, entry);
         if (entry->functor)
             describe_functor(&member, entry);
         add_record(&entries, member);
@@ -167,6 +169,7 @@ void describe_library(const Library *library, Definitions *definitions) {
     describe_outputs(&root, shared_outputs(library), (Instances){0});
     describe_kinds(&root, library);
     describe_headers(&root, library);
+    describe_duals(&root, library);
     set_strings(&root, "SORTED_NAMES", "NAME", sorted_names(library));
     RecordList operators = set_list(&root, "OPERATORS");
     FOR_EACH (op, library->operators)

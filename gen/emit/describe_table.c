@@ -77,13 +77,18 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));
     set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
-    bool uses_position = false, is_ordered = false, uses_row_index = false;
+    bool uses_position = false, is_ordered = false, uses_row_index = false, uses_count = false;
     FOR_EACH (entry, op->entries) {
         uses_position |= needs_implicit(entry, "i") || entry->folds_by_position;
         is_ordered |= has_clause(entry, CLAUSE_ORDERED) || entry->folds_in_order;
         uses_row_index |= entry->uses_row_index;
+        uses_count |= needs_implicit(entry, "n");
     }
     set_flag(record, "USES_POSITION", uses_position);
     set_flag(record, "IS_ORDERED", is_ordered);
     set_flag(record, "USES_ROW_INDEX", uses_row_index);
+    set_flag(record, "USES_COUNT", uses_count);
+    set_flag(record, "HAS_BACKWARD", op->backward);
+    if (op->backward)
+        set_text(record, "BACKWARD", op->backward);
 }

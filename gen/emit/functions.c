@@ -14,7 +14,7 @@ typedef struct {
     const char *name, *role;
     const Type *type; // NULL if it is no argument
     int index;
-    bool is_written;
+    bool is_written, is_wanted;
 } Member;
 
 typedef LIST(Member) Members;
@@ -25,8 +25,8 @@ static void add_members(Members *members, const Entry *entry, const Group *group
         int index = (int)(argument - entry->arguments.items);
         if (group->roles & ONLY(argument->role) &&
             (!group->extent || group->extent == argument->extent))
-            PUSH(*members,
-                 ((Member){argument->name, role->name, argument->type, index, role->is_written}));
+            PUSH(*members, ((Member){argument->name, role->name, argument->type, index,
+                                     role->is_written, argument->is_wanted}));
     }
     if (group->has_position && needs_implicit(entry, "i"))
         PUSH(*members, ((Member){.name = "i", .role = "position"}));
@@ -73,6 +73,15 @@ static Members parameters_of(const Entry *entry, Function function) {
     return parameters;
 }
 
+static void describe_type(Record *record, const Entry *entry, const Member *parameter) {
+    bool has_slopes = parameter->is_wanted || parameter->is_written;
+    set_text(record, "COMPUTED",
+             has_slopes ? type_in_code(entry, parameter->type) : computed_type(parameter->type));
+    if (parameter->is_wanted)
+        set_text(record, "DIRECTION",
+                 format("%d", direction_of(entry, &entry->arguments.items[parameter->index])));
+}
+
 static void describe_parameters(Record *record, const Entry *entry, Function function) {
     Members parameters = parameters_of(entry, function);
     RecordList list = set_list(record, "PARAMETERS");
@@ -82,13 +91,15 @@ static void describe_parameters(Record *record, const Entry *entry, Function fun
         set_text(&own, "PARAMETER", is_hidden ? "" : parameter->name);
         set_flag(&own, "IS_UNUSED", !is_hidden && !uses_outer_name(function.code, parameter->name));
         set_flag(&own, "IS_WRITTEN", parameter->is_written);
+        set_flag(&own, "IS_WANTED", parameter->is_wanted);
         if (parameter->type)
-            set_text(&own, "COMPUTED", computed_type(parameter->type));
+            describe_type(&own, entry, parameter);
         add_record(&list, own);
     }
 }
 
 static Code respelt(const Entry *entry, Span code) {
+    code = entry->is_primal ? with_plain_traits(entry, code) : code;
     return code_of(narrows_literals(entry) ? with_narrow_literals(code) : code);
 }
 

@@ -45,17 +45,21 @@ Span with_narrow_literals(Span code) {
     return (Span){tokens, end};
 }
 
-static bool may_be_narrow(const Entry *entry, const Argument *output) {
-    FOR_EACH (instance, entry->instances)
-        if (bound(output->type, *instance)->class == OPGEN_CLASS_NARROW)
+static bool is_assigned_by_proxy(const Entry *entry, const Argument *output) {
+    FOR_EACH (instance, entry->instances) {
+        opgen_class class = bound(output->type, *instance)->class;
+        if (entry->is_primal ? !opgen_is_real(class) : class == OPGEN_CLASS_NARROW)
             return true;
+    }
     return false;
 }
 
 const char *assigned_name(const Entry *entry, const Argument *output) {
-    return may_be_narrow(entry, output)
-               ? format("opgen::rounding<%s>(%s)", stored_type(output->type), output->name)
-               : output->name;
+    if (!is_assigned_by_proxy(entry, output))
+        return output->name;
+    return entry->is_primal
+               ? format("opgen::duals::assigned(%s)", output->name)
+               : format("opgen::rounding<%s>(%s)", stored_type(output->type), output->name);
 }
 
 // `name =` or `name +=`, but not the capture of a lambda, `[name = ...]`.
@@ -71,12 +75,35 @@ static bool is_assigned(Span code, const Token *name) {
 Span with_rounded_outputs(const Entry *entry, Span code) {
     Token *tokens = copy_of(code);
     FOR_EACH (output, entry->arguments) {
-        if (!role_info[output->role].is_written || !may_be_narrow(entry, output))
+        if (!role_info[output->role].is_written || !is_assigned_by_proxy(entry, output))
             continue;
         for (const Token *use = code.begin;
              (use = next_outer_use(code, use, output->name)) < code.end; use++)
             if (is_assigned(code, use))
                 tokens[use - code.begin].text = assigned_name(entry, output);
     }
+    return (Span){tokens, tokens + length_of(code)};
+}
+
+const char *type_in_code(const Entry *entry, const Type *type) {
+    return entry->is_primal && opgen_is_real(type->class) ? "opgen_dual" : computed_type(type);
+}
+
+// The end of the brackets that follow `sizeof` or a trait's name, or else the token itself.
+static const Token *end_of_question(Span code, const Token *word) {
+    if (is(word, "sizeof"))
+        return word + 1 < code.end ? skip_group(word + 1) : word;
+    return starts_with(word->text, "is_") && is(word + 1, "<") ? skip_angled(code, word + 1) : word;
+}
+
+Span with_plain_traits(const Entry *primal, Span code) {
+    Token *tokens = copy_of(code);
+    for (const Token *word = code.begin; word < code.end; word++)
+        for (const Token *token = word, *end = end_of_question(code, word); token < end; token++) {
+            const Axis *axis = is(token, "T") ? &t_axis : find_axis(primal->axes, token->text);
+            if (axis && !has_values(axis))
+                tokens[token - code.begin].text =
+                    format("opgen::compute_t<%s>", stored_type(axis->type));
+        }
     return (Span){tokens, tokens + length_of(code)};
 }

@@ -1,4 +1,4 @@
-// The two changes that opgen makes to the user's code, both for the sake of its numbers.
+// The changes that opgen makes to the user's code, all for the sake of its numbers.
 #pragma once
 
 #include "model/entry.h"
@@ -10,3 +10,9 @@ Span with_narrow_literals(Span code);
 // The text that stands for an output where it is assigned, so that it is rounded only once.
 const char *assigned_name(const Entry *entry, const Argument *output);
 Span with_rounded_outputs(const Entry *entry, Span code);
+
+// Of an array's element or a field: in a primal, a floating-point one is a dual.
+const char *type_in_code(const Entry *entry, const Type *type);
+
+// In a primal, sizeof(T) and std::is_same_v<T, float> must mean what they do in the forward.
+Span with_plain_traits(const Entry *primal, Span code);

@@ -105,12 +105,21 @@ bool check_fold(Entry *entry) {
            check_store(entry);
 }
 
+bool require_builtin(const Entry *backward, const char *builtins, const char *spelt) {
+    const Entry *forward = backward->primal;
+    return (forward->builtin && is_one_of(forward->builtin, builtins)) ||
+           error_at(backward->place,
+                    "the gradient of a %s is derived only where it combines by %s, unlike at %s; "
+                    "write its backward by hand",
+                    kind_name(forward), spelt, spelt_place(forward->place));
+}
+
 static void describe_fields(Record *record, const Entry *entry) {
     RecordList fields = set_list(record, "FIELDS");
     FOR_EACH (field, entry->fields) {
         Record member = new_record(&fields);
         set_text(&member, "FIELD", field->name);
-        set_text(&member, "COMPUTED", computed_type(field->type));
+        set_text(&member, "COMPUTED", type_in_code(entry, field->type));
         set_flag(&member, "IS_FIRST", fields.count == 0);
         set_code(&member, entry, field->identity);
         add_record(&fields, member);

@@ -14,6 +14,9 @@ bool check_combine(Entry *entry, bool needs_identity);
 bool check_load(const Entry *entry);
 bool check_fold(Entry *entry);
 
+// That a backward can be derived, which takes one of these combines. Reports its own error.
+bool require_builtin(const Entry *backward, const char *builtins, const char *spelt);
+
 // The state, `load` and `combine`.
 void describe_state(Record *record, const Entry *entry);
 

@@ -20,7 +20,13 @@ static bool check(Entry *entry) {
 
 static void describe(Record *record, const Entry *entry) {
     describe_groups(record, entry, (Groups){{&all_arguments}});
-    describe_statements(record, entry, (Function){"BODY", entry->body, "", {{&all_arguments}}});
+    describe_statements(record, entry, (Function){"BODY", own_body(entry), "", {{&all_arguments}}});
+}
+
+static bool derive(Entry *backward, const struct HeaderWords *taken) {
+    (void)taken;
+    backward->kind = &map_kind;
+    return true;
 }
 
 const Kind map_kind = {
@@ -28,5 +34,6 @@ const Kind map_kind = {
     .roles = READ_ROLES | ONLY(ROLE_OUT) | CONSTANT_ROLES,
     .suffixes = "hpp cu cpp",
     .check = check,
+    .derive = derive,
     .describe_entry = describe,
 };

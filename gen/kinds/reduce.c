@@ -1,5 +1,6 @@
 // REDUCE: a result for each row.
 #include "fold.h"
+#include "row/parts.h"
 
 static bool check(Entry *entry) {
     return require_count(entry, ROLE_IN, false) && check_fold(entry);
@@ -10,11 +11,25 @@ static void describe(Record *record, const Entry *entry) {
     describe_fold(record, entry, (Groups){{&outputs, &constants}});
 }
 
+// Its backward is that of a ROW with one collective. A plain sum needs not even that.
+static bool derive(Entry *backward, const HeaderWords *taken) {
+    const Entry *primal = backward->primal;
+    if (!require_builtin(backward, "add min max", "add, min or max"))
+        return false;
+    bool adds = equal(primal->builtin, "add");
+    if (!adds || has_clause(primal, CLAUSE_STORE))
+        PUSH(backward->collectives,
+             ((Collective){.way = adds ? "row_sum" : format("row_%s", primal->builtin)}));
+    backward->kind = &row_kind;
+    return reverse_row(backward, taken);
+}
+
 const Kind reduce_kind = {
     .row = &opgen_kinds[OPGEN_REDUCE],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_OUT) | CONSTANT_ROLES,
     .clauses = FOLD_CLAUSES | ONLY(CLAUSE_ORDERED),
     .suffixes = "hpp cu cpp",
     .check = check,
+    .derive = derive,
     .describe_entry = describe,
 };

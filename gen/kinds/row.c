@@ -39,12 +39,24 @@ static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) 
     return check_row_outputs(entry, steps);
 }
 
+static bool derive(Entry *backward, const HeaderWords *taken) {
+    const Entry *primal = backward->primal;
+    backward->kind = primal->kind;
+    backward->folds_by_position = primal->folds_by_position;
+    backward->folds_in_order = primal->folds_in_order;
+    backward->uses_row_index = primal->uses_row_index;
+    FOR_EACH (collective, primal->collectives)
+        PUSH(backward->collectives, *collective);
+    return check(backward) && reverse_row(backward, taken);
+}
+
 const Kind row_kind = {
     .row = &opgen_kinds[OPGEN_ROW],
     .roles = READ_ROLES | ONLY(ROLE_OUT) | CONSTANT_ROLES,
     .suffixes = "hpp cu cpp",
     .check = check,
     .link = link_to_list,
+    .derive = derive,
     .describe_entry = describe_row_entry,
     .describe_operator = describe_row_operator,
 };

@@ -3,6 +3,9 @@
 
 #include "model/kind.h"
 
+// The kinds that the backward of another may have.
+extern const Kind map_kind, row_kind;
+
 bool require_clause(const Entry *entry, Clause clause, const char *reason);
 bool require_count(const Entry *entry, Role role, bool exactly_one);
 

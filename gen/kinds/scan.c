@@ -1,16 +1,37 @@
 // SCAN: a result for each element, whose `store` sees that element too.
+#include "base/diagnostic.h"
 #include "fold.h"
 
 static void describe(Record *record, const Entry *entry) {
-    set_flag(record, "IS_EXCLUSIVE", has_clause(entry, CLAUSE_EXCLUSIVE));
+    const Entry *listed = entry->primal ? entry->primal : entry;
+    set_flag(record, "IS_EXCLUSIVE", has_clause(listed, CLAUSE_EXCLUSIVE));
+    set_flag(record, "IS_REVERSE", has_clause(listed, CLAUSE_REVERSE) != (listed != entry));
     describe_fold(record, entry, (Groups){{&inputs, &outputs, &constants}});
+}
+
+// Its backward adds up the output's gradient in the other direction.
+static bool derive(Entry *backward, const struct HeaderWords *taken) {
+    (void)taken;
+    const Entry *primal = backward->primal;
+    if (!require_builtin(backward, "add", "add"))
+        return false;
+    if (has_clause(primal, CLAUSE_STORE))
+        return error_at(backward->place,
+                        "the gradient of a SCAN's store cannot be derived, since one scan cannot "
+                        "run both ways; move the store of '%s' to a MAP",
+                        primal->name);
+    backward->kind = primal->kind;
+    backward->builtin = primal->builtin;
+    PUSH(backward->fields, ((Field){"opgen_value", primal->fields.items->type, {0}}));
+    return true;
 }
 
 const Kind scan_kind = {
     .row = &opgen_kinds[OPGEN_SCAN],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_OUT) | CONSTANT_ROLES,
-    .clauses = FOLD_CLAUSES | ONLY(CLAUSE_EXCLUSIVE),
+    .clauses = FOLD_CLAUSES | ONLY(CLAUSE_EXCLUSIVE) | ONLY(CLAUSE_REVERSE),
     .suffixes = "hpp cu cpp",
     .check = check_fold,
+    .derive = derive,
     .describe_entry = describe,
 };

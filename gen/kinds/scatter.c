@@ -46,11 +46,16 @@ static void describe(Record *record, const Entry *entry) {
     set_strings(record, "CONSTANTS", "VALUE", passed_constants(entry));
 }
 
+static bool derive(Entry *backward, const struct HeaderWords *taken) {
+    return map_kind.derive(backward, taken);
+}
+
 const Kind scatter_kind = {
     .row = &opgen_kinds[OPGEN_SCATTER],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_TARGET) | CONSTANT_ROLES,
     .clauses = ONLY(CLAUSE_AT) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE),
     .suffixes = "hpp cu cpp",
     .check = check,
+    .derive = derive,
     .describe_entry = describe,
 };

@@ -63,6 +63,20 @@ int count_value_axes(const Entry *entry) {
     return count;
 }
 
+Span own_body(const Entry *entry) {
+    return entry->primal ? (Span){0} : entry->body;
+}
+
+int direction_of(const Entry *primal, const Argument *wanted) {
+    int count = 0;
+    FOR_EACH (argument, primal->arguments) {
+        if (argument == wanted)
+            break;
+        count += argument->is_wanted;
+    }
+    return count;
+}
+
 Arguments passed_arguments(const Entry *entry) {
     Arguments all = arguments_with(entry, ~ONLY(ROLE_STREAM));
     FOR_EACH (axis, entry->axes)

@@ -51,6 +51,7 @@ typedef struct {
     const Type *type;
     Span spelt_type;       // of an opaque one
     const Value *fallback; // a scalar's default, or NULL
+    bool is_wanted;        // by a GRADIENT
 } Argument;
 
 typedef LIST(Argument) Arguments;
@@ -85,10 +86,16 @@ typedef struct {
 
 // A call such as row_sum(x), by which a body folds its row.
 typedef struct {
-    Span call;
+    const char *way;                  // such as row_sum
+    Span call;                        // {0} if opgen has added it
     int pass;                         // over the row: it needs the results of earlier ones alone
     const struct Operator *reduction; // of a row_fold
 } Collective;
+
+// A sum over the row that a gradient needs. kernel/gradient/tape.hpp has the meaning.
+typedef struct {
+    int of, direction;
+} RowSlope;
 
 typedef struct Entry {
     const struct Kind *kind; // NULL for INSTANCES, which makes no operator
@@ -117,6 +124,12 @@ typedef struct Entry {
 
     // An entry that opgen has made stands for one of the list's, crossed with another.
     const struct Entry *origin, *partner;
+
+    // One that a GRADIENT has derived runs this copy of the forward entry, with duals for numbers.
+    const struct Entry *primal;
+    bool is_primal;
+    LIST(RowSlope) row_slopes; // its last collectives
+    bool has_ties;             // among which the gradient of an extreme is shared
 } Entry;
 
 typedef LIST(Entry) Entries;
@@ -127,6 +140,10 @@ Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
 int count_value_axes(const Entry *entry);
+Span own_body(const Entry *entry); // {0} for one that is derived
+
+// Among the slopes of a primal, that of a wanted argument; or with NULL, how many those are.
+int direction_of(const Entry *primal, const Argument *wanted);
 
 // What a caller passes: the arguments but a stream, and then a scalar for each value axis.
 Arguments passed_arguments(const Entry *entry);

@@ -26,6 +26,8 @@ typedef struct Kind {
     bool (*uses_axis)(const Entry *entry, const Axis *axis); // other than by naming it
     // Checks and completes what depends on the rest of the list.
     bool (*link)(Entry *entry, Operators all, const struct HeaderWords *taken);
+    // Gives a kind, and all that it needs, to the backward of one of its own entries.
+    bool (*derive)(Entry *backward, const struct HeaderWords *taken);
     void (*warn)(const Entry *entry, Operators all);
     void (*describe_operator)(struct Record *record, const Operator *op);
     void (*describe_call)(struct Record *record, struct TypedCall *call);

@@ -10,3 +10,15 @@ const Entry *entry_for(const Operator *op, Instance instance) {
             return entry;
     return NULL;
 }
+
+bool may_be_real(const Operator *op, int argument) {
+    FOR_EACH (entry, op->entries)
+        FOR_EACH (instance, entry->instances)
+            if (opgen_is_real(bound(entry->arguments.items[argument].type, *instance)->class))
+                return true;
+    return false;
+}
+
+const char *gradient_name(const char *name) {
+    return format("grad_%s", name);
+}

@@ -10,12 +10,19 @@ typedef struct Operator {
     const char *cpp_name;
     Instances instances;
     Entries entries;
+    const char *backward; // the operator that gives its gradient, or NULL
 } Operator;
 
 typedef LIST(Operator) Operators;
 
 const Entry *first_entry(const Operator *op);
 const Entry *entry_for(const Operator *op, Instance instance);
+
+// Whether the argument in that place has a floating-point type in some instance.
+bool may_be_real(const Operator *op, int argument);
+
+// As in grad_x.
+const char *gradient_name(const char *name);
 
 // A header that the list names, or one that those include from beside them or from a -I folder.
 typedef struct {

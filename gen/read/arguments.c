@@ -106,13 +106,13 @@ static bool read_default(Span words, Argument *argument, const Entry *entry) {
     *value = (Value){.words = words, .key = joined(words, " ")};
     value->is_number = is_constant(words, &value->number);
     argument->fallback = value;
-    bool may_be_real = false;
+    bool takes_reals = false;
     Types types = types_of(argument->type, entry->instances);
     FOR_EACH (type, types)
-        may_be_real |= opgen_is_real((*type)->class);
-    return value->is_number || (may_be_real && is_arithmetic(words)) ||
+        takes_reals |= opgen_is_real((*type)->class);
+    return value->is_number || (takes_reals && is_arithmetic(words)) ||
            error_at(argument->place, "the default of '%s' must be %s", argument->name,
-                    may_be_real ? "a number" : "an integer");
+                    takes_reals ? "a number" : "an integer");
 }
 
 static bool add_argument(Span whole, Entry *entry) {

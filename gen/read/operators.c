@@ -168,6 +168,12 @@ static bool check_instances(Operators operators, int *count) {
     return true;
 }
 
+static void check_all_instances(const Library *library) {
+    int count = 0;
+    if (check_instances(library->operators, &count))
+        check_instances(library->templates, &count);
+}
+
 void make_operators(Entries entries, Library *library) {
     if (!check_counts(entries))
         return;
@@ -179,7 +185,15 @@ void make_operators(Entries entries, Library *library) {
     FOR_EACH (op, listed)
         if (is_crossed(first_entry(op)) && !add_operators(made, crossed(op, listed), &owners))
             break;
-    int count = 0;
-    if (check_instances(*made, &count))
-        check_instances(library->templates, &count);
+    check_all_instances(library);
+}
+
+void add_derived_operators(Entries entries, Library *library) {
+    Operators made = {0}, derived = group_by_name(entries); // a row_fold points into the old list
+    Map owners = {0};
+    FOR_EACH (op, library->templates)
+        claim_names(&owners, op);
+    if (add_operators(&made, library->operators, &owners) && add_operators(&made, derived, &owners))
+        library->operators = made;
+    check_all_instances(library);
 }

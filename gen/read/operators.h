@@ -6,3 +6,6 @@
 // Groups entries by name, crosses those that take a functor, and sets the library's operators and
 // templates.
 void make_operators(Entries entries, Library *library);
+
+// Adds the operators of entries that opgen has derived from those.
+void add_derived_operators(Entries entries, Library *library);

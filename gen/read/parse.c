@@ -9,7 +9,7 @@
 #include "model/names.h"
 #include "text/code.h"
 
-#define OTHER_KEYWORDS "INCLUDE INSTANCES"
+#define OTHER_KEYWORDS "INCLUDE INSTANCES GRADIENT"
 
 static bool is_keyword(const Token *token) {
     return token->kind == TOKEN_WORD &&
@@ -131,6 +131,36 @@ static void include_entry(const Token *keyword, Span contents, Syntax *syntax) {
         PUSH(syntax->headers, header);
 }
 
+static bool is_a_word(Span span) {
+    return length_of(span) == 1 && span.begin->kind == TOKEN_WORD;
+}
+
+static bool read_way(Span field, Gradient *gradient) {
+    if (is_a_word(field)) {
+        gradient->by_hand = field.begin;
+        return true;
+    }
+    if (!is_call(field) || !is(field.begin, "wrt"))
+        return false;
+    gradient->wanted = split_list(inside((Span){field.begin + 1, field.end}));
+    FOR_EACH (name, gradient->wanted)
+        if (!is_a_word(*name))
+            return false;
+    return gradient->wanted.count > 0;
+}
+
+static void gradient_entry(const Token *keyword, Span contents, Syntax *syntax) {
+    Spans fields = split_list(contents);
+    Gradient gradient = {.place = keyword->place, .name = contents.begin};
+    if (fields.count == 0 || fields.count > 2 || !is_a_word(fields.items[0]) ||
+        (fields.count == 2 && !read_way(fields.items[1], &gradient)))
+        error_at(
+            keyword->place,
+            "expected GRADIENT(name), GRADIENT(name, wrt(inputs)) or GRADIENT(name, backward)");
+    else
+        PUSH(syntax->gradients, gradient);
+}
+
 static const Token *next_entry(const Token *token) {
     while (token->kind != TOKEN_END && !starts_entry(token))
         token++;
@@ -146,6 +176,8 @@ static const Token *entry(const Token *keyword, Syntax *syntax) {
         include_entry(keyword, contents, syntax);
     else if (is(keyword, "INSTANCES"))
         instances_entry(keyword, contents, syntax);
+    else if (is(keyword, "GRADIENT"))
+        gradient_entry(keyword, contents, syntax);
     else
         operator_entry(keyword, contents, syntax);
     return end;

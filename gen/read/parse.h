@@ -3,8 +3,18 @@
 
 #include "model/entry.h"
 
+// GRADIENT(name), with `wrt(...)` or the name of an operator that is written by hand.
+typedef struct {
+    Place place;
+    const Token *name, *by_hand;
+    Spans wanted; // none stands for all
+} Gradient;
+
+typedef LIST(Gradient) Gradients;
+
 typedef struct {
     Entries entries;
+    Gradients gradients;
     Headers headers;
 } Syntax;
 

@@ -1,6 +1,7 @@
 #include "read.h"
 
 #include "base/diagnostic.h"
+#include "gradients.h"
 #include "model/headers.h"
 #include "model/kind.h"
 #include "model/units.h"
@@ -61,7 +62,10 @@ Library read_library(Preprocessed text, Library library) {
     FOR_EACH (header, read)
         push_if_new(&library.inputs, header->file);
     make_operators(syntax.entries, &library);
-    link_entries(library.operators, words_of_headers(read));
+    HeaderWords taken = words_of_headers(read);
+    link_entries(library.operators, taken);
+    if (error_count() == earlier_errors)
+        add_gradients(syntax.gradients, &taken, &library);
     if (error_count() > earlier_errors)
         return library;
     library.units = make_units(&library);

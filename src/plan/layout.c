@@ -1,6 +1,8 @@
 // Puts a call's axes in the order that walks memory fastest, and merges those that it can.
 #include "planner.h"
 
+#include <string.h>
+
 // The columns of opgen_axes.stride that are in use. Earlier ones have more say in the order.
 typedef struct {
     int at[OPGEN_POSITION + 1];
@@ -212,4 +214,17 @@ const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) 
         if (has_extent(plan->op, arg, OPGEN_EXTENT_ROW))
             room->folded.stride[0][arg] = 0;
     return room;
+}
+
+opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher) {
+    Planned reversed;
+    reversed.plan = *plan;
+    memcpy(reversed.operands, plan->operands, plan->op->arg_count * sizeof *plan->operands);
+    if (opgen_layout_of(plan, &reversed.layout) != &reversed.layout)
+        reversed.layout = *plan->layout;
+    reversed.plan.operands = reversed.operands;
+    reversed.plan.layout = &reversed.layout;
+    Columns columns = columns_of(plan->op);
+    reverse_axis(&reversed, &columns, &reversed.layout.folded, 0);
+    return launcher(&reversed.plan);
 }

@@ -1,5 +1,11 @@
 PART(`members', `FUNCTION(BODY, `void', `body', `AT()CODE;')')
 
+PART(`derived', `FUNCTION(BODY, `void', `body', `ELEMENT_GRADIENTS')')
+
+PART(`replay', `            opgen_forward::opgen_body(PASSED(BODY));
+            return typename opgen_dual::slopes_t()EACH(RESULTS, `IF(HAS_GRADIENT, ` + opgen_out_`'ARGUMENT.rise * GRADIENT')');
+')
+
 PART(`functor', `CASE(RETURNS, `several', `
     struct opgen_outputs {
 EACH(OUTPUTS, `        STORED ARGUMENT;

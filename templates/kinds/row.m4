@@ -1,9 +1,10 @@
 PART(`includes', `EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
 ')')
 
-PART(`members', `    using opgen_collectives = opgen::types<EACH(COLLECTIVES, `
+m4_dnl ROW_BODY(short length, text)
+m4_define(`ROW_BODY', `    using opgen_collectives = opgen::types<EACH(COLLECTIVES, `
         opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')>;
-    static constexpr int opgen_short_length = SHORT_LENGTH;
+    static constexpr int opgen_short_length = $1;
 EACH(BODY, `
     template <class opgen_pass>
     static INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {
@@ -12,10 +13,32 @@ EACH(IMPLICIT_NAMES, `        [[maybe_unused]] const i64 IMPLICIT = opgen_row.IM
 EACH(EXTREMES, `        using opgen::hoistable::EXTREME;
 ')m4_dnl
         {
-AT()CODE;
+$2
 RESUME
         }
     }
 ')')
+
+PART(`members', `ROW_BODY(`SHORT_LENGTH', `AT()CODE;')')
+
+m4_define(`ROW_MODE', `opgen::duals::mode::IF(HAS_TIES, `exact', `careful')')
+m4_define(`OR_HASTY', `IF(HAS_TIES, , `opgen_pass::is_hasty ? opgen::duals::mode::hasty : ')')
+
+PART(`derived', `
+IF(HAS_TIES, , `    static constexpr int opgen_first_hasty_pass = FIRST_OWN_PASS;
+')ROW_BODY(`EACH(PRIMAL, `SHORT_LENGTH')', `REPLAY(` + TAPED', `OR_HASTY()ROW_MODE', `m4_dnl
+            opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED> opgen_tape(opgen_row);
+')m4_dnl
+EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(opgen_out_`'ARGUMENT, GRADIENT);
+')')m4_dnl
+            opgen_tape.reverse(opgen::types<EACH(ROW_SLOPES, `opgen::duals::row_slope<OF, DIRECTION>', `, ')>());
+            if (opgen_row.opgen_is_done())
+                return;
+SET_GRADIENTS(`opgen_tape.template for_`'IF(IS_OF_ROW, `row', `element')<DIRECTION>()')')')
+
+PART(`replay', `            opgen_forward::opgen_body(opgen_tape, PASSED(BODY));
+            if (opgen_row.opgen_is_done())
+                return;
+')
 
 PART(`typed_planner', `opgen_plan_typed_rows')

@@ -1,2 +1,14 @@
-PART(`members', `FOLD(`    static constexpr bool opgen_exclusive = IF(IS_EXCLUSIVE, `true', `false');
-')')
+m4_define(`SCAN_FLAGS', `    static constexpr bool opgen_exclusive = IF(IS_EXCLUSIVE, `true', `false');
+    static constexpr bool opgen_reverse = IF(IS_REVERSE, `true', `false');
+')
+
+PART(`members', `FOLD(`SCAN_FLAGS')')
+
+PART(`derived', `STATE(`SCAN_FLAGS')m4_dnl
+FUNCTION(IDENTITY, `opgen_state', `identity', `            return 0;')m4_dnl
+FUNCTION(LOAD, `opgen_state', `load', `            return opgen_state(EACH(RESULTS, `GRADIENT'));')m4_dnl
+FUNCTION(COMBINE, `opgen_state', `combine', `            return a + b;')m4_dnl
+FUNCTION(STORE, `void', `store', `ELEMENT_GRADIENTS')')
+
+PART(`replay', `            return opgen_forward::opgen_load(PASSED(LOAD)).rise * acc;
+')

@@ -1,5 +1,9 @@
 PART(`members', `STATE()FUNCTION(INDEX, `i64', `at', `FORMULA(`opgen::to_index')')LOAD_AND_COMBINE()')
 
+PART(`replay', `EACH(RESULTS, `m4_dnl
+            return opgen_forward::opgen_load(PASSED(LOAD)).rise * GRADIENT[opgen_forward::opgen_at(PASSED(INDEX))];
+')')
+
 PART(`functor', `EACH(OUTPUTS, `
     // Combines atomically, and returns what was there before.
     INLINE STORED operator()(STORED *opgen_address, STORED opgen_value) const {

@@ -15,7 +15,7 @@ IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T`'EACH(AXES, `IF(H
 ')m4_dnl
 EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<EACH(MEMBERS, `opgen::ROLE`'IF(IS_ARGUMENT, `<NUMBER, STORED>')', `, ')>;
 ')m4_dnl
-OF_KIND(`members')m4_dnl
+IF_ANY(PRIMAL, `PRIMAL_STRUCT()OF_KIND(`derived')', `OF_KIND(`members')')m4_dnl
 };
 ')IF(HAS_FUNCTOR, `
 FOR_ENTRY(`NAME()_functor')

@@ -7,7 +7,16 @@ m4_define(`INCLUSION', `IF(IS_FOR_NVCC, `#ifdef __CUDACC__
 ')')m4_dnl
 
 TEMPLATE(`scope/shield')#include <opgen/kernel/scope.hpp>
-TEMPLATE(`scope/unshield')IF_ANY(GLOBAL_HEADERS, `
+IF(HAS_DUALS, `#include <opgen/kernel/gradient/element.hpp>
+#include <opgen/kernel/gradient/tape.hpp>
+
+namespace opgen_body::PREFIX()_included {
+EACH(FREE_HELPERS, `using namespace opgen::duals::with_`'HELPER;
+')}
+namespace opgen_body::PREFIX {
+using namespace PREFIX()_included;
+}
+')TEMPLATE(`scope/unshield')IF_ANY(GLOBAL_HEADERS, `
 TEMPLATE(`scope/plain-words')#ifndef OPGEN_EDITING
 #include <opgen/kernel/spaces.hpp>
 #pragma GCC visibility push(default)

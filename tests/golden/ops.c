@@ -59,6 +59,7 @@ static const opgen_op opgen_op_take = {
     .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .uses_position = true,
+    .uses_count = true,
     .cpu = opgen_cpu_ops_take,
     .gpu = opgen_gpu_ops_take,
 };

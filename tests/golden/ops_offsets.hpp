@@ -14,6 +14,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
     using opgen_constants = opgen::group<>;
     using opgen_builtin = opgen::builtin::add;
     static constexpr bool opgen_exclusive = true;
+    static constexpr bool opgen_reverse = false;
 
     using opgen_state = i64;
 
@@ -25,7 +26,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return opgen_builtin::identity<opgen_state>();
-#line 29 "ops_offsets.hpp"
+#line 30 "ops_offsets.hpp"
         }
     }
 
@@ -33,7 +34,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return x;
-#line 37 "ops_offsets.hpp"
+#line 38 "ops_offsets.hpp"
         }
     }
 
@@ -41,7 +42,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 45 "ops_offsets.hpp"
+#line 46 "ops_offsets.hpp"
         }
     }
 
@@ -49,7 +50,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             y = acc;
-#line 53 "ops_offsets.hpp"
+#line 54 "ops_offsets.hpp"
         }
     }
 };

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support import types
-from support.arrays import upload
+from support.arrays import poisoned, upload
 from support.binding import ops, probe
 from support.layouts import (
     ACROSS,
@@ -162,6 +162,29 @@ def test_scan(queue, variant, t):
         probe["composed"](queue, k, x, h, axes=[axis])
         lines = (np.moveaxis(values(array, shape), axis, -1) for array in (k, x))
         assert_holds(h, np.moveaxis(compose(*lines)[1], -1, axis))
+
+
+@variants(FOLD_VARIANTS)
+def test_reverse_scan(queue, variant):
+    for rng, shape in rounds(queue, variant, "reverse"):
+        shape = shape or (1,)
+        axis = int(rng.integers(len(shape)))
+        k, x = random_broadcast(rng, queue, "u32", shape), random_view(rng, queue, "u32", shape)
+        h = x if rng.random() < 0.3 else random_view(rng, queue, "u32", shape)
+        probe["undone"](queue, k, x, h, axes=[axis])
+        lines = (np.moveaxis(values(array, shape), axis, -1)[..., ::-1] for array in (k, x))
+        wanted = compose(*lines)[1][..., ::-1] + np.arange(shape[axis], dtype=np.uint32)
+        assert_holds(h, np.moveaxis(wanted, -1, axis))
+
+
+def test_typed_reverse_scan(queue):
+    k, x = (
+        upload(queue, types.random_values(np.random.default_rng(s), "u32", 70_001)) for s in (1, 2)
+    )
+    h = poisoned(queue, "u32", 70_001)
+    probe["undone"].typed(queue, "u32", k, x, h, n=70_001)
+    wanted = compose(k.mirror[::-1], x.mirror[::-1])[1][::-1] + np.arange(70_001, dtype=np.uint32)
+    assert np.array_equal(h.read(), wanted)
 
 
 @variants(FOLD_VARIANTS)

@@ -128,7 +128,7 @@ static bool add_collective(const Token *name, Entry *entry, Steps steps, Operato
         return error_at(name->place, "%s can only be called, as in row_sum(x)", name->text);
     if (entry->collectives.count == MAX_COLLECTIVES)
         return error_at(name->place, "a body has at most %d collectives", MAX_COLLECTIVES);
-    Collective collective = {.call = {name, skip_group(name + 1)}};
+    Collective collective = {.way = name->text, .call = {name, skip_group(name + 1)}};
     Spans given = arguments_of(collective.call);
     if (!is(name, "row_fold") && given.count != 1)
         return error_at(name->place, "%s takes one argument, not %d", name->text, given.count);

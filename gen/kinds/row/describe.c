@@ -15,7 +15,7 @@ static const Group fixed = {"constants", .roles = CONSTANT_ROLES};
 
 // The array of which it is just the row_max or the row_min, or NULL.
 static const Argument *array_of_extreme(const Entry *entry, Span call) {
-    if (!is_one_of(call.begin->text, "row_max row_min") || length_of(call) != 4)
+    if (length_of(call) != 4 || !is_one_of(call.begin->text, "row_max row_min"))
         return NULL;
     const Token *name = call.begin + 2, *use = entry->body.begin;
     while ((use = next_outer_use(entry->body, use, name->text)) < name)
@@ -26,7 +26,7 @@ static const Argument *array_of_extreme(const Entry *entry, Span call) {
 static void describe_collective(Record *record, const Entry *entry, const Collective *collective) {
     const Operator *reduction = collective->reduction;
     set_text(record, "PASS", format("%d", collective->pass));
-    set_text(record, "WAY", collective->call.begin->text);
+    set_text(record, "WAY", collective->way);
     const Argument *array = array_of_extreme(entry, collective->call);
     set_text(record, "ARGUMENT",
              array ? format(", %d", (int)(array - entry->arguments.items)) : "");
@@ -46,6 +46,22 @@ static Strings implicit_names(const Entry *entry) {
     return names;
 }
 
+static void describe_reversal(Record *record, const Entry *backward) {
+    RecordList slopes = set_list(record, "ROW_SLOPES");
+    FOR_EACH (slope, backward->row_slopes) {
+        Record own = new_record(&slopes);
+        set_text(&own, "OF", format("%d", slope->of));
+        set_text(&own, "DIRECTION", format("%d", slope->direction));
+        add_record(&slopes, own);
+    }
+    int count = backward->collectives.count - backward->row_slopes.count;
+    set_text(record, "TAPED", format("%d", count));
+    set_flag(record, "HAS_TAPE", count > 0);
+    set_flag(record, "HAS_TIES", backward->has_ties);
+    set_text(record, "FIRST_OWN_PASS",
+             format("%d", count ? backward->collectives.items[count - 1].pass + 1 : 0));
+}
+
 void describe_row_entry(Record *record, const Entry *entry) {
     describe_groups(record, entry,
                     (Groups){{&arguments, &elements, &rows, &columns, &sums, &fixed}});
@@ -57,7 +73,9 @@ void describe_row_entry(Record *record, const Entry *entry) {
     }
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
     set_strings(record, "EXTREMES", "EXTREME", entry->extremes);
-    Span body = respelt_body(entry);
+    if (entry->primal)
+        describe_reversal(record, entry);
+    Span body = entry->primal ? own_body(entry) : respelt_body(entry);
     set_text(record, "SHORT_LENGTH", format("%d", short_length(body)));
     describe_statements(record, entry, (Function){"BODY", body, "", {{&arguments}}});
 }

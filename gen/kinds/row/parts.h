@@ -20,9 +20,13 @@ void assign_passes(Entry *entry, Steps steps, const HeaderWords *taken);
 // flow.c: that each `out row` is the same for all the elements of a row.
 bool check_row_outputs(const Entry *entry, Steps steps);
 
-// describe.c
+// reverse.c: to a backward that has the collectives of its primal, adds its own.
+bool reverse_row(Entry *backward, const HeaderWords *taken);
+
+// respell.c
 Span respelt_body(const Entry *entry);
 int short_length(Span respelt);
 
+// describe.c
 void describe_row_entry(Record *record, const Entry *entry);
 void describe_row_operator(Record *record, const Operator *op);

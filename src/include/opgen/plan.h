@@ -79,6 +79,9 @@ opgen_status opgen_run_chosen(const opgen_plan *plan, const opgen_choice *choice
 /* The plan's layout or, where it has none, an equal one that is built in `room`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 
+/* Runs the launcher on the plan's arrays as seen from the far end of its one folded axis. */
+opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher);
+
 /* ---- Axes as kernels take them --------------------------------------------------------------- */
 
 /* Divides numbers below 2^63 by multiplying, since a GPU has no divider. */
@@ -224,7 +227,7 @@ typedef struct opgen_row_work {
     int parts, stretch, log_items;
     int last_piece, last_items;
     uint32_t contiguous;         /* a bit for each array */
-    bool shifts_to_fold;         /* if some staged row starts within a pack */
+    bool folds_whole_packs;      /* if all that a pass reads is aligned where the row starts */
     bool writes_whole_packs;     /* if all that the last pass moves is aligned where an output is */
     int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */

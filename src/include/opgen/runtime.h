@@ -63,6 +63,8 @@ struct opgen_op {
     const opgen_arg *defaults;     /* of each argument, all zero where it has none; or NULL */
     int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
     bool uses_row_index;
+    const char *backward; /* the name of the operator that gives its gradient, or NULL */
+    bool uses_count;      /* a body's `n` */
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {

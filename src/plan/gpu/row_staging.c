@@ -27,6 +27,8 @@ static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, 
 
 // The most elements that a thread takes of its row, while there can be more threads.
 static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
+    if (needs->sum > 0)
+        return (int64_t)OPGEN_ROW_PACKS_BESIDE_SUMS * needs->along;
     int64_t share = count_of(plan, is_stored) ? OPGEN_ROW_BYTES_TO_MAP : OPGEN_ROW_BYTES_TO_FOLD;
     bool is_uneven = plan->n % needs->along != 0;
     int64_t jobs = larger(needs->passes + count_of(plan, is_staged), 2) + is_uneven;
@@ -51,9 +53,18 @@ static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *need
 static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int64_t threads,
                           opgen_row_work *work) {
     work->teams.team = (int)larger(power_above(threads), smallest_team(plan, needs));
-    work->teams.items = (needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP) / work->teams.team;
+    int for_width = needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP;
+    work->teams.items = (needs->sum ? OPGEN_ROW_THREADS_WITH_SUMS : for_width) / work->teams.team;
     work->parts = 1;
     work->stretch = (int)plan->n;
+}
+
+static int64_t pieces_of(int64_t bytes, const opgen_row_needs *needs) {
+    if (needs->sum > 0)
+        return divide_up(bytes, OPGEN_ROW_PIECE_BYTES_WITH_SUMS);
+    int64_t pieces = divide_up(bytes, OPGEN_ROW_PIECE_BYTES);
+    return bytes >= power_above(pieces) * OPGEN_ROW_SMALL_PIECE_BYTES ? power_above(pieces)
+                                                                      : pieces;
 }
 
 // Returns whether the blocks of a row can meet.
@@ -63,9 +74,7 @@ static bool seat_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs,
     int64_t room = smaller(opgen_queue_device(plan->queue)->shared_bytes * 3 / 4,
                            most_parts * step * MOST_STEPS * bytes);
     int64_t most = needs->largest_cluster;
-    int64_t splits = divide_up(plan->n * bytes, OPGEN_ROW_PIECE_BYTES);
-    if (plan->n * bytes >= power_above(splits) * OPGEN_ROW_SMALL_PIECE_BYTES)
-        splits = power_above(splits);
+    int64_t splits = pieces_of(plan->n * bytes, needs);
     if (needs->state > 0 && plan->n * bytes <= most * room)
         splits = smaller(splits, most);
     work->teams.team = WARP;
@@ -149,14 +158,16 @@ static void sort_arrays(const opgen_plan *plan, const opgen_row_needs *needs,
                         opgen_row_work *work) {
     const opgen_op *op = plan->op;
     int lead = leading_output(plan, needs);
-    work->writes_whole_packs = true;
+    work->folds_whole_packs = work->writes_whole_packs = true;
     for (int arg = 0; arg < op->arg_count; arg++) {
         bool is_global = is_stored(op, arg) || is_read_column(op, arg);
         if (!is_global && !is_staged(op, arg))
             continue;
         bool is_contiguous = plan->layout->folded.stride[0][arg] == 1;
         work->contiguous |= (uint32_t)is_contiguous << arg;
-        work->shifts_to_fold |= is_staged(op, arg) && !starts_on_packs(plan, arg, needs->along);
+        if (role_of(op, arg) != OPGEN_OUT)
+            work->folds_whole_packs &=
+                (is_contiguous || is_staged(op, arg)) && starts_on_packs(plan, arg, needs->along);
         work->writes_whole_packs &=
             (is_contiguous || !is_global) && starts_like(plan, arg, lead, needs->along);
     }
@@ -194,16 +205,19 @@ static bool rows_adjoin(const opgen_plan *plan) {
 // only where passes and columns keep it from its next loads for long.
 static bool gains_by_prefetching(const opgen_plan *plan, const opgen_row_needs *needs,
                                  const opgen_row_work *work) {
-    if (plan->layout->kept.rank != 1 || !count_of(plan, is_stored))
+    if (plan->layout->kept.rank != 1 || !(count_of(plan, is_stored) || needs->sum))
         return false;
-    return work->teams.team == WARP || (needs->passes > 1 && count_of(plan, is_read_column) &&
-                                        !work->shifts_to_fold && rows_adjoin(plan));
+    bool is_slow = needs->passes > 1 && count_of(plan, is_read_column) && !needs->sum;
+    return work->teams.team == WARP || (is_slow && work->folds_whole_packs && rows_adjoin(plan));
 }
 
+// A block that stays for more rows asks for its own next ones.
 static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
     const opgen_device *device = opgen_queue_device(plan->queue);
     int64_t cache = OPGEN_HAS(device, cache_bytes) ? device->cache_bytes : 0;
-    int64_t groups = cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;
+    int64_t groups = work->sum_rows
+                         ? work->slots
+                         : cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;
     work->ahead = (uint32_t)(groups * work->teams.items);
     work->prefetching = groups ? (uint32_t)larger(work->teams.groups - groups - 1, 0) : 0;
 }

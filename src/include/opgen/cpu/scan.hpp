@@ -67,7 +67,10 @@ template <class Op> opgen_status scan_all(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status scan(const opgen_plan *plan) {
-    return guarded(scan_all<Op>, plan);
+    const opgen_launcher forwards = [](const opgen_plan *own) {
+        return guarded(scan_all<Op>, own);
+    };
+    return Op::opgen_reverse ? opgen_run_reversed(plan, forwards) : forwards(plan);
 }
 
 } // namespace opgen::cpu

@@ -108,6 +108,8 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
                                     nullptr,
                                     nullptr,
                                     0,
+                                    false,
+                                    nullptr,
                                     false};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);

@@ -7,7 +7,7 @@
 
 namespace opgen::gpu {
 
-template <class Op> opgen_status scan(const opgen_plan *plan) {
+template <class Op> opgen_status scan_forwards(const opgen_plan *plan) {
     if constexpr (dense_scan<Op>::fits && dense_scan<Op>::tuned::streams && has_code_for(90))
         if (const int stages = plan->layout ? 0 : stages_for<Op>(*plan))
             return launch_streaming_scan<Op>(plan, stages);
@@ -15,6 +15,13 @@ template <class Op> opgen_status scan(const opgen_plan *plan) {
         if (!plan->layout && dense_scan<Op>::of(*plan).suits())
             return launch_dense_scan<Op>(plan);
     return launch_boxed_scan<Op>(plan);
+}
+
+template <class Op> opgen_status scan(const opgen_plan *plan) {
+    if constexpr (Op::opgen_reverse)
+        return opgen_run_reversed(plan, launch_boxed_scan<Op>);
+    else
+        return scan_forwards<Op>(plan);
 }
 
 } // namespace opgen::gpu

@@ -92,6 +92,11 @@ enum {
     OPGEN_ROW_PIECE_BYTES = 32 << 10,
     OPGEN_ROW_SMALL_PIECE_BYTES = 24 << 10, /* if that makes the cluster a power of two */
     OPGEN_LARGEST_CLUSTER = 16,
+    /* With an `out column`, whose sums take most of shared memory, and of which each block leaves a
+       partial row. */
+    OPGEN_ROW_PACKS_BESIDE_SUMS = 5, /* of a thread */
+    OPGEN_ROW_THREADS_WITH_SUMS = 256,
+    OPGEN_ROW_PIECE_BYTES_WITH_SUMS = 100 << 10,
     /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
      * an eighth is evicted before its use. */
     OPGEN_ROW_CACHE_PARTS = 11,

@@ -15,7 +15,7 @@ OPGEN_INLINE float unless_nan(float extreme, float a, float b) {
 }
 
 #define OPGEN_EXTREME(name)                                                                        \
-    template <class A, class B> OPGEN_INLINE auto name(A a, B b) {                                 \
+    template <class A, class B, class = common_t<A, B>> OPGEN_INLINE auto name(A a, B b) {         \
         if constexpr (would_be_asm<A, B>)                                                          \
             return unless_nan(::f##name##f(widen(a), widen(b)), widen(a), widen(b));               \
         else                                                                                       \
@@ -25,7 +25,8 @@ OPGEN_EXTREME(min)
 OPGEN_EXTREME(max)
 #undef OPGEN_EXTREME
 
-template <class X, class L, class H> OPGEN_INLINE auto clamp(X x, L low, H high) {
+template <class X, class L, class H, class = common_t<X, common_t<L, H>>>
+OPGEN_INLINE auto clamp(X x, L low, H high) {
     return hoistable::min(hoistable::max(x, low), high);
 }
 

@@ -16,6 +16,11 @@ __device__ __forceinline__ float gaussian(float a) {
     return fmaf(power, fmaf(binary, -0.693147181f, exponent) + lost, power);
 }
 
+// |x|, or where the tail has reached zero. An asm would not be shared by two calls.
+__device__ __forceinline__ float within_the_tails(float x) {
+    return opgen::abs(x) > 14.6f ? 14.6f : opgen::abs(x);
+}
+
 // The area beyond a, as gaussian(a) times a minimax polynomial in 1 / (1 + 5a / 16).
 __device__ __forceinline__ float upper_tail(float a) {
     const float t = quick_reciprocal(fmaf(a, 0.3125f, 1));
@@ -30,9 +35,17 @@ __device__ __forceinline__ float upper_tail(float a) {
 
 #endif
 
+OPGEN_INLINE float normal_density(float x) {
+#if OPGEN_ARCH
+    return 0.398942280f * gaussian(within_the_tails(x));
+#else
+    return float(0.39894228040143268 * ::exp(-0.5 * x * x));
+#endif
+}
+
 OPGEN_INLINE float normal_cdf(float x) {
 #if OPGEN_ARCH
-    const float tail = upper_tail(opgen::min(opgen::abs(x), 14.6f)); // where it has reached zero
+    const float tail = upper_tail(within_the_tails(x));
     return x < 0 ? tail : 1 - tail;
 #else
     return float(0.5 * ::erfc(x * -0.70710678118654752));

@@ -99,8 +99,7 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
     }
 }
 
-template <class A, class B> OPGEN_INLINE auto min(A a, B b) {
-    using C = common_t<A, B>;
+template <class A, class B, class C = common_t<A, B>> OPGEN_INLINE auto min(A a, B b) {
     if constexpr (std::is_floating_point_v<C>) {
         return float_extreme<false>(C(widen(a)), C(widen(b)));
     } else {
@@ -111,15 +110,15 @@ template <class A, class B> OPGEN_INLINE auto min(A a, B b) {
     }
 }
 
-template <class A, class B> OPGEN_INLINE auto max(A a, B b) {
-    using C = common_t<A, B>;
+template <class A, class B, class C = common_t<A, B>> OPGEN_INLINE auto max(A a, B b) {
     if constexpr (std::is_floating_point_v<C>)
         return float_extreme<true>(C(widen(a)), C(widen(b)));
     else
         return integer_less(a, b) ? C(b) : C(a);
 }
 
-template <class X, class L, class H> OPGEN_INLINE auto clamp(X x, L low, H high) {
+template <class X, class L, class H, class = common_t<X, common_t<L, H>>>
+OPGEN_INLINE auto clamp(X x, L low, H high) {
     return opgen::min(opgen::max(x, low), high);
 }
 
@@ -173,11 +172,11 @@ template <class A, class B> OPGEN_INLINE auto floor_divide(A a, B b) {
             std::conditional_t<std::is_signed_v<B>, std::make_signed_t<C>, C>>(a, b);
 }
 
-template <class A, class B> OPGEN_INLINE auto floor_div(A a, B b) {
+template <class A, class B, class = common_t<A, B>> OPGEN_INLINE auto floor_div(A a, B b) {
     return floor_divide(a, b).quotient;
 }
 
-template <class A, class B> OPGEN_INLINE auto floor_mod(A a, B b) {
+template <class A, class B, class = common_t<A, B>> OPGEN_INLINE auto floor_mod(A a, B b) {
     return floor_divide(a, b).remainder;
 }
 
@@ -206,7 +205,7 @@ template <class X> OPGEN_INLINE compute_t<X> abs(X x) {
         return is_negative(x) ? X(0 - u64(x)) : x;
 }
 
-template <class X> OPGEN_INLINE auto rsqrt(X x) {
+template <class X, class = compute_t<X>> OPGEN_INLINE auto rsqrt(X x) {
     using F = std::conditional_t<std::is_same_v<compute_t<X>, float>, float, double>;
 #if OPGEN_ARCH
     return ::rsqrt(F(widen(x)));

@@ -58,11 +58,17 @@ template <class Op, int Number, class... X> struct answer : question<Op, Number>
     friend auto answer_to(question<Op, Number>) { return fold_with<way, X...>(); }
 };
 
+// Only a gradient has passes that gain by haste.
+template <class Op, class = void> constexpr int first_hasty_pass = passes<Op>::count + 1;
+template <class Op>
+constexpr int first_hasty_pass<Op, std::void_t<decltype(Op::opgen_first_hasty_pass)>> =
+    Op::opgen_first_hasty_pass;
+
 // A body's `i`, `n` and `row_index`.
 struct row_place {
     i64 i, n, row_index;
     int lane = -1;              // in a pack of neighbours, if it is in one
-    bool *has_missed = nullptr; // if that pack is taken to hold no picked element
+    bool *has_missed = nullptr; // if that pack may be run again: see `run_along`
 
     OPGEN_INLINE yielding::in_lane opgen_lane() const { return {lane}; }
 
@@ -85,6 +91,8 @@ struct row_place {
 };
 
 template <class Op> struct survey : row_place {
+    static constexpr bool is_hasty = false;
+
     template <int Number, class... X>
     OPGEN_INLINE typename answer<Op, Number, compute_t<X>...>::result opgen_take(X...) const {
         return {};
@@ -143,6 +151,9 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
         return {
             {fold_t<Op, first + K>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
     }
+    static OPGEN_INLINE bool has_nan([[maybe_unused]] const state &acc) {
+        return (is_nan(cell_at<first + K>(acc)) || ...);
+    }
     OPGEN_INLINE void finish([[maybe_unused]] const state &acc,
                              [[maybe_unused]] row_results<Op> &known) const {
         ((cell_at<first + K>(known) = fold_t<Op, first + K>::finish(cell_at<first + K>(acc), n)),
@@ -153,7 +164,9 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
 template <class Op, int Pass> using pass_state = typename pass_fold<Op, Pass>::state;
 
 // What a body is given for one element. In the last pass, which is for the outputs, `acc` is empty.
-template <class Op, int Pass> struct row_pass : row_place {
+template <class Op, int Pass, bool IsHasty = false> struct row_pass : row_place {
+    static constexpr bool is_hasty = IsHasty;
+
     const row_results<Op> &known;
     pass_state<Op, Pass> &acc;
     bool is_first; // in `acc`, which so needs no combine

@@ -71,23 +71,33 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         ((static_cast<slot_of<Part> &>(*this) = loaded), ...);
     }
 
-    template <int Pass>
+    template <int Pass, bool IsHasty = false>
     OPGEN_INLINE void run(int lane, const row_place &place, const row_results<Op> &known,
                           pass_state<Op, Pass> &acc, bool is_first = false) {
-        row_pass<Op, Pass> pass = {place, known, acc, is_first};
+        row_pass<Op, Pass, IsHasty> pass = {place, known, acc, is_first};
         Op::opgen_body(pass, fresh<Member>(*this, lane)...);
     }
 
     // Runs every lane, from that place on, and folds them. Two chains wait less than one.
-    template <int Pass> OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known) {
+    //
+    // With `MayMiss`, it takes no lane to be picked by `i == k`, and no slope to be zero times
+    // infinity. Where that may be wrong it sets `*place.has_missed`, and the caller must run it
+    // again without.
+    template <int Pass, bool MayMiss = false>
+    OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known) {
+        constexpr bool is_hasty = MayMiss && Pass >= first_hasty_pass<Op>;
         constexpr int chains = Along > 4 ? 2 : 1;
         pass_state<Op, Pass> acc[chains] = {};
         OPGEN_UNROLL
         for (int lane = 0; lane < Along; lane++, place.i++) {
             place.lane = Along > 1 ? lane : -1;
-            run<Pass>(lane, place, known, acc[lane % chains], lane < chains);
+            run<Pass, is_hasty>(lane, place, known, acc[lane % chains], lane < chains);
         }
-        return chains > 1 ? pass_fold<Op, Pass>{place.n}.combine(acc[0], acc[chains - 1]) : acc[0];
+        const pass_fold<Op, Pass> fold = {place.n};
+        const auto total = chains > 1 ? fold.combine(acc[0], acc[chains - 1]) : acc[0];
+        if constexpr (is_hasty)
+            *place.has_missed |= fold.has_nan(total);
+        return total;
     }
 
     OPGEN_INLINE void run_for_outputs(int lane, const row_place &place,

@@ -24,43 +24,56 @@ template <class Op, int Pass> struct stretch_fold {
         const int first = own.member * width, end = own.count & -width, step = own.team() * width;
         auto acc = clauses.identity();
         u32 missed = 0;
-        if (first < end && width > 1 && own.work.shape.shifts_to_fold)
-            add_packs(acc, missed, first, end, own.shifted_by(0));
+        if (first < end && own.work.shape.folds_whole_packs)
+            add_packs<true>(acc, missed, first, end);
         else if (first < end)
-            add_packs(acc, missed, first, end, whole_site());
+            add_packs<false>(acc, missed, first, end);
         OPGEN_NO_UNROLL
         for (; missed; missed &= missed - 1)
-            acc = clauses.combine(
-                acc, of_one<width>(first + (__ffs(missed) - 1) * step, own.shifted_by(0)));
+            acc = clauses.combine(acc, of_missed_pack(first + (__ffs(missed) - 1) * step));
         OPGEN_NO_UNROLL
         for (int e = end + own.member; width > 1 && e < own.count; e += own.team())
-            acc = clauses.combine(acc, of_one<1>(e, whole_site()));
+            acc = clauses.combine(acc, of_one<1>(e));
         return acc;
     }
 
-    template <int Width, class Site>
-    __device__ __forceinline__ auto load(int e, const Site &in_tile) const {
-        return own.template load<Width>(e, in_tile, own.template any_site<Width>(e));
+    template <int Width, bool IsWhole> __device__ __forceinline__ auto load(int e) const {
+        if constexpr (IsWhole)
+            return own.template load<Width>(e, whole_site(), contiguous_site());
+        else
+            return own.template load<Width>(e, own.shifted_by(0), own.template any_site<Width>(e));
     }
 
-    template <int Width, class Site>
-    __device__ __forceinline__ pass_state<Op, Pass> of_one(int e, const Site &in_tile) const {
-        auto values = load<Width>(e, in_tile);
+    template <int Width> __device__ __forceinline__ pass_state<Op, Pass> of_one(int e) const {
+        auto values = load<Width, false>(e);
         return own.template run<Pass>(values, e);
     }
 
-    // They are folded as if `i == k` never held. The few where it might get a bit in `missed`.
-    template <class Site>
+    // What haste has missed is rare, and a whole pack of it would take too many registers.
+    __device__ __forceinline__ pass_state<Op, Pass> of_missed_pack(int first) const {
+        if constexpr (Pass < first_hasty_pass<Op>) {
+            return of_one<width>(first);
+        } else {
+            auto acc = clauses.identity();
+            OPGEN_NO_UNROLL
+            for (int e = first; e < first + width; e++)
+                acc = clauses.combine(acc, of_one<1>(e));
+            return acc;
+        }
+    }
+
+    // The few that must be run again are left out, and get a bit in `missed`.
+    template <bool IsWhole>
     __device__ __forceinline__ void add_packs(pass_state<Op, Pass> &acc, u32 &missed, int first,
-                                              int end, const Site &in_tile) const {
-        auto values = load<width>(first, in_tile);
+                                              int end) const {
+        auto values = load<width, IsWhole>(first);
         u32 bit = 1;
         OPGEN_NO_UNROLL
         for (int e = first; e < end; bit *= 2) {
             bool has_missed = false;
-            const auto of_pack = own.template run<Pass>(values, e, &has_missed);
+            const auto of_pack = own.template try_to_run<Pass>(values, e, has_missed);
             if ((e += own.team() * width) < end)
-                values = load<width>(e, in_tile);
+                values = load<width, IsWhole>(e);
             missed |= has_missed ? bit : 0;
             acc = has_missed ? acc : clauses.combine(acc, of_pack);
         }

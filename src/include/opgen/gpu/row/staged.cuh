@@ -21,7 +21,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     await_stream();
     others.open();
     if constexpr (has_sums)
-        writer.clear_sums();
+        stretch_totals<Op>{own}.clear();
     u32 group = slot;
     do {
         own.stage(group);
@@ -34,7 +34,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
     if constexpr (has_sums)
         if (!round.states)
-            writer.leave_sums(slot);
+            stretch_totals<Op>{own}.leave(slot);
 }
 
 } // namespace opgen::gpu

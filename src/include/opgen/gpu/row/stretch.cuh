@@ -109,10 +109,15 @@ template <class Op> struct stretch : row_groups<Op> {
     }
 
     template <int Pass, int Width>
-    __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e,
-                                        bool *has_missed = nullptr) const {
-        return values.template run_along<Pass>({begin + e, work.shape.n, row, 0, has_missed},
-                                               known);
+    __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e) const {
+        return values.template run_along<Pass>({begin + e, work.shape.n, row}, known);
+    }
+
+    template <int Pass, int Width>
+    __device__ __forceinline__ auto try_to_run(row_values<Op, Width, 1> &values, int e,
+                                               bool &has_missed) const {
+        return values.template run_along<Pass, true>({begin + e, work.shape.n, row, 0, &has_missed},
+                                                     known);
     }
 
   private:

@@ -1,0 +1,77 @@
+// Which sums over its row a gradient needs. kernel/gradient/tape.hpp takes them, and uses them.
+#include "parts.h"
+
+#include "base/diagnostic.h"
+#include "text/scopes.h"
+
+enum { THE_OUTPUTS = -1, ITS_TIES = -1 }; // as in tape.hpp
+
+static bool is_detached(const Collective *collective, const Entry *primal,
+                        const HeaderWords *taken) {
+    Span call = collective->call;
+    return call.begin && call.begin - primal->body.begin >= 2 && is(call.begin - 1, "(") &&
+           next_outer_use(primal->body, call.begin - 2, "detach") == call.begin - 2 &&
+           is(call.end, ")") && !is_taken("detach", primal, taken);
+}
+
+static bool has_real_result(const Collective *collective) {
+    const Operator *op = collective->reduction;
+    Arguments arguments = op ? first_entry(op)->arguments : (Arguments){0};
+    return !op ||
+           may_be_real(op, (int)(first_argument(first_entry(op), WRITTEN_ROLES) - arguments.items));
+}
+
+static bool has_gradient_by_element(const Entry *backward) {
+    FOR_EACH (output, backward->primal->arguments)
+        if (role_info[output->role].is_written && output->extent != OPGEN_EXTENT_ROW &&
+            find_argument(backward, gradient_name(output->name)))
+            return true;
+    return false;
+}
+
+// In the directions that a whole row shares: those of its inputs, and of results before that pass.
+static void add_slopes(Entry *backward, int of, int pass, const bool *is_attached) {
+    const Entry *primal = backward->primal;
+    FOR_EACH (input, primal->arguments)
+        if (input->is_wanted && input->extent == OPGEN_EXTENT_ROW)
+            PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, input)}));
+    for (int number = 0; number < backward->collectives.count; number++)
+        if (is_attached[number] && backward->collectives.items[number].pass < pass)
+            PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, NULL) + number}));
+}
+
+static bool find_attached(const Entry *backward, const HeaderWords *taken, bool *is_attached) {
+    FOR_EACH (own, backward->collectives) {
+        *is_attached = !is_detached(own, backward->primal, taken) && has_real_result(own);
+        if (*is_attached++ && own->reduction)
+            return error_at(own->call.begin->place,
+                            "the gradient of a row_fold cannot be derived, as %s asks: put it in "
+                            "detach(...), or write the backward by hand",
+                            spelt_place(backward->place));
+    }
+    return true;
+}
+
+bool reverse_row(Entry *backward, const HeaderWords *taken) {
+    bool is_attached[MAX_COLLECTIVES];
+    if (!find_attached(backward, taken, is_attached))
+        return false;
+    int count = backward->collectives.count;
+    int pass = count ? backward->collectives.items[count - 1].pass + 1 : 0;
+    if (has_gradient_by_element(backward))
+        add_slopes(backward, THE_OUTPUTS, pass, is_attached);
+    for (int number = 0; number < count; number++) {
+        const Collective *own = &backward->collectives.items[number];
+        if (is_attached[number])
+            add_slopes(backward, number, own->pass, is_attached);
+        if (is_attached[number] && is_one_of(own->way, "row_min row_max")) {
+            PUSH(backward->row_slopes, ((RowSlope){number, ITS_TIES}));
+            backward->has_ties = true;
+        }
+    }
+    FOR_EACH (slope, backward->row_slopes)
+        PUSH(backward->collectives, ((Collective){.way = "row_sum", .pass = pass}));
+    return backward->collectives.count <= MAX_COLLECTIVES ||
+           error_at(backward->place, "'%s' would need %d collectives, and a body has at most %d",
+                    backward->name, backward->collectives.count, MAX_COLLECTIVES);
+}

@@ -1,0 +1,82 @@
+// A backward operator of the list's own. Python finds each of its arguments by name.
+#include "parts.h"
+
+#include "base/diagnostic.h"
+#include "model/kind.h"
+
+static const Argument *find_among(Arguments arguments, const char *name) {
+    FOR_EACH (argument, arguments)
+        if (equal(argument->name, name))
+            return argument;
+    return NULL;
+}
+
+static bool folds(const Entry *entry) {
+    return entry->kind->row->traits & OPGEN_FOLDS_AXES;
+}
+
+static bool is_walked(opgen_extent extent) {
+    return extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_ROW ||
+           extent == OPGEN_EXTENT_COLUMN;
+}
+
+// What has a value for each row or column can be seen as a whole, by broadcasting.
+static bool can_stand_for(const Argument *own, const Argument *forward) {
+    return own->extent == forward->extent ||
+           (own->extent == OPGEN_EXTENT_ELEMENT && is_walked(forward->extent));
+}
+
+// The floating-point array of which this is the gradient, or NULL.
+static const Argument *source_of(const Argument *own, const Operator *op) {
+    Arguments forward = first_entry(op)->arguments;
+    FOR_EACH (argument, forward)
+        if (equal(own->name, gradient_name(argument->name)) && argument->role != ROLE_SCALAR &&
+            may_be_real(op, (int)(argument - forward.items)))
+            return argument;
+    return NULL;
+}
+
+// Why Python could not fill it in, or NULL.
+static const char *fault_of(const Argument *own, const Operator *op) {
+    const Entry *forward = first_entry(op);
+    const Argument *same = find_among(passed_arguments(forward), own->name);
+    const Argument *source = same ? same : source_of(own, op);
+    if (!source && own->role == ROLE_SCALAR &&
+        (own->fallback || (equal(own->name, "n") && folds(forward))))
+        return NULL;
+    if (!source)
+        return format("is no argument of '%s', nor the grad_ of a floating-point one", op->name);
+    bool is_result = !same && !role_info[source->role].is_written;
+    if (role_info[own->role].is_written != is_result || own->role == ROLE_INOUT)
+        return is_result ? "must be an 'out' or a 'target'" : "must not be written";
+    bool adds_up = is_result && source->extent == OPGEN_EXTENT_SINGLE && is_walked(own->extent);
+    return can_stand_for(own, source) || adds_up
+               ? NULL
+               : format("cannot have the shape that '%s' has", source->name);
+}
+
+static bool takes_every_gradient(const Gradient *gradient, const Operator *op,
+                                 const Entry *backward) {
+    Arguments forward = first_entry(op)->arguments;
+    FOR_EACH (output, forward)
+        if (role_info[output->role].is_written && may_be_real(op, (int)(output - forward.items)) &&
+            !find_argument(backward, gradient_name(output->name)))
+            return error_at(gradient->place, "'%s' must take '%s', or that gradient would be lost",
+                            backward->name, gradient_name(output->name));
+    return true;
+}
+
+bool check_backward(const Gradient *gradient, const Operator *op, const Operator *backward) {
+    const Entry *own = first_entry(backward);
+    if (folds(own) && !folds(first_entry(op)))
+        return error_at(gradient->place, "'%s' is a %s, and '%s' has no axes to give it", own->name,
+                        kind_name(own), op->name);
+    Arguments arguments = passed_arguments(own);
+    FOR_EACH (argument, arguments)
+        if (fault_of(argument, op))
+            return error_at(gradient->place, "the argument '%s' of '%s' %s", argument->name,
+                            own->name, fault_of(argument, op));
+    return takes_every_gradient(gradient, op, own) &&
+           (first_argument(own, WRITTEN_ROLES) ||
+            error_at(gradient->place, "'%s' gives no gradient", own->name));
+}

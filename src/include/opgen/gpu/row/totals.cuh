@@ -1,0 +1,81 @@
+// A team's running sums of the `out column` arguments, in shared memory.
+#pragma once
+
+#include "stretch.cuh"
+
+namespace opgen::gpu {
+
+template <class Op, class = typename row_groups<Op>::totals, class = typename Op::opgen_sums>
+struct stretch_totals;
+
+template <class Op, class... Total, class... Sum>
+struct stretch_totals<Op, group<Total...>, group<Sum...>> {
+    static constexpr int width = row_width<Op>;
+    const stretch<Op> &own;
+
+    __device__ __forceinline__ void clear() const {
+        OPGEN_NO_UNROLL
+        for (int e = own.member; e < pitch(); e += own.team())
+            held<group<Total...>, 1>().store(whole_site(), moved(own.sums, e));
+        __syncwarp();
+    }
+
+    template <int Width>
+    __device__ __forceinline__ void add([[maybe_unused]] const row_values<Op, Width, 1> &values,
+                                        [[maybe_unused]] int e) const {
+        (add(member<Total>(own.sums), static_cast<const slot<Sum, Width> &>(values).values, e),
+         ...);
+    }
+
+    // The block's rows, in order, make one partial row.
+    __device__ __forceinline__ void leave(i64 slot) const {
+        const opgen_row_work &shape = own.work.shape;
+        const auto from = moved(own.sums, -own.item * pitch());
+        const auto to = own.round.template totals_from<Op>(slot * shape.n + own.begin);
+        __syncthreads();
+        OPGEN_NO_UNROLL
+        for (int e = own.item * own.team() + own.member; e < own.length;
+             e += shape.teams.items * own.team())
+            ((member<Total>(to).data[e] = over_items(member<Total>(from), e)), ...);
+    }
+
+  private:
+    template <class C> static constexpr int chunk = smaller(int(16 / sizeof(C)), width);
+
+    __device__ __forceinline__ int pitch() const { return own.work.shape.pitch; }
+
+    // The chunks of a pack lie in planes of their own, or a warp's would share their banks.
+    template <class C> __device__ __forceinline__ int place_of(u32 e) const {
+        return e / width * chunk<C> + e % chunk<C> + e % width / chunk<C> * plane<C>();
+    }
+    template <class C> __device__ __forceinline__ int plane() const {
+        return u32(pitch()) / (width / chunk<C>);
+    }
+
+    template <int Index, class C, int Width>
+    __device__ __forceinline__ void add(const inout<Index, C> &total, const C (&more)[Width],
+                                        int e) const {
+        constexpr int count = smaller(Width, chunk<C>);
+        bits_t<C> *at = total.data + (Width > 1 ? u32(e) / (width / chunk<C>) : place_of<C>(e));
+        OPGEN_UNROLL
+        for (int first = 0; first < Width; first += count, at += plane<C>()) {
+            const auto earlier = pack<C, count>::load(at);
+            C sums[count];
+            OPGEN_UNROLL
+            for (int k = 0; k < count; k++)
+                sums[k] = builtin::add::combine(earlier[k], more[first + k]);
+            pack<C, count>::of(sums).store(at);
+        }
+    }
+
+    template <int Index, class C>
+    __device__ __forceinline__ bits_t<C> over_items(const inout<Index, C> &first, int e) const {
+        C acc = 0;
+        for (int item = 0; item < own.work.shape.teams.items; item++)
+            acc =
+                builtin::add::combine(acc, decode<C>(first.data[place_of<C>(e) + item * pitch()]));
+        return encode<C>(acc);
+    }
+};
+
+} // namespace opgen::gpu
