@@ -29,7 +29,10 @@ def test_the_arrays_pick_every_type():
 
 
 def test_a_value_axis_is_a_keyword_and_a_scalar_has_its_default():
-    assert str(inspect.signature(probe.raised)) == "(x, scale=0.5, P=<required>, *, out=None)"
+    assert (
+        str(inspect.signature(probe.raised))
+        == "(x, scale=0.5, P=<required>, *, out=None, order='C')"
+    )
     assert_same(probe.raised(X, P=2), [2, 45_000])
     assert_same(probe.raised(X, 1, 3), [8, 27e6])
     with pytest.raises(TypeError, match="missing 1 required argument: 'P'"):

@@ -21,14 +21,14 @@ def f32(*values):
 @pytest.mark.parametrize(
     ("function", "signature"),
     [
-        (ops.add, "(x, y, *, out=None)"),
+        (ops.add, "(x, y, *, out=None, order='C')"),
         (ops.ema, "(m, g, beta)"),
-        (ops.sum, "(x, *, out=None, axis=None, keepdims=False)"),
-        (ops.cumsum, "(x, *, out=None, axis=None)"),
-        (ops.from_f32, "(x, *, out=None, dtype=None)"),
+        (ops.sum, "(x, *, out=None, axis=None, keepdims=False, order='C')"),
+        (ops.cumsum, "(x, *, out=None, axis=None, order='C')"),
+        (ops.from_f32, "(x, *, out=None, dtype=None, order='C')"),
         (ops.iota, "(start, *, out=None, dtype=None, shape=None, like=None)"),
-        (probe.and_, "(x, y, *, out=None)"),
-        (probe.awkward, "(out_, lambda__, lambda_, *, out=None)"),
+        (probe.and_, "(x, y, *, out=None, order='C')"),
+        (probe.awkward, "(out_, lambda__, lambda_, *, out=None, order='C')"),
     ],
 )
 def test_signatures(function, signature):

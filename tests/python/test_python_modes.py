@@ -43,18 +43,21 @@ if hasattr(torch.jit, "trace"):
 pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch's, about its own older interfaces
 
 
+def into_its_own_output(x):
+    return ops.add(x, x, out=torch.empty_like(x))
+
+
+def in_place(x):
+    own = x.clone()
+    ops.axpy(1, x, own)
+    return own
+
+
 @pytest.mark.parametrize("tracer", TRACERS)
-def test_a_trace_is_refused(tracer):
-    kept = torch.empty(4)
-    functions = [double, lambda x: ops.add(x, x, out=kept), lambda x: x + ops.neg(kept)]
-    for function in [
-        *functions,
-        lambda x: ops.axpy(2, x, kept),
-        lambda x: ops.sum(x, keepdims=True),
-    ]:
-        with pytest.raises((RuntimeError, TypeError), match="being traced|has no storage"):
-            TRACERS[tracer](function, torch.ones(4))
-    assert double(torch.ones(1)) == 2
+@pytest.mark.parametrize("function", [double, into_its_own_output, in_place])
+def test_a_trace_has_the_call(tracer, function):
+    traced = TRACERS[tracer](function, torch.ones(4))
+    assert traced(torch.arange(4.0)).tolist() == [0, 2, 4, 6]
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +70,7 @@ def registered():
 
 
 @pytest.mark.parametrize("tracer", TRACERS)
-def test_the_remedy_that_the_refusal_names_works(tracer, registered):
+def test_a_custom_op_can_wrap_a_call(tracer, registered):
     traced = TRACERS[tracer](lambda x: registered(x), torch.ones(4))
     assert traced(torch.arange(4.0)).tolist() == [0, 2, 4, 6]
 
@@ -94,19 +97,16 @@ def test_a_tangent_is_never_lost():
         assert double(torch.ones(1)) == 2
 
 
-@pytest.mark.parametrize(
-    "transform",
-    [
-        lambda x: torch.vmap(double)(x),
-        lambda x: torch.func.grad(lambda a: ops.sum(a))(x),
-        lambda x: torch.func.jvp(double, (x,), (x,)),
-        lambda x: torch.func.functionalize(lambda a: double(a.add_(1)[1:]))(x),
-    ],
-    ids=["vmap", "grad", "jvp", "functionalize"],
-)
-def test_function_transforms_are_refused(transform):
+def test_function_transforms():
+    x = torch.arange(6.0).view(3, 2)
+    assert torch.equal(torch.vmap(double)(x), 2 * x)
+    assert torch.equal(
+        torch.func.functionalize(lambda a: double(a.add_(1)[1:]))(x * 1), 2 * x[1:] + 2
+    )
+    with pytest.raises(RuntimeError, match="sum: 'x' requires a gradient"):
+        torch.func.grad(lambda a: ops.sum(a))(x)
     with pytest.raises((RuntimeError, TypeError, ValueError), match=REASONS):
-        transform(torch.ones(3, 2))
+        torch.func.jvp(double, (x,), (x,))
 
 
 class Wrapper(torch.Tensor):
@@ -127,12 +127,13 @@ def freed():
     return view
 
 
-def fake():
+def test_a_fake_tensor_gives_a_fake_result():
     with FakeTensorMode():
-        return torch.ones(8)[2:]
+        x = torch.ones(8, 3)[2:]
+    assert type(ops.sum(x, axis=1)) is type(x) and ops.sum(x, axis=1).shape == (6,)
 
 
-@pytest.mark.parametrize("make", [Wrapper, freed, fake])
+@pytest.mark.parametrize("make", [Wrapper, freed])
 def test_a_tensor_with_no_storage_is_refused(make):
     with pytest.raises(
         (TypeError, ValueError), match="sum: 'x' .*(has no storage|storage of size 0)"

@@ -14,8 +14,8 @@ WIDE = X.astype(np.float64)
 
 
 def test_signatures_and_help():
-    assert str(inspect.signature(ops.softmax)) == "(x, *, out=None, axis=None)"
-    assert "(x, label, *, out=None, axis=None, keepdims=False)" in str(
+    assert str(inspect.signature(ops.softmax)) == "(x, *, out=None, axis=None, order='C')"
+    assert "(x, label, *, out=None, axis=None, keepdims=False, order='C')" in str(
         inspect.signature(ops.cross_entropy)
     )
     assert "label: in row i32 or i64\n    loss: out row f32 or f64" in ops.cross_entropy.__doc__

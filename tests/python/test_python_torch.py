@@ -9,7 +9,7 @@ import pytest
 from support.frameworks import require
 from support.package import environment, opgen, ops, output_of
 from support.paths import ROOT, SKIPPED, run
-from support.release import each_version_of
+from support.release import each_version_of, sources
 
 torch = pytest.importorskip("torch")
 
@@ -48,9 +48,8 @@ def test_autograd_notices_a_write_to_a_saved_tensor():
 def test_tensors_whose_memory_is_not_their_value_are_refused():
     with pytest.raises(ValueError, match="copy: 'x' has a negation pending"):
         ops.copy(torch.tensor([1j]).conj().imag)
-    for tensor in (torch.ones(2).to_sparse(), torch.ones(2, device="meta")):
-        with pytest.raises(TypeError, match="copy: 'x' cannot be passed through DLPack"):
-            ops.copy(tensor)
+    with pytest.raises(TypeError, match="copy: 'x' cannot be passed through DLPack"):
+        ops.copy(torch.ones(2).to_sparse())
 
 
 def test_a_pytorch_from_before_the_c_exchange_api(device):
@@ -147,9 +146,12 @@ def test_batched_adamw_trains_as_pytorchs_does(device):
 
 
 @pytest.mark.toolchain
-@each_version_of("examples/python")
-def test_the_custom_op_example(tmp_path, examples):
-    result = run(sys.executable, examples() / "custom_op.py", env=environment(tmp_path))
+def test_the_released_example_of_a_custom_op(tmp_path):
+    result = run(
+        sys.executable,
+        sources() / "examples/python/custom_op.py",
+        env=environment(tmp_path),
+    )
     assert result.stdout == "ok\n"
 
 

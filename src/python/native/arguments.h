@@ -37,7 +37,8 @@ static inline bool is_written(const opgen_op *op, int arg) {
 }
 
 // `given` and `outs` are tuples. With `outs` NULL, the `out` arguments are left as zeros. `like`
-// is one more array, or None. Returns false with an exception set.
+// is one more array, or None. Returns false with an exception set, or with none if an array
+// requires a gradient.
 bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like);
 void release_arguments(Arguments *bound, const Room *room);
 

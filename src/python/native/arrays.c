@@ -96,7 +96,16 @@ static bool is_immutable(const Arguments *bound, int arg) {
     return bound->framework->is_immutable == Py_True && !is_new(bound, arg);
 }
 
+// Training makes this the usual reason to turn a call away, so it words no exception.
+static bool wants_gradient(const Framework *framework, PyObject *array) {
+    PyObject *screen = framework->gradient_screen;
+    return screen != Py_None && holds(PyTuple_GetItem(screen, 0), array) &&
+           (PyErr_Occurred() || holds(PyTuple_GetItem(screen, 1), NULL));
+}
+
 static bool passes_vetting(const Arguments *bound, PyObject *array) {
+    if (!bound->is_watched && wants_gradient(bound->framework, array))
+        return false;
     int is_doubtful = bound->is_watched ? 1 : any_holds(bound->framework->screens, array);
     if (is_doubtful <= 0)
         return is_doubtful == 0;

@@ -30,7 +30,7 @@ static const Framework *members_of(PyObject *object) {
 
 static const Framework *ask_python(PyTypeObject *type) {
     PyObject *module = PyImport_ImportModule("opgen._frameworks");
-    PyObject *object = module ? PyObject_CallMethod(module, "framework_of", "O", type) : NULL;
+    PyObject *object = module ? PyObject_CallMethod(module, "framework_of_plain", "O", type) : NULL;
     const Framework *found = object && object != Py_None ? members_of(object) : NULL;
     Py_XDECREF(object), Py_XDECREF(module);
     return found;
@@ -53,4 +53,12 @@ const Framework *framework_of(PyTypeObject *type) {
         recent[count++ % REMEMBERED].framework = found;
     }
     return found;
+}
+
+bool find_function(PyObject **function, const char *module, const char *name) {
+    PyObject *home = *function ? NULL : PyImport_ImportModule(module);
+    if (home)
+        *function = PyObject_GetAttrString(home, name);
+    Py_XDECREF(home);
+    return *function;
 }

@@ -12,6 +12,7 @@
     X(is_immutable)                                                                                \
     X(watchers)                                                                                    \
     X(screens)                                                                                     \
+    X(gradient_screen)                                                                             \
     X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written) X(empty_like)
 
 typedef struct Framework {
@@ -25,3 +26,6 @@ typedef struct Framework {
 
 // NULL if it is not a type of array, and then an exception may say why.
 const Framework *framework_of(PyTypeObject *type);
+
+// Looks up one of the package's own functions, unless `*function` has it already.
+bool find_function(PyObject **function, const char *module, const char *name);

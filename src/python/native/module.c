@@ -1,9 +1,34 @@
 // opgen._native: the part of a call that would be too slow in Python. _native.pyi describes it.
 #include "call.h"
 #include "table.h"
+#include "xla.h"
 
 static bool has_count(Py_ssize_t count, Py_ssize_t wanted) {
     return count == wanted || PyErr_Format(PyExc_TypeError, "expected %zd arguments", wanted);
+}
+
+// Offers the call to _diversion.py. If that has no use for it, its own exception stands.
+static PyObject *rescue(PyObject *address, PyObject *given, PyObject *outs, PyObject *options,
+                        PyObject *shape, PyObject *keeps_axes) {
+    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
+        return NULL;
+    PyObject *type, *error, *traceback, *result = NULL;
+    PyErr_Fetch(&type, &error, &traceback);
+    static PyObject *function;
+    if (find_function(&function, "opgen._diversion", "rescue"))
+        result = PyObject_CallFunctionObjArgs(function, address, given, outs, options, shape,
+                                              keeps_axes, NULL);
+    if (result != Py_NotImplemented) {
+        Py_XDECREF(type), Py_XDECREF(error), Py_XDECREF(traceback);
+        return result;
+    }
+    Py_DECREF(result);
+    PyErr_Restore(type, error, traceback);
+    return type ? NULL
+                : PyErr_Format(PyExc_TypeError,
+                               "%s: a tensor requires a gradient, so each other array must be a "
+                               "plain tensor, and each scalar a number",
+                               ((const opgen_op *)PyLong_AsVoidPtr(address))->name);
 }
 
 static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count) {
@@ -12,7 +37,9 @@ static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count)
         return NULL;
     Call call;
     bool is_done = begin_call(&call, given[0], given[1], given[2], given[3]) && launch(&call);
-    return end_call(&call, is_done ? Py_NewRef(Py_None) : NULL);
+    end_call(&call, NULL);
+    return is_done ? Py_NewRef(Py_None)
+                   : rescue(given[0], given[1], given[2], given[3], Py_None, Py_False);
 }
 
 static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize_t count) {
@@ -22,7 +49,8 @@ static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize
     Call call;
     bool is_done = begin_call(&call, given[0], given[1], NULL, given[2]) &&
                    add_new_outputs(&call, given[3], given[4] == Py_True) && launch(&call);
-    return end_call(&call, is_done ? new_outputs(&call.bound) : NULL);
+    PyObject *made = end_call(&call, is_done ? new_outputs(&call.bound) : NULL);
+    return is_done ? made : rescue(given[0], given[1], Py_None, given[2], given[3], given[4]);
 }
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
@@ -31,6 +59,8 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
         {"run_into_new", (PyCFunction)(void (*)(void))run_into_new, METH_FASTCALL, NULL},
         {"read_types", read_types, METH_NOARGS, NULL},
         {"read_library", read_library, METH_O, NULL},
+        {"xla_handlers", xla_handlers, METH_NOARGS, NULL},
+        {"offer_to_xla", offer_to_xla, METH_VARARGS, NULL},
         {0},
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,

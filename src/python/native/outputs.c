@@ -61,14 +61,10 @@ static PyObject *new_array(const Arguments *bound, const Slot *like, const opgen
     if (like && bound->framework->empty_like != Py_None && is_like(result, &like->tensor))
         return PyObject_CallFunctionObjArgs(bound->framework->empty_like, like->array, NULL);
     static PyObject *function;
-    if (!function) {
-        PyObject *module = PyImport_ImportModule("opgen._frameworks");
-        function = module ? PyObject_GetAttrString(module, "new_array") : NULL;
-        Py_XDECREF(module);
-    }
-    return function ? PyObject_CallFunction(function, "NiO", tuple_of_shape(result), result->type,
-                                            like ? like->array : Py_None)
-                    : NULL;
+    return find_function(&function, "opgen._frameworks", "new_array")
+               ? PyObject_CallFunction(function, "NiO", tuple_of_shape(result), result->type,
+                                       like ? like->array : Py_None)
+               : NULL;
 }
 
 static bool takes_the_shape(const opgen_op *op, int arg) {

@@ -2,10 +2,12 @@
 
 #include <opgen/runtime.h>
 
+#include <pthread.h>
 #include <stdlib.h>
 
 // None is ever destroyed: that waits for the GPU, and would break a capture that is under way.
 static Lease *idle;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // of that list
 
 // One that last served this stream has scratch for it already.
 static Lease **find_idle(opgen_backend backend, int device, const void *stream, bool any_will_do) {
@@ -22,7 +24,10 @@ static Lease **find_idle(opgen_backend backend, int device, const void *stream, 
 }
 
 bool has_idle_queue_on(int device, const void *stream) {
-    return find_idle(OPGEN_CUDA, device, stream, false);
+    pthread_mutex_lock(&lock);
+    bool has_one = find_idle(OPGEN_CUDA, device, stream, false);
+    pthread_mutex_unlock(&lock);
+    return has_one;
 }
 
 static Lease *take(Lease **link) {
@@ -48,8 +53,10 @@ static opgen_status create(opgen_backend backend, int device, void *pinned_to, L
 // Any other stream is set at every call, since the same handle may by now mean another one.
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, bool stream_lasts,
                           Lease **lease) {
+    pthread_mutex_lock(&lock);
     Lease **link = find_idle(backend, device, stream, !stream_lasts);
     *lease = link ? take(link) : NULL;
+    pthread_mutex_unlock(&lock);
     opgen_status status =
         *lease ? OPGEN_OK : create(backend, device, stream_lasts ? stream : NULL, lease);
     if (!*lease || (*lease)->is_pinned)
@@ -59,6 +66,8 @@ opgen_status borrow_queue(opgen_backend backend, int device, void *stream, bool 
 }
 
 void give_back_queue(Lease *lease) {
+    pthread_mutex_lock(&lock);
     lease->next = idle;
     idle = lease;
+    pthread_mutex_unlock(&lock);
 }

@@ -1,4 +1,4 @@
-// A queue for each device, and more while threads call at once. The GIL guards them.
+// A queue for each device, and more while threads call at once. XLA's threads have no GIL.
 #pragma once
 
 #include <opgen.h>

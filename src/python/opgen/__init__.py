@@ -6,6 +6,6 @@
 
 from ._build import build
 from ._generator import BuildError
-from ._library import Library, load
+from ._library import Library, load, register_with_torch
 
-__all__ = ["BuildError", "Library", "build", "load"]
+__all__ = ["BuildError", "Library", "build", "load", "register_with_torch"]

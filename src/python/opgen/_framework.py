@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ._table import type_code
+
 Shape = tuple[int, ...]
 # A DLPack capsule, the true element type if the capsule gives another, and whether the array is
 # read-only though the capsule does not say so.
@@ -27,6 +29,9 @@ class Framework:
     # vet() gets every array while a watcher is true, and any array for which a screen is.
     watchers: tuple[Callable[[], object] | Variable, ...] = ()
     screens: tuple[Callable[[Any], bool] | str, ...] = ()  # a string names an attribute
+    # An attribute of arrays, and a function. Where both are true, the call is `calls`' to make.
+    gradient_screen: tuple[str, Callable[[], bool]] | None = None
+    calls: str | None = None  # the module that takes the calls in which the framework has a part
     storage_offset: Callable[[Any], int] | None = None
     note_written: Callable[[list[Any]], None] | None = None
     empty_like: Callable[[Any], Any] | None = None  # a quicker empty(), given a row-major array
@@ -43,8 +48,9 @@ class Framework:
     def __str__(self) -> str:
         return self.name
 
-    def vet_type(self, kind: type) -> None:
-        """Raises if arrays of this type are not plain memory."""
+    def fault_of_type(self, kind: type) -> str | None:
+        """Why arrays of this type are not plain memory."""
+        return None
 
     def vet(self, array: Any) -> None:
         """Raises if DLPack would lose some of the array's meaning."""
@@ -60,3 +66,15 @@ class Framework:
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         raise TypeError(f"opgen cannot allocate an array of {self}; pass out=")
+
+    def empty_in_order(self, shape: Shape, order: Shape, dtype: str, like: Any) -> Any:
+        """`order` has the axes from the outermost in memory to the innermost."""
+        array = self.empty(tuple(shape[axis] for axis in order), dtype, like)
+        return array.transpose([order.index(axis) for axis in range(len(order))])
+
+    def strides_of(self, array: Any) -> Shape:
+        """In any unit. None at all stands for row-major."""
+        return tuple(getattr(array, "strides", ()))
+
+    def type_of(self, array: Any) -> int:
+        return 0 if array is None else type_code(array.dtype)

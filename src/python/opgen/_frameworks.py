@@ -22,8 +22,14 @@ def framework_of(kind: type) -> Framework | None:
     if not hasattr(kind, "__dlpack__") or hasattr(kind, "mask"):  # which DLPack would drop
         return None
     packages = [base.__module__.split(".")[0].replace("jaxlib", "jax") for base in kind.__mro__]
-    framework = framework_named(next((name for name in packages if name in KNOWN), packages[0]))
-    framework.vet_type(kind)
+    return framework_named(next((name for name in packages if name in KNOWN), packages[0]))
+
+
+def framework_of_plain(kind: type) -> Framework | None:
+    """For the C module, which takes arrays for the memory that they seem to be."""
+    framework = framework_of(kind)
+    if framework and (fault := framework.fault_of_type(kind)):
+        raise TypeError(fault)
     return framework
 
 

@@ -1,4 +1,7 @@
-"""JAX, which does not tell its stream. A result is a new array, filled before JAX can read it."""
+"""JAX outside a trace, where it does not tell its stream.
+
+A result is a new array, filled before JAX can read it.
+"""
 
 import importlib
 from typing import Any
@@ -9,6 +12,7 @@ from ._framework import Export, Framework, Shape
 class Jax(Framework):
     oldest = (0, 4, 38)
     is_immutable = True
+    calls = "._jax_calls"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -24,7 +28,8 @@ class Jax(Framework):
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         jnp = self.module.numpy
-        with self.enable_x64(True):  # or an i64 result would be given 32 bits
+        # Or an i64 result would be given 32 bits, and under jit any would be a tracer.
+        with self.enable_x64(True), self.module.ensure_compile_time_eval():
             return jnp.zeros(shape, getattr(jnp, dtype), device=like.device)
 
     def _narrowed(self, array: Any) -> Any:

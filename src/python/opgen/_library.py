@@ -15,7 +15,7 @@ from urllib.parse import quote, unquote_to_bytes
 
 from ._lazy import adopt_if_lazy
 from ._signature import Function, make_function, python_name
-from ._table import Entry, read_table
+from ._table import ENTRIES, Entry, read_table
 
 # pickle saves a function as its module's name and its own. So a loaded library is a module whose
 # name says how to load it, such as opgen.ops@/lib/libops%2Eso.
@@ -75,6 +75,22 @@ def load(path: str | os.PathLike[str], *, prefix: str | None = None) -> Library:
     return open_library(file, prefix or Path(path).name.removeprefix("lib").split(".")[0])
 
 
+def register_with_torch(library: Library) -> dict[str, Any]:
+    """Returns each operator as PyTorch's dispatcher has it.
+
+    Tracing registers what it meets. This is for a process that loads a trace that another saved.
+    """
+    from ._torch_registry import registered
+
+    module = library.__reduce__()[1][0]
+    own = [entry for entry in ENTRIES.values() if entry.library == module and entry.written]
+    return {
+        entry.name: registered(entry.address)
+        for entry in own
+        if all(a.role != "opaque" for a in entry.given)
+    }
+
+
 def open_library(file: Path, prefix: str) -> Library:
     name = _module_name(file, prefix)
     library = sys.modules.get(name)
@@ -87,7 +103,7 @@ def open_library(file: Path, prefix: str) -> Library:
             f"{file} has no {prefix}_library(); if opgen generated it, name its prefix="
         ) from None
     table.restype = ctypes.c_void_p
-    entries = read_table(table())
+    entries = read_table(table(), name)
     adopt_if_lazy(file, entries)
     library = sys.modules[name] = Library(file, prefix, entries)
     return library

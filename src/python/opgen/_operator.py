@@ -5,13 +5,14 @@ import operator
 from collections.abc import Iterable
 from typing import Any
 
+from ._call import Call
+from ._diversion import Options, as_returned, divert, is_compiling
 from ._framework import Shape
 from ._frameworks import framework_of
 from ._native import run, run_into_new
 from ._table import TYPES, Entry, type_code
 
 Values = tuple[Any, ...]
-Options = tuple[int, int, Shape | None, Any] | None
 
 
 def _as_indices(outs: Any) -> Any:
@@ -19,6 +20,11 @@ def _as_indices(outs: Any) -> Any:
         return type(outs)(map(_as_indices, outs))
     framework = framework_of(outs.__class__)
     return framework.as_index(outs) if framework and framework.as_index else outs
+
+
+def _as_integer(value: Any) -> Any:
+    """A symbolic one stays so."""
+    return value if isinstance(value, int) or hasattr(value, "node") else operator.index(value)
 
 
 class Operator:
@@ -31,7 +37,6 @@ class Operator:
             for t, own in zip(entry.types, out.types, strict=True)
         )
         self.has_one_out = len(self.outs) == 1
-        self.updated = [at for at, argument in enumerate(entry.given) if argument.is_written]
 
     def call(
         self,
@@ -40,18 +45,25 @@ class Operator:
         options: Options = None,
         keepdims: bool = False,
         shape: Shape | None = None,
+        keeps_order: bool = False,
     ) -> Any:
         """Returns the `out` arrays or, if the operator has none, those that it updates."""
-        if out is not None:
-            outs = (out,) if self.has_one_out else self._several(out)
-            run(self.address, given, outs, options)
-            return out
-        if self.outs:
+        outs = () if out is None else (out,) if self.has_one_out else self._several(out)
+        results = None
+        if keeps_order or is_compiling():
+            t, _, axes, like = options or (0, 0, None, None)
+            call = Call(self.address, t, axes, keepdims, shape, keeps_order)
+            results = divert(call, (*given, like), outs)
+        if results is not None:
+            new = as_returned(results)
+        elif outs or not self.outs:
+            new = run(self.address, given, outs, options)
+        else:
             new = run_into_new(self.address, given, options, shape, keepdims)
-            return _as_indices(new) if self.widens_integers else new
-        run(self.address, given, (), options)
-        updated = tuple([given[at] for at in self.updated])
-        return updated[0] if len(updated) == 1 else updated or None
+            new = _as_indices(new) if self.widens_integers else new
+        if outs:
+            return out
+        return as_returned(tuple([given[at] for at in self.entry.updated])) if new is None else new
 
     def call_with(
         self,
@@ -60,10 +72,14 @@ class Operator:
         axis: Any = None,
         keepdims: bool = False,
         dtype: Any = None,
+        order: str = "C",
         **placing: Any,
     ) -> Any:
+        if order not in ("C", "K"):
+            raise ValueError(f'{self.entry.name}: order is "C" or "K", not {order!r}')
+        keeps_order = order == "K" and out is None
         if axis is None and dtype is None and not placing:
-            return self.call(given, out, None, bool(keepdims))
+            return self.call(given, out, None, bool(keepdims), None, keeps_order)
         shape = self._integers("shape", placing.get("shape"))
         if "shape" in placing and (shape is None) == (out is None):
             wanted = "either out= or shape=" if self.outs else "shape="
@@ -73,12 +89,12 @@ class Operator:
         n = 0 if shape is None or self.outs else math.prod(shape)
         t = 0 if dtype is None else type_code(dtype)
         options = (t, n, self._integers("axis", axis), placing.get("like"))
-        return self.call(given, out, options, bool(keepdims), shape)
+        return self.call(given, out, options, bool(keepdims), shape, keeps_order)
 
     def _integers(self, name: str, value: Any) -> Shape | None:
         try:
             several = value if isinstance(value, Iterable) else [value]
-            return None if value is None else tuple(map(operator.index, several))
+            return None if value is None else tuple([_as_integer(own) for own in several])
         except TypeError:
             raise TypeError(f"{self.entry.name}: {name} takes integers, not {value!r}") from None
 

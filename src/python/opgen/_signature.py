@@ -1,10 +1,12 @@
 """A real function for each operator, so that Python binds its arguments and help() shows them."""
 
 import keyword
+import sys
 from collections.abc import Callable
 from itertools import dropwhile
 from typing import Any
 
+from ._diversion import is_compiling
 from ._native import run, run_into_new
 from ._operator import Operator
 from ._table import TYPES, Argument, Entry, Extent
@@ -16,24 +18,28 @@ def python_name(name: str) -> str:
     return f"{name}_" if keyword.iskeyword(name) else name
 
 
-def _arrays_settle_the_type(entry: Entry) -> bool:
-    arrays = [a.types for a in entry.given if a.extent != Extent.NONE]
-    rows = {tuple(types[at] for types in arrays) for at in range(len(entry.types))}
-    return len(rows) == len(entry.types)
-
-
-def _keywords(entry: Entry) -> dict[str, bool | None]:
+def _keywords(entry: Entry) -> dict[str, Any]:
     """The options that apply to this operator, with their defaults."""
     has_no_input = not entry.is_opaque and all(a.extent != Extent.ELEMENT for a in entry.given)
     applies = {
         "out": bool(entry.outs),
         "axis": entry.folds_axes,
         "keepdims": any(out.extent == Extent.ROW for out in entry.outs),
-        "dtype": not _arrays_settle_the_type(entry),
+        "dtype": entry.has_open_type,
         "shape": has_no_input,
         "like": has_no_input or all(a.extent == Extent.NONE for a in entry.given),
     }
     return {name: False if name == "keepdims" else None for name in applies if applies[name]}
+
+
+def _name_for_order(entry: Entry, names: list[str]) -> str | None:
+    """Unlike the other options it gives way to an argument, which had the name first."""
+    if not entry.outs or not any(own.is_whole for own in entry.given):
+        return None
+    name = "order"
+    while name in names:
+        name += "_"
+    return name
 
 
 def _parameters(entry: Entry, keywords: list[str]) -> list[str]:
@@ -93,11 +99,11 @@ def _values(entry: Entry, names: list[str]) -> list[str]:
     ]
 
 
-def _body(operator: Operator, names: list[str], keywords: list[str]) -> str:
+def _body(operator: Operator, names: list[str], keywords: list[str], order: str | None) -> str:
     """A call with no option but `out` goes straight to C, which saves it a tenth."""
     given = "(" + "".join(f"{name}, " for name in _values(operator.entry, names)) + ")"
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
-    general = f"opgen_call({given}{passed})"
+    general = f"opgen_call({given}{passed}{f', order={order}' if order else ''})"
     if not operator.outs or "shape" in keywords:
         return general
     new = f"opgen_run_into_new({operator.address}, {given}, None, None, False)"
@@ -107,22 +113,32 @@ def _body(operator: Operator, names: list[str], keywords: list[str]) -> str:
         new = f"({general} if keepdims else {new})"
     into = f"opgen_run({operator.address}, {given}, (out,), None) or out"
     direct = f"{new} if out is None else ({into if operator.has_one_out else general})"
-    is_set = " or ".join(f"{name} is not None" for name in keywords if name in ("axis", "dtype"))
-    return f"{general} if {is_set} else {direct}" if is_set else direct
+    detours = [f"{name} is not None" for name in keywords if name in ("axis", "dtype")]
+    detours += [f"{order} != 'C'"] * bool(order)
+    detours += ["'torch._dynamo' in opgen_modules and opgen_is_compiling()"]
+    return f"{general} if {' or '.join(detours)} else {direct}"
 
 
 def make_function(entry: Entry, module: str) -> Function:
     """The names are identifiers, and none starts with opgen_: the generator has seen to that."""
     keywords, operator = _keywords(entry), Operator(entry)
     names = _parameters(entry, list(keywords))
-    declared = names + ["*"] * bool(keywords) + [f"{name}={keywords[name]}" for name in keywords]
-    call = operator.call_with if set(keywords) - {"out"} else operator.call
-    body = _body(operator, names, list(keywords))
+    order = _name_for_order(entry, names)
+    options = [f"{name}={keywords[name]}" for name in keywords] + [f"{order}='C'"] * bool(order)
+    declared = names + ["*"] * bool(options) + options
+    call = operator.call_with if order or set(keywords) - {"out"} else operator.call
+    body = _body(operator, names, list(keywords), order)
+    helpers = {
+        "opgen_call": call,
+        "opgen_run": run,
+        "opgen_run_into_new": run_into_new,
+        "opgen_need": _need,
+        "opgen_modules": sys.modules,
+        "opgen_is_compiling": is_compiling,
+    }
     # torch.compile imports the module of a function's globals, so those must be real.
-    helpers = "opgen_call, opgen_run, opgen_run_into_new, opgen_need"
-    source = f"lambda {helpers}: lambda {', '.join(declared)}: {body}"
-    maker = eval(compile(source, f"<{entry.name}>", "eval"), globals())
-    function: Function = maker(call, run, run_into_new, _need)
+    source = f"lambda {', '.join(helpers)}: lambda {', '.join(declared)}: {body}"
+    function: Function = eval(compile(source, f"<{entry.name}>", "eval"), globals())(**helpers)
     function.__defaults__ = _defaults(entry) or None
     function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)

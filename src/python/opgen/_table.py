@@ -1,6 +1,7 @@
 """opgen's types, and a library's dispatch table."""
 
 import enum
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ._native import read_library, read_types
@@ -12,6 +13,8 @@ Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN", 
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
 # "float" and "int" are Python's, as in NumPy, and so differ from the list's.
 OTHER_NAMES = {"float": "f64", "int": "i64", "double": "f64", "half": "f16", "bool_": "bool"}
+
+IS_REAL = tuple("float" in name for name in DTYPE_NAMES)
 
 
 def type_code(dtype: Any) -> int:
@@ -32,8 +35,17 @@ class Argument(NamedTuple):
     default: int | float | None
     types: tuple[int, ...]  # in each instance
 
+    @property
+    def is_array(self) -> bool:
+        return self.extent != Extent.NONE
 
-class Entry(NamedTuple):
+    @property
+    def is_whole(self) -> bool:
+        return self.extent == Extent.ELEMENT
+
+
+@dataclass(eq=False)
+class Entry:
     address: int
     name: str
     doc: str
@@ -41,25 +53,37 @@ class Entry(NamedTuple):
     folds_axes: bool
     maps_rows: bool
     is_opaque: bool
+    counts_everything: bool  # its body can tell how the axes that it does not fold are numbered
+    backward_name: str | None
     arguments: list[Argument]
     types: tuple[int, ...]  # T, in each instance
+    named_types: tuple[int, ...]  # what `dtype` names, in each
+    library: str  # the name of its module
+    backward: "Entry | None" = None
 
-    @property
-    def outs(self) -> list[Argument]:
-        return [argument for argument in self.arguments if argument.role == "out"]
+    def __post_init__(self) -> None:
+        self.outs = [own for own in self.arguments if own.role == "out"]
+        self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
+        self.written = [own for own in self.arguments if own.is_written]
+        self.updated = [at for at, own in enumerate(self.given) if own.is_written]
+        arrays = [own.types for own in self.given if own.is_array]
+        settled = {tuple(types[at] for types in arrays) for at in range(len(self.types))}
+        self.has_open_type = len(settled) < len(self.types)
 
-    @property
-    def given(self) -> list[Argument]:
-        """The parameters of its Python function."""
-        return [argument for argument in self.arguments if argument.role != "out"]
+
+ENTRIES: dict[int, Entry] = {}  # by address
 
 
-def read_table(library: int) -> list[Entry]:
-    entries = []
-    for *about, arguments, instances in read_library(library):
+def read_table(address: int, library: str) -> list[Entry]:
+    entries = {}
+    for *about, arguments, instances, named in read_library(address):
         t, *columns = zip(*instances, strict=True)
         typed = [
             Argument._make([*own, types]) for own, types in zip(arguments, columns, strict=True)
         ]
-        entries.append(Entry._make([*about, typed, t]))
-    return entries
+        fields: list[Any] = [*about, typed, t, named or t, library]
+        entry = entries[about[1]] = Entry(*fields)
+        ENTRIES[entry.address] = entry
+    for entry in entries.values():
+        entry.backward = entries.get(entry.backward_name)
+    return list(entries.values())

@@ -6,18 +6,19 @@ from typing import Any
 from ._framework import Export, Framework, Shape
 from ._table import type_code
 
-REMEDY = "register the operator with torch.library.custom_op"
-
 
 class Torch(Framework):
     oldest = (2, 4)
     has_streams = True
+    calls = "._torch_calls"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
         torch = self.module
         self.exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-        self.screens = ("requires_grad", torch.Tensor.is_neg)
+        self.screens = (torch.Tensor.is_neg,)
+        self.gradient_screen = ("requires_grad", torch.is_grad_enabled)
+        self.is_transformed = torch._C._are_functorch_transforms_active
         self.keeps_stream = self._is_on_a_pooled_stream
         self.storage_offset = torch.Tensor.storage_offset
         self.empty_like = torch.empty_like
@@ -39,26 +40,50 @@ class Torch(Framework):
             if not array.is_inference():
                 self.module._C._increment_version(array)
 
-    def vet_type(self, kind: Any) -> None:
-        plain = self.module.Tensor.__torch_dispatch__
-        if kind.__torch_dispatch__ is not plain:
-            raise TypeError(
-                f"is a {kind.__name__}, which has no storage that opgen can trust, since it "
-                f"defines __torch_dispatch__: pass a plain tensor, or {REMEDY}"
-            )
+    def fault_of_type(self, kind: Any) -> str | None:
+        if kind.__torch_dispatch__ is self.module.Tensor.__torch_dispatch__:
+            return None
+        return (
+            f"is a {kind.__name__}, which has no storage that opgen can trust, since it "
+            "defines __torch_dispatch__: pass a plain tensor"
+        )
 
     def vet(self, array: Any) -> None:
         if self._is_recording():
-            raise RuntimeError(f"is being traced, and the trace would miss this call: {REMEDY}")
+            raise RuntimeError("is being traced, and the trace would miss this call")
         if self.forward_ad.unpack_dual(array).tangent is not None:
             raise RuntimeError("has a tangent, which the operator would lose: detach the tensor")
-        if array.requires_grad and self.module.is_grad_enabled():
-            raise RuntimeError(
-                "requires a gradient, which the operator would lose: call it under "
-                "torch.no_grad(), detach the tensor, or give it a backward as a custom op"
-            )
+        if self.wants_gradient((array,)):
+            raise RuntimeError("requires a gradient, which this call would lose")
         if array.is_neg():
             raise ValueError("has a negation pending; call resolve_neg() on it")
+
+    def wants_gradient(self, values: tuple[Any, ...]) -> bool:
+        if self.module.is_grad_enabled():
+            for value in values:
+                if isinstance(value, self.module.Tensor) and value.requires_grad:
+                    return True
+        return False
+
+    def is_differentiated_by_func(self) -> bool:
+        """Or batched. torch.func.functionalize can take only a registered operator."""
+        return self.is_transformed() and not self._is_functionalized()
+
+    def _is_functionalized(self) -> bool:
+        functorch = self.module._C._functorch
+        top = functorch.peek_interpreter_stack()
+        return top is not None and top.key() == functorch.TransformType.Functionalize
+
+    def must_be_seen(self, values: tuple[Any, ...]) -> bool:
+        """By the dispatcher."""
+        fake = self.module._subclasses.FakeTensor
+        for value in values:
+            if isinstance(value, self.module.Tensor) and (value.is_meta or isinstance(value, fake)):
+                return True
+        return self._is_recording() or self._is_functionalized()
+
+    def is_concerned(self, values: tuple[Any, ...]) -> bool:
+        return self.wants_gradient(values) or self.is_transformed() or self.must_be_seen(values)
 
     def _is_recording(self) -> bool:
         """Modes that only look on, such as one that counts operations, change no result."""
@@ -85,3 +110,10 @@ class Torch(Framework):
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         return like.new_empty(size=shape, dtype=getattr(self.module, dtype))
+
+    def empty_in_order(self, shape: Shape, order: Shape, dtype: str, like: Any) -> Any:
+        own = getattr(self.module, dtype)
+        return self.module.empty_permuted(shape, order, dtype=own, device=like.device)
+
+    def strides_of(self, array: Any) -> Shape:
+        return tuple(array.stride())

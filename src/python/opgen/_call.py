@@ -1,0 +1,175 @@
+"""A call as a pure function, which frameworks can trace, batch and differentiate.
+
+Its results are all that the operator writes, in order. Extents may be symbolic, so shapes are
+worked out here and not by the planner, which still checks them when the call runs.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ._framework import Shape
+from ._frameworks import framework_of
+from ._native import run, run_into_new
+from ._table import DTYPE_NAMES, ENTRIES, TYPES, Entry, Extent
+
+Values = tuple[Any, ...]
+
+
+class Frame(NamedTuple):
+    """The shape to which a call's arrays broadcast, and the axes of it that are folded."""
+
+    shape: Shape
+    folded: tuple[int, ...]
+
+    def axes_of(self, extent: int) -> list[int]:
+        """Along which such an array moves."""
+        every = range(len(self.shape))
+        if extent == Extent.ROW:
+            return [axis for axis in every if axis not in self.folded]
+        if extent == Extent.COLUMN:
+            return sorted(self.folded)
+        return list(every) if extent == Extent.ELEMENT else []
+
+    def spread(self, extent: int, shape: Shape) -> Shape:
+        """An array's shape, with an extent of one for each axis of the frame that it lacks."""
+        axes = self.axes_of(extent)
+        if len(shape) == len(self.shape) and axes:
+            return tuple(shape)
+        own = dict(zip(reversed(axes), reversed(shape), strict=False))
+        return tuple(own.get(axis, 1) for axis in range(len(self.shape)))
+
+
+def _broadcast(entry: Entry, shapes: list[Shape]) -> Shape:
+    common = [1] * max(map(len, shapes), default=0)
+    for shape in shapes:
+        for axis, extent in enumerate(shape, len(common) - len(shape)):
+            if common[axis] == 1:
+                common[axis] = extent
+            elif extent != 1 and extent != common[axis]:
+                spelt = " and ".join(str(tuple(shape)) for shape in shapes)
+                raise ValueError(f"{entry.name}: the shapes {spelt} do not broadcast")
+    return tuple(common)
+
+
+class Call(NamedTuple):
+    """All of a call but its values: those of `Entry.given`, and then the array for `like`."""
+
+    address: int
+    type: int = 0
+    axes: Shape | None = None
+    keepdims: bool = False
+    shape: Shape | None = None
+    keeps_order: bool = False
+
+    @property
+    def entry(self) -> Entry:
+        return ENTRIES[self.address]
+
+    def frame(self, shapes: Sequence[Any]) -> Frame:
+        entry = self.entry
+        pairs = zip(entry.given, shapes, strict=False)
+        whole = [shape for own, shape in pairs if own.extent == Extent.ELEMENT]
+        shape = _broadcast(entry, whole if self.shape is None else [*whole, self.shape])
+        rank = len(shape)
+        if self.axes is None:
+            every = tuple(range(rank)) if entry.folds_axes else ()
+            return Frame(shape, every[-1:] if entry.maps_rows else every)
+        for axis in self.axes:
+            if not -rank <= axis < rank:
+                raise ValueError(f"{entry.name}: axis {axis} of the shape {shape} does not exist")
+        return Frame(shape, tuple(axis % rank for axis in self.axes))
+
+    def out_shapes(self, frame: Frame) -> list[Shape]:
+        extents = [out.extent for out in self.entry.outs]
+        shapes = [tuple(frame.shape[axis] for axis in frame.axes_of(own)) for own in extents]
+        return [
+            frame.spread(extent, shape) if self.keepdims and extent == Extent.ROW else shape
+            for extent, shape in zip(extents, shapes, strict=True)
+        ]
+
+    def instances(self, types: Sequence[int]) -> list[int]:
+        """Those that take values of these types, where zero is any."""
+        entry = self.entry
+        return [
+            at
+            for at, named in enumerate(entry.named_types)
+            if self.type in (0, named)
+            and all(
+                t in (0, own.types[at]) or not own.types[at]
+                for own, t in zip(entry.given, types, strict=False)
+            )
+        ]
+
+    def out_types(self, types: Sequence[int]) -> list[int]:
+        found = self.instances(types)
+        if len(found) != 1:
+            pairs = zip(self.entry.given, types, strict=False)
+            spelt = ", ".join(f"'{own.name}' is {TYPES[t]}" for own, t in pairs if t)
+            fault = "several instances, so dtype= must name one" if found else "no instance"
+            raise TypeError(
+                f"{self.entry.name}: where {spelt or 'no array is given'}, it has {fault}"
+            )
+        return [out.types[found[0]] for out in self.entry.outs]
+
+    def new_outs(self, values: Values) -> list[Any]:
+        """Empty ones, in the framework of the first array."""
+        like = next(value for value in values if hasattr(value, "__dlpack__"))
+        framework = framework_of(like.__class__)
+        assert framework
+        frame = self.frame(shapes_of(self.entry, values))
+        strides = self._strides_to_follow(values, frame)
+        types = self.out_types(
+            [framework.type_of(value) for value in arrays_of(self.entry, values)]
+        )
+        outs = []
+        for out, shape, t in zip(self.entry.outs, self.out_shapes(frame), types, strict=True):
+            axes = range(len(shape)) if len(shape) == len(strides) else frame.axes_of(out.extent)
+            steps = [strides[axis] for axis in axes]
+            order = tuple(sorted(range(len(shape)), key=steps.__getitem__, reverse=True))
+            outs.append(framework.empty_in_order(shape, order, DTYPE_NAMES[t], like))
+        return outs
+
+    def _strides_to_follow(self, values: Values, frame: Frame) -> list[int]:
+        """Those of the first input that broadcasts along no axis. Equal ones mean row-major."""
+        for own, value in zip(self.entry.given, values, strict=False):
+            if (
+                self.keeps_order
+                and own.extent == Extent.ELEMENT
+                and tuple(value.shape) == frame.shape
+            ):
+                framework = framework_of(value.__class__)
+                strides = framework.strides_of(value) if framework else ()
+                if strides and all(
+                    s != 0 or e == 1 for s, e in zip(strides, frame.shape, strict=True)
+                ):
+                    return [abs(stride) for stride in strides]
+        return [0] * len(frame.shape)
+
+    def run(self, values: Values, outs: Values = ()) -> Values:
+        """Updates arrays in place, and returns the `out` ones alone."""
+        entry, given = self.entry, values[:-1]
+        n = 0 if self.shape is None or entry.outs else math.prod(self.shape)
+        options = (self.type, n, self.axes, values[-1])
+        if entry.outs and not outs and not self.keeps_order:
+            new = run_into_new(self.address, given, options, self.shape, self.keepdims)
+            return (new,) if len(entry.outs) == 1 else tuple(new)
+        outs = outs or (tuple(self.new_outs(values)) if entry.outs else ())
+        run(self.address, given, outs, options)
+        return outs
+
+
+def arrays_of(entry: Entry, values: Values) -> list[Any]:
+    """With None for each scalar, and without `like`."""
+    return [
+        value if own.is_array else None for own, value in zip(entry.given, values, strict=False)
+    ]
+
+
+def shapes_of(entry: Entry, values: Values) -> list[Any]:
+    return [None if array is None else array.shape for array in arrays_of(entry, values)]
+
+
+def in_written_order(entry: Entry, outs: Sequence[Any], updated: Sequence[Any]) -> Values:
+    new, old = iter(outs), iter(updated)
+    return tuple([next(new if own.role == "out" else old) for own in entry.written])

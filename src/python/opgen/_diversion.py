@@ -1,0 +1,82 @@
+"""The calls that cannot go straight to memory, because their framework must take part."""
+
+import importlib
+import sys
+from typing import Any
+
+from ._call import Call, Values
+from ._frameworks import framework_of
+
+Options = tuple[int, int, tuple[int, ...] | None, Any] | None
+
+
+def is_compiling() -> bool:
+    """Whether torch.compile is reading this code, which then does not run."""
+    return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+
+
+def _take(call: Call, values: Values, outs: Values) -> Values | None:
+    if is_compiling():
+        from ._torch_calls import take
+
+        return take(call, values, outs, True)
+    arrays = [value for value in (*values, *outs) if hasattr(value, "__dlpack__")]
+    try:
+        framework = framework_of(arrays[0].__class__) if arrays else None
+    except RuntimeError:  # it is too old, as the C module says better
+        return None
+    found = None
+    if framework and framework.calls:
+        found = importlib.import_module(framework.calls, __package__).take(call, values, outs)
+    follows_inputs = framework and call.keeps_order and not framework.is_immutable
+    return call.run(values) if found is None and follows_inputs else found
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, (list, tuple))  # noqa: UP038, for the sake of torch.compile
+
+
+def _take_batch(call: Call, values: Values, outs: Values) -> Values | None:
+    """One by one. Those that the framework leaves alone run as they are."""
+    lengths = {len(value) for value in (*values, *outs) if _is_list(value)}
+    written = [*outs, *[values[at] for at in call.entry.updated]]
+    if len(lengths) != 1 or not all([_is_list(value) for value in written]):
+        return None
+    items = [
+        [tuple([own[at] if _is_list(own) else own for own in part]) for part in (values, outs)]
+        for at in range(max(lengths))
+    ]
+    taken = [_take(call, *item) for item in items]
+    if all([found is None for found in taken]):
+        return None
+    results = [
+        call.run(*item) if own is None else own for item, own in zip(items, taken, strict=False)
+    ]
+    return tuple([list(column) for column in zip(*results, strict=False)])
+
+
+def divert(call: Call, values: Values, outs: Values) -> Values | None:
+    """Returns the call's new arrays, or None if it has done nothing."""
+    is_batch = any([_is_list(value) for value in (*values, *outs)])
+    return _take_batch(call, values, outs) if is_batch else _take(call, values, outs)
+
+
+def as_returned(results: Values) -> Any:
+    return results[0] if len(results) == 1 else results or None
+
+
+def rescue(
+    address: int,
+    given: Values,
+    outs: Values | None,
+    options: Options,
+    shape: tuple[int, ...] | None,
+    keepdims: bool,
+) -> Any:
+    """For the C module, which could not make this call. Returns its result, or NotImplemented."""
+    t, n, axes, like = options or (0, 0, None, None)
+    call = Call(address, t, axes, keepdims, (n,) if n else shape)
+    results = divert(call, (*given, like), outs or ())
+    if results is None:
+        return NotImplemented
+    return None if outs else as_returned(results)

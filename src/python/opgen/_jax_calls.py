@@ -1,0 +1,206 @@
+"""The calls that JAX must take part in: those that are traced, and those that update an array."""
+
+import functools
+import hashlib
+import math
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import jax
+import numpy as np
+
+from ._call import Call, Values, arrays_of, in_written_order, shapes_of
+from ._framework import Shape
+from ._frameworks import framework_named
+from ._native import offer_to_xla, xla_handlers
+from ._table import DTYPE_NAMES, Entry
+from ._transforms import batched, gradient_of, has_real_result
+
+JAX: Any = framework_named("jax")
+OLDEST = (0, 7)  # whose FFI tells a handler its device
+TARGET = "opgen"
+TENSOR, FLOAT, INT, UINT = range(1, 5)  # opgen_arg_kind
+
+
+@functools.cache
+def _register_handlers() -> None:
+    if JAX.version < OLDEST:
+        raise RuntimeError(
+            "under jit, grad or vmap, or to update an array, opgen needs JAX 0.7 or later, "
+            f"not {jax.__version__}"
+        )
+    for platform, handler in zip(("cpu", "CUDA"), xla_handlers(), strict=True):
+        jax.ffi.register_ffi_target(TARGET, handler, platform=platform)
+
+
+@functools.cache
+def _key_of(entry: Entry) -> int:
+    """Unlike an address it is the same in every process, so compiled programs can be cached."""
+    _register_handlers()
+    digest = hashlib.sha256(f"{entry.library} {entry.name}".encode()).digest()
+    key = int.from_bytes(digest[:7])
+    offer_to_xla(key, entry.address)
+    return key
+
+
+def _encoded(scalar: Any) -> list[int]:
+    if hasattr(scalar, "__index__") and -(2**63) <= (whole := operator.index(scalar)) < 2**64:
+        return [INT, whole, 0] if whole < 2**63 else [UINT, whole - 2**64, 0]
+    return [FLOAT, int(np.float64(scalar).view(np.int64)), 0]
+
+
+def _description(call: Call, values: Values, result_types: Sequence[int]) -> Any:
+    """In the words that native/xla.c reads."""
+    entry, axes = call.entry, call.axes or ()
+    n = 0 if call.shape is None or entry.outs else math.prod(call.shape)
+    words = [_key_of(entry), call.type, n, -1 if call.axes is None else len(axes), *axes]
+    given, operands = iter(values), 0
+    for own in entry.arguments:
+        value = None if own.role == "out" else next(given)
+        if own.is_written:
+            words += [TENSOR, result_types[entry.written.index(own)], ~entry.written.index(own)]
+        else:
+            words += [TENSOR, JAX.type_of(value), operands] if own.is_array else _encoded(value)
+        operands += own.is_array and own.role != "out"
+    return np.array(words, np.int64)
+
+
+def _through_ffi(call: Call, values: Values) -> Values:
+    entry = call.entry
+    types = [JAX.type_of(array) for array in arrays_of(entry, values)]
+    shapes = shapes_of(entry, values)
+    outs = zip(call.out_shapes(call.frame(shapes)), call.out_types(types), strict=True)
+    results = in_written_order(entry, list(outs), [(shapes[at], types[at]) for at in entry.updated])
+    places = [at for at, own in enumerate(entry.given) if own.is_array]
+    aliases = {places.index(at): entry.written.index(entry.given[at]) for at in entry.updated}
+    description = _description(call, values, [t for _, t in results])
+    with JAX.enable_x64(True):  # or an i64 result would be given 32 bits
+        wanted = [jax.ShapeDtypeStruct(shape, _dtype(t)) for shape, t in results]
+        function = jax.ffi.ffi_call(TARGET, wanted, input_output_aliases=aliases)
+        found = function(*(values[at] for at in places), call=description)
+    return tuple(own.astype(jax.dtypes.canonicalize_dtype(own.dtype)) for own in found)
+
+
+def _dtype(t: int) -> Any:
+    return getattr(jax.numpy, DTYPE_NAMES[t])
+
+
+class Arrays:
+    """Those of _transforms.py."""
+
+    def apply(self, call: Call, values: Values) -> Values:
+        return tuple(Function(call, values).differentiable()(arrays_of(call.entry, values)))
+
+    def zeros(self, shape: Shape, t: int, like: Any) -> Any:
+        return jax.numpy.zeros(shape, _dtype(t))
+
+    def type_of(self, array: Any) -> int:
+        return int(JAX.type_of(array))
+
+    def sum_to(self, array: Any, shape: Shape) -> Any:
+        return array.sum([axis for axis, extent in enumerate(shape) if extent == 1], keepdims=True)
+
+    def each_example(
+        self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
+    ) -> Values:
+        def one(own: list[Any]) -> Values:
+            return work(
+                tuple(
+                    value if part is None else part for value, part in zip(values, own, strict=True)
+                )
+            )
+
+        pairs = zip(values, are_batched, strict=True)
+        return tuple(
+            jax.lax.map(one, [value if is_batched else None for value, is_batched in pairs])
+        )
+
+
+class Function:
+    """A call with its scalars, as a function of a list of its arrays."""
+
+    def __init__(self, call: Call, values: Values) -> None:
+        self.call, self.entry = call, call.entry
+        self.scalars = [
+            None if own.is_array else value
+            for own, value in zip(self.entry.given, values, strict=False)
+        ]
+        self.shapes = shapes_of(self.entry, values)
+        self.dtypes = [getattr(array, "dtype", None) for array in arrays_of(self.entry, values)]
+
+    def values(self, arrays: Sequence[Any]) -> Values:
+        pairs = zip(arrays, self.scalars, strict=True)
+        return *(scalar if array is None else array for array, scalar in pairs), None
+
+    def batchable(self) -> Any:
+        function = jax.custom_batching.custom_vmap(
+            lambda arrays: _through_ffi(self.call, self.values(arrays))
+        )
+
+        def rule(_: int, are_batched: list[Any], arrays: list[Any]) -> tuple[Values, Values]:
+            flags = [*map(bool, are_batched[0]), False]
+            results = batched(self.call, self.values(arrays), flags, Arrays())
+            return results, (True,) * len(results)
+
+        function.def_vmap(rule)
+        return function
+
+    def differentiable(self) -> Any:
+        batchable = self.batchable()
+        if not has_real_result(self.entry):
+            return lambda arrays: batchable(jax.lax.stop_gradient(arrays))
+        function = jax.custom_vjp(lambda arrays: batchable(arrays))
+        function.defvjp(
+            lambda arrays: self._forward(function, arrays), self._backward, symbolic_zeros=True
+        )
+        return function
+
+    def _forward(self, function: Any, primals: list[Any]) -> tuple[Values, Any]:
+        gradient = gradient_of(self.entry)
+        gradient.check([own is not None and own.perturbed for own in primals])
+        arrays = [own and own.value for own in primals]
+        results = function(arrays)
+        kept = [array if at in gradient.kept_values else None for at, array in enumerate(arrays)]
+        return results, (kept, {at: results[at] for at in gradient.kept_results})
+
+    def _backward(self, saved: Any, cotangents: Values) -> tuple[list[Any]]:
+        is_zero = [isinstance(own, jax.custom_derivatives.SymbolicZero) for own in cotangents]
+        gradients = [
+            jax.numpy.zeros(own.shape, own.dtype)
+            if zero and own.dtype != jax.dtypes.float0
+            else None
+            if zero
+            else own
+            for own, zero in zip(cotangents, is_zero, strict=True)
+        ]
+        known = {"value": self.values(saved[0]), "result": saved[1], "gradient": gradients}
+        found = gradient_of(self.entry).of(self.call, self.shapes, known, Arrays())
+        pairs = zip(found, self.dtypes, strict=True)
+        return ([None if own is None else own.astype(dtype) for own, dtype in pairs],)
+
+
+def _check(entry: Entry, values: Values) -> bool:
+    """Whether each is what its argument needs."""
+    for own, value in zip(entry.given, values, strict=False):
+        if isinstance(value, jax.core.Tracer) and not own.is_array:
+            raise TypeError(
+                f"{entry.name}: '{own.name}' is a scalar, which cannot be traced: make it a static "
+                "argument, or a `uniform` in the list"
+            )
+        is_fit = (
+            isinstance(value, jax.Array)
+            if own.is_array
+            else np.isscalar(value) and np.isreal(value)
+        )
+        if not is_fit or own.role == "opaque":
+            return False
+    return True
+
+
+def take(call: Call, values: Values, outs: Values) -> Values | None:
+    """Returns all that it writes as new arrays, or None for a call that is no concern of JAX's."""
+    is_traced = any(isinstance(value, jax.core.Tracer) for value in values)
+    if outs or not (is_traced or call.entry.updated) or not _check(call.entry, values):
+        return None
+    return Arrays().apply(call, values)

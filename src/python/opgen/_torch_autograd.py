@@ -1,0 +1,131 @@
+"""Calls under autograd and torch.func. What is not being traced runs directly, which is quicker."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+
+from ._call import Call, Values, in_written_order, shapes_of
+from ._framework import Shape
+from ._frameworks import framework_named
+from ._table import DTYPE_NAMES
+from ._transforms import Arrays, batched, gradient_of
+
+TORCH: Any = framework_named("torch")
+
+
+def run_purely(call: Call, values: Values) -> Values:
+    entry = call.entry
+    if not entry.updated:
+        return call.run(values)
+    own = [
+        value.clone() if at in entry.updated and value is not None else value
+        for at, value in enumerate(values)
+    ]
+    return in_written_order(entry, call.run(tuple(own)), [own[at] for at in entry.updated])
+
+
+def save(context: Any, call: Call, values: Values, results: Values) -> None:
+    gradient = gradient_of(call.entry)
+    context.call, context.shapes = call, shapes_of(call.entry, values)
+    context.scalars = [None if isinstance(value, torch.Tensor) else value for value in values]
+    arrays = [values[at] if context.scalars[at] is None else None for at in gradient.kept_values]
+    context.save_for_backward(*arrays, *[results[at] for at in gradient.kept_results])
+
+
+def differentiate(
+    context: Any, needs: Sequence[bool], gradients: Values, arrays: Arrays
+) -> list[Any]:
+    """A gradient or None for each value."""
+    gradient = gradient_of(context.call.entry)
+    gradient.check(needs)
+    saved, values = iter(context.saved_tensors), list(context.scalars)
+    for at in gradient.kept_values:
+        array = next(saved)
+        values[at] = values[at] if array is None else array
+    results = dict(zip(gradient.kept_results, saved, strict=True))
+    known = {"value": values, "result": results, "gradient": gradients}
+    return [*gradient.of(context.call, context.shapes, known, arrays), None]
+
+
+def to_the_front(values: Sequence[Any], axes: Sequence[Any]) -> tuple[Values, list[bool]]:
+    pairs = list(zip(values, axes, strict=False))
+    moved = tuple(value if axis is None else value.movedim(axis, 0) for value, axis in pairs)
+    return moved, [axis is not None for _, axis in pairs]
+
+
+class Tensors:
+    """The Arrays of _transforms.py. `record` applies a call so that a trace sees it."""
+
+    def __init__(self, record: Callable[[Call, Values], Values]) -> None:
+        self.record = record
+
+    def apply(self, call: Call, values: Values) -> Values:
+        if TORCH.is_differentiated_by_func():
+            return tuple(Transformed.apply(Recipe(call, self), *values))
+        if TORCH.must_be_seen(values):
+            return self.record(call, values)
+        if TORCH.wants_gradient(values):
+            return tuple(Eager.apply(Recipe(call, self), *values))
+        return run_purely(call, values)
+
+    def zeros(self, shape: Shape, t: int, like: Any) -> Any:
+        return like.new_zeros(shape, dtype=getattr(torch, DTYPE_NAMES[t]))
+
+    def type_of(self, array: Any) -> int:
+        return int(TORCH.type_of(array))
+
+    def sum_to(self, array: Any, shape: Shape) -> Any:
+        return array.sum_to_size(shape)
+
+    def each_example(
+        self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
+    ) -> Values:
+        pairs = list(zip(values, are_batched, strict=True))
+        results = [
+            work(tuple(value[at] if is_batched else value for value, is_batched in pairs))
+            for at in range(len(values[are_batched.index(True)]))
+        ]
+        return tuple(map(torch.stack, zip(*results, strict=True)))
+
+
+class Recipe:
+    """No tuple, which torch.func would take apart."""
+
+    def __init__(self, call: Call, tensors: Tensors) -> None:
+        self.call, self.tensors = call, tensors
+
+
+def _backward(context: Any, *gradients: Any) -> Values:
+    return None, *differentiate(context, context.needs_input_grad[1:], gradients, context.tensors)
+
+
+class Eager(torch.autograd.Function):  # type: ignore[misc]
+    """In the older style, which costs a quarter of the one that torch.func needs."""
+
+    @staticmethod
+    def forward(context: Any, recipe: Recipe, *values: Any) -> Values:
+        results = run_purely(recipe.call, values)
+        context.tensors = recipe.tensors
+        save(context, recipe.call, values, results)
+        return results
+
+    backward = staticmethod(_backward)
+
+
+class Transformed(torch.autograd.Function):  # type: ignore[misc]
+    @staticmethod
+    def forward(recipe: Recipe, *values: Any) -> Values:
+        return recipe.tensors.apply(recipe.call, values)
+
+    @staticmethod
+    def setup_context(context: Any, inputs: Values, output: Values) -> None:
+        context.tensors = inputs[0].tensors
+        save(context, inputs[0].call, inputs[1:], output)
+
+    backward = staticmethod(_backward)
+
+    @staticmethod
+    def vmap(_: Any, axes: Values, recipe: Recipe, *values: Any) -> tuple[Values, Values]:
+        results = batched(recipe.call, *to_the_front(values, axes[1:]), recipe.tensors)
+        return results, (0,) * len(results)

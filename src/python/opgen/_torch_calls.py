@@ -1,0 +1,151 @@
+"""The calls that PyTorch must take part in. torch.compile reads this file's code as it goes."""
+
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from ._call import Call, Values, arrays_of
+from ._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
+from ._torch_autograd import TORCH
+from ._torch_registry import TENSORS, record
+from ._transforms import gradient_of, has_real_result
+
+SCALARS = (numbers.Real, torch.SymInt, torch.SymFloat)
+F32, F64 = TYPES.index("f32"), TYPES.index("f64")
+
+
+def constant(function: Any) -> Any:
+    """The compiler calls it and keeps the result. See `registered_name`."""
+    function._dynamo_marked_constant = True
+    return function
+
+
+def _cost_of_cast(own: int, to: int, lower: int) -> int:
+    if own in (0, to):
+        return 0
+    if not (IS_REAL[own] and IS_REAL[to]) or own == F64:
+        return 10**6
+    return {F32: 1, F64: 10**4, lower: 100}.get(to, 10**6)
+
+
+@constant
+def _autocast_types(call_type: int, address: int, dtypes: Sequence[Any], lower: Any) -> Values:
+    """Of the nearest instance: one that widens, or else one of autocast's own lower type."""
+    entry, types = ENTRIES[address], [0 if own is None else type_code(own) for own in dtypes]
+
+    def cost(at: int) -> int:
+        pairs = zip(entry.given, types, strict=True)
+        costs = [(own, _cost_of_cast(t, own.types[at], type_code(lower))) for own, t in pairs]
+        return sum(10**6 if own.is_written and each else each for own, each in costs)
+
+    best = min(Call(address, call_type).instances([]), key=cost, default=None)
+    if best is None or not 0 < cost(best) < 10**6:
+        return ()
+    return tuple(DTYPE_NAMES[own.types[best]] for own in entry.given)
+
+
+def _autocast(call: Call, values: Values) -> Values:
+    device = next(value.device.type for value in values if isinstance(value, torch.Tensor))
+    if device not in ("cpu", "cuda") or not torch.is_autocast_enabled(device):
+        return values
+    dtypes = tuple([None if own is None else own.dtype for own in arrays_of(call.entry, values)])
+    names = _autocast_types(call.type, call.address, dtypes, torch.get_autocast_dtype(device))
+    if not names:
+        return values
+    triples = zip(values, dtypes, names, strict=False)
+    cast = [
+        value if own is None else value.to(getattr(torch, name)) for value, own, name in triples
+    ]
+    return (*cast, values[-1])
+
+
+@constant
+def _type_named_by(address: int, given: Sequence[Any], outs: Sequence[Any]) -> int:
+    entry = ENTRIES[address]
+    for at in Call(address).instances([0 if own is None else type_code(own) for own in given]):
+        if [out.types[at] for out in entry.outs] == [type_code(own) for own in outs]:
+            return entry.named_types[at]
+    raise TypeError(f"{entry.name}: it has no instance for {given} with the outputs {outs}")
+
+
+def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
+    """The call whose results `outs` are to hold."""
+    entry = call.entry
+    dtypes = tuple([None if own is None else own.dtype for own in arrays_of(entry, values)])
+    named = _type_named_by(call.address, dtypes, tuple([out.dtype for out in outs]))
+    whole = [tuple(out.shape) for out, own in zip(outs, entry.outs, strict=False) if own.is_whole]
+    fitted = Call(call.address, named, call.axes, True, whole[0] if whole else None)
+    return fitted, (*values[:-1], outs[0].detach() if values[-1] is None else values[-1])
+
+
+def _store(entry: Entry, result: Any, out: Any) -> Any:
+    if [extent for extent in result.shape if extent != 1] != [e for e in out.shape if e != 1]:
+        raise ValueError(
+            f"{entry.name}: out has shape {tuple(out.shape)}, and the result {tuple(result.shape)}"
+        )
+    return out.copy_(result.reshape(out.shape))
+
+
+def _suits(entry: Entry, values: Values, outs: Values) -> bool:
+    """Anything else is for the C module to refuse."""
+    for own, value in zip(entry.given, values, strict=False):
+        if own.role == "opaque" or not isinstance(value, torch.Tensor if own.is_array else SCALARS):
+            return False
+    is_placed = any([isinstance(value, torch.Tensor) for value in (*values, *outs)])
+    has_tangents = torch.autograd.forward_ad._current_level >= 0
+    return is_placed and not has_tangents and all([isinstance(out, torch.Tensor) for out in outs])
+
+
+def _apply(call: Call, values: Values, is_compiling: bool) -> Values:
+    """Updates arrays in place, and returns the new ones alone."""
+    entry = call.entry
+    is_followed = TORCH.wants_gradient(values) or (not is_compiling and TORCH.is_transformed())
+    if entry.updated and not is_followed:
+        is_traced = is_compiling or TORCH.must_be_seen(values)
+        return record(call, values, True) if is_traced else call.run(values)
+    results = record(call, values) if is_compiling else TENSORS.apply(call, values)
+    pairs = list(zip(entry.written, results, strict=True))
+    updates = [new for own, new in pairs if own.role != "out"]
+    for at, new in zip(entry.updated, updates, strict=True):
+        values[at].copy_(new)
+    return tuple([new for own, new in pairs if own.role == "out"])
+
+
+def _check_gradients(entry: Entry, values: Values, outs: Values) -> None:
+    for own, value in zip([*entry.given, *entry.outs], [*values[:-1], *outs], strict=False):
+        if outs and TORCH.wants_gradient((value,)):
+            raise RuntimeError(
+                f"{entry.name}: '{own.name}' requires a gradient, which out= would lose; "
+                "if it needs none, detach it or use no_grad"
+            )
+    if TORCH.wants_gradient(values) and not TORCH.must_be_seen(values):  # a trace may never ask
+        gradient_of(entry).check([getattr(value, "requires_grad", False) for value in values])
+
+
+@constant
+def _is_differentiable(address: int) -> bool:
+    return has_real_result(ENTRIES[address])
+
+
+def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -> Values | None:
+    """Returns the new arrays, or None for a call that is no concern of PyTorch's."""
+    entry = call.entry
+    if not _suits(entry, values, outs):
+        return None
+    cast = values if outs else _autocast(call, values)
+    is_concerned = is_compiling or cast is not values or TORCH.is_concerned((*values, *outs))
+    if not is_concerned:
+        return None
+    flat = len(cast) - 1 if _is_differentiable(call.address) else 0
+    values = (
+        *cast[:flat],
+        *[v.detach() if isinstance(v, torch.Tensor) else v for v in cast[flat:]],
+    )
+    if not is_compiling:
+        _check_gradients(entry, values, outs)
+    if not outs:
+        return _apply(call, values, is_compiling)
+    results = _apply(*_fitted_to(call, values, outs), is_compiling)
+    return tuple([_store(entry, result, out) for result, out in zip(results, outs, strict=False)])

@@ -1,0 +1,121 @@
+"""Operators as PyTorch's dispatcher knows them, for compilers and tracers.
+
+Each is registered when it is first traced. NAME is a pure Call, and NAME_ updates in place.
+"""
+
+import functools
+import hashlib
+from typing import Any
+
+import torch
+
+from ._call import Call, Values, in_written_order
+from ._table import ENTRIES, Entry
+from ._torch_autograd import Tensors, differentiate, run_purely, save, to_the_front
+from ._transforms import batched
+
+# The fields of a Call but its address, after `like`.
+OPTIONS = "Tensor? like, int type, int[]? axes, bool keepdims, SymInt[]? shape, bool keeps_order"
+FIELDS = len(Call._fields) - 1
+_library = torch.library.Library("opgen", "FRAGMENT")
+
+
+def _schema(entry: Entry, in_place: bool) -> str:
+    parameters = []
+    for at, own in enumerate(entry.given):
+        tensor = f"Tensor(a{at}!)" if in_place and own.is_written else "Tensor"
+        kind = tensor + "?" * entry.is_opaque if own.is_array else "Scalar"
+        parameters.append(f"{kind} {own.name}_")
+    results = ", ".join(["Tensor"] * len(entry.outs if in_place else entry.written))
+    return f"({', '.join([*parameters, OPTIONS])}) -> ({results})"
+
+
+def _read(entry: Entry, arguments: Values) -> tuple[Call, Values]:
+    fields = [tuple(field) if isinstance(field, list) else field for field in arguments[-FIELDS:]]
+    return Call._make([entry.address, *fields]), tuple(arguments[:-FIELDS])
+
+
+def _as_returned(results: Any) -> Any:
+    return results[0] if len(results) == 1 else tuple(results) or None
+
+
+def _as_tuple(returned: Any) -> Values:
+    return (returned,) if isinstance(returned, torch.Tensor) else tuple(returned or ())
+
+
+def _fake_results(call: Call, values: Values) -> Values:
+    updated = [torch.empty_like(values[at]) for at in call.entry.updated]
+    return in_written_order(call.entry, _fake_outs(call, values), updated)
+
+
+def _fake_outs(call: Call, values: Values) -> list[Any]:
+    return call.new_outs(values) if call.entry.outs else []
+
+
+def _define(entry: Entry, name: str, in_place: bool, real: Any, fake: Any) -> None:
+    def adapted(work: Any) -> Any:
+        return lambda *arguments: _as_returned(work(*_read(entry, arguments)))
+
+    tags = (torch.Tag.needs_fixed_stride_order, torch.Tag.pt2_compliant_tag)
+    _library.define(name + _schema(entry, in_place), tags=tags)
+    _library.impl(name, adapted(real), "CompositeExplicitAutograd")
+    torch.library.register_fake(f"opgen::{name}", adapted(fake), lib=_library)
+
+
+def _add_transforms(entry: Entry, name: str) -> None:
+    def setup(ctx: Any, inputs: Values, output: Any) -> None:
+        save(ctx, *_read(entry, inputs), _as_tuple(output))
+
+    def backward(context: Any, *gradients: Any) -> Values:
+        return *differentiate(context, context.needs_input_grad, gradients, RECORDED), *[
+            None
+        ] * FIELDS
+
+    def vmap(_: Any, axes: Values, *arguments: Any) -> tuple[Any, Any]:
+        call, values = _read(entry, arguments)
+        results = batched(call, *to_the_front(values, axes), RECORDED)
+        return _as_returned(results), _as_returned([0] * len(results))
+
+    torch.library.register_autograd(name, backward, setup_context=setup, lib=_library)
+    if hasattr(torch.library, "register_vmap"):  # from 2.5
+        torch.library.register_vmap(name, vmap, lib=_library)
+
+
+@functools.cache
+def _register(address: int) -> str:
+    entry = ENTRIES[address]
+    # Compilers cache by name, and another library may have an operator of this one's.
+    identity = [(own.library, own.arguments) for own in (entry, entry.backward) if own]
+    name = f"{entry.name}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
+    if entry.written:
+        _define(entry, name, False, run_purely, _fake_results)
+        _add_transforms(entry, f"opgen::{name}")
+    if entry.updated:
+        _define(entry, f"{name}_", True, Call.run, _fake_outs)
+    return name
+
+
+def registered_name(address: int) -> str:
+    return _register(address)
+
+
+# What torch.compiler.assume_constant_result does, without the seconds that its import takes.
+registered_name._dynamo_marked_constant = True  # type: ignore[attr-defined]
+
+
+def registered(address: int, in_place: bool = False) -> Any:
+    return getattr(torch.ops.opgen, registered_name(address) + ("_" if in_place else "")).default
+
+
+def record(call: Call, values: Values, in_place: bool = False) -> Values:
+    return _as_tuple(registered(call.address, in_place)(*values, *call[1:]))
+
+
+class Recorded(Tensors):
+    """For the dispatcher's own rules, within which no autograd.Function can run."""
+
+    def apply(self, call: Call, values: Values) -> Values:
+        return record(call, values)
+
+
+TENSORS, RECORDED = Tensors(record), Recorded(record)
