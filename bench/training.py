@@ -129,7 +129,7 @@ def measure_layer(ops: Any, layer: Layer, length: int) -> dict[str, float]:
         if function:
             contender = Contender([both_ways(function, inputs, gradient)], is_gated=True)
             for got, right in zip(contender.results[0], wanted, strict=True):
-                error = float((got - right).norm() / right.norm())
+                error = float((got.detach() - right).norm() / right.norm())
                 assert error < (1e-2 if name == "opgen" else 5e-2), f"{name} is {error:.1e} off"
             contenders.append((name, contender))
     return race(contenders)

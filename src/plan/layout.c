@@ -157,7 +157,7 @@ static void find_transposed(Planned *planned, const Columns *columns) {
             int arg = columns->at[c];
             if (role_of(planned->plan.op, arg) != OPGEN_OUT &&
                 magnitude(axes->stride[0][arg]) > 1 && magnitude(axes->stride[axis][arg]) == 1)
-                planned->layout.transposed |= 1U << arg;
+                planned->layout.transposed |= (uint32_t)(1ULL << arg);
         }
         if (planned->layout.transposed)
             swap_axes(axes, columns, 1, axis);

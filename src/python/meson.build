@@ -35,6 +35,7 @@ python.install_sources(
   'opgen/_framework.py',
   'opgen/_frameworks.py',
   'opgen/_generator.py',
+  'opgen/_gradient.py',
   'opgen/_jax.py',
   'opgen/_jax_calls.py',
   'opgen/_lazy.py',

@@ -53,7 +53,7 @@ static bool find_attached(const Entry *backward, const HeaderWords *taken, bool 
 }
 
 bool reverse_row(Entry *backward, const HeaderWords *taken) {
-    bool is_attached[MAX_COLLECTIVES];
+    bool is_attached[MAX_COLLECTIVES] = {0};
     if (!find_attached(backward, taken, is_attached))
         return false;
     int count = backward->collectives.count;

@@ -50,7 +50,16 @@ static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize
     bool is_done = begin_call(&call, given[0], given[1], NULL, given[2]) &&
                    add_new_outputs(&call, given[3], given[4] == Py_True) && launch(&call);
     PyObject *made = end_call(&call, is_done ? new_outputs(&call.bound) : NULL);
-    return is_done ? made : rescue(given[0], given[1], Py_None, given[2], given[3], given[4]);
+    if (is_done)
+        return made;
+    if (!PyErr_Occurred() && !call.bound.is_batch) { // an array requires a gradient
+        made = PyObject_CallFunctionObjArgs(call.bound.framework->differentiate, given[0], given[1],
+                                            given[2], given[3], given[4], NULL);
+        if (made != Py_NotImplemented)
+            return made;
+        Py_DECREF(made);
+    }
+    return rescue(given[0], given[1], Py_None, given[2], given[3], given[4]);
 }
 
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)

@@ -166,8 +166,11 @@ def arrays_of(entry: Entry, values: Values) -> list[Any]:
     ]
 
 
-def shapes_of(entry: Entry, values: Values) -> list[Any]:
-    return [None if array is None else array.shape for array in arrays_of(entry, values)]
+def shapes_of(entry: Entry, values: Values) -> Values:
+    shapes: list[Any] = [None] * len(entry.given)
+    for at in entry.arrays:
+        shapes[at] = values[at].shape
+    return tuple(shapes)
 
 
 def in_written_order(entry: Entry, outs: Sequence[Any], updated: Sequence[Any]) -> Values:

@@ -55,6 +55,10 @@ class Framework:
     def vet(self, array: Any) -> None:
         """Raises if DLPack would lose some of the array's meaning."""
 
+    def differentiate(self, *call: Any) -> Any:
+        """May stand in for run_into_new() where `gradient_screen` has held."""
+        return NotImplemented
+
     def export(self, array: Any) -> Export:
         try:
             return array.__dlpack__(max_version=(1, 0)), 0, False

@@ -13,9 +13,10 @@ import numpy as np
 from ._call import Call, Values, arrays_of, in_written_order, shapes_of
 from ._framework import Shape
 from ._frameworks import framework_named
+from ._gradient import gradient_of, has_real_result
 from ._native import offer_to_xla, xla_handlers
 from ._table import DTYPE_NAMES, Entry
-from ._transforms import batched, gradient_of, has_real_result
+from ._transforms import batched
 
 JAX: Any = framework_named("jax")
 OLDEST = (0, 7)  # whose FFI tells a handler its device
@@ -72,7 +73,7 @@ def _through_ffi(call: Call, values: Values) -> Values:
     shapes = shapes_of(entry, values)
     outs = zip(call.out_shapes(call.frame(shapes)), call.out_types(types), strict=True)
     results = in_written_order(entry, list(outs), [(shapes[at], types[at]) for at in entry.updated])
-    places = [at for at, own in enumerate(entry.given) if own.is_array]
+    places = entry.arrays
     aliases = {places.index(at): entry.written.index(entry.given[at]) for at in entry.updated}
     description = _description(call, values, [t for _, t in results])
     with JAX.enable_x64(True):  # or an i64 result would be given 32 bits
@@ -161,8 +162,7 @@ class Function:
         gradient.check([own is not None and own.perturbed for own in primals])
         arrays = [own and own.value for own in primals]
         results = function(arrays)
-        kept = [array if at in gradient.kept_values else None for at, array in enumerate(arrays)]
-        return results, (kept, {at: results[at] for at in gradient.kept_results})
+        return results, gradient.kept(tuple(arrays), results)[0]
 
     def _backward(self, saved: Any, cotangents: Values) -> tuple[list[Any]]:
         is_zero = [isinstance(own, jax.custom_derivatives.SymbolicZero) for own in cotangents]
@@ -174,8 +174,9 @@ class Function:
             else own
             for own, zero in zip(cotangents, is_zero, strict=True)
         ]
-        known = {"value": self.values(saved[0]), "result": saved[1], "gradient": gradients}
-        found = gradient_of(self.entry).of(self.call, self.shapes, known, Arrays())
+        gradient = gradient_of(self.entry)
+        kept = [*saved, *(self.scalars[at] for at in gradient.scalars)]
+        found = gradient.of(gradient.plan(self.call, self.shapes), kept, gradients, Arrays())
         pairs = zip(found, self.dtypes, strict=True)
         return ([None if own is None else own.astype(dtype) for own, dtype in pairs],)
 

@@ -66,8 +66,9 @@ class Entry:
         self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
         self.written = [own for own in self.arguments if own.is_written]
         self.updated = [at for at, own in enumerate(self.given) if own.is_written]
-        arrays = [own.types for own in self.given if own.is_array]
-        settled = {tuple(types[at] for types in arrays) for at in range(len(self.types))}
+        self.arrays = [at for at, own in enumerate(self.given) if own.is_array]
+        columns = [self.given[at].types for at in self.arrays]
+        settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}
         self.has_open_type = len(settled) < len(self.types)
 
 

@@ -1,5 +1,6 @@
 """PyTorch, whose tensors and modes can mean more than the memory that an operator sees."""
 
+import functools
 import importlib
 from typing import Any
 
@@ -10,7 +11,7 @@ from ._table import type_code
 class Torch(Framework):
     oldest = (2, 4)
     has_streams = True
-    calls = "._torch_calls"
+    calls: str = "._torch_calls"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -57,6 +58,13 @@ class Torch(Framework):
             raise RuntimeError("requires a gradient, which this call would lose")
         if array.is_neg():
             raise ValueError("has a negation pending; call resolve_neg() on it")
+
+    def differentiate(self, *call: Any) -> Any:
+        return self._calls.differentiate(*call)
+
+    @functools.cached_property
+    def _calls(self) -> Any:
+        return importlib.import_module(self.calls, __package__)
 
     def wants_gradient(self, values: tuple[Any, ...]) -> bool:
         if self.module.is_grad_enabled():

@@ -8,8 +8,9 @@ import torch
 from ._call import Call, Values, in_written_order, shapes_of
 from ._framework import Shape
 from ._frameworks import framework_named
+from ._gradient import gradient_of
 from ._table import DTYPE_NAMES
-from ._transforms import Arrays, batched, gradient_of
+from ._transforms import Arrays, batched
 
 TORCH: Any = framework_named("torch")
 
@@ -26,26 +27,21 @@ def run_purely(call: Call, values: Values) -> Values:
 
 
 def save(context: Any, call: Call, values: Values, results: Values) -> None:
-    gradient = gradient_of(call.entry)
-    context.call, context.shapes = call, shapes_of(call.entry, values)
-    context.scalars = [None if isinstance(value, torch.Tensor) else value for value in values]
-    arrays = [values[at] if context.scalars[at] is None else None for at in gradient.kept_values]
-    context.save_for_backward(*arrays, *[results[at] for at in gradient.kept_results])
+    entry = call.entry
+    gradient = gradient_of(entry)
+    arrays, scalars = gradient.kept(values, results)
+    context.known = gradient, call, shapes_of(entry, values), scalars
+    context.save_for_backward(*arrays)
 
 
 def differentiate(
-    context: Any, needs: Sequence[bool], gradients: Values, arrays: Arrays
+    context: Any, needs: Sequence[bool], gradients: Values, arrays: Arrays, is_eager: bool = False
 ) -> list[Any]:
-    """A gradient or None for each value."""
-    gradient = gradient_of(context.call.entry)
+    """A gradient or None for each value. Only an eager call's shapes are sure to be numbers."""
+    gradient, call, shapes, scalars = context.known
     gradient.check(needs)
-    saved, values = iter(context.saved_tensors), list(context.scalars)
-    for at in gradient.kept_values:
-        array = next(saved)
-        values[at] = values[at] if array is None else array
-    results = dict(zip(gradient.kept_results, saved, strict=True))
-    known = {"value": values, "result": results, "gradient": gradients}
-    return [*gradient.of(context.call, context.shapes, known, arrays), None]
+    plan = (gradient.remembered_plan if is_eager else gradient.plan)(call, shapes)
+    return [*gradient.of(plan, [*context.saved_tensors, *scalars], gradients, arrays), None]
 
 
 def to_the_front(values: Sequence[Any], axes: Sequence[Any]) -> tuple[Values, list[bool]]:
@@ -89,15 +85,21 @@ class Tensors:
         return tuple(map(torch.stack, zip(*results, strict=True)))
 
 
+class Direct(Tensors):
+    """While no gradient is wanted. The C module turns back any call that PyTorch must see."""
+
+    def apply(self, call: Call, values: Values) -> Values:
+        return run_purely(call, values)
+
+
+DIRECT = Direct(run_purely)
+
+
 class Recipe:
     """No tuple, which torch.func would take apart."""
 
     def __init__(self, call: Call, tensors: Tensors) -> None:
         self.call, self.tensors = call, tensors
-
-
-def _backward(context: Any, *gradients: Any) -> Values:
-    return None, *differentiate(context, context.needs_input_grad[1:], gradients, context.tensors)
 
 
 class Eager(torch.autograd.Function):  # type: ignore[misc]
@@ -110,7 +112,10 @@ class Eager(torch.autograd.Function):  # type: ignore[misc]
         save(context, recipe.call, values, results)
         return results
 
-    backward = staticmethod(_backward)
+    @staticmethod
+    def backward(context: Any, *gradients: Any) -> Values:
+        tensors = context.tensors if torch.is_grad_enabled() else DIRECT
+        return None, *differentiate(context, context.needs_input_grad[1:], gradients, tensors, True)
 
 
 class Transformed(torch.autograd.Function):  # type: ignore[misc]
@@ -123,7 +128,10 @@ class Transformed(torch.autograd.Function):  # type: ignore[misc]
         context.tensors = inputs[0].tensors
         save(context, inputs[0].call, inputs[1:], output)
 
-    backward = staticmethod(_backward)
+    @staticmethod
+    def backward(context: Any, *gradients: Any) -> Values:
+        needs = context.needs_input_grad[1:]
+        return None, *differentiate(context, needs, gradients, context.tensors)
 
     @staticmethod
     def vmap(_: Any, axes: Values, recipe: Recipe, *values: Any) -> tuple[Values, Values]:

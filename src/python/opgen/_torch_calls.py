@@ -1,5 +1,6 @@
 """The calls that PyTorch must take part in. torch.compile reads this file's code as it goes."""
 
+import functools
 import numbers
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +8,10 @@ from typing import Any
 import torch
 
 from ._call import Call, Values, arrays_of
+from ._gradient import gradient_of, has_real_result
 from ._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
-from ._torch_autograd import TORCH
+from ._torch_autograd import TORCH, Eager, Recipe
 from ._torch_registry import TENSORS, record
-from ._transforms import gradient_of, has_real_result
 
 SCALARS = (numbers.Real, torch.SymInt, torch.SymFloat)
 F32, F64 = TYPES.index("f32"), TYPES.index("f64")
@@ -30,8 +31,8 @@ def _cost_of_cast(own: int, to: int, lower: int) -> int:
     return {F32: 1, F64: 10**4, lower: 100}.get(to, 10**6)
 
 
-@constant
-def _autocast_types(call_type: int, address: int, dtypes: Sequence[Any], lower: Any) -> Values:
+@functools.cache
+def _nearest_types(call_type: int, address: int, dtypes: Values, lower: Any) -> Values:
     """Of the nearest instance: one that widens, or else one of autocast's own lower type."""
     entry, types = ENTRIES[address], [0 if own is None else type_code(own) for own in dtypes]
 
@@ -44,6 +45,11 @@ def _autocast_types(call_type: int, address: int, dtypes: Sequence[Any], lower: 
     if best is None or not 0 < cost(best) < 10**6:
         return ()
     return tuple(DTYPE_NAMES[own.types[best]] for own in entry.given)
+
+
+@constant
+def _autocast_types(call_type: int, address: int, dtypes: Values, lower: Any) -> Values:
+    return _nearest_types(call_type, address, dtypes, lower)
 
 
 def _autocast(call: Call, values: Values) -> Values:
@@ -149,3 +155,28 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
         return _apply(call, values, is_compiling)
     results = _apply(*_fitted_to(call, values, outs), is_compiling)
     return tuple([_store(entry, result, out) for result, out in zip(results, outs, strict=False)])
+
+
+@functools.lru_cache(1024)
+def _recipe(address: int, t: int, axes: Any, keepdims: bool, shape: Any) -> tuple[Any, list[int]]:
+    """None for a call that needs more than autograd; and the arrays that are constants."""
+    entry = ENTRIES[address]
+    recipe = Recipe(Call(address, t, axes, keepdims, shape), TENSORS)
+    constants = [at for at in gradient_of(entry).constants if at in entry.arrays]
+    return recipe if entry.backward and not entry.updated else None, constants
+
+
+def differentiate(address: int, given: Values, options: Any, shape: Any, keepdims: bool) -> Any:
+    """The short way for a step of eager training. The C module has seen that nothing traces it."""
+    t, _, axes, like = options or (0, 0, None, None)
+    recipe, constants = _recipe(address, t, axes, keepdims, shape)
+    if not recipe or like is not None or TORCH.is_transformed():
+        return NotImplemented
+    for at in constants:
+        if getattr(given[at], "requires_grad", False):
+            return NotImplemented
+    values = (*given, None)
+    if torch._C._is_any_autocast_enabled() and _suits(recipe.call.entry, values, ()):
+        values = _autocast(recipe.call, values)
+    results = Eager.apply(recipe, *values)
+    return results[0] if len(results) == 1 else results

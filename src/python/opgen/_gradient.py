@@ -1,0 +1,175 @@
+"""The gradient of a Call, in any framework."""
+
+import functools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ._call import Call, Frame, Values, in_written_order
+from ._framework import Shape
+from ._table import IS_REAL, Argument, Entry, Extent
+from ._transforms import WALKED, Arrays
+
+PARTS = ("array", "result", "scalar", "gradient", "made")
+
+
+class Source(NamedTuple):
+    """Where a backward's argument comes from. One that it writes is `made`, for the input `at`."""
+
+    part: str
+    at: int = 0
+    extent: int = Extent.NONE
+
+
+def _source_of(own: Argument, forward: Entry) -> Source:
+    for at, argument in enumerate(forward.written):
+        if own.name in (argument.name, f"grad_{argument.name}"):
+            return Source(
+                "result" if own.name == argument.name else "gradient", at, argument.extent
+            )
+    for at, argument in enumerate(forward.given):
+        if own.name == argument.name:
+            return Source("array" if own.is_array else "scalar", at, argument.extent)
+    for at, argument in enumerate(forward.given):
+        if own.name == f"grad_{argument.name}":
+            return Source("made", at, argument.extent)
+    return Source("made")
+
+
+class Plan(NamedTuple):
+    """All that the shapes settle, which an eager caller can keep from one step to the next."""
+
+    call: Call
+    made: Values  # a scalar, or the shape of a target
+    spread: list[tuple[int, Shape]]  # the values that must gain axes, by their places
+    fits: list[tuple[int, Shape | None, Shape | None]]  # an input; shapes to sum and to reshape to
+
+
+class Gradient:
+    """How a GRADIENT's two operators fit together. The generator has checked that they do."""
+
+    def __init__(self, forward: Entry) -> None:
+        self.forward, backward = forward, forward.backward
+        self.sources = [_source_of(own, forward) for own in backward.given] if backward else []
+        self.targets = [_source_of(own, forward) for own in backward.written] if backward else []
+        # A target is added to, so its old value has the gradient of its new one.
+        self.passed_on = [
+            (at, forward.written.index(forward.given[at])) for at in forward.updated if backward
+        ]
+        wanted = {target.at for target in self.targets} | {at for at, _ in self.passed_on}
+        self.constants = [at for at in range(len(forward.given)) if at not in wanted]
+        self.arrays, self.results, self.scalars, self.gradients, _ = (
+            [source.at for source in self.sources if source.part == part] for part in PARTS
+        )
+        by_part = sorted(
+            range(len(self.sources)), key=lambda at: PARTS.index(self.sources[at].part)
+        )
+        self.order = [by_part.index(at) for at in range(len(by_part))]
+        self.remembered_plan = functools.lru_cache(256)(self.plan)
+
+    def check(self, needs_gradient: Sequence[bool]) -> None:
+        for at in self.constants:
+            if needs_gradient[at]:
+                cause = (
+                    "its GRADIENT takes that for a constant"
+                    if self.targets
+                    else "its list has no GRADIENT for it"
+                )
+                raise RuntimeError(
+                    f"{self.forward.name}: '{self.forward.given[at].name}' requires a gradient, "
+                    f"which the operator would lose, since {cause}; "
+                    "if it needs none, detach it or use no_grad"
+                )
+
+    def kept(self, values: Values, results: Values) -> tuple[list[Any], list[Any]]:
+        """The arrays and the scalars that the backward takes."""
+        arrays = [values[at] for at in self.arrays] + [results[at] for at in self.results]
+        return arrays, [values[at] for at in self.scalars]
+
+    def of(
+        self, plan: Plan, kept: Sequence[Any], gradients: Sequence[Any], arrays: Arrays
+    ) -> list[Any]:
+        """One for each value, or None. `kept` has the arrays, and then the scalars."""
+        known = [*kept, *[gradients[at] for at in self.gradients], *plan.made]
+        values = [known[at] for at in self.order]
+        for at, shape in plan.spread:
+            values[at] = values[at].reshape(shape)
+        if plan.call.entry.updated:
+            _make_targets(plan.call, values, gradients[self.gradients[0]], arrays)
+        found: list[Any] = [None] * len(self.forward.given)
+        results = arrays.apply(plan.call, (*values, None))
+        for result, (at, summed, reshaped) in zip(results, plan.fits, strict=True):
+            own = result if summed is None else arrays.sum_to(result, summed)
+            found[at] = own if reshaped is None else own.reshape(reshaped)
+        for at, written in self.passed_on:
+            found[at] = gradients[written]
+        return found
+
+    def plan(self, call: Call, shapes: Sequence[Any]) -> Plan:
+        backward, frame = self.forward.backward, call.frame(shapes)
+        assert backward
+        results = in_written_order(
+            self.forward, call.out_shapes(frame), [shapes[at] for at in self.forward.updated]
+        )
+        made, spread, has_the_shape = [], [], not backward.outs
+        for at, (own, source) in enumerate(zip(backward.given, self.sources, strict=True)):
+            if source.part == "made":
+                made.append(
+                    tuple(shapes[source.at]) if own.is_written else _scalar(own, backward, frame)
+                )
+            elif source.extent in WALKED:
+                shape = (shapes if source.part == "array" else results)[source.at]
+                spread += [(at, frame.spread(source.extent, shape))] * (own.extent != source.extent)
+                has_the_shape |= source.extent == Extent.ELEMENT and tuple(shape) == frame.shape
+        axes = frame.folded if backward.folds_axes else None
+        t, whole = (
+            call.type if backward.has_open_type else 0,
+            None if has_the_shape else frame.shape,
+        )
+        own_call = Call(backward.address, t, axes, False, whole, call.keeps_order)
+        return Plan(own_call, tuple(made), spread, self._fits(own_call, frame, shapes))
+
+    def _fits(self, call: Call, frame: Frame, shapes: Sequence[Any]) -> list[Any]:
+        entry, fits = call.entry, []
+        made = in_written_order(entry, call.out_shapes(frame), [None] * len(entry.updated))
+        for own, target, shape in zip(entry.written, self.targets, made, strict=True):
+            wanted = tuple(shapes[target.at])
+            spread = frame.spread(target.extent, wanted)
+            summed = tuple(spread[axis] for axis in frame.axes_of(own.extent))
+            is_right = shape in (None, wanted)
+            fits.append(
+                (
+                    target.at,
+                    None if is_right or summed == shape else summed,
+                    None if is_right else wanted,
+                )
+            )
+        return fits
+
+
+def _make_targets(call: Call, values: list[Any], like: Any, arrays: Arrays) -> None:
+    """In place of their shapes."""
+    pairs = zip(call.entry.given, values, strict=True)
+    types = [
+        arrays.type_of(value) if own.is_array and not own.is_written else 0 for own, value in pairs
+    ]
+    instance = (call.instances(types) or [0])[0]  # with none, the call says why
+    for at in call.entry.updated:
+        values[at] = arrays.zeros(values[at], call.entry.given[at].types[instance], like)
+
+
+def _scalar(own: Argument, backward: Entry, frame: Frame) -> Any:
+    if own.name != "n" or (own.default is not None and not frame.folded):
+        return own.default
+    # A backward that folds nothing can find a row's elements by `i % n` only if they come last.
+    first = len(frame.shape) - len(frame.folded)
+    if not backward.folds_axes and min(frame.folded, default=first) != first:
+        raise ValueError(f"{backward.name}: its rows must be the last axes, not {frame.folded}")
+    return math.prod(frame.shape[axis] for axis in frame.folded)
+
+
+gradient_of = functools.cache(Gradient)
+
+
+def has_real_result(entry: Entry) -> bool:
+    return any(IS_REAL[t] or not t for own in entry.written for t in own.types)
