@@ -8,13 +8,11 @@ import io
 
 import pytest
 from support.package import ops, output_of
-
-torch = pytest.importorskip("torch")
-
-from torch._subclasses.fake_tensor import FakeTensorMode  # noqa: E402
-from torch.autograd import forward_ad  # noqa: E402
-from torch.fx.experimental.proxy_tensor import make_fx  # noqa: E402
-from torch.utils.flop_counter import FlopCounterMode  # noqa: E402
+from support.tensors import can_trace, needs_tracing, torch
+from torch._subclasses.fake_tensor import FakeTensorMode
+from torch.autograd import forward_ad
+from torch.fx.experimental.proxy_tensor import make_fx
+from torch.utils.flop_counter import FlopCounterMode
 
 REASONS = "being traced|has no storage|requires a gradient|has a tangent|through DLPack|plain array"
 
@@ -56,6 +54,10 @@ def in_place(x):
 @pytest.mark.parametrize("tracer", TRACERS)
 @pytest.mark.parametrize("function", [double, into_its_own_output, in_place])
 def test_a_trace_has_the_call(tracer, function):
+    if not can_trace:
+        with pytest.raises((RuntimeError, TypeError), match="being traced|has no storage"):
+            TRACERS[tracer](function, torch.ones(4))
+        return
     traced = TRACERS[tracer](function, torch.ones(4))
     assert traced(torch.arange(4.0)).tolist() == [0, 2, 4, 6]
 
@@ -97,6 +99,7 @@ def test_a_tangent_is_never_lost():
         assert double(torch.ones(1)) == 2
 
 
+@needs_tracing
 def test_function_transforms():
     x = torch.arange(6.0).view(3, 2)
     assert torch.equal(torch.vmap(double)(x), 2 * x)
@@ -127,6 +130,7 @@ def freed():
     return view
 
 
+@needs_tracing
 def test_a_fake_tensor_gives_a_fake_result():
     with FakeTensorMode():
         x = torch.ones(8, 3)[2:]

@@ -1,12 +1,15 @@
 """Operators under torch.compile, torch.export, torch.func and autocast."""
 
+import fractions
 import io
 
+import numpy
 import pytest
 from support.gradients import DIFFERENTIABLE, call_of, entries_of, trained, wanted_of
 from support.package import model, opgen, ops, output_of
 from support.tensors import (
     assert_same_with_gradients,
+    needs_tracing,
     normal,
     on_each_device,
     tensors_of,
@@ -16,7 +19,8 @@ from support.tensors import (
 from torch.fx.experimental.proxy_tensor import make_fx
 
 F = torch.nn.functional
-pytestmark = pytest.mark.filterwarnings("ignore")  # PyTorch's, about its own older interfaces
+# The warnings are PyTorch's, about its own older interfaces.
+pytestmark = [needs_tracing, pytest.mark.filterwarnings("ignore")]
 WITHOUT_GRADIENTS = [
     (library, name)
     for library in (ops, model)
@@ -59,7 +63,7 @@ def test_opcheck_passes_every_operator(library, name):
 def block(x, w, labels):
     y = trained.layer_norm(x, w, w, eps=1e-3)
     z = trained.softmax(trained.mul(trained.gelu(y), w), axis=0)
-    return trained.cross_entropy(z, labels) + trained.sum(x, axis=(-1,), keepdims=True)[:, 0]
+    return trained.cross_entropy(z, labels) + trained.sum(x, axis=(-1,), keepdims=True).squeeze(1)
 
 
 def plain_block(x, w, labels):
@@ -108,6 +112,20 @@ def test_updates_and_outputs_are_compiled(device):
     result = torch.compile(work, fullgraph=True)(x, m, sums, out)
     mean = (1 + x) / 2
     torch.testing.assert_close((m, sums, out, result), (mean, mean[:3], mean[:3].sum(), -mean))
+
+
+def test_calls_that_break_the_graph_mix_with_those_that_do_not():
+    def work(x, array):
+        for name in ("neg", "abs", "exp", "relu", "tanh"):
+            array = ops[name](array)
+            x = ops.clamp(ops[name](x), fractions.Fraction(-9), numpy.float32(9))
+        return x, array
+
+    x = normal("cpu", 3, grad=False)
+    got, array = torch.compile(work, backend="aot_eager")(x, x.numpy())
+    torch.testing.assert_close(
+        (got, torch.as_tensor(array)), (x.abs().exp().clamp(max=9).tanh(), x.abs().exp().tanh())
+    )
 
 
 @pytest.mark.parametrize("strict", [False, True])

@@ -5,6 +5,8 @@ import pytest
 from .frameworks import require
 
 torch = pytest.importorskip("torch")
+can_trace = torch.__version__ >= "2.7"
+needs_tracing = pytest.mark.skipif(not can_trace, reason="traces need PyTorch 2.7")
 on_each_device = pytest.mark.parametrize(
     "device", ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 )

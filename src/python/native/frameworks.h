@@ -13,8 +13,8 @@
     X(watchers)                                                                                    \
     X(screens)                                                                                     \
     X(gradient_screen)                                                                             \
-    X(differentiate) X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written)  \
-        X(empty_like)
+    X(differentiate)                                                                               \
+    X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written) X(empty_like)
 
 typedef struct Framework {
     struct Framework *next;

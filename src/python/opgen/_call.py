@@ -161,9 +161,7 @@ class Call(NamedTuple):
 
 def arrays_of(entry: Entry, values: Values) -> list[Any]:
     """With None for each scalar, and without `like`."""
-    return [
-        value if own.is_array else None for own, value in zip(entry.given, values, strict=False)
-    ]
+    return [values[at] if own.is_array else None for at, own in enumerate(entry.given)]
 
 
 def shapes_of(entry: Entry, values: Values) -> Values:

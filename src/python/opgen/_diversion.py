@@ -5,14 +5,24 @@ import sys
 from typing import Any
 
 from ._call import Call, Values
-from ._frameworks import framework_of
+from ._frameworks import framework_named, framework_of
+from ._table import ENTRIES
+from ._torch import constant
 
 Options = tuple[int, int, tuple[int, ...] | None, Any] | None
 
 
+@constant
+def _can_trace() -> bool:
+    torch: Any = framework_named("torch")
+    return bool(torch.can_trace)
+
+
 def is_compiling() -> bool:
     """Whether torch.compile is reading this code, which then does not run."""
-    return "torch._dynamo" in sys.modules and sys.modules["torch"].compiler.is_dynamo_compiling()
+    if "torch._dynamo" not in sys.modules:
+        return False
+    return sys.modules["torch"].compiler.is_dynamo_compiling() and _can_trace()
 
 
 def _take(call: Call, values: Values, outs: Values) -> Values | None:
@@ -39,7 +49,7 @@ def _is_list(value: Any) -> bool:
 def _take_batch(call: Call, values: Values, outs: Values) -> Values | None:
     """One by one. Those that the framework leaves alone run as they are."""
     lengths = {len(value) for value in (*values, *outs) if _is_list(value)}
-    written = [*outs, *[values[at] for at in call.entry.updated]]
+    written = [*outs, *[values[at] for at in ENTRIES[call.address].updated]]
     if len(lengths) != 1 or not all([_is_list(value) for value in written]):
         return None
     items = [
@@ -50,9 +60,9 @@ def _take_batch(call: Call, values: Values, outs: Values) -> Values | None:
     if all([found is None for found in taken]):
         return None
     results = [
-        call.run(*item) if own is None else own for item, own in zip(items, taken, strict=False)
+        call.run(*item) if own is None else own for item, own in zip(items, taken, strict=True)
     ]
-    return tuple([list(column) for column in zip(*results, strict=False)])
+    return tuple([list(column) for column in zip(*results, strict=True)])
 
 
 def divert(call: Call, values: Values, outs: Values) -> Values | None:

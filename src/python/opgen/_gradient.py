@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ._call import Call, Frame, Values, in_written_order
 from ._framework import Shape
-from ._table import IS_REAL, Argument, Entry, Extent
+from ._table import Argument, Entry, Extent
 from ._transforms import WALKED, Arrays
 
 PARTS = ("array", "result", "scalar", "gradient", "made")
@@ -169,7 +169,3 @@ def _scalar(own: Argument, backward: Entry, frame: Frame) -> Any:
 
 
 gradient_of = functools.cache(Gradient)
-
-
-def has_real_result(entry: Entry) -> bool:
-    return any(IS_REAL[t] or not t for own in entry.written for t in own.types)

@@ -13,7 +13,7 @@ import numpy as np
 from ._call import Call, Values, arrays_of, in_written_order, shapes_of
 from ._framework import Shape
 from ._frameworks import framework_named
-from ._gradient import gradient_of, has_real_result
+from ._gradient import gradient_of
 from ._native import offer_to_xla, xla_handlers
 from ._table import DTYPE_NAMES, Entry
 from ._transforms import batched
@@ -149,7 +149,7 @@ class Function:
 
     def differentiable(self) -> Any:
         batchable = self.batchable()
-        if not has_real_result(self.entry):
+        if not self.entry.has_real_result:
             return lambda arrays: batchable(jax.lax.stop_gradient(arrays))
         function = jax.custom_vjp(lambda arrays: batchable(arrays))
         function.defvjp(

@@ -62,10 +62,13 @@ class Entry:
     backward: "Entry | None" = None
 
     def __post_init__(self) -> None:
+        # For functions that torch.compile calls as it reads. It may take an integer for a variable.
+        self.key = str(self.address)
         self.outs = [own for own in self.arguments if own.role == "out"]
         self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
         self.written = [own for own in self.arguments if own.is_written]
         self.updated = [at for at, own in enumerate(self.given) if own.is_written]
+        self.has_real_result = any(IS_REAL[t] or not t for own in self.written for t in own.types)
         self.arrays = [at for at, own in enumerate(self.given) if own.is_array]
         columns = [self.given[at].types for at in self.arrays]
         settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}

@@ -2,10 +2,20 @@
 
 import functools
 import importlib
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ._framework import Export, Framework, Shape
 from ._table import type_code
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+OLDEST_THAT_TRACES = (2, 7)  # earlier ones compile around a call, and their traces are refused
+
+
+def constant(function: Function) -> Function:
+    """As torch.compiler.assume_constant_result, without the seconds that its import takes."""
+    function._dynamo_marked_constant = True  # type: ignore[attr-defined]
+    return function
 
 
 class Torch(Framework):
@@ -19,6 +29,7 @@ class Torch(Framework):
         self.exchange = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self.screens = (torch.Tensor.is_neg,)
         self.gradient_screen = ("requires_grad", torch.is_grad_enabled)
+        self.can_trace = self.version >= OLDEST_THAT_TRACES
         self.is_transformed = torch._C._are_functorch_transforms_active
         self.keeps_stream = self._is_on_a_pooled_stream
         self.storage_offset = torch.Tensor.storage_offset
@@ -51,7 +62,10 @@ class Torch(Framework):
 
     def vet(self, array: Any) -> None:
         if self._is_recording():
-            raise RuntimeError("is being traced, and the trace would miss this call")
+            raise RuntimeError(
+                "is being traced, and the trace would miss this call"
+                + ("" if self.can_trace else ": that needs PyTorch 2.7")
+            )
         if self.forward_ad.unpack_dual(array).tangent is not None:
             raise RuntimeError("has a tangent, which the operator would lose: detach the tensor")
         if self.wants_gradient((array,)):
@@ -84,6 +98,8 @@ class Torch(Framework):
 
     def must_be_seen(self, values: tuple[Any, ...]) -> bool:
         """By the dispatcher."""
+        if not self.can_trace:
+            return False
         fake = self.module._subclasses.FakeTensor
         for value in values:
             if isinstance(value, self.module.Tensor) and (value.is_meta or isinstance(value, fake)):
@@ -91,6 +107,8 @@ class Torch(Framework):
         return self._is_recording() or self._is_functionalized()
 
     def is_concerned(self, values: tuple[Any, ...]) -> bool:
+        if not self.can_trace and (self._is_recording() or self._is_functionalized()):
+            return False
         return self.wants_gradient(values) or self.is_transformed() or self.must_be_seen(values)
 
     def _is_recording(self) -> bool:

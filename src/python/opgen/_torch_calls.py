@@ -1,4 +1,7 @@
-"""The calls that PyTorch must take part in. torch.compile reads this file's code as it goes."""
+"""The calls that PyTorch must take part in. torch.compile reads this file's code as it goes.
+
+Older versions of that cannot follow a named tuple's properties or slices, so it has none.
+"""
 
 import functools
 import numbers
@@ -8,19 +11,14 @@ from typing import Any
 import torch
 
 from ._call import Call, Values, arrays_of
-from ._gradient import gradient_of, has_real_result
+from ._gradient import gradient_of
 from ._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
+from ._torch import constant
 from ._torch_autograd import TORCH, Eager, Recipe
 from ._torch_registry import TENSORS, record
 
 SCALARS = (numbers.Real, torch.SymInt, torch.SymFloat)
 F32, F64 = TYPES.index("f32"), TYPES.index("f64")
-
-
-def constant(function: Any) -> Any:
-    """The compiler calls it and keeps the result. See `registered_name`."""
-    function._dynamo_marked_constant = True
-    return function
 
 
 def _cost_of_cast(own: int, to: int, lower: int) -> int:
@@ -48,29 +46,32 @@ def _nearest_types(call_type: int, address: int, dtypes: Values, lower: Any) -> 
 
 
 @constant
-def _autocast_types(call_type: int, address: int, dtypes: Values, lower: Any) -> Values:
-    return _nearest_types(call_type, address, dtypes, lower)
+def _autocast_types(named: str, key: str, dtypes: Values, lower: Any) -> Values:
+    return _nearest_types(TYPES.index(named), int(key), dtypes, lower)
+
+
+def _dtypes_of(entry: Entry, values: Values) -> Values:
+    return tuple([None if own is None else own.dtype for own in arrays_of(entry, values)])
 
 
 def _autocast(call: Call, values: Values) -> Values:
-    device = next(value.device.type for value in values if isinstance(value, torch.Tensor))
-    if device not in ("cpu", "cuda") or not torch.is_autocast_enabled(device):
+    devices = [value.device.type for value in values if isinstance(value, torch.Tensor)]
+    if devices[0] not in ("cpu", "cuda") or not torch.is_autocast_enabled(devices[0]):
         return values
-    dtypes = tuple([None if own is None else own.dtype for own in arrays_of(call.entry, values)])
-    names = _autocast_types(call.type, call.address, dtypes, torch.get_autocast_dtype(device))
-    if not names:
-        return values
-    triples = zip(values, dtypes, names, strict=False)
-    cast = [
-        value if own is None else value.to(getattr(torch, name)) for value, own, name in triples
-    ]
-    return (*cast, values[-1])
+    entry, lower = ENTRIES[call.address], torch.get_autocast_dtype(devices[0])
+    names = _autocast_types(TYPES[call.type], entry.key, _dtypes_of(entry, values), lower)
+    cast = list(values)
+    for at in entry.arrays if names else []:
+        cast[at] = values[at].to(getattr(torch, names[at]))
+    return tuple(cast) if names else values
 
 
 @constant
-def _type_named_by(address: int, given: Sequence[Any], outs: Sequence[Any]) -> int:
-    entry = ENTRIES[address]
-    for at in Call(address).instances([0 if own is None else type_code(own) for own in given]):
+def _type_named_by(key: str, given: Sequence[Any], outs: Sequence[Any]) -> int:
+    entry = ENTRIES[int(key)]
+    for at in Call(entry.address).instances(
+        [0 if own is None else type_code(own) for own in given]
+    ):
         if [out.types[at] for out in entry.outs] == [type_code(own) for own in outs]:
             return entry.named_types[at]
     raise TypeError(f"{entry.name}: it has no instance for {given} with the outputs {outs}")
@@ -78,10 +79,9 @@ def _type_named_by(address: int, given: Sequence[Any], outs: Sequence[Any]) -> i
 
 def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     """The call whose results `outs` are to hold."""
-    entry = call.entry
-    dtypes = tuple([None if own is None else own.dtype for own in arrays_of(entry, values)])
-    named = _type_named_by(call.address, dtypes, tuple([out.dtype for out in outs]))
-    whole = [tuple(out.shape) for out, own in zip(outs, entry.outs, strict=False) if own.is_whole]
+    entry = ENTRIES[call.address]
+    named = _type_named_by(entry.key, _dtypes_of(entry, values), tuple([out.dtype for out in outs]))
+    whole = [tuple(out.shape) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
     fitted = Call(call.address, named, call.axes, True, whole[0] if whole else None)
     return fitted, (*values[:-1], outs[0].detach() if values[-1] is None else values[-1])
 
@@ -96,7 +96,7 @@ def _store(entry: Entry, result: Any, out: Any) -> Any:
 
 def _suits(entry: Entry, values: Values, outs: Values) -> bool:
     """Anything else is for the C module to refuse."""
-    for own, value in zip(entry.given, values, strict=False):
+    for own, value in zip(entry.given, values[:-1], strict=True):
         if own.role == "opaque" or not isinstance(value, torch.Tensor if own.is_array else SCALARS):
             return False
     is_placed = any([isinstance(value, torch.Tensor) for value in (*values, *outs)])
@@ -106,7 +106,7 @@ def _suits(entry: Entry, values: Values, outs: Values) -> bool:
 
 def _apply(call: Call, values: Values, is_compiling: bool) -> Values:
     """Updates arrays in place, and returns the new ones alone."""
-    entry = call.entry
+    entry = ENTRIES[call.address]
     is_followed = TORCH.wants_gradient(values) or (not is_compiling and TORCH.is_transformed())
     if entry.updated and not is_followed:
         is_traced = is_compiling or TORCH.must_be_seen(values)
@@ -130,21 +130,16 @@ def _check_gradients(entry: Entry, values: Values, outs: Values) -> None:
         gradient_of(entry).check([getattr(value, "requires_grad", False) for value in values])
 
 
-@constant
-def _is_differentiable(address: int) -> bool:
-    return has_real_result(ENTRIES[address])
-
-
 def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -> Values | None:
     """Returns the new arrays, or None for a call that is no concern of PyTorch's."""
-    entry = call.entry
+    entry = ENTRIES[call.address]
     if not _suits(entry, values, outs):
         return None
     cast = values if outs else _autocast(call, values)
     is_concerned = is_compiling or cast is not values or TORCH.is_concerned((*values, *outs))
     if not is_concerned:
         return None
-    flat = len(cast) - 1 if _is_differentiable(call.address) else 0
+    flat = len(cast) - 1 if entry.has_real_result else 0
     values = (
         *cast[:flat],
         *[v.detach() if isinstance(v, torch.Tensor) else v for v in cast[flat:]],
@@ -154,7 +149,7 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
     if not outs:
         return _apply(call, values, is_compiling)
     results = _apply(*_fitted_to(call, values, outs), is_compiling)
-    return tuple([_store(entry, result, out) for result, out in zip(results, outs, strict=False)])
+    return tuple([_store(entry, result, out) for result, out in zip(results, outs, strict=True)])
 
 
 @functools.lru_cache(1024)
@@ -176,7 +171,7 @@ def differentiate(address: int, given: Values, options: Any, shape: Any, keepdim
         if getattr(given[at], "requires_grad", False):
             return NotImplemented
     values = (*given, None)
-    if torch._C._is_any_autocast_enabled() and _suits(recipe.call.entry, values, ()):
+    if torch._C._is_any_autocast_enabled() and _suits(ENTRIES[address], values, ()):
         values = _autocast(recipe.call, values)
     results = Eager.apply(recipe, *values)
     return results[0] if len(results) == 1 else results

@@ -11,6 +11,7 @@ import torch
 
 from ._call import Call, Values, in_written_order
 from ._table import ENTRIES, Entry
+from ._torch import constant
 from ._torch_autograd import Tensors, differentiate, run_purely, save, to_the_front
 from ._transforms import batched
 
@@ -77,8 +78,7 @@ def _add_transforms(entry: Entry, name: str) -> None:
         return _as_returned(results), _as_returned([0] * len(results))
 
     torch.library.register_autograd(name, backward, setup_context=setup, lib=_library)
-    if hasattr(torch.library, "register_vmap"):  # from 2.5
-        torch.library.register_vmap(name, vmap, lib=_library)
+    torch.library.register_vmap(name, vmap, lib=_library)
 
 
 @functools.cache
@@ -87,6 +87,8 @@ def _register(address: int) -> str:
     # Compilers cache by name, and another library may have an operator of this one's.
     identity = [(own.library, own.arguments) for own in (entry, entry.backward) if own]
     name = f"{entry.name}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
+    if entry.backward and entry.backward is not entry:  # a cached graph calls it with no tracing
+        _register(entry.backward.address)
     if entry.written:
         _define(entry, name, False, run_purely, _fake_results)
         _add_transforms(entry, f"opgen::{name}")
@@ -95,20 +97,20 @@ def _register(address: int) -> str:
     return name
 
 
-def registered_name(address: int) -> str:
-    return _register(address)
-
-
-# What torch.compiler.assume_constant_result does, without the seconds that its import takes.
-registered_name._dynamo_marked_constant = True  # type: ignore[attr-defined]
+@constant
+def registered_name(key: str) -> str:
+    return _register(int(key))
 
 
 def registered(address: int, in_place: bool = False) -> Any:
-    return getattr(torch.ops.opgen, registered_name(address) + ("_" if in_place else "")).default
+    return getattr(
+        torch.ops.opgen, registered_name(ENTRIES[address].key) + ("_" if in_place else "")
+    ).default
 
 
 def record(call: Call, values: Values, in_place: bool = False) -> Values:
-    return _as_tuple(registered(call.address, in_place)(*values, *call[1:]))
+    options = call.type, call.axes, call.keepdims, call.shape, call.keeps_order
+    return _as_tuple(registered(call.address, in_place)(*values, *options))
 
 
 class Recorded(Tensors):
