@@ -100,7 +100,8 @@ def test_cuda_graphs():
 
 @on_each_device
 def test_updates_and_outputs_are_compiled(device):
-    def work(x, m, sums, out):
+    def work(x, m, sums, out, bins):
+        ops.histogram(bins, x, -100, 0.001)
         ops.ema(m, x, 0.5)
         ops.add_at(sums, ops.iota(0, shape=x.shape, dtype=torch.int64, like=x), m)
         ops.sum(sums, out=out)
@@ -109,7 +110,9 @@ def test_updates_and_outputs_are_compiled(device):
 
     x = normal(device, 4, grad=False)
     m, sums, out = torch.ones_like(x), x.new_zeros(3), x.new_zeros(())
-    result = torch.compile(work, fullgraph=True)(x, m, sums, out)
+    bins = x.new_zeros(2, dtype=torch.int64)
+    result = torch.compile(work, fullgraph=torch.__version__ >= "2.11")(x, m, sums, out, bins)
+    assert bins.tolist() == [4, 0]
     mean = (1 + x) / 2
     torch.testing.assert_close((m, sums, out, result), (mean, mean[:3], mean[:3].sum(), -mean))
 

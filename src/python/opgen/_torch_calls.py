@@ -83,7 +83,7 @@ def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     named = _type_named_by(entry.key, _dtypes_of(entry, values), tuple([out.dtype for out in outs]))
     whole = [tuple(out.shape) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
     fitted = Call(call.address, named, call.axes, True, whole[0] if whole else None)
-    return fitted, (*values[:-1], outs[0].detach() if values[-1] is None else values[-1])
+    return fitted, (*values[:-1], outs[0].new_empty(0))
 
 
 def _store(entry: Entry, result: Any, out: Any) -> Any:
@@ -102,6 +102,12 @@ def _suits(entry: Entry, values: Values, outs: Values) -> bool:
     is_placed = any([isinstance(value, torch.Tensor) for value in (*values, *outs)])
     has_tangents = torch.autograd.forward_ad._current_level >= 0
     return is_placed and not has_tangents and all([isinstance(out, torch.Tensor) for out in outs])
+
+
+def _would_lose_a_write(entry: Entry, values: Values, outs: Values) -> bool:
+    """Older compilers take a single f64 on the CPU for a Python float."""
+    written = [*outs, *[values[at] for at in entry.updated]] if TORCH.version < (2, 11) else []
+    return any([own.ndim == 0 and own.dtype == torch.float64 and own.is_cpu for own in written])
 
 
 def _apply(call: Call, values: Values, is_compiling: bool) -> Values:
@@ -130,10 +136,17 @@ def _check_gradients(entry: Entry, values: Values, outs: Values) -> None:
         gradient_of(entry).check([getattr(value, "requires_grad", False) for value in values])
 
 
+def _detached(value: Any) -> Any:
+    """Only if need be: older compilers lose a write to a tensor that has been detached."""
+    return value.detach() if isinstance(value, torch.Tensor) and value.requires_grad else value
+
+
 def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -> Values | None:
     """Returns the new arrays, or None for a call that is no concern of PyTorch's."""
     entry = ENTRIES[call.address]
-    if not _suits(entry, values, outs):
+    if not _suits(entry, values, outs) or (
+        is_compiling and _would_lose_a_write(entry, values, outs)
+    ):
         return None
     cast = values if outs else _autocast(call, values)
     is_concerned = is_compiling or cast is not values or TORCH.is_concerned((*values, *outs))
@@ -142,7 +155,7 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
     flat = len(cast) - 1 if entry.has_real_result else 0
     values = (
         *cast[:flat],
-        *[v.detach() if isinstance(v, torch.Tensor) else v for v in cast[flat:]],
+        *[_detached(value) for value in cast[flat:]],
     )
     if not is_compiling:
         _check_gradients(entry, values, outs)
