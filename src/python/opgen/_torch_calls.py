@@ -77,11 +77,16 @@ def _type_named_by(key: str, given: Sequence[Any], outs: Sequence[Any]) -> int:
     raise TypeError(f"{entry.name}: it has no instance for {given} with the outputs {outs}")
 
 
+def _shape_of(tensor: Any) -> Values:
+    """Under torch.jit.trace each extent is a tensor, which no schema takes."""
+    return tuple([int(own) if isinstance(own, torch.Tensor) else own for own in tensor.shape])
+
+
 def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     """The call whose results `outs` are to hold."""
     entry = ENTRIES[call.address]
     named = _type_named_by(entry.key, _dtypes_of(entry, values), tuple([out.dtype for out in outs]))
-    whole = [tuple(out.shape) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
+    whole = [_shape_of(out) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
     fitted = Call(call.address, named, call.axes, True, whole[0] if whole else None)
     return fitted, (*values[:-1], outs[0].new_empty(0))
 
@@ -106,7 +111,7 @@ def _suits(entry: Entry, values: Values, outs: Values) -> bool:
 
 def _would_lose_a_write(entry: Entry, values: Values, outs: Values) -> bool:
     """Older compilers take a single f64 on the CPU for a Python float."""
-    written = [*outs, *[values[at] for at in entry.updated]] if TORCH.version < (2, 11) else []
+    written = [*outs, *[values[at] for at in entry.updated]] if TORCH.version < (2, 16) else []
     return any([own.ndim == 0 and own.dtype == torch.float64 and own.is_cpu for own in written])
 
 
