@@ -47,7 +47,8 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
         REDUCE(total, f32, (in T x, out T r), combine(add))
         ROW(all_of_it, bf16, (in T x, out T y, out row f32 s),
             s = max(row_max(x), 0); y = row_fold(total, i == 1 ? s : random_uniform(1, i)))
-        ROW(summed, f32, (in T x, out column T s), s = x)
+        ROW(summed, f32, (in T x, out column T s), s = x * row_mean(x))
+        GRADIENT(summed) GRADIENT(add_at)
     """
     project = Project(tmp_path, "aged", text, "-Dgpu_arch=70,90", "-Ddefault_library=shared")
     assert "aged_apply_ema.cu" in project.compile()

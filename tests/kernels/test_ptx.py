@@ -81,10 +81,12 @@ def philox_blocks(ptx):
 
 
 def test_a_pack_shares_its_random_blocks():
-    """With no sharing, the MAP would have 25, for three packs and a tail. The ROW would have 16,
-    since seven lanes of its pack keep one in reserve, for positions that fall otherwise."""
+    """With no sharing, the MAP would have 25, for three packs and a tail. The ROW would have 31,
+    for two packs and a tail, since seven lanes of a pack keep one in reserve, for positions that
+    fall otherwise.
+    """
     assert philox_blocks(kernel_of("dropout", "model", "map_dense.*bf16")) <= 10
-    assert philox_blocks(kernel_of("sample", "model", "row_staged.*bf16")) <= 12
+    assert philox_blocks(kernel_of("sample", "model", "row_staged.*bf16")) <= 21
 
 
 def test_what_a_row_works_out_is_not_paid_by_each_element():

@@ -17,11 +17,12 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     u32 slot = blockIdx.x;
     stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
     const stretch_writer<Op> writer = {own};
+    [[maybe_unused]] const stretch_totals<Op> totals = {own};
     meeting others(shape.meeting, own.item, own.part, own.split);
     await_stream();
     others.open();
     if constexpr (has_sums)
-        stretch_totals<Op>{own}.clear();
+        totals.clear();
     u32 group = slot;
     do {
         own.stage(group);
@@ -34,7 +35,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
     if constexpr (has_sums)
         if (!round.states)
-            stretch_totals<Op>{own}.leave(slot);
+            totals.leave(slot);
 }
 
 } // namespace opgen::gpu
