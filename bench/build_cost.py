@@ -1,6 +1,6 @@
 """What building costs, on two cores and for sm_90, in a fresh copy of this checkout.
 
-usage: python bench/build_cost.py [SECTION...], of demo, lazy, generator, instances and shipped
+usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [row_beside_map] [shipped]
 """
 
 import importlib.util
