@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { COUNT = 1 << 20, STEPS = 300, CHECK_EVERY = 997 };
+#ifndef DEMO_STEPS
+#define DEMO_STEPS 300
+#endif
+
+enum { COUNT = 1 << 20, STEPS = DEMO_STEPS, CHECK_EVERY = 997 };
 
 static const float rate = 0.02F, beta1 = 0.9F, beta2 = 0.999F, epsilon = 1e-8F, decay = 0.001F;
 
