@@ -2,6 +2,7 @@
 
 import fractions
 import io
+import shutil
 
 import numpy
 import pytest
@@ -153,6 +154,33 @@ def test_another_process_loads_an_export():
         print(torch.export.load(io.BytesIO({file.getvalue()!r})).module()(torch.ones(2)).tolist())
     """
     assert output_of("import io, torch", code) == "[-1.0, -1.0]\n"
+
+
+@pytest.mark.toolchain
+def test_a_rebuilt_library_gets_no_stale_graph_from_the_compilers_cache(tmp_path):
+    """Each version lies at one path, as Meson's does, and its operators keep their arguments."""
+    code = f"""
+        mine = opgen.load("{tmp_path}/libops.so")
+        opgen.register_with_torch(mine)
+        x = torch.ones(2, 2, requires_grad=True)
+        torch.compile(lambda a: mine.f(a), fullgraph=True)(x).sum().backward()
+        y = torch.compile(torch.vmap(lambda a: mine.g(a)), fullgraph=True)(x.detach())
+        print(x.grad[0, 0].item(), y.flatten().tolist())
+    """
+    first = f"import os; os.environ['TORCHINDUCTOR_CACHE_DIR'] = '{tmp_path}/graphs'; import torch"
+    for backward, body, expected in [
+        ("twice", "x", "2.0 [1.0, 1.0, 1.0, 1.0]\n"),
+        ("thrice", "x * i", "3.0 [0.0, 1.0, 0.0, 1.0]\n"),
+    ]:
+        (tmp_path / "ops.def").write_text(f"""
+            MAP(f, f32, (in T x, out T y), y = x) GRADIENT(f, {backward})
+            MAP(twice, f32, (in T grad_y, out T grad_x), grad_x = 2 * grad_y)
+            MAP(thrice, f32, (in T grad_y, out T grad_x), grad_x = 3 * grad_y)
+            MAP(g, f32, (in T x, out T y), y = {body})
+        """)
+        library = opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=False, progress=False)
+        shutil.copy(library.__file__, tmp_path / "libops.so")
+        assert output_of(first, code) == expected
 
 
 def test_a_trace_that_needs_a_missing_gradient_raises():

@@ -1,7 +1,7 @@
 """opgen's types, and a library's dispatch table."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from ._native import read_library, read_types
@@ -74,6 +74,11 @@ class Entry:
         settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}
         self.has_open_type = len(settled) < len(self.types)
 
+    def description(self) -> list[Any]:
+        """What the table says of its behaviour, which is the same in every process."""
+        left_out = ("address", "doc", "backward")
+        return [getattr(self, own.name) for own in fields(self) if own.name not in left_out]
+
 
 ENTRIES: dict[int, Entry] = {}  # by address
 
@@ -85,8 +90,8 @@ def read_table(address: int, library: str) -> list[Entry]:
         typed = [
             Argument._make([*own, types]) for own, types in zip(arguments, columns, strict=True)
         ]
-        fields: list[Any] = [*about, typed, t, named or t, library]
-        entry = entries[about[1]] = Entry(*fields)
+        values: list[Any] = [*about, typed, t, named or t, library]
+        entry = entries[about[1]] = Entry(*values)
         ENTRIES[entry.address] = entry
     for entry in entries.values():
         entry.backward = entries.get(entry.backward_name)

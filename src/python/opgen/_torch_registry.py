@@ -84,8 +84,8 @@ def _add_transforms(entry: Entry, name: str) -> None:
 @functools.cache
 def _register(address: int) -> str:
     entry = ENTRIES[address]
-    # Compilers cache by name, and another library may have an operator of this one's.
-    identity = [(own.library, own.arguments) for own in (entry, entry.backward) if own]
+    # Compilers cache graphs on disk by name, so the name must change with whatever shapes a graph.
+    identity = [own.description() for own in (entry, entry.backward) if own]
     name = f"{entry.name}_{hashlib.sha256(repr(identity).encode()).hexdigest()[:8]}"
     if entry.backward and entry.backward is not entry:  # a cached graph calls it with no tracing
         _register(entry.backward.address)
