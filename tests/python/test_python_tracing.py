@@ -249,6 +249,13 @@ def test_function_transforms_compose(device):
         torch.testing.assert_close(transform(lambda a, b: trained.rms_norm(a, b))(x, w), expected)
 
 
+def test_vmap_over_no_examples():
+    x, w = normal("cpu", 0, 4), normal("cpu", 4)
+    assert torch.vmap(trained.rms_norm)(x, x).shape == (0, 4)
+    y = torch.vmap(lambda own: trained.rms_norm(w, own))(x)
+    assert y.shape == (0, 4) and torch.autograd.grad(y.sum(), w)[0].tolist() == [0] * 4
+
+
 def test_updates_under_vmap():
     m, g = normal("cpu", 2, 3, grad=False), normal("cpu", 3, grad=False)
     expected = (m + g) / 2

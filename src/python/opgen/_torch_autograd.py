@@ -50,6 +50,11 @@ def to_the_front(values: Sequence[Any], axes: Sequence[Any]) -> tuple[Values, li
     return moved, [axis is not None for _, axis in pairs]
 
 
+def _example(batch: Any, at: int) -> Any:
+    """An empty batch has one of zeros, which gives the results their shapes."""
+    return batch[at] if len(batch) else batch.new_zeros(batch.shape[1:])
+
+
 class Tensors:
     """The Arrays of _transforms.py. `record` applies a call so that a trace sees it."""
 
@@ -78,11 +83,12 @@ class Tensors:
         self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
     ) -> Values:
         pairs = list(zip(values, are_batched, strict=True))
+        count = len(values[are_batched.index(True)])
         results = [
-            work(tuple(value[at] if is_batched else value for value, is_batched in pairs))
-            for at in range(len(values[are_batched.index(True)]))
+            work(tuple(_example(value, at) if is_batched else value for value, is_batched in pairs))
+            for at in range(max(count, 1))
         ]
-        return tuple(map(torch.stack, zip(*results, strict=True)))
+        return tuple(torch.stack(own)[:count] for own in zip(*results, strict=True))
 
 
 class Direct(Tensors):
