@@ -87,6 +87,14 @@ def _dtype(t: int) -> Any:
     return getattr(jax.numpy, DTYPE_NAMES[t])
 
 
+def _as_array(cotangent: Any) -> Any:
+    """None for that of an integer result."""
+    if not isinstance(cotangent, jax.custom_derivatives.SymbolicZero):
+        return cotangent
+    is_of_integer = cotangent.dtype == jax.dtypes.float0
+    return None if is_of_integer else jax.numpy.zeros(cotangent.shape, cotangent.dtype)
+
+
 class Arrays:
     """Those of _transforms.py."""
 
@@ -165,15 +173,7 @@ class Function:
         return results, gradient.kept(tuple(arrays), results)[0]
 
     def _backward(self, saved: Any, cotangents: Values) -> tuple[list[Any]]:
-        is_zero = [isinstance(own, jax.custom_derivatives.SymbolicZero) for own in cotangents]
-        gradients = [
-            jax.numpy.zeros(own.shape, own.dtype)
-            if zero and own.dtype != jax.dtypes.float0
-            else None
-            if zero
-            else own
-            for own, zero in zip(cotangents, is_zero, strict=True)
-        ]
+        gradients = [_as_array(own) for own in cotangents]
         gradient = gradient_of(self.entry)
         kept = [*saved, *(self.scalars[at] for at in gradient.scalars)]
         found = gradient.of(gradient.plan(self.call, self.shapes), kept, gradients, Arrays())

@@ -68,9 +68,8 @@ def _add_transforms(entry: Entry, name: str) -> None:
         save(ctx, *_read(entry, inputs), _as_tuple(output))
 
     def backward(context: Any, *gradients: Any) -> Values:
-        return *differentiate(context, context.needs_input_grad, gradients, RECORDED), *[
-            None
-        ] * FIELDS
+        found = differentiate(context, context.needs_input_grad, gradients, RECORDED)
+        return *found, *[None] * FIELDS
 
     def vmap(_: Any, axes: Values, *arguments: Any) -> tuple[Any, Any]:
         call, values = _read(entry, arguments)
