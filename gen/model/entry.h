@@ -129,6 +129,7 @@ typedef struct Entry {
     const struct Entry *primal;
     bool is_primal;
     LIST(RowSlope) row_slopes; // its last collectives
+    unsigned attached;         // a bit for each of the earlier ones that passes a gradient back
     bool has_ties;             // among which the gradient of an extreme is shared
 } Entry;
 

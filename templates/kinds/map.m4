@@ -1,6 +1,9 @@
 PART(`members', `FUNCTION(BODY, `void', `body', `AT()CODE;')')
 
-PART(`derived', `FUNCTION(BODY, `void', `body', `ELEMENT_GRADIENTS')')
+PART(`derived', `
+    static constexpr bool opgen_has_efforts = true;
+    template <opgen::effort opgen_effort = opgen::effort::care_after_nan>m4_dnl
+FUNCTION(BODY, `void', `body', `ELEMENT_GRADIENTS(`opgen_effort')')')
 
 PART(`replay', `            opgen_forward::opgen_body(PASSED(BODY));
             return typename opgen_dual::slopes_t()EACH(RESULTS, `IF(HAS_GRADIENT, ` + opgen_out_`'ARGUMENT.rise * GRADIENT')');

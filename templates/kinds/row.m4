@@ -27,7 +27,7 @@ m4_define(`OR_HASTY', `IF(HAS_TIES, , `opgen_pass::is_hasty ? opgen::duals::mode
 PART(`derived', `
 IF(HAS_TIES, , `    static constexpr int opgen_first_hasty_pass = FIRST_OWN_PASS;
 ')ROW_BODY(`EACH(PRIMAL, `SHORT_LENGTH')', `REPLAY(` + TAPED', `OR_HASTY()ROW_MODE', `m4_dnl
-            opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED> opgen_tape(opgen_row);
+            opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED, ATTACHED> opgen_tape(opgen_row);
 ')m4_dnl
 EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(opgen_out_`'ARGUMENT, GRADIENT);
 ')')m4_dnl

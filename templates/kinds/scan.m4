@@ -8,7 +8,7 @@ PART(`derived', `STATE(`SCAN_FLAGS')m4_dnl
 FUNCTION(IDENTITY, `opgen_state', `identity', `            return 0;')m4_dnl
 FUNCTION(LOAD, `opgen_state', `load', `            return opgen_state(EACH(RESULTS, `GRADIENT'));')m4_dnl
 FUNCTION(COMBINE, `opgen_state', `combine', `            return a + b;')m4_dnl
-FUNCTION(STORE, `void', `store', `ELEMENT_GRADIENTS')')
+FUNCTION(STORE, `void', `store', `ELEMENT_GRADIENTS(`opgen::effort::care_after_nan')')')
 
 PART(`replay', `            return opgen_forward::opgen_load(PASSED(LOAD)).rise * acc;
 ')

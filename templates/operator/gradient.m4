@@ -25,8 +25,8 @@ m4_dnl SET_GRADIENTS(value): of each wanted input.
 m4_define(`SET_GRADIENTS', `EACH(WANTED, `            GRADIENT = opgen::on_the_way_to<STORED>($1);', `
 ')')
 
-m4_dnl All of it, where each element stands alone. The replay then returns its slopes.
+m4_dnl ELEMENT_GRADIENTS(effort): all of it, where each element stands alone. The replay then returns its slopes.
 m4_define(`ELEMENT_GRADIENTS', `m4_dnl
-            const auto opgen_found = opgen::duals::gradients_by([=](auto opgen_mode) {
+            const auto opgen_found = opgen::duals::gradients_by<$1>([=](auto opgen_mode) {
 REPLAY(, `decltype(opgen_mode)::value')            });
 SET_GRADIENTS(`opgen_found.in[DIRECTION]')')

@@ -3,6 +3,7 @@
 #include "../programs/check.h"
 
 #include <opgen/boxes.h>
+#include <opgen/gpu/tuning.h>
 
 enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3, WIDTH = 4 };
 
@@ -153,11 +154,21 @@ static void check_teams(opgen_teams teams, int64_t items) {
     CHECK(!teams.team || (teams.splits > 0 && teams.groups * teams.items >= items));
 }
 
+static void check_residence(const opgen_plan *plan, const opgen_row_work *work, int most_steps) {
+    int steps = work->room / (32 * WIDTH);
+    CHECK(steps <= most_steps && (int64_t)steps * work->stretch >= work->piece);
+    CHECK(work->threads % 32 == 0 && work->threads <= OPGEN_RESIDENT_ROW_THREADS);
+    CHECK(work->shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes);
+}
+
 static void check_row_work(const opgen_plan *plan) {
     bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
-    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 1, 2, 16};
+    const opgen_row_needs needs = {WIDTH, WIDTH, 8,  8 * has_sums, 8, 8,
+                                   1,     2,     16, 5 * has_sums, 8, false};
     const opgen_row_work work = opgen_shape_row_work(plan, &needs);
     CHECK(work.teams.splits > 0 && (Wide)work.teams.splits * work.piece >= plan->n);
+    if (work.kernel == OPGEN_ROW_RESIDENT)
+        check_residence(plan, &work, needs.share_steps);
 }
 
 static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
@@ -224,6 +235,8 @@ static opgen_op draw_operator(void) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     run.queue = run.queue ? run.queue : queue_or_skip("cpu");
+    // What a GPU's planner will find there, from sm_75's to sm_90's.
+    ((opgen_device *)opgen_queue_device(run.queue))->shared_bytes = (64 + (int)size % 164) << 10;
     run.next = data, run.end = data + size, run.launches = 0;
     run.lists = rarely() ? MOST_LISTS : 1;
     const opgen_op op = draw_operator();

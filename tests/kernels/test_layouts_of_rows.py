@@ -154,7 +154,7 @@ def test_contiguous_rows_at_every_offset(queue, variant, n):
 @pytest.mark.parametrize(
     ("shape", "axis"),
     [((200_000, 5), 1), ((3000, 600), 1), ((150, 20_000), 1), ((3, 600_000), 1)]
-    + [((2, 600_000), 0), ((9000, 200), 0)],
+    + [((900, 3000), 1), ((2, 600_000), 0), ((9000, 200), 0)],
 )
 def test_sums_of_more_rows_than_run_at_once(queue, shape, axis):
     rng, n, rows = np.random.default_rng(0), shape[axis], shape[1 - axis]
@@ -165,5 +165,21 @@ def test_sums_of_more_rows_than_run_at_once(queue, shape, axis):
     lines = (np.moveaxis(array.mirror, axis, -1) for array in (x, z))
     wanted = knit(*lines, w.mirror, r.mirror[:, None], 7)
     assert_same(np.moveaxis(z.read(), axis, -1), wanted[0].astype(np.uint32))
+    assert_same(total.read(), wanted[1])
+    assert_same(sums.read(), wanted[2])
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_sums_of_rows_that_lie_apart_along_two_axes(queue, start):
+    rng, shape, n = np.random.default_rng(start), (30, 21, 1100), 1096
+    x, z = (
+        upload(queue, types.random_values(rng, t, shape))[:, :20, start : start + n]
+        for t in ("u8", "u32")
+    )
+    w, r = (upload(queue, types.random_values(rng, "u32", own)) for own in (n, (30, 20)))
+    total, sums = poisoned(queue, "u64", (30, 20)), poisoned(queue, "u32", n)
+    wanted = knit(x.mirror, z.mirror, w.mirror, r.mirror[..., None], 7)
+    probe["knit"](queue, x, z, w, r, total, sums, given(queue, "u32", [7]))
+    assert_same(z.read(), wanted[0].astype(np.uint32))
     assert_same(total.read(), wanted[1])
     assert_same(sums.read(), wanted[2])

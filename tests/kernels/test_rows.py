@@ -101,7 +101,7 @@ def moments(queue, x, **options):
     return [out.read() for out in outs]
 
 
-@pytest.mark.parametrize("n", [3, 64, 197, 1024, 4099, 50_257, 262_144, 800_001])
+@pytest.mark.parametrize("n", [3, 64, 197, 1024, 4099, 4104, 32_768, 50_257, 262_144, 800_001])
 def test_a_rows_folds_do_not_depend_on_its_place_or_its_company(queue, n):
     rng = np.random.default_rng(n)
     row = types.array("bf16", rng.normal(size=n) * np.exp(rng.normal(size=n)))

@@ -56,6 +56,7 @@ static void describe_reversal(Record *record, const Entry *backward) {
     }
     int count = backward->collectives.count - backward->row_slopes.count;
     set_text(record, "TAPED", format("%d", count));
+    set_text(record, "ATTACHED", format("%#xU", backward->attached));
     set_flag(record, "HAS_TAPE", count > 0);
     set_flag(record, "HAS_TIES", backward->has_ties);
     set_text(record, "FIRST_OWN_PASS",

@@ -29,21 +29,27 @@ static bool has_gradient_by_element(const Entry *backward) {
     return false;
 }
 
+static bool is_attached(const Entry *backward, int number) {
+    return backward->attached >> number & 1;
+}
+
 // In the directions that a whole row shares: those of its inputs, and of results before that pass.
-static void add_slopes(Entry *backward, int of, int pass, const bool *is_attached) {
+static void add_slopes(Entry *backward, int of, int pass) {
     const Entry *primal = backward->primal;
     FOR_EACH (input, primal->arguments)
         if (input->is_wanted && input->extent == OPGEN_EXTENT_ROW)
             PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, input)}));
     for (int number = 0; number < backward->collectives.count; number++)
-        if (is_attached[number] && backward->collectives.items[number].pass < pass)
+        if (is_attached(backward, number) && backward->collectives.items[number].pass < pass)
             PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, NULL) + number}));
 }
 
-static bool find_attached(const Entry *backward, const HeaderWords *taken, bool *is_attached) {
+static bool find_attached(Entry *backward, const HeaderWords *taken) {
     FOR_EACH (own, backward->collectives) {
-        *is_attached = !is_detached(own, backward->primal, taken) && has_real_result(own);
-        if (*is_attached++ && own->reduction)
+        if (is_detached(own, backward->primal, taken) || !has_real_result(own))
+            continue;
+        backward->attached |= 1U << (own - backward->collectives.items);
+        if (own->reduction)
             return error_at(own->call.begin->place,
                             "the gradient of a row_fold cannot be derived, as %s asks: put it in "
                             "detach(...), or write the backward by hand",
@@ -53,18 +59,17 @@ static bool find_attached(const Entry *backward, const HeaderWords *taken, bool 
 }
 
 bool reverse_row(Entry *backward, const HeaderWords *taken) {
-    bool is_attached[MAX_COLLECTIVES] = {0};
-    if (!find_attached(backward, taken, is_attached))
+    if (!find_attached(backward, taken))
         return false;
     int count = backward->collectives.count;
     int pass = count ? backward->collectives.items[count - 1].pass + 1 : 0;
     if (has_gradient_by_element(backward))
-        add_slopes(backward, THE_OUTPUTS, pass, is_attached);
+        add_slopes(backward, THE_OUTPUTS, pass);
     for (int number = 0; number < count; number++) {
         const Collective *own = &backward->collectives.items[number];
-        if (is_attached[number])
-            add_slopes(backward, number, own->pass, is_attached);
-        if (is_attached[number] && is_one_of(own->way, "row_min row_max")) {
+        if (is_attached(backward, number))
+            add_slopes(backward, number, own->pass);
+        if (is_attached(backward, number) && is_one_of(own->way, "row_min row_max")) {
             PUSH(backward->row_slopes, ((RowSlope){number, ITS_TIES}));
             backward->has_ties = true;
         }

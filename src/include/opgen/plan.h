@@ -190,9 +190,12 @@ typedef struct opgen_row_needs {
     int passes;
     int short_length;    /* for which there is a kernel of its own, or zero */
     int largest_cluster; /* in blocks */
+    int share_steps;     /* the most packs of a thread in the resident kernel, or zero */
+    int column;          /* the size of a column's inputs */
+    bool is_gradient;
 } opgen_row_needs;
 
-/* Where a row's states are posted in shared memory, in two rooms that take turns. */
+/* Where states are posted in shared memory. Each row has two rooms, which take turns. */
 typedef struct opgen_posts {
     int count, lanes; /* of one row, and the lanes that share the reading of them */
     int start, room;  /* in bytes */
@@ -204,7 +207,12 @@ typedef struct opgen_meeting {
     opgen_posts warps, blocks;
 } opgen_meeting;
 
-typedef enum { OPGEN_ROW_STAGED, OPGEN_ROW_GENERAL, OPGEN_ROW_SHORT } opgen_row_kernel;
+typedef enum {
+    OPGEN_ROW_STAGED,
+    OPGEN_ROW_GENERAL,
+    OPGEN_ROW_SHORT,
+    OPGEN_ROW_RESIDENT
+} opgen_row_kernel;
 
 /* A ROW's work. A block takes a piece of each of its rows, or of its packs of rows. How a row is
  * folded follows from its length and its own strides alone. */
@@ -221,7 +229,8 @@ typedef struct opgen_row_work {
     /* A bit for each array whose packs are all aligned and contiguous; or hold whole short rows. */
     uint32_t whole, interleaved;
 
-    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a team. */
+    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a team. The
+     * resident one's teams take packs in turn: a `stretch` is one step, and a `room` a warp's. */
     opgen_short_divisor splits;
     opgen_meeting meeting;
     int parts, stretch, log_items;

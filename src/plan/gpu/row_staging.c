@@ -1,7 +1,7 @@
 // How a ROW's staged kernel cuts a row into stretches, and lays them out in shared memory.
 #include "row_work.h"
 
-enum { WARP = 32, CHUNK = 16, BARRIER_BYTES = 16, MOST_RESIDENT_THREADS = 1024 };
+enum { CHUNK = 16, MOST_RESIDENT_THREADS = 1024 };
 enum { MOST_STEPS = 32 }; // of a thread through its stretch, since it has a bit for each
 
 static bool is_staged(const opgen_op *op, int arg) {
@@ -10,10 +10,6 @@ static bool is_staged(const opgen_op *op, int arg) {
 
 static bool is_stored(const opgen_op *op, int arg) {
     return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) && is_written(op, arg);
-}
-
-static bool is_read_column(const opgen_op *op, int arg) {
-    return has_extent(op, arg, OPGEN_EXTENT_COLUMN) && !is_written(op, arg);
 }
 
 static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, int)) {
@@ -29,7 +25,8 @@ static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, 
 static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
     if (needs->sum > 0)
         return (int64_t)OPGEN_ROW_PACKS_BESIDE_SUMS * needs->along;
-    int64_t share = count_of(plan, is_stored) ? OPGEN_ROW_BYTES_TO_MAP : OPGEN_ROW_BYTES_TO_FOLD;
+    bool is_light = count_of(plan, is_stored) && !needs->is_gradient;
+    int64_t share = is_light ? OPGEN_ROW_BYTES_TO_MAP : OPGEN_ROW_BYTES_TO_FOLD;
     bool is_uneven = plan->n % needs->along != 0;
     int64_t jobs = larger(needs->passes + count_of(plan, is_staged), 2) + is_uneven;
     if (count_of(plan, is_read_column))
@@ -112,29 +109,6 @@ static void cut_for_staging(const opgen_plan *plan, const opgen_row_needs *needs
 
 // ---- Shared memory and the cache ----------------------------------------------------------------
 
-// Takes their rooms from the front of shared memory.
-static opgen_posts posts_of(int count, const opgen_row_needs *needs, opgen_row_work *work) {
-    int room = count > 1 ? work->teams.items * count * needs->state : 0;
-    opgen_posts posts = {count, (int)smaller(power_below(count), WARP), work->tile_start, room};
-    work->tile_start += 2 * room;
-    return posts;
-}
-
-static void plan_meeting(const opgen_row_needs *needs, opgen_row_work *work) {
-    opgen_meeting *meeting = &work->meeting;
-    meeting->lanes = work->teams.team;
-    meeting->rows = work->teams.items;
-    work->tile_start = work->cluster > 1 ? BARRIER_BYTES : 0;
-    meeting->warps = posts_of(work->parts, needs, work);
-    meeting->blocks = posts_of(work->cluster, needs, work);
-    work->tile_start = (int)round_up(work->tile_start, 128);
-}
-
-static bool starts_on_packs(const opgen_plan *plan, int arg, int width) {
-    return misalignment(plan, arg, width) == 0 &&
-           opgen_steps_by_packs(&plan->layout->kept, 1U << arg, width, 0);
-}
-
 // Whether each row of `arg` starts as far into a pack as that of `lead`, or on one if that is -1.
 static bool starts_like(const opgen_plan *plan, int arg, int lead, int width) {
     if (lead < 0)
@@ -160,9 +134,9 @@ static void sort_arrays(const opgen_plan *plan, const opgen_row_needs *needs,
     int lead = leading_output(plan, needs);
     work->folds_whole_packs = work->writes_whole_packs = true;
     for (int arg = 0; arg < op->arg_count; arg++) {
-        bool is_global = is_stored(op, arg) || is_read_column(op, arg);
-        if (!is_global && !is_staged(op, arg))
+        if (!moves_along(op, arg))
             continue;
+        bool is_global = is_stored(op, arg) || is_read_column(op, arg);
         bool is_contiguous = plan->layout->folded.stride[0][arg] == 1;
         work->contiguous |= (uint32_t)is_contiguous << arg;
         if (role_of(op, arg) != OPGEN_OUT)
@@ -227,7 +201,7 @@ void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *need
     int held = needs->element + needs->sum;
     int bytes = held ? held : CHUNK / needs->along; // with nothing to stage, as if an output were
     cut_for_staging(plan, needs, bytes, work);
-    plan_meeting(needs, work);
+    opgen_plan_meeting(needs, work);
     sort_arrays(plan, needs, work);
     work->splits = opgen_short_divisor_of(work->teams.splits);
     work->last_piece = (int)(work->n - (work->teams.splits - 1) * work->piece);

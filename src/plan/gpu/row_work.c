@@ -115,7 +115,12 @@ opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_need
                            .n = plan->n,
                            .rows = plan->layout->kept.size,
                            .cluster = 1};
-    shapers[work.kernel](plan, needs, &work);
+    bool may_reside =
+        work.kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
+    if (may_reside && opgen_shape_resident_rows(plan, needs, &work))
+        work.kernel = OPGEN_ROW_RESIDENT;
+    else
+        shapers[work.kernel](plan, needs, &work);
     work.log_team = log2_up(work.teams.team);
     work.has_rounds = needs->state > 0 && work.teams.splits > work.cluster;
     return work;

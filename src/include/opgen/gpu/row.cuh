@@ -2,6 +2,7 @@
 #pragma once
 
 #include "row/general.cuh"
+#include "row/resident.cuh"
 #include "row/short.cuh"
 #include "row/staged.cuh"
 #include "row/sums.cuh"
@@ -20,7 +21,10 @@ template <class Op> opgen_row_needs needs_of(int largest_cluster) {
             passes<Op>::result_bytes,
             passes<Op>::count,
             short_length<Op>,
-            largest_cluster};
+            largest_cluster,
+            share_steps<Op>,
+            traits<typename groups::columns>::bytes_read,
+            first_hasty_pass<Op> <= groups::last_pass};
 }
 
 template <class Op>
@@ -31,6 +35,9 @@ OPGEN_OUT_OF_LINE opgen_status launch_pieces(const opgen_plan &plan, const opgen
     if constexpr (short_length<Op> != 0)
         if (work.kernel == OPGEN_ROW_SHORT)
             return launch<row_short<Op>>(plan, shape, short_rows<Op>(plan, work));
+    if constexpr (share_steps<Op> != 0)
+        if (work.kernel == OPGEN_ROW_RESIDENT)
+            return launch<row_resident<Op>>(plan, shape, staged_rows<Op>(plan, work), round);
     return work.kernel == OPGEN_ROW_STAGED
                ? launch<row_staged<Op>>(plan, shape, staged_rows<Op>(plan, work), round)
                : launch<row_general<Op>>(plan, shape, general_rows<Op>(plan, work), round);

@@ -82,7 +82,7 @@ enum {
      */
     OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for shifting */
     OPGEN_ROW_BYTES_TO_MAP = 192,
-    OPGEN_ROW_BYTES_TO_FOLD = 256,
+    OPGEN_ROW_BYTES_TO_FOLD = 256, /* and for a derived gradient, which computes for longer */
     OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a team of two */
     OPGEN_SHORTEST_STAGED_ROW = 4,
     OPGEN_ROW_THREADS_FOR_HALVES = 64, /* in a block of short rows; wider elements take one warp */
@@ -97,6 +97,11 @@ enum {
     OPGEN_ROW_PACKS_BESIDE_SUMS = 5, /* of a thread */
     OPGEN_ROW_THREADS_WITH_SUMS = 256,
     OPGEN_ROW_PIECE_BYTES_WITH_SUMS = 100 << 10,
+    /* ROW, resident. More threads would each have under 128 registers. */
+    OPGEN_RESIDENT_ROW_THREADS = 512,
+    OPGEN_FEWEST_RESIDENT_LANES = 4,
+    OPGEN_RESIDENT_FIXED_COST = 130,  /* of a thread in each row, in hundredths of a pack's */
+    OPGEN_RESIDENT_WARPS_OFFSET = 20, /* a block's speed follows its warps plus this */
     /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
      * an eighth is evicted before its use. */
     OPGEN_ROW_CACHE_PARTS = 11,
@@ -133,8 +138,10 @@ template <size_t state_bytes> constexpr int bundled_lines = state_bytes <= 4 ? 4
 
 // One pack is fastest once a thread loads 32 bytes. With less, two gain 13% on gelu bf16 and cost
 // 1% on relu f32. A third gains 3% more on a long gelu bf16, but costs 9% on a short one.
-template <int width, int bytes> struct dense_map {
-    static constexpr int short_depth = bytes >= 32 ? 1 : 2;
+// Its derived gradient computes for so long that three gain a quarter, though it loads 32 bytes.
+template <int width, int bytes, bool is_gradient> struct dense_map {
+    static constexpr int short_depth =
+        bytes < 32 || (is_gradient && width == 8 && bytes == 32) ? 2 : 1;
     static constexpr int long_depth = short_depth == 2 && width == 8 ? 3 : short_depth;
     static constexpr int log_long = 26; // elements
 };
@@ -199,6 +206,17 @@ template <int width, int passes, int state_bytes>
 constexpr int rows_at_once = power_of_two(128 / largest_of({state_bytes, 1}),
                                           passes > 1 ? smaller(width, 4) : width);
 constexpr int general_row_blocks = 3;
+
+// In the resident kernel, for elements of such sizes. A thread's sums take up to 80 registers, and
+// its two copies of a row 384 bytes. A fifth pack of layer_norm's gradient costs rows of 1,024 a
+// twentieth of their speed, and gains a third on those of 576 or 1,152.
+constexpr int resident_row_steps(int width, int bytes_read, int sum_bytes) {
+    const int by_copies = smaller(192 / (width * largest_of({bytes_read, 1})), 6);
+    return sum_bytes > 0 ? smaller(320 / (width * sum_bytes), by_copies) : 0;
+}
+
+// So many lanes of a gradient are tested for NaN at once. Until then they wait in registers.
+constexpr int lanes_to_test = 2;
 
 // With more, a block adds up fewer columns, each with a larger team.
 constexpr int few_partial_rows = 64;

@@ -78,6 +78,28 @@ struct slot<array<Index, S, Read, true>, Width> {
     }
 };
 
+// Among so many lanes of a slot, if it is written. A GPU tests two of them at once.
+template <class Member, int Width>
+OPGEN_INLINE bool wrote_nan([[maybe_unused]] const slot<Member, Width> &own,
+                            [[maybe_unused]] int first = 0, [[maybe_unused]] int end = Width) {
+    bool has_nan = false;
+    if constexpr (traits<Member>::is_written) {
+        OPGEN_UNROLL
+        for (int lane = first; lane < end; lane += 2) {
+            const auto a = own.values[lane], b = own.values[smaller(lane + 1, end - 1)];
+            has_nan |= !((a < b) | (a >= b));
+        }
+    }
+    return has_nan;
+}
+
+// How a derived gradient is found. Haste makes NaN of zero times infinity, where care makes zero.
+enum class effort { haste, care, care_after_nan };
+
+template <class Op, class = void> constexpr bool has_efforts = false;
+template <class Op>
+constexpr bool has_efforts<Op, std::void_t<decltype(Op::opgen_has_efforts)>> = true;
+
 template <class Group, int Width> struct held;
 
 // `at` is any group that has these members.
@@ -96,11 +118,30 @@ struct held<group<Member...>, Width> : slot<Member, Width>... {
     // Runs a MAP on what was loaded, and stores the results.
     template <class Op, class Site>
     OPGEN_INLINE void map(const Site &site, const group<Member...> &at) {
+        if constexpr (OPGEN_ARCH != 0 && has_efforts<Op>) {
+            run_gradient<Op>(site);
+        } else {
+            OPGEN_UNROLL
+            for (int lane = 0; lane < Width; lane++)
+                if (site.has(lane))
+                    Op::opgen_body(slot<Member, Width>::get(lane)...);
+        }
+        store(site, at);
+    }
+
+  private:
+    // With no branch between them, the lanes hide one another's waits.
+    template <class Op, class Site> OPGEN_INLINE void run_gradient(const Site &site) {
         OPGEN_UNROLL
         for (int lane = 0; lane < Width; lane++)
             if (site.has(lane))
-                Op::opgen_body(slot<Member, Width>::get(lane)...);
-        store(site, at);
+                Op::template opgen_body<effort::haste>(slot<Member, Width>::get(lane)...);
+        if (__builtin_expect((wrote_nan<Member>(*this) | ...), false)) {
+            OPGEN_UNROLL
+            for (int lane = 0; lane < Width; lane++)
+                if (site.has(lane) && (wrote_nan<Member>(*this, lane, lane + 1) | ...))
+                    Op::template opgen_body<effort::care>(slot<Member, Width>::get(lane)...);
+        }
     }
 };
 

@@ -78,26 +78,37 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         Op::opgen_body(pass, fresh<Member>(*this, lane)...);
     }
 
-    // Runs every lane, from that place on, and folds them. Two chains wait less than one.
+    // Runs those lanes, from that place on, and folds them. Two chains wait less than one.
     //
-    // With `MayMiss`, it takes no lane to be picked by `i == k`, and no slope to be zero times
-    // infinity. Where that may be wrong it sets `*place.has_missed`, and the caller must run it
-    // again without.
-    template <int Pass, bool MayMiss = false>
-    OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known) {
-        constexpr bool is_hasty = MayMiss && Pass >= first_hasty_pass<Op>;
+    // Given `place.has_missed`, it takes no lane to be picked by `i == k`, and sets that where this
+    // may be wrong. With `MayHurry`, it takes no slope to be zero times infinity: see `met_nan`.
+    // In either case the caller must then run it again without.
+    template <int Pass, bool MayHurry = false>
+    OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known, int first = 0,
+                                int end = Along) {
+        constexpr bool is_hasty = MayHurry && Pass >= first_hasty_pass<Op>;
         constexpr int chains = Along > 4 ? 2 : 1;
         pass_state<Op, Pass> acc[chains] = {};
         OPGEN_UNROLL
-        for (int lane = 0; lane < Along; lane++, place.i++) {
+        for (int lane = first; lane < end; lane++, place.i++) {
             place.lane = Along > 1 ? lane : -1;
-            run<Pass, is_hasty>(lane, place, known, acc[lane % chains], lane < chains);
+            run<Pass, is_hasty>(lane, place, known, acc[lane % chains], lane - first < chains);
         }
         const pass_fold<Op, Pass> fold = {place.n};
-        const auto total = chains > 1 ? fold.combine(acc[0], acc[chains - 1]) : acc[0];
-        if constexpr (is_hasty)
-            *place.has_missed |= fold.has_nan(total);
-        return total;
+        return chains > 1 ? fold.combine(acc[0], acc[chains - 1]) : acc[0];
+    }
+
+    // Whether haste may have spoilt that total or, in the last pass, those lanes' outputs.
+    template <int Pass>
+    OPGEN_INLINE bool met_nan([[maybe_unused]] const pass_state<Op, Pass> &total,
+                              [[maybe_unused]] int first = 0,
+                              [[maybe_unused]] int end = Along) const {
+        if constexpr (Pass < first_hasty_pass<Op>)
+            return false;
+        else if constexpr (Pass < passes<Op>::count)
+            return pass_fold<Op, Pass>::has_nan(total);
+        else
+            return (has_nan_along<Member>(first, end) | ...);
     }
 
     OPGEN_INLINE void run_for_outputs(int lane, const row_place &place,
@@ -123,6 +134,10 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
     OPGEN_INLINE void store(types<group<Part...>>, [[maybe_unused]] const Site &site,
                             [[maybe_unused]] const Group &at) const {
         (slot_of<Part>::store(site, member<Part>(at)), ...);
+    }
+
+    template <class Which> OPGEN_INLINE bool has_nan_along(int first, int end) const {
+        return !is_in<Which, typename Op::opgen_rows> && wrote_nan<Which>(*this, first, end);
     }
 
     // An `out` starts at zero, each time that the body runs.

@@ -10,7 +10,7 @@ template <class Op> struct dense_map {
     using arguments = typename Op::opgen_arguments;
 
     static constexpr int width = traits<arguments>::width;
-    using tuned = tuning::dense_map<width, width * traits<arguments>::bytes_read>;
+    using tuned = tuning::dense_map<width, width * traits<arguments>::bytes_read, has_efforts<Op>>;
     static constexpr int short_depth = tuned::short_depth, depth = tuned::long_depth;
     static constexpr int threads = OPGEN_THREADS / short_depth;
 

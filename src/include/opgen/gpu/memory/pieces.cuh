@@ -6,9 +6,18 @@
 
 namespace opgen::gpu {
 
-// ptxas would sooner work a shared address out again, in ten instructions, than keep it.
+// ptxas would sooner work a number out again, in ten instructions, than keep it.
+__device__ __forceinline__ u32 kept_in_a_register(u32 number) {
+    return __shfl_sync(~0U, number, lane_id());
+}
+
 template <class X> __device__ __forceinline__ X *kept_in_a_register(X *shared) {
-    return in_shared_memory<X>(__shfl_sync(~0U, shared_address(shared), lane_id()));
+    return in_shared_memory<X>(kept_in_a_register(shared_address(shared)));
+}
+
+template <class... Member>
+__device__ __forceinline__ group<Member...> pinned([[maybe_unused]] const group<Member...> &at) {
+    return {Member{kept_in_a_register(member<Member>(at).data)}...};
 }
 
 // One thread's part in that, as a member of a team within a warp. A contiguous piece arrives in the

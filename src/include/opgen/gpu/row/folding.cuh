@@ -83,7 +83,7 @@ template <class Op, int Pass> struct stretch_fold {
 // Leaves the results in `own.known`. Returns false if the round has ended.
 template <int Pass = 0, class Op>
 __device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &own,
-                                            [[maybe_unused]] meeting &others) {
+                                            [[maybe_unused]] meeting<by_block> &others) {
     if constexpr (Pass == passes<Op>::count) {
         return true;
     } else {

@@ -18,7 +18,7 @@ __global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
     stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
     const stretch_writer<Op> writer = {own};
     [[maybe_unused]] const stretch_totals<Op> totals = {own};
-    meeting others(shape.meeting, own.item, own.part, own.split);
+    meeting<by_block> others(shape.meeting, own.item, own.part, own.split);
     await_stream();
     others.open();
     if constexpr (has_sums)

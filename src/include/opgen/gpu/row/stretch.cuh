@@ -22,7 +22,20 @@ template <class Op> struct staged_rows {
     staged_rows(const opgen_plan &plan, const opgen_row_work &shape)
         : shape(shape), origin(decltype(origin)::bind(plan)),
           step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {}
+
+    __device__ __forceinline__ typename groups::across locate(i64 row) const {
+        const auto first = part_of<typename groups::across>::in(origin);
+        return kept.rank == 1 && row >> 32 == 0 ? kept.axis[0].stride.move(first, u32(row))
+                                                : kept.locate(first, row);
+    }
 };
+
+// Left to itself, nvcc adds a row's offset to these again for every pack.
+template <class... Member>
+__device__ __forceinline__ group<Member...> settled([[maybe_unused]] const group<Member...> &at) {
+    return {Member{in_global_memory<bits_t<typename traits<Member>::stored>>(
+        wrapped(i64(member<Member>(at).data)))}...};
+}
 
 // Where each array in global memory is known to be contiguous too.
 struct contiguous_site : whole_site {};
@@ -102,22 +115,26 @@ template <class Op> struct stretch : row_groups<Op> {
     __device__ __forceinline__ auto load(int e, const Shared &in_tile,
                                          const Global &in_global) const {
         row_values<Op, Width, 1> values;
-        values.adopt(fixed);
         values.template load<elements>(in_tile, moved(tile, e));
         values.template load<columns>(in_global, global_at(in_global, e));
         return values;
     }
 
+    // What is fixed comes last: carried round a loop with the packs, it would not seem so to nvcc.
     template <int Pass, int Width>
     __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e) const {
+        values.adopt(fixed);
         return values.template run_along<Pass>({begin + e, work.shape.n, row}, known);
     }
 
     template <int Pass, int Width>
     __device__ __forceinline__ auto try_to_run(row_values<Op, Width, 1> &values, int e,
                                                bool &has_missed) const {
-        return values.template run_along<Pass, true>({begin + e, work.shape.n, row, 0, &has_missed},
-                                                     known);
+        values.adopt(fixed);
+        const auto total = values.template run_along<Pass, true>(
+            {begin + e, work.shape.n, row, 0, &has_missed}, known);
+        has_missed |= values.template met_nan<Pass>(total);
+        return total;
     }
 
   private:
@@ -133,24 +150,11 @@ template <class Op> struct stretch : row_groups<Op> {
     }
 
     template <class... Member>
-    static __device__ __forceinline__ group<Member...>
-    pinned([[maybe_unused]] const group<Member...> &at) {
-        return {Member{kept_in_a_register(opgen::member<Member>(at).data)}...};
-    }
-
-    template <class... Member>
     __device__ __forceinline__ elements placed(const group<Member...> &room) const {
         return {Member{traits<Member>::is_read
                            ? piece_copy::place_in(opgen::member<Member>(room).data,
                                                   opgen::member<Member>(at).data)
                            : nullptr}...};
-    }
-
-    // Left to itself, nvcc adds the stretch's offset to these again for every pack.
-    template <class... Member>
-    static __device__ __forceinline__ along settled(const group<Member...> &at) {
-        return {Member{in_global_memory<bits_t<typename traits<Member>::stored>>(
-            wrapped(i64(opgen::member<Member>(at).data)))}...};
     }
 
     // A team that has no row stands by at its group's first.
@@ -159,11 +163,7 @@ template <class Op> struct stretch : row_groups<Op> {
         const bool exists = group + 1 < u32(shape.teams.groups) || item < shape.last_items;
         row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item : 0));
         count = exists ? length : 0;
-        row_at = part_of<typename groups::across>::in(work.origin);
-        if (work.kept.rank == 1 && row >> 32 == 0)
-            row_at = work.kept.axis[0].stride.move(row_at, u32(row));
-        else
-            row_at = work.kept.locate(row_at, row);
+        row_at = work.locate(row);
         at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
         at = settled(work.step.move(at, begin));
     }

@@ -5,6 +5,16 @@
 
 namespace opgen::gpu {
 
+// The sum of one column over a block's rows, in order.
+template <int Index, class C>
+__device__ __forceinline__ bits_t<C> over_items(const inout<Index, C> &first, int items,
+                                                int pitch) {
+    C acc = 0;
+    for (int item = 0; item < items; item++)
+        acc = builtin::add::combine(acc, decode<C>(first.data[item * pitch]));
+    return encode<C>(acc);
+}
+
 template <class Op, class = typename row_groups<Op>::totals, class = typename Op::opgen_sums>
 struct stretch_totals;
 
@@ -36,7 +46,7 @@ struct stretch_totals<Op, group<Total...>, group<Sum...>> {
         OPGEN_NO_UNROLL
         for (int e = own.item * own.team() + own.member; e < own.length;
              e += shape.teams.items * own.team())
-            ((member<Total>(to).data[e] = over_items(member<Total>(from), e)), ...);
+            ((member<Total>(to).data[e] = column_of(member<Total>(from), e)), ...);
     }
 
   private:
@@ -69,12 +79,8 @@ struct stretch_totals<Op, group<Total...>, group<Sum...>> {
     }
 
     template <int Index, class C>
-    __device__ __forceinline__ bits_t<C> over_items(const inout<Index, C> &first, int e) const {
-        C acc = 0;
-        for (int item = 0; item < own.work.shape.teams.items; item++)
-            acc =
-                builtin::add::combine(acc, decode<C>(first.data[place_of<C>(e) + item * pitch()]));
-        return encode<C>(acc);
+    __device__ __forceinline__ bits_t<C> column_of(const inout<Index, C> &first, int e) const {
+        return over_items(moved(first, place_of<C>(e)), own.work.shape.teams.items, pitch());
     }
 };
 

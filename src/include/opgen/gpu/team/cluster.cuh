@@ -8,10 +8,14 @@
 
 namespace opgen::gpu {
 
+// Which warps wait for one another. A row's take a barrier of their own, and a kernel that does so
+// is given all sixteen, of which a multiprocessor has few sets.
+enum waiting { by_block, by_row };
+
 // A block's warps post their states in shared memory. In a cluster each block then posts straight
 // into all the others', whose barriers count the bytes. The cluster's own would flush the caches
 // each time.
-class meeting {
+template <waiting Who> class meeting {
     const opgen_meeting &plan;
     const int row, part, block; // among the block's rows, the row's warps here, and the cluster
     u32 turns = 0;
@@ -97,8 +101,7 @@ class meeting {
     template <class State>
     __device__ __forceinline__ padded<State> *room_in(const opgen_posts &posts) const {
         return reinterpret_cast<padded<State> *>(shared_memory() + posts.start +
-                                                 turns % 2 * posts.room) +
-               row * posts.count;
+                                                 (2 * row + turns % 2) * posts.room);
     }
 
     template <class State>
@@ -106,7 +109,11 @@ class meeting {
         padded<State> *posted = room_in<State>(plan.warps);
         if (lane_id() == 0)
             posted[part].state = own;
-        __syncthreads();
+        if constexpr (Who == by_row)
+            asm volatile("bar.sync %0, %1;" ::"r"(1 + row), "r"(plan.warps.count * warp_size)
+                         : "memory");
+        else
+            __syncthreads();
         return posted;
     }
 

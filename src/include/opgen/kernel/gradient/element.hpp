@@ -3,6 +3,8 @@
 
 #include "helpers.hpp"
 
+#include <opgen/kernel/held.hpp>
+
 namespace opgen::duals {
 
 template <mode Mode> using in_mode = std::integral_constant<mode, Mode>;
@@ -17,23 +19,27 @@ values_of(const slopes<C, Mode, std::integer_sequence<int, D...>> &rise) {
 
 #if OPGEN_ARCH
 
-// A GPU would spend most of its time testing factors for zero, so it does that only after a NaN.
-template <class Replay> __device__ OPGEN_OUT_OF_LINE auto again_with_care(const Replay replay) {
+template <class Replay> __device__ OPGEN_OUT_OF_LINE auto with_care(const Replay replay) {
     return values_of(replay(in_mode<mode::careful>()));
 }
 
-template <class Replay> OPGEN_INLINE auto gradients_by(const Replay &replay) {
-    const auto found = values_of(replay(in_mode<mode::hasty>()));
-    bool has_nan = false;
-    OPGEN_UNROLL
-    for (const auto gradient : found.in)
-        has_nan |= is_nan(gradient);
-    return __builtin_expect(has_nan, false) ? again_with_care(replay) : found;
+// A GPU would spend most of its time testing factors for zero, so it does that only after a NaN.
+template <effort Effort, class Replay> OPGEN_INLINE auto gradients_by(const Replay &replay) {
+    if constexpr (Effort == effort::care) {
+        return with_care(replay);
+    } else {
+        const auto found = values_of(replay(in_mode<mode::hasty>()));
+        bool has_nan = false;
+        OPGEN_UNROLL
+        for (const auto gradient : found.in)
+            has_nan |= Effort == effort::care_after_nan && is_nan(gradient);
+        return __builtin_expect(has_nan, false) ? with_care(replay) : found;
+    }
 }
 
 #else
 
-template <class Replay> OPGEN_INLINE auto gradients_by(const Replay &replay) {
+template <effort, class Replay> OPGEN_INLINE auto gradients_by(const Replay &replay) {
     return values_of(replay(in_mode<mode::careful>()));
 }
 

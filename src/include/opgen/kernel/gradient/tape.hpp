@@ -14,8 +14,10 @@ constexpr int the_outputs = -1, its_ties = -1;
 // A sum over the row: of the slope of a collective's argument, or of the outputs, in a direction.
 template <int Of, int Direction> struct row_slope {};
 
-// Stands in for `opgen_row`. The first `Count` collectives of `Op` are the body's own.
-template <class Op, class Pass, class Dual, int Inputs, int Count> class tape : public row_place {
+// Stands in for `opgen_row`. The first `Count` collectives of `Op` are the body's own. `Attached`
+// has a bit for each of those that is not detached.
+template <class Op, class Pass, class Dual, int Inputs, int Count, u32 Attached>
+class tape : public row_place {
     using C = typename Dual::number;
     using slopes_t = typename Dual::slopes_t;
     template <int Number> using way = typename passes<Op>::template at<Number>::way;
@@ -56,10 +58,7 @@ template <class Op, class Pass, class Dual, int Inputs, int Count> class tape : 
     }
 
     template <int Direction> OPGEN_INLINE C for_element() const {
-        const C gradient = of_element.in[Direction].value();
-        if constexpr (Dual::own_mode == mode::hasty)
-            *has_missed |= is_nan(gradient);
-        return gradient;
+        return of_element.in[Direction].value();
     }
     template <int Direction> OPGEN_INLINE C for_row() const { return of_row.in[Direction].value(); }
 
@@ -77,7 +76,9 @@ template <class Op, class Pass, class Dual, int Inputs, int Count> class tape : 
         if constexpr (Number >= 0) {
             const slope<C> weight =
                 weight_of<Number>((C(0) + ... + ties<Number>(Sum(), totals[At])));
-            of_element = of_element + (weight.is_live ? given[Number] * weight.size : slopes_t());
+            // Where a branch decides whether the weight is live, a zero costs the least.
+            if constexpr (Attached >> Number & 1)
+                of_element = of_element + given[Number] * weight.value();
             (add_total<Number>(Sum(), weight, totals[At]), ...);
             pass_back<Number - 1, Sum...>(totals, std::index_sequence<At...>());
         }
