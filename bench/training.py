@@ -1,4 +1,4 @@
-"""Times forward and backward passes in bf16, and a whole training step, beside their peers."""
+"""Times forward and backward passes in bf16, small calls and a training step, beside peers."""
 
 import functools
 import statistics
@@ -135,8 +135,31 @@ def measure_layer(ops: Any, layer: Layer, length: int) -> dict[str, float]:
     return race(contenders)
 
 
+@functools.cache
+def shipped_operators() -> Any:
+    return opgen.build(ROOT / "ops.def", defines={"OPGEN_GRADIENTS": 1}, lazy=True, progress=False)
+
+
+def report_calls() -> None:
+    """Of so few elements that the host's time is all."""
+    ops, norm = shipped_operators(), LAYERS["rms_norm"]
+    x, w, y = torch.randn(3, 1024, device="cuda", dtype=torch.bfloat16)
+    calls = {
+        "add, with out=": [lambda: ops.add(x, w, out=y), lambda: torch.add(x, w, out=y)],
+        "add, allocating": [lambda: ops.add(x, w), lambda: torch.add(x, w)],
+        "rms_norm, forward and backward": [
+            both_ways(own, [x, w], y) for own in (functools.partial(norm.opgen, ops), norm.formula)
+        ],
+    }
+    print("| microseconds a call | opgen | eager |", "| --- " * 3 + "|", sep="\n")
+    for name, (own, eager) in calls.items():
+        times = race([("opgen", Contender([own], False)), ("eager", Contender([eager], False))])
+        print(f"| {name} | {times['opgen']:.1f} | {times['eager']:.1f} |", flush=True)
+    print()
+
+
 def report_layers() -> None:
-    ops = opgen.build(ROOT / "ops.def", defines={"OPGEN_GRADIENTS": 1}, lazy=True, progress=False)
+    ops = shipped_operators()
     peers, scores = ("eager", "compiled", "Liger"), []
     print(
         f"| forward and backward | microseconds | of copy | {' | '.join(peers)} |",
@@ -228,6 +251,7 @@ def report_steps() -> None:
 
 if __name__ == "__main__":
     print(f"On an {torch.cuda.get_device_name()}, with PyTorch {torch.__version__}.\n")
-    for word, report in {"layers": report_layers, "steps": report_steps}.items():
+    reports = {"layers": report_layers, "calls": report_calls, "steps": report_steps}
+    for word, report in reports.items():
         if word in sys.argv[1:] or not sys.argv[1:]:
             report()
