@@ -165,10 +165,14 @@ static void check_row_work(const opgen_plan *plan) {
     bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
     const opgen_row_needs needs = {WIDTH, WIDTH, 8,  8 * has_sums, 8, 8,
                                    1,     2,     16, 5 * has_sums, 8, false};
+    // The queue is the CPU's. For this it has a GPU's shared memory, from sm_75's to sm_90's.
+    opgen_device *device = (opgen_device *)opgen_queue_device(plan->queue);
+    device->shared_bytes = (64 + (int)(plan->layout->kept.size % 164)) << 10;
     const opgen_row_work work = opgen_shape_row_work(plan, &needs);
     CHECK(work.teams.splits > 0 && (Wide)work.teams.splits * work.piece >= plan->n);
     if (work.kernel == OPGEN_ROW_RESIDENT)
         check_residence(plan, &work, needs.share_steps);
+    device->shared_bytes = 0;
 }
 
 static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
@@ -235,8 +239,6 @@ static opgen_op draw_operator(void) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     run.queue = run.queue ? run.queue : queue_or_skip("cpu");
-    // What a GPU's planner will find there, from sm_75's to sm_90's.
-    ((opgen_device *)opgen_queue_device(run.queue))->shared_bytes = (64 + (int)size % 164) << 10;
     run.next = data, run.end = data + size, run.launches = 0;
     run.lists = rarely() ? MOST_LISTS : 1;
     const opgen_op op = draw_operator();
