@@ -12,7 +12,7 @@ namespace opgen {
 // could not give. Both roundings of the exponent are put back, since it magnifies them.
 __device__ __forceinline__ float raised_gaussian(float a) {
     const float exponent = -0.5f * a * a, lost = fmaf(-0.5f * a, a, -exponent);
-    const float binary = fmaf(exponent, 1.44269504f, 32);
+    const float binary = __fmul_rn(exponent, 1.44269504f) + 32; // from which 32 subtracts exactly
     float power;
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(binary));
     return fmaf(power, fmaf(binary - 32, -0.693147181f, exponent) + lost, power);
