@@ -111,6 +111,12 @@ def both_ways(function: Call, inputs: list[Any], gradient: Any) -> Callable[[], 
     return call
 
 
+def check(name: str, results: Any, wanted: Any) -> None:
+    for got, right in zip(results, wanted, strict=True):
+        error = float((got.detach() - right).norm() / right.norm())
+        assert error < (1e-2 if name == "opgen" else 5e-2), f"{name} is {error:.1e} off"
+
+
 def measure_layer(ops: Any, layer: Layer, length: int) -> dict[str, float]:
     inputs = inputs_of(layer, length)
     gradient = torch.ones((), device="cuda") if layer.has_labels else torch.randn_like(inputs[0])
@@ -128,9 +134,7 @@ def measure_layer(ops: Any, layer: Layer, length: int) -> dict[str, float]:
     for name, function in functions.items():
         if function:
             contender = Contender([both_ways(function, inputs, gradient)], is_gated=True)
-            for got, right in zip(contender.results[0], wanted, strict=True):
-                error = float((got.detach() - right).norm() / right.norm())
-                assert error < (1e-2 if name == "opgen" else 5e-2), f"{name} is {error:.1e} off"
+            check(name, contender.results[0], wanted)
             contenders.append((name, contender))
     return race(contenders)
 
@@ -144,11 +148,15 @@ def report_calls() -> None:
     """Of so few elements that the host's time is all."""
     ops, norm = shipped_operators(), LAYERS["rms_norm"]
     x, w, y = torch.randn(3, 1024, device="cuda", dtype=torch.bfloat16)
+    check("opgen", [ops.add(x, w), ops.add(x, w, out=y)], [x.float() + w] * 2)
+    own_norm = functools.partial(norm.opgen, ops)
+    wanted = both_ways(norm.formula, [x.float(), w.float()], y)()
+    check("opgen", both_ways(own_norm, [x, w], y)(), wanted)
     calls = {
         "add, with out=": [lambda: ops.add(x, w, out=y), lambda: torch.add(x, w, out=y)],
         "add, allocating": [lambda: ops.add(x, w), lambda: torch.add(x, w)],
         "rms_norm, forward and backward": [
-            both_ways(own, [x, w], y) for own in (functools.partial(norm.opgen, ops), norm.formula)
+            both_ways(own, [x, w], y) for own in (own_norm, norm.formula)
         ],
     }
     print("| microseconds a call | opgen | eager |", "| --- " * 3 + "|", sep="\n")
