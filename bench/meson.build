@@ -1,5 +1,5 @@
 benchmark_options = {'dependencies': dependencies['ops'], 'build_by_default': false}
-benchmarks = [executable('bench-cpu', 'cpu.c', kwargs: benchmark_options)]
+benchmarks = []
 cub = get_option('cub') == '' ? [] : ['-I' + get_option('cub')]
 foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
   benchmarks += executable('bench-' + suite, suite + '.cu',

@@ -14,6 +14,7 @@ cpu_speed_args = is_full_speed ? ['-O3'] : []
 runtime_sources = files(
   'core/cpu.c',
   'core/error.c',
+  'core/instructions.c',
   'core/library.c',
   'core/queue.c',
   'core/types.c',
@@ -57,10 +58,21 @@ if not openmp.found()
   runtime_args += '-Wno-unknown-pragmas'
 endif
 
-# ---- The planner, of which each generated library has its own copy
+# ---- The planner and the CPU's drivers, of which each generated library has its own copy
 
 planner = static_library('opgen-plan',
   files(
+    'cpu/copy.cpp',
+    'cpu/formats.cpp',
+    'cpu/map.c',
+    'cpu/maths.cpp',
+    'cpu/reduce.c',
+    'cpu/row.c',
+    'cpu/scan.c',
+    'cpu/stage.c',
+    'cpu/threads.cpp',
+    'cpu/tiles.c',
+    'cpu/walk.c',
     'plan/batch.c',
     'plan/bind.c',
     'plan/broadcast.c',
@@ -90,6 +102,8 @@ planner = static_library('opgen-plan',
     'plan/scalar.c',
     'plan/tensor.c',
   ),
+  c_args: '-fexceptions', # those of a body pass through the CPU's drivers
+  cpp_args: '-fno-trapping-math', # or what compares floats does not vectorise
   include_directories: runtime_includes,
   gnu_symbol_visibility: 'hidden',
   override_options: speed_options,

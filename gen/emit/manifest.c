@@ -24,8 +24,12 @@ static const char *const rules[][2] = {
 
     // Signed overflow wraps. Nothing reads errno or floating-point flags, so loops may vectorise.
     {"cpp",  "-fvisibility=hidden -fwrapv -fno-math-errno -fno-trapping-math -Wno-unknown-pragmas"},
+    // Or a result would depend on whether its element fell to a vector loop or to a scalar one.
+    {"cpp",  "-ffp-contract=off"},
     // Or a short loop may take half as long again, by where it happens to lie.
     {"cpp",  "-falign-loops=32"},
+
+    {"native", "-march=native -DOPGEN_ONE_INSTRUCTION_SET"},
 
     // For the likes of std::numeric_limits.
     {"cuda", "--expt-relaxed-constexpr"},

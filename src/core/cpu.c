@@ -1,4 +1,5 @@
 // The CPU back end. Its work is done when a call returns.
+#include "instructions.h"
 #include "queue.h"
 
 #include <pthread.h>
@@ -124,6 +125,9 @@ opgen_status opgen_open_cpu(opgen_queue *queue) {
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);
+    opgen_status status = opgen_check_instructions();
+    if (status != OPGEN_OK)
+        return status;
     queue->backend = &backend;
     queue->device.backend = OPGEN_CPU;
     queue->device.processors = available_threads();

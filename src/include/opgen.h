@@ -42,6 +42,8 @@ OPGEN_API opgen_status opgen_queue_destroy(opgen_queue *queue);
 OPGEN_API opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream);
 OPGEN_API opgen_backend opgen_queue_backend(const opgen_queue *queue);
 OPGEN_API const char *opgen_queue_device_name(const opgen_queue *queue);
+/* "avx512", "avx2" or "baseline": the CPU's best, or what $OPGEN_CPU_INSTRUCTIONS names. */
+OPGEN_API const char *opgen_cpu_instructions(void);
 
 /* Conveniences: operators take any pointer that is valid on the queue's device. */
 OPGEN_API opgen_status opgen_alloc(opgen_queue *queue, void **memory, size_t bytes);

@@ -7,6 +7,7 @@ IF(HAS_ONE_FIELD, `    using opgen_state = EACH(FIELDS, `COMPUTED');
 ', `    struct opgen_state {
 EACH(FIELDS, `        COMPUTED FIELD;
 ')m4_dnl
+        using opgen_fields = opgen::fields<EACH(FIELDS, `&opgen_state::FIELD', `, ')>;
     };
 ')
     static INLINE opgen_state opgen_make(EACH(FIELDS, `COMPUTED FIELD', `, ')) {

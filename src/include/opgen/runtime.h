@@ -154,6 +154,12 @@ OPGEN_API opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, 
 OPGEN_API opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name,
                                            const char *built_for, int error);
 
+typedef enum opgen_instructions { OPGEN_BASELINE, OPGEN_AVX2, OPGEN_AVX512 } opgen_instructions;
+
+/* What the CPU back end uses. It is chosen as libopgen loads, and tests may lower it between calls.
+ */
+OPGEN_API extern opgen_instructions opgen_instruction_set;
+
 /* Calls `work` for each part in [0, parts), on the CPU's threads. */
 OPGEN_API void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
                                   const void *context);

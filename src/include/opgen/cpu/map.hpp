@@ -1,42 +1,46 @@
 // MAP on the CPU.
 #pragma once
 
-#include "loops.hpp"
+#include "maths.hpp"
+
+#include "instructions.hpp"
+#include "staged.hpp"
 
 #include <opgen/kernel/held.hpp>
 
 namespace opgen::cpu {
 
-// By value, so that the compiler sees that no store changes a pointer or a scalar.
-template <class Op, class Arguments>
-void map_run(const Arguments at, const strides<Arguments> stride, i64 count) {
-    if (stride.are_all_one()) {
-        OPGEN_INDEPENDENT
-        for (i64 k = 0; k < count; k++)
-            map_at<Op>(moved(at, k));
-    } else {
-        for (i64 k = 0; k < count; k++) {
-            map_at<Op>(stride.move(at, k));
-            stay_scalar();
-        }
-    }
-}
+template <class Op> struct mapping {
+    using arguments = staged_t<typename Op::opgen_arguments>;
+    static constexpr int lanes = on_sheet<arguments>::lanes;
 
-template <class Op> opgen_status map_all(const opgen_plan *plan) {
-    using arguments = typename Op::opgen_arguments;
-    opgen_layout room;
-    const axes<arguments> walked(opgen_layout_of(plan, &room)->kept);
-    const arguments origin = arguments::bind(*plan);
-    for_each_range(plan->n, 1, [&](i64 begin, i64 end) {
-        for_each_run(walked, origin, begin, end, [&](const arguments &at, i64 count) {
-            map_run<Op>(at, walked.axis[0].stride, count);
-        });
-    });
-    return OPGEN_OK;
-}
+    static OPGEN_INLINE void run(const arguments &at) {
+        held<arguments, 1> element;
+        element.load(whole_site(), at);
+        element.template map<Op>(whole_site(), at);
+    }
+
+    static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
+        const arguments at = on_sheet<arguments>::start(*sheet);
+        const i64 end = sheet->steps & -lanes;
+        OPGEN_INDEPENDENT
+        for (i64 k = 0; k < end; k++)
+            run(moved(at, k));
+    }
+
+    static OPGEN_SCALAR void rest(const opgen_sheet *sheet) {
+        const arguments at = on_sheet<arguments>::start(*sheet);
+        const i64 end = sheet->steps;
+        OPGEN_NO_UNROLL
+        for (i64 k = end & -lanes; k < end; k++)
+            run(moved(at, k));
+    }
+};
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
-    return guarded(map_all<Op>, plan);
+    using own = mapping<Op>;
+    const opgen_mapper mapper = {own::lanes, for_this_cpu<own::whole>(), own::rest, 0, {}, {}};
+    return opgen_cpu_map(plan, &mapper);
 }
 
 } // namespace opgen::cpu

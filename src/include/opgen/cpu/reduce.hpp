@@ -1,39 +1,27 @@
 // REDUCE on the CPU.
 #pragma once
 
-#include "pairwise.hpp"
+#include "maths.hpp"
+
+#include "folding.hpp"
 
 namespace opgen::cpu {
 
-template <class Op> opgen_status reduce_all(const opgen_plan *plan) {
-    using arrays = typename fold<Op>::arrays;
-    using inputs = typename Op::opgen_inputs;
-    opgen_layout room;
-    const opgen_layout &layout = *opgen_layout_of(plan, &room);
-    const pairwise<Op, Op::opgen_ordered> folder(*plan, layout);
-    const axes<arrays> kept(layout.kept);
-    const arrays origin = arrays::bind(*plan);
-
-    if (needs_pieces(layout)) {
-        for (i64 result = 0; result < layout.kept.size; result++) {
-            const arrays at = kept.locate(origin, result);
-            typename Op::opgen_state totals[piece_count];
-            folder.of_pieces(part_of<inputs>::in(at), plan->n, totals);
-            folder.store(total_of_pieces(folder, totals, piece_count), at);
-        }
-        return OPGEN_OK;
+template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
+    using outputs = typename clauses<Op>::outputs;
+    const clauses<Op> own(*sheet->plan);
+    for (i64 number = 0; number < sheet->blocks; number++) {
+        const auto &results = static_cast<const typename clauses<Op>::block *>(sheet->states)[number];
+        for_each_lane<outputs>(*sheet, number, [&](const outputs &at, int lane) {
+            own.store(results.get(lane), at);
+        });
     }
-    for_each_range(layout.kept.size, plan->n, [&](i64 begin, i64 end) {
-        for (i64 result = begin; result < end; result++) {
-            const arrays at = kept.locate(origin, result);
-            folder.store(folder.of_range(part_of<inputs>::in(at), 0, plan->n), at);
-        }
-    });
-    return OPGEN_OK;
 }
 
 template <class Op> opgen_status reduce(const opgen_plan *plan) {
-    return guarded(reduce_all<Op>, plan);
+    const opgen_folder folder = folding<clauses<Op>, Op::opgen_ordered>::folder_with_totals(
+        for_this_cpu<clauses<Op>::take_in>());
+    return opgen_cpu_reduce(plan, &folder, Op::opgen_ordered, for_this_cpu<store_results<Op>>());
 }
 
 } // namespace opgen::cpu

@@ -1,171 +1,161 @@
-// ROW on the CPU. A row is folded by halves, in a way that depends on its length alone.
+// ROW on the CPU. Each block of a sheet is a row.
 #pragma once
 
-#include "pairwise.hpp"
+#include "maths.hpp"
+
+#include "folding.hpp"
 
 #include <opgen/kernel/row.hpp>
-#include <opgen/kernel/scratch.hpp>
 
 namespace opgen::cpu {
 
-template <class Op> struct row_mapping : row_groups<Op> {
+template <class Op> struct staged_row : Op {
+    using opgen_arguments = staged_t<typename Op::opgen_arguments>;
+    using opgen_elements = staged_t<typename Op::opgen_elements>;
+    using opgen_rows = staged_t<typename Op::opgen_rows>;
+    using opgen_columns = staged_t<typename Op::opgen_columns>;
+    using opgen_sums = staged_t<typename Op::opgen_sums>;
+};
+
+// What a row's elements have in common.
+template <class Op> struct one_row : row_groups<Op> {
     using groups = row_groups<Op>;
-    using typename groups::across, typename groups::along, typename groups::totals;
+    using typename groups::along, typename groups::constants, typename groups::rows;
     using values = row_values<Op, 1, 1>;
-    static constexpr i64 leaf = 32;
+    using walked = joined_t<along, group<positions>>;
 
-    typename groups::arguments origin;
-    axes<across> kept;
-    axes<along> folded;
-    i64 n;
+    values common = {};
+    row_results<Op> known;
+    i64 n, index;
 
-    struct row {
-        across at;
-        i64 index;
-        row_results<Op> known;
-    };
-
-    explicit row_mapping(const opgen_plan &plan)
-        : origin(decltype(origin)::bind(plan)), kept(plan.layout->kept),
-          folded(plan.layout->folded), n(plan.n) {}
-
-    // With `shares`, the threads share a long row's pieces.
-    OPGEN_OUT_OF_LINE void map(i64 index, bool shares, const totals &sums, bool is_first) const {
-        row own = {kept.locate(part_of<across>::in(origin), index), index, {}};
-        fold_from<0>(own, shares);
-        if constexpr (traits<typename groups::rows>::written != 0)
-            walk(own, 0, 1, [&](values &element, const along &, i64 i) {
-                element.run_for_outputs(0, {i, n, index}, own.known);
-                element.template store<typename groups::rows>(whole_site(), own.at);
-            });
-        if constexpr (groups::writes_elements)
-            each_piece(shares, [&](i64 /*piece*/, i64 begin, i64 end) {
-                walk(own, begin, end, [&](values &element, const along &at, i64 i) {
-                    element.run_for_outputs(0, {i, n, index}, own.known);
-                    element.template store<along>(whole_site(), at);
-                    element.add_to(moved(sums, i), is_first);
-                });
-            });
+    OPGEN_INLINE one_row(const opgen_sheet &sheet, i64 number)
+        : known(known_of(sheet, number)), n(sheet.plan->n), index(sheet.first_row + number) {
+        common.template load<constants>(whole_site(), constants::bind(*sheet.plan));
+        common.template load<rows>(whole_site(), on_sheet<rows>::block(sheet, number));
     }
 
-    int pieces() const { return n >= 4 * part_size ? piece_count : 1; }
+    static OPGEN_INLINE row_results<Op> &known_of(const opgen_sheet &sheet, i64 number) {
+        return static_cast<row_results<Op> *>(sheet.own)[number];
+    }
+
+    // Runs the body on one element, which gives `loaded` alone to the pass.
+    template <int Pass, class Group>
+    OPGEN_INLINE values run(const Group &at, pass_state<Op, Pass> &loaded) const {
+        values element = common;
+        element.template load<along>(whole_site(), at);
+        const row_place place = {i64(*member<positions>(at).data), n, index};
+        element.template run<Pass>(0, place, known, loaded, true);
+        return element;
+    }
+
+    template <class Group> OPGEN_INLINE values outputs_at(const Group &at) const {
+        pass_state<Op, groups::last_pass> none;
+        return run<groups::last_pass>(at, none);
+    }
+};
+
+template <class Op, int Pass, class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
+struct folding_pass;
+
+template <class Op, int Pass, int... K>
+struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> : pass_fold<Op, Pass> {
+    using fold = pass_fold<Op, Pass>;
+    using state = typename fold::state;
+    template <int Number> using cell_of = cell<Number, typename fold_t<Op, Number>::state>;
+    using block = lanes_by_field<state, fields<&cell_of<fold::first + K>::value...>>;
+
+    OPGEN_INLINE explicit folding_pass(const opgen_plan &plan) : fold{plan.n} {}
+
+    static opgen_row_pass loops() {
+        using shared = folding<folding_pass, fold::is_ordered>;
+        return {shared::folder_with_totals(for_this_cpu<take_in>()), learn};
+    }
 
   private:
-    template <class Work> void each_piece(bool shares, const Work &work) const {
-        const auto one = [&](i64 piece) {
-            work(piece, pieces() > 1 ? piece_start(piece, n) : 0,
-                 pieces() > 1 ? piece_start(piece + 1, n) : n);
-        };
-        for_each_index(pieces(), shares, one);
-    }
-
-    template <class Visit>
-    OPGEN_INLINE void walk(const row &own, i64 begin, i64 end, const Visit &visit) const {
-        values element;
-        element.template load<typename groups::constants>(whole_site(), origin);
-        element.template load<typename groups::rows>(whole_site(), own.at);
-        const strides<along> stride = folded.axis[0].stride;
-        const along start = joined(part_of<typename groups::elements>::in(own.at),
-                                   part_of<typename groups::columns>::in(origin));
-        i64 i = begin;
-        for_each_run(folded, start, begin, end, [&](const along first, i64 count) {
-            for (i64 k = 0; k < count; k++) {
-                const along at = stride.move(first, k);
-                element.template load<along>(whole_site(), at);
-                visit(element, at, i + k);
-                stay_scalar();
-            }
-            i += count;
-        });
-    }
-
-    template <int Pass>
-    OPGEN_OUT_OF_LINE pass_state<Op, Pass> fold_range(const row &own, i64 begin, i64 end) const {
-        const pass_fold<Op, Pass> fold = {n};
-        if (end - begin > leaf) {
-            const i64 middle = begin + divide_up(end - begin, 2 * leaf) * leaf;
-            return fold.combine(fold_range<Pass>(own, begin, middle),
-                                fold_range<Pass>(own, middle, end));
+    static OPGEN_INLINE void take_in(const opgen_sheet *sheet) {
+        using walked = typename one_row<Op>::walked;
+        const folding_pass own(*sheet->plan);
+        for (i64 number = 0; number < sheet->blocks; number++) {
+            const one_row<Op> row(*sheet, number);
+            folding<folding_pass, false>::template take_in<walked, fold::is_ordered>(
+                own, *sheet, number, [&](const walked &at) {
+                    state loaded = own.identity();
+                    row.template run<Pass>(at, loaded);
+                    return loaded;
+                });
         }
-        auto acc = fold.identity();
-        walk(own, begin, end, [&](values &element, const along &, i64 i) {
-            element.template run<Pass>(0, {i, n, own.index}, own.known, acc);
-        });
-        return acc;
     }
 
-    template <int Pass>
-    void fold_from([[maybe_unused]] row &own, [[maybe_unused]] bool shares) const {
-        if constexpr (Pass < groups::last_pass) {
-            const pass_fold<Op, Pass> fold = {n};
-            pass_state<Op, Pass> parts[piece_count];
-            each_piece(shares, [&](i64 piece, i64 begin, i64 end) {
-                parts[piece] = fold_range<Pass>(own, begin, end);
-            });
-            fold.finish(total_of_pieces(fold, parts, pieces()), own.known);
-            fold_from<Pass + 1>(own, shares);
-        }
+    static OPGEN_SCALAR void learn(const opgen_sheet *sheet) {
+        const folding_pass own(*sheet->plan);
+        for (int number = 0; number < sheet->blocks; number++)
+            own.finish(static_cast<const block *>(sheet->states)->get(number),
+                       one_row<Op>::known_of(*sheet, number));
     }
 };
 
-// The rows go in runs, each of which has its own totals of the `out column` arguments.
-struct row_runs {
-    static constexpr i64 most = 1024, most_totals = 1 << 22;
-    i64 rows, n, length, count, room; // the last is for each argument's totals, in elements
-
-    row_runs(i64 rows, i64 n, bool has_sums) : rows(rows), n(n) {
-        const i64 wanted = has_sums ? max(1, smaller(most_totals / n, most)) : rows;
-        length = max(1, divide_up(rows, max(wanted, 1)));
-        count = divide_up(rows, length);
-        room = has_sums ? divide_up(count * n, 8) * 8 : 0;
-    }
-};
-
-template <class C> C total_of_runs(const bits_t<C> *first, i64 count, i64 gap) {
-    if (count <= 1)
-        return count ? decode<C>(*first) : 0;
-    return builtin::add::combine(total_of_runs<C>(first, count / 2, gap),
-                                 total_of_runs<C>(first + count / 2 * gap, count - count / 2, gap));
+template <class Op> OPGEN_SCALAR void write_rows(const opgen_sheet *sheet) {
+    using rows = typename one_row<Op>::rows;
+    for (i64 number = 0; number < sheet->blocks; number++)
+        one_row<Op>(*sheet, number)
+            .outputs_at(on_sheet<typename one_row<Op>::walked>::block(*sheet, number))
+            .template store<rows>(whole_site(), on_sheet<rows>::block(*sheet, number));
 }
 
-template <class... Total, class... Sum>
-void store_sums(const opgen_plan &plan, const row_runs &runs, const group<Total...> &totals,
-                const group<Sum...> &sums) {
-    const axes<group<Sum...>> folded(plan.layout->folded);
-    for_each_range(runs.n, runs.count, [&](i64 begin, i64 end) {
-        for (i64 i = begin; i < end; i++) {
-            const auto at = folded.locate(sums, i);
-            ((*member<Sum>(at).data = encode<typename traits<Sum>::stored>(
-                  total_of_runs<typename traits<Total>::stored>(
-                      member<Total>(totals).data + (runs.count ? i : 0), runs.count, runs.n))),
-             ...);
+template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
+    using totals = typename one_row<Op>::totals;
+    using walked = joined_t<typename one_row<Op>::walked, totals>;
+    for (i64 number = 0; number < sheet->blocks; number++) {
+        const one_row<Op> row(*sheet, number);
+        for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) {
+            const auto element = row.outputs_at(at);
+            element.template store<typename one_row<Op>::along>(whole_site(), at);
+            element.add_to(part_of<totals>::in(at), false);
+        });
+    }
+}
+
+// Pairwise, into the first row.
+template <class C> void add_up_rows(C *first, i64 rows, i64 pitch, i64 columns) {
+    for (i64 gap = 1; gap < rows; gap *= 2)
+        for (i64 row = 0; row + gap < rows; row += 2 * gap) {
+            C *sums = first + row * pitch;
+            OPGEN_INDEPENDENT
+            for (i64 k = 0; k < columns; k++)
+                sums[k] = builtin::add::combine(sums[k], sums[gap * pitch + k]);
         }
-    });
+}
+
+template <int Index, class S> void store_sum(const opgen_sheet &sheet, const out<Index, S> &sum) {
+    const axes<group<out<Index, S>>> folded(sheet.plan->layout->folded);
+    auto *totals = static_cast<compute_t<S> *>(sheet.at[Index]) + sheet.first_row;
+    add_up_rows(totals, sheet.blocks, sheet.next_block[Index], sheet.steps);
+    for (i64 k = 0; k < sheet.steps; k++)
+        *folded.locate({sum}, sheet.first_row + k).data = encode<S>(totals[k]);
+}
+
+template <class Op> void store_sums(const opgen_sheet *sheet) {
+    for_each_member(Op::opgen_sums::bind(*sheet->plan),
+                    [&](const auto &sum) { store_sum(*sheet, sum); });
+}
+
+template <class Op, int... Pass>
+opgen_status map_rows(const opgen_plan *plan, std::integer_sequence<int, Pass...>) {
+    using staged = staged_row<Op>;
+    using groups = row_groups<staged>;
+    const opgen_row_pass all[] = {folding_pass<staged, Pass>::loops()..., {}};
+    opgen_row_mapper mapper = {sizeof...(Pass), all, sizeof(row_results<staged>), {}, {}, {}};
+    if constexpr (traits<typename groups::rows>::written != 0)
+        mapper.write_rows = write_rows<staged>;
+    if constexpr (groups::writes_elements)
+        mapper.write_elements = for_this_cpu<write_elements<staged>>();
+    if constexpr (groups::has_sums)
+        mapper.store_sums = store_sums<Op>;
+    return opgen_cpu_row(plan, &mapper);
 }
 
 template <class Op> opgen_status row(const opgen_plan *plan) {
-    using groups = row_groups<Op>;
-    const row_mapping<Op> work(*plan);
-    const row_runs runs(plan->layout->kept.size, plan->n, groups::has_sums);
-    const bool shares = work.pieces() > 1 && runs.count < piece_count;
-    const size_t bytes = runs.room * traits<typename groups::totals>::bytes_read;
-    return with_scratch(*plan, bytes, [&](char *memory) {
-        const auto totals = laid_out(types<typename groups::totals>(), memory, runs.room);
-        const auto map_runs = [&](i64 begin, i64 end) {
-            for (i64 row = begin * runs.length; row < smaller(end * runs.length, runs.rows); row++)
-                work.map(row, shares, moved(totals, row / runs.length * runs.n),
-                         row % runs.length == 0);
-        };
-        return catching(*plan, [&] {
-            if (shares)
-                map_runs(0, runs.count);
-            else
-                for_each_range(runs.count, runs.length * runs.n, map_runs);
-            if constexpr (groups::has_sums)
-                store_sums(*plan, runs, totals, groups::sums::bind(*plan));
-            return OPGEN_OK;
-        });
-    });
+    return map_rows<Op>(plan, std::make_integer_sequence<int, passes<Op>::count>());
 }
 
 } // namespace opgen::cpu

@@ -9,6 +9,9 @@ namespace opgen {
 
 template <class... Type> struct types {};
 
+// A struct's members, as pointers to them.
+template <auto... Field> struct fields {};
+
 // A tuple whose members are told apart by their types.
 template <class... Member> struct group : Member... {
     static group bind([[maybe_unused]] const opgen_plan &plan) { return {Member::bind(plan)...}; }

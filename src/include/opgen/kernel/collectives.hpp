@@ -26,7 +26,7 @@ template <int Pass, class Way, int Argument = -1> struct collective {
 template <class Builtin, class State> struct plain_fold {
     using state = State;
     using result = State;
-    static constexpr bool commutes_exactly = true;
+    static constexpr bool commutes_exactly = true, is_ordered = false;
 
     static OPGEN_INLINE state identity(i64 /*n*/) { return Builtin::template identity<state>(); }
     static OPGEN_INLINE state load(i64 /*i*/, i64 /*n*/, state x) { return x; }
@@ -75,7 +75,7 @@ template <class Op, class... In, class Out, class... Count>
 struct listed_fold<Op, group<In...>, group<Out>, group<Count...>> {
     using state = typename Op::opgen_state;
     using result = compute_t<typename traits<Out>::stored>;
-    static constexpr bool commutes_exactly = false;
+    static constexpr bool commutes_exactly = false, is_ordered = Op::opgen_ordered;
 
     static OPGEN_INLINE state identity([[maybe_unused]] i64 n) {
         return Op::opgen_identity(Count{n}.value()...);

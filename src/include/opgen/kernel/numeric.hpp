@@ -91,11 +91,19 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
     } else
 #endif
     {
+#if OPGEN_ARCH
         // Equal values differ at most in the sign of a zero.
         const auto x = encode<F>(a), y = encode<F>(b);
         const F tie = decode<F>(Larger ? x & y : x | y);
         const bool first = (Larger ? a > b : a < b) | is_nan(a);
         return a == b ? tie : first ? a : b;
+#else
+        // Each is one instruction. They differ where there are two zeros, or a NaN, whose bits then
+        // survive the `or`.
+        const auto x = encode<F>((Larger ? a > b : a < b) ? a : b);
+        const auto y = encode<F>((Larger ? b > a : b < a) ? b : a);
+        return decode<F>((x | y) ^ ((x ^ y) & encode<F>(Larger ? -0.0 : 0.0)));
+#endif
     }
 }
 

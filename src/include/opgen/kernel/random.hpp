@@ -67,8 +67,7 @@ OPGEN_INLINE float random_normal(u64 seed, u64 k, int lane = 0) {
     ::sincospif(half_turns, &sine, &cosine);
     return radius * (k & 1 ? sine : cosine);
 #else
-    const double angle = 3.14159265358979324 * half_turns;
-    return radius * float(k & 1 ? ::sin(angle) : ::cos(angle));
+    return radius * float(::sin(3.14159265358979324 * (half_turns + (k & 1 ? 0 : 0.5))));
 #endif
 }
 

@@ -1,0 +1,166 @@
+#include "copy.h"
+
+#include <opgen/cpu/drivers.h>
+#include <opgen/cpu/instructions.hpp>
+
+using namespace opgen;
+
+namespace {
+
+template <class E> struct view {
+    E *first;
+    i64 across, down;
+
+    explicit view(const Rectangle &given)
+        : first(static_cast<E *>(given.first)), across(given.across), down(given.down) {}
+
+    E *at(i64 x, i64 y) const { return first + x * across + y * down; }
+    void turn() { std::swap(across, down); }
+    void flip(i64 height) {
+        first += (height - 1) * down;
+        down = -down;
+    }
+};
+
+template <class E, int Side> struct square {
+    typedef E row __attribute__((vector_size(Side * sizeof(E))));
+
+    template <int From, size_t... K>
+    static OPGEN_INLINE void interleave(row &to, const row &a, const row &b,
+                                        std::index_sequence<K...>) {
+#ifdef __clang__
+        to = __builtin_shufflevector(a, b, (K % 2 * Side + From + K / 2)...);
+#else
+        to = __builtin_shuffle(a, b, row{E(K % 2 * Side + From + K / 2)...});
+#endif
+    }
+
+    // Each round moves one bit of an element's index from its row to its column.
+    static OPGEN_INLINE void transpose(E *to, i64 to_pitch, const E *from, i64 from_pitch) {
+        row rows[Side], next[Side];
+#pragma GCC unroll 16
+        for (int k = 0; k < Side; k++)
+            memcpy(&rows[k], from + k * from_pitch, sizeof(row));
+#pragma GCC unroll 4
+        for (int done = 1; done < Side; done *= 2) {
+#pragma GCC unroll 8
+            for (int k = 0; k < Side / 2; k++) {
+                constexpr auto all = std::make_index_sequence<Side>();
+                interleave<0>(next[2 * k], rows[k], rows[k + Side / 2], all);
+                interleave<Side / 2>(next[2 * k + 1], rows[k], rows[k + Side / 2], all);
+            }
+#pragma GCC unroll 16
+            for (int k = 0; k < Side; k++)
+                rows[k] = next[k];
+        }
+#pragma GCC unroll 16
+        for (int k = 0; k < Side; k++)
+            memcpy(to + k * to_pitch, &rows[k], sizeof(row));
+    }
+
+    // `to` is contiguous across, and `from` down. The last squares overlap their neighbours.
+    static OPGEN_INLINE void cover(view<E> to, view<E> from, i64 width, i64 height) {
+        for (i64 column = 0; column < width; column += Side)
+            for (i64 line = 0; line < height; line += Side) {
+                const i64 x = smaller(column, width - Side), y = smaller(line, height - Side);
+                transpose(to.at(x, y), to.down, from.at(x, y), from.across);
+            }
+    }
+};
+
+#ifdef __x86_64__
+template <class E> constexpr int wide_side = smaller(64 / int(sizeof(E)), 16);
+
+template <class E>
+OPGEN_WITH_AVX512 void transpose_wide(view<E> to, view<E> from, i64 width, i64 height) {
+    square<E, wide_side<E>>::cover(to, from, width, height);
+}
+#endif
+
+// Unless a side is too short. AVX2 shuffles within halves, and gains nothing on 16-byte rows.
+template <class E> bool transpose(view<E> to, view<E> from, i64 width, i64 height) {
+    constexpr int side = 16 / sizeof(E);
+#ifdef __x86_64__
+    if (opgen_instruction_set == OPGEN_AVX512 && smaller(width, height) >= wide_side<E>)
+        return transpose_wide(to, from, width, height), true;
+#endif
+    if (smaller(width, height) < side)
+        return false;
+    return square<E, side>::cover(to, from, width, height), true;
+}
+
+template <class E> OPGEN_INLINE void copy_rows(view<E> to, view<E> from, i64 width, i64 height) {
+    for (i64 y = 0; y < height; y++) {
+        E *__restrict target = to.at(0, y);
+        const E *__restrict source = from.at(0, y);
+        if (from.across == 1)
+            memcpy(target, source, width * sizeof(E));
+        else if (from.across == 0)
+            for (i64 x = 0; x < width; x++)
+                target[x] = *source;
+        else
+            for (i64 x = 0; x < width; x++)
+                target[x] = source[-x];
+    }
+}
+
+template <class E> OPGEN_SCALAR void copy_each(view<E> to, view<E> from, i64 width, i64 height) {
+    for (i64 y = 0; y < height; y++) {
+#pragma GCC unroll 4
+        for (i64 x = 0; x < width; x++)
+            *to.at(x, y) = *from.at(x, y);
+    }
+}
+
+template <class E> void copy(view<E> to, view<E> from, i64 width, i64 height) {
+    const auto turn = [&] { to.turn(), from.turn(), std::swap(width, height); };
+    if (to.across == -1 || to.down == -1) { // as in a reversed SCAN
+        if (to.across == -1)
+            turn();
+        to.flip(height), from.flip(height);
+    }
+    if (to.across != 1 && to.down == 1)
+        turn();
+    if (from.down == -1)
+        to.flip(height), from.flip(height);
+    constexpr i64 short_row = 6;
+    if (to.across == 1 && width >= short_row && u64(from.across + 1) <= 2)
+        return cpu::for_this_cpu<copy_rows<E>>()(to, from, width, height);
+    if (to.across == 1 && from.down == 1 && transpose(to, from, width, height))
+        return;
+    if (width < short_row && width < height)
+        turn();
+    copy_each(to, from, width, height);
+}
+
+template <class E> OPGEN_INLINE void pad(E *rows, int width, i64 height) {
+    for (E *row = rows; row < rows + height * OPGEN_LANES; row += OPGEN_LANES) {
+        const E last = row[width - 1];
+        OPGEN_NO_UNROLL
+        for (int lane = 0; lane < OPGEN_LANES; lane++) {
+            const E own = row[lane];
+            row[lane] = lane < width ? own : last;
+        }
+    }
+}
+
+template <class Work> void with_elements_of(int bytes, const Work &work) {
+    bytes == 1 ? work(u8()) : bytes == 2 ? work(u16()) : bytes == 4 ? work(u32()) : work(u64());
+}
+
+} // namespace
+
+void opgen_copy_rectangle(int element_bytes, Rectangle to, Rectangle from, i64 width, i64 height) {
+    with_elements_of(element_bytes, [&](auto element) {
+        using E = decltype(element);
+        copy(view<E>(to), view<E>(from), width, height);
+    });
+}
+
+void opgen_copy_padded(int element_bytes, void *to, Rectangle from, i64 width, i64 height) {
+    opgen_copy_rectangle(element_bytes, {to, 1, OPGEN_LANES}, from, width, height);
+    with_elements_of(element_bytes, [&](auto element) {
+        using E = decltype(element);
+        cpu::for_this_cpu<pad<E>>()(static_cast<E *>(to), int(width), height);
+    });
+}

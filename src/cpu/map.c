@@ -1,0 +1,134 @@
+// The driver of a MAP or a SCATTER. A tile's rows go to the loop one by one, as far as they have
+// whole vectors. The columns that remain are put end to end, and so make vectors too.
+#include "threads.h"
+#include "tiles.h"
+
+enum {
+    SHORT_ROW = 128,      // below this, all of a row is such a remainder
+    TURNED_BYTES = 128,   // that a tile takes of each row of a transposed input
+    SMALL_TILE = 256,
+};
+
+typedef struct {
+    const opgen_plan *plan;
+    const opgen_mapper *mapper;
+    Arrays arrays;
+    Tiling tiling;
+    Shape rows, rest;
+    int64_t whole_mask; // of a tile's width
+} Work;
+
+static void run_loops(const opgen_mapper *mapper, opgen_sheet *sheet, int64_t count) {
+    sheet->steps = count;
+    if (count >= mapper->lanes)
+        mapper->whole(sheet);
+    if (count & (mapper->lanes - 1))
+        mapper->rest(sheet);
+}
+
+static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const Tile *tile,
+                     int64_t width) {
+    opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
+    for (int64_t row = 0; row < tile->height; row++) {
+        if (row > 0)
+            FOR_EACH_ARRAY(array, &work->arrays)
+                sheet->at[array->column] = (char *)sheet->at[array->column] +
+                                           sheet->next_block[array->column] * staged_size(array);
+        run_loops(work->mapper, sheet, width);
+    }
+    opgen_deliver(stage);
+}
+
+static void map_rest(const Work *work, Stage *stage, opgen_sheet *sheet, Tile *tile, int64_t done) {
+    int64_t width = tile->width - done;
+    move_place(&tile->corner, &tile->corner, &work->arrays, work->rest.across, done);
+    opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
+    run_loops(work->mapper, sheet, width * tile->height);
+    opgen_deliver(stage);
+}
+
+static void map_tiles(const void *context, int64_t begin, int64_t end) {
+    const Work *work = context;
+    const opgen_mapper *mapper = work->mapper;
+    Stage rows, rest;
+    opgen_set_stage(&rows, &work->arrays, work->rows);
+    opgen_set_stage(&rest, &work->arrays, work->rest);
+    _Alignas(64) char own[mapper->own_bytes + 1];
+    opgen_sheet sheet;
+    sheet.plan = work->plan;
+    sheet.own = own;
+    if (mapper->open)
+        mapper->open(&sheet);
+    for (int64_t number = begin; number < end; number++) {
+        Tile tile;
+        opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
+        int64_t whole = tile.width & work->whole_mask;
+        if (whole > 0)
+            map_rows(work, &rows, &sheet, &tile, whole);
+        if (whole < tile.width)
+            map_rest(work, &rest, &sheet, &tile, whole);
+    }
+    if (mapper->close)
+        mapper->close(&sheet);
+}
+
+static int second_axis(const opgen_layout *layout) {
+    const opgen_axes *axes = &layout->kept;
+    if (axes->rank == 1)
+        return -1;
+    return axes->extent[0] * axes->extent[1] < SMALL_TILE ? opgen_longest_axis(axes, 1) : 1;
+}
+
+// Enough of a transposed input to use the cache lines that it reads.
+static int64_t least_height(const Work *work, const opgen_layout *layout) {
+    int64_t height = 1;
+    FOR_EACH_ARRAY(array, &work->arrays)
+        if (array->column != OPGEN_POSITION && layout->transposed >> array->column & 1)
+            height = larger(height, TURNED_BYTES / array->size);
+    return smaller(height, layout->kept.extent[work->tiling.down]);
+}
+
+static void cut_rows(Work *work, const opgen_layout *layout) {
+    Tiling *tiling = &work->tiling;
+    int64_t extent = layout->kept.extent[0], lanes = work->mapper->lanes;
+    int64_t room = opgen_room_for(&work->arrays, work->rows);
+    work->rest.flat_width = extent;
+    if (extent < SHORT_ROW && extent <= opgen_room_for(&work->arrays, work->rest)) {
+        work->whole_mask = 0;
+        tiling->width = extent;
+        tiling->height = opgen_room_for(&work->arrays, work->rest) / extent;
+        tiling->height &= tiling->height >= lanes ? -lanes : -1;
+        return;
+    }
+    work->whole_mask = -lanes;
+    work->rest.flat_width = extent & (lanes - 1);
+    tiling->width = smaller(extent, larger(room / least_height(work, layout) & -lanes, lanes));
+    tiling->height = smaller(room / larger(tiling->width & -lanes, lanes),
+                             opgen_room_for(&work->arrays, work->rest) / larger(work->rest.flat_width, 1));
+}
+
+static void map_all(const void *context) {
+    const Work *work = context;
+    int64_t count = opgen_count_tiles(&work->tiling);
+    opgen_spread(count, divide_up(work->plan->n, count), map_tiles, work);
+}
+
+opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper) {
+    opgen_layout room;
+    const opgen_layout *layout = opgen_layout_of(plan, &room);
+    Work work;
+    work.plan = plan;
+    work.mapper = mapper;
+    opgen_list_elements(&work.arrays, plan);
+    int down = second_axis(layout);
+    const int64_t *strides = down < 0 ? opgen_no_strides : layout->kept.stride[down];
+    work.rows = (Shape){FORM_ROWS, layout->kept.stride[0], strides, 0};
+    work.rest = (Shape){FORM_FLAT, layout->kept.stride[0], strides, 0};
+    work.tiling = (Tiling){&layout->kept, layout->first_position, 0, down, 0, 1};
+    work.whole_mask = -1;
+    if (down < 0)
+        work.tiling.width = opgen_room_for(&work.arrays, work.rows);
+    else
+        cut_rows(&work, layout);
+    return opgen_guarded(plan, map_all, &work);
+}

@@ -1,0 +1,206 @@
+// The driver of a ROW. Each pass goes over a group of rows, which then lies in the cache.
+#include "../plan/planner.h"
+#include "threads.h"
+#include "walk.h"
+
+#include <string.h>
+
+enum {
+    GROUP_ELEMENTS = 1 << 13,
+    // The groups go in runs, each of which has its own totals of the `out column` arguments.
+    MOST_RUNS = 1024,
+    MOST_TOTALS = 1 << 22,
+    LEAST_ROWS = 16,
+};
+
+typedef struct {
+    const opgen_row_mapper *mapper;
+    Arrays along, of_rows, all;
+    uint32_t sums; // a bit for each argument
+    opgen_axes folded;
+    Place next_row;
+    Route route;
+    Tiling tiling;
+    int64_t groups, runs, run_length;
+    bool is_shared;
+} Work;
+
+static bool is_sum(const Work *work, const Array *array) {
+    return array->column != OPGEN_POSITION && work->sums >> array->column & 1;
+}
+
+static void run_pass(const Work *work, Walk *walk, const opgen_row_pass *pass) {
+    STATES(states, &pass->folder, walk->results);
+    STATES(totals, &pass->folder, 1);
+    opgen_fold(walk, &pass->folder, work->is_shared, states);
+    pass->folder.total(work->route.plan, states, walk->results, totals);
+    walk->sheet.states = totals;
+    walk->sheet.blocks = walk->results;
+    pass->learn(&walk->sheet);
+}
+
+typedef struct {
+    const Walk *walk;
+    Visit visit;
+} Writing;
+
+static void write_range(const void *context, int64_t begin, int64_t end) {
+    const Writing *writing = context;
+    Walk walk;
+    opgen_copy_walk(&walk, writing->walk);
+    opgen_sweep(&walk, begin, end, writing->visit);
+}
+
+static void write_elements(const Work *work, Walk *walk) {
+    Writing writing = {walk, {work->mapper->write_elements, 0, NULL, NULL, true}};
+    if (work->is_shared)
+        opgen_spread(work->folded.size, 1, write_range, &writing);
+    else
+        opgen_sweep(walk, 0, work->folded.size, writing.visit);
+}
+
+static void map_group(const Work *work, Walk *walk, Stage *rows) {
+    const opgen_row_mapper *mapper = work->mapper;
+    opgen_fetch(rows, &walk->start, walk->results, 1, walk->sheet.at, walk->sheet.next_step);
+    FOR_EACH_ARRAY(array, &work->of_rows)
+        walk->sheet.next_block[array->column] = 1;
+    for (int pass = 0; pass < mapper->pass_count; pass++)
+        run_pass(work, walk, &mapper->passes[pass]);
+    if (mapper->write_rows) {
+        opgen_sweep(walk, 0, 1, (Visit){mapper->write_rows, 0, NULL, NULL, false});
+        opgen_deliver(rows);
+    }
+    if (mapper->write_elements)
+        write_elements(work, walk);
+}
+
+static void clear_totals(const Work *work, int64_t run) {
+    size_t n = work->folded.size;
+    FOR_EACH_ARRAY(array, &work->along)
+        if (is_sum(work, array))
+            memset(array->data + run * n * array->size, 0, n * array->size);
+}
+
+static void place_walk(Walk *walk, const Work *work, int64_t group) {
+    Tile tile;
+    opgen_find_tile(&tile, &work->tiling, &work->all, group);
+    walk->start = tile.corner;
+    walk->start.of[OPGEN_POSITION] = 0;
+    FOR_EACH_ARRAY(array, &work->along)
+        if (is_sum(work, array))
+            walk->start.of[array->column] = group / work->run_length * work->folded.size;
+    walk->results = tile.width;
+    walk->sheet.first_row = tile.index;
+}
+
+static void map_runs(const void *context, int64_t begin, int64_t end) {
+    const Work *work = context;
+    Walk walk;
+    opgen_set_walk(&walk, &work->route);
+    Stage rows;
+    opgen_set_stage(&rows, &work->of_rows, (Shape){FORM_PADDED, work->next_row.of, opgen_no_strides, 0});
+    _Alignas(16) char known[work->mapper->known_bytes * work->tiling.width];
+    walk.sheet.own = memset(known, 0, sizeof known);
+    for (int64_t run = begin; run < end; run++) {
+        clear_totals(work, run);
+        int64_t first = run * work->run_length;
+        for (int64_t group = first; group < smaller(first + work->run_length, work->groups); group++) {
+            place_walk(&walk, work, group);
+            map_group(work, &walk, &rows);
+        }
+    }
+}
+
+static void store_sums(const void *context, int64_t begin, int64_t end) {
+    const Work *work = context;
+    opgen_sheet sheet = {.plan = work->route.plan, .blocks = work->runs, .steps = end - begin, .first_row = begin};
+    FOR_EACH_ARRAY(array, &work->along) {
+        sheet.at[array->column] = array->data;
+        sheet.next_block[array->column] = work->folded.size;
+    }
+    work->mapper->store_sums(&sheet);
+}
+
+static void map_all(const void *context) {
+    const Work *work = context;
+    int64_t n = work->folded.size;
+    if (work->is_shared)
+        map_runs(work, 0, work->runs);
+    else
+        opgen_spread(work->runs, work->run_length * work->tiling.width * n, map_runs, work);
+    if (work->sums)
+        opgen_spread(n, work->runs, store_sums, work);
+}
+
+// Gives each sum its totals in that memory, and returns the bytes that they take.
+static size_t lay_out_totals(Work *work, char *memory) {
+    size_t bytes = 0, count = divide_up(work->runs * work->folded.size, 8) * 8;
+    for (Array *array = work->along.at; array < work->along.at + work->along.count; array++)
+        if (is_sum(work, array)) {
+            array->data = memory ? memory + bytes : NULL;
+            bytes += count * array->size;
+        }
+    return bytes;
+}
+
+static opgen_status with_totals(const void *context, void *memory) {
+    Work *work = (Work *)context;
+    lay_out_totals(work, memory);
+    return opgen_guarded(work->route.plan, map_all, work);
+}
+
+// As it is for the position and the totals, whatever the arrays' order.
+static void make_contiguous(Work *work, int column) {
+    int64_t inside = 1;
+    for (int axis = 0; axis < work->folded.rank; inside *= work->folded.extent[axis++])
+        work->folded.stride[axis][column] = inside;
+    work->next_row.of[column] = 0;
+}
+
+// In place of each `out column` stand its totals, in its compute type.
+static void list_arrays(Work *work, const opgen_plan *plan) {
+    opgen_list_elements(&work->along, plan);
+    int first_column = work->along.count;
+    opgen_add_arrays(&work->along, plan, OPGEN_EXTENT_COLUMN);
+    make_contiguous(work, OPGEN_POSITION);
+    work->sums = 0;
+    for (Array *array = work->along.at + first_column; array < work->along.at + work->along.count; array++) {
+        if (!array->is_written)
+            continue;
+        bool is_narrow = opgen_types[plan->types[array->column]].class == OPGEN_CLASS_NARROW;
+        *array = (Array){array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, true, true, {0}};
+        make_contiguous(work, array->column);
+        work->sums |= 1U << array->column;
+    }
+    work->of_rows.count = 0;
+    opgen_add_arrays(&work->of_rows, plan, OPGEN_EXTENT_ROW);
+    work->all = work->along;
+    opgen_add_arrays(&work->all, plan, OPGEN_EXTENT_ROW);
+}
+
+static void cut_rows(Work *work, const opgen_axes *kept, int axis) {
+    size_t block_bytes = 1;
+    for (int pass = 0; pass < work->mapper->pass_count; pass++)
+        block_bytes = larger((int64_t)block_bytes, (int64_t)work->mapper->passes[pass].folder.block_bytes);
+    int64_t width = smaller(opgen_group_size(&work->route, block_bytes), larger(kept->extent[axis], 1));
+    work->tiling = (Tiling){kept, 0, axis, -1, width, 1};
+    work->groups = opgen_count_tiles(&work->tiling);
+    int64_t n = larger(work->folded.size, 1), most = larger(smaller(MOST_TOTALS / n, MOST_RUNS), 1);
+    work->run_length = work->sums ? larger(divide_up(work->groups, most), LEAST_ROWS / width) : 1;
+    work->run_length = larger(work->run_length, 1);
+    work->runs = larger(divide_up(work->groups, work->run_length), 1);
+    work->is_shared = opgen_should_share(work->route.plan, work->runs, n);
+}
+
+opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper) {
+    const opgen_layout *layout = plan->layout;
+    int axis = plan->op->uses_row_index ? 0 : opgen_result_axis(&layout->kept);
+    Work work;
+    work.mapper = mapper;
+    work.folded = layout->folded;
+    memcpy(&work.next_row, layout->kept.stride[axis], sizeof work.next_row);
+    list_arrays(&work, plan);
+    work.route = (Route){plan, &work.along, &work.folded, work.next_row.of, true, GROUP_ELEMENTS};
+    cut_rows(&work, &layout->kept, axis);
+    return opgen_with_scratch(plan->queue, plan->op->name, lay_out_totals(&work, NULL), with_totals, &work);
+}

@@ -1,0 +1,190 @@
+// The driver of a SCAN. The lanes are neighbouring lines or, where those are few, segments of one.
+#include "threads.h"
+#include "walk.h"
+
+#include <string.h>
+
+enum {
+    FEW_LINES = 8,         // too few to fill the lanes
+    LINES_FOR_THREADS = 256, // fewer are cut into pieces, if they are long
+    LEAST_SEGMENT = 8,
+};
+
+typedef struct {
+    const opgen_scanner *scanner;
+    Arrays arrays;
+    Route route;
+    Tiling tiling;
+    bool is_in_segments, is_in_pieces;
+} Work;
+
+// `before` has the states ahead of `begin`, and `total` gets those of the range alone.
+static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, int64_t end,
+                       const void *before, void *total) {
+    const opgen_folder *folder = &scanner->folder;
+    const opgen_plan *plan = walk->route->plan;
+    int64_t blocks = blocks_of(walk);
+    if (end - begin <= LEAF_STEPS) {
+        folder->clear(plan, total, blocks);
+        opgen_sweep(walk, begin, end, (Visit){scanner->scan, folder->block_bytes, total, before, true});
+        return;
+    }
+    int64_t length = part_length(end - begin, LEAF_STEPS);
+    STATES(ahead, folder, blocks);
+    STATES(part, folder, blocks);
+    scan_range(walk, scanner, begin, begin + length, before, total);
+    while ((begin += length) < end) {
+        memcpy(ahead, before, sizeof ahead);
+        folder->merge(plan, ahead, total, blocks);
+        scan_range(walk, scanner, begin, smaller(begin + length, end), ahead, part);
+        folder->merge(plan, total, part, blocks);
+    }
+}
+
+// Threads first fold these, and then scan each from what lies ahead of it.
+typedef struct {
+    const opgen_scanner *scanner;
+    const Route *route;
+    const Place *start;
+    int64_t results;
+    int64_t gap, length, end; // from each to the next; of each; and where they all end
+    size_t bytes;
+    char *states;
+    bool scans;
+} Pieces;
+
+static void take_pieces(const void *context, int64_t begin, int64_t end) {
+    const Pieces *pieces = context;
+    const opgen_folder *folder = &pieces->scanner->folder;
+    Walk walk;
+    opgen_set_walk(&walk, pieces->route);
+    walk.start = *pieces->start;
+    walk.results = pieces->results;
+    STATES(total, folder, blocks_of(&walk));
+    for (int64_t piece = begin; piece < end; piece++) {
+        int64_t first = piece * pieces->gap, last = smaller(first + pieces->length, pieces->end);
+        char *states = pieces->states + piece * pieces->bytes;
+        if (pieces->scans)
+            scan_range(&walk, pieces->scanner, first, last, states, total);
+        else
+            opgen_fold_range(&walk, folder, first, last, states);
+    }
+}
+
+static void spread_pieces(Pieces *pieces, int64_t count, bool scans) {
+    pieces->scans = scans;
+    opgen_spread(count, pieces->length * pieces->results, take_pieces, pieces);
+}
+
+static int64_t count_pieces(int64_t elements, size_t bytes) {
+    return larger(smaller(smaller(elements / PART_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
+}
+
+static void scan_in_pieces(const Work *work, const Tile *tile) {
+    const opgen_folder *folder = &work->scanner->folder;
+    const opgen_plan *plan = work->route.plan;
+    int64_t blocks = divide_up(tile->width, OPGEN_LANES), n = plan->n;
+    size_t bytes = blocks * folder->block_bytes;
+    int64_t length = divide_up(n, count_pieces(n * tile->width, bytes)), count = divide_up(n, length);
+    STATES(states, folder, blocks * (count + 1));
+    Pieces pieces = {work->scanner, &work->route, &tile->corner, tile->width, length, length, n,
+                     bytes, states + bytes, false};
+    spread_pieces(&pieces, count - 1, false);
+    folder->clear(plan, states, blocks);
+    STATES(running, folder, blocks);
+    folder->clear(plan, running, blocks);
+    for (int64_t piece = 1; piece < count; piece++) {
+        folder->merge(plan, running, states + piece * bytes, blocks);
+        memcpy(states + piece * bytes, running, bytes);
+    }
+    pieces.states = states;
+    spread_pieces(&pieces, count, true);
+}
+
+// As much of a line, from `begin` on, as makes whole blocks of segments. Returns where that ends.
+static int64_t scan_segments(const Work *work, const Tile *tile, int64_t begin, void *carried) {
+    const opgen_folder *folder = &work->scanner->folder;
+    const int64_t *strides = work->route.folded->stride[0];
+    int64_t left = work->route.plan->n - begin, count = count_pieces(left, folder->block_bytes);
+    int64_t length = left / (count * OPGEN_LANES), gap = length * OPGEN_LANES;
+    Place start, next_segment = {{0}};
+    move_place(&start, &tile->corner, &work->arrays, strides, begin);
+    move_place(&next_segment, &next_segment, &work->arrays, strides, length);
+    Route route = work->route;
+    route.next_result = next_segment.of;
+    STATES(states, folder, count);
+    Pieces pieces = {work->scanner, &route, &start, OPGEN_LANES, gap, length, left,
+                     folder->block_bytes, states, false};
+    spread_pieces(&pieces, count, false);
+    work->scanner->carry(route.plan, states, count, carried);
+    spread_pieces(&pieces, count, true);
+    return begin + count * gap;
+}
+
+static void scan_groups(const void *context, int64_t begin, int64_t end) {
+    const Work *work = context;
+    const opgen_folder *folder = &work->scanner->folder;
+    int64_t n = work->route.plan->n, blocks = divide_up(work->tiling.width, OPGEN_LANES);
+    STATES(before, folder, blocks);
+    STATES(total, folder, blocks);
+    Walk walk;
+    opgen_set_walk(&walk, &work->route);
+    for (int64_t number = begin; number < end; number++) {
+        Tile tile;
+        opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
+        folder->clear(work->route.plan, before, blocks);
+        int64_t done = 0;
+        while (work->is_in_segments && n - done >= LEAST_SEGMENT * OPGEN_LANES)
+            done = scan_segments(work, &tile, done, before);
+        walk.start = tile.corner;
+        walk.results = tile.width;
+        scan_range(&walk, work->scanner, done, n, before, total);
+    }
+}
+
+static void scan_all(const void *context) {
+    const Work *work = context;
+    const opgen_plan *plan = work->route.plan;
+    int64_t groups = opgen_count_tiles(&work->tiling);
+    if (work->is_in_pieces) {
+        for (int64_t number = 0; number < groups; number++) {
+            Tile tile;
+            opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
+            scan_in_pieces(work, &tile);
+        }
+    } else if (work->is_in_segments && opgen_should_share(plan, groups, plan->n)) {
+        scan_groups(work, 0, groups);
+    } else {
+        opgen_spread(groups, work->tiling.width * plan->n, scan_groups, work);
+    }
+}
+
+// Neighbouring columns are cut among the threads, as long as each keeps a fair stretch of a row.
+static int64_t group_for_threads(const opgen_plan *plan, int64_t lines) {
+    int64_t share = divide_up(lines, opgen_queue_device(plan->queue)->processors);
+    return divide_up(share, 2 * OPGEN_LANES) * 2 * OPGEN_LANES;
+}
+
+opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner) {
+    opgen_layout room;
+    const opgen_layout *layout = opgen_layout_of(plan, &room);
+    int axis = opgen_result_axis(&layout->kept);
+    int64_t lines = layout->kept.extent[axis];
+
+    Work work;
+    work.scanner = scanner;
+    opgen_list_elements(&work.arrays, plan);
+    work.route = (Route){plan, &work.arrays, &layout->folded, layout->kept.stride[axis], false, 0};
+    bool is_long = layout->kept.size < LINES_FOR_THREADS && plan->n >= 4 * PART_SIZE;
+    bool lines_lie_apart = opgen_gaps(&work.arrays, layout->folded.stride[0]) <
+                           opgen_gaps(&work.arrays, layout->kept.stride[axis]);
+    work.is_in_segments = lines < FEW_LINES || (is_long && lines_lie_apart);
+    work.is_in_pieces = is_long && !work.is_in_segments;
+    int64_t width = smaller(opgen_group_size(&work.route, scanner->folder.block_bytes), lines);
+    if (work.is_in_segments && plan->n >= LEAST_SEGMENT * OPGEN_LANES)
+        width = 1;
+    else if (!work.is_in_pieces)
+        width = smaller(width, group_for_threads(plan, layout->kept.size));
+    work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, width, 1};
+    return opgen_guarded(plan, scan_all, &work);
+}

@@ -1,0 +1,24 @@
+// Spreading work over the CPU's threads, and catching what a body throws on any of them.
+#pragma once
+
+#include <opgen/plan.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Enough elements to pay for waking a thread.
+enum { PART_SIZE = 1 << 15 };
+
+typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
+
+// Calls `work` on ranges that cover [0, n), where each index stands for `cost` elements.
+void opgen_spread(int64_t n, int64_t cost, RangeWork work, const void *context);
+
+// An exception becomes the status.
+opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *context),
+                           const void *context);
+
+#ifdef __cplusplus
+}
+#endif

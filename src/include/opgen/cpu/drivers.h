@@ -1,0 +1,78 @@
+/* Where the CPU's loops, which are compiled for each operator, meet the drivers, which are compiled
+ * once. A loop sees contiguous elements alone. The drivers see to layouts, threads and the order in
+ * which partial results meet. */
+#pragma once
+
+#include <opgen/plan.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The neighbours that a fold takes at once, with any instruction set. */
+enum { OPGEN_LANES = 32 };
+
+/* A loop's work: so many blocks, each of so many steps, each of OPGEN_LANES contiguous elements.
+ * Lanes beyond the data repeat its last element. A MAP has just `steps` contiguous elements. */
+typedef struct opgen_sheet {
+    const opgen_plan *plan;
+    void *at[OPGEN_POSITION + 1]; /* by argument; a body's `i` is an array too */
+    int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
+    int64_t blocks, steps;
+    int counted;        /* the lanes that a fold takes in */
+    void *states;       /* OPGEN_LANES for each block */
+    const void *before; /* a SCAN's states ahead of those */
+    void *own;          /* what a ROW knows of its rows, or a SCATTER's bins */
+    int64_t first_row;
+} opgen_sheet;
+
+typedef void (*opgen_loop)(const opgen_sheet *sheet);
+
+typedef struct opgen_mapper {
+    int lanes;              /* a power of two, up to 64 */
+    opgen_loop whole, rest; /* for the largest multiple of that, and for what it leaves */
+    size_t own_bytes;       /* for each stretch of a thread's work; if any, those see to them */
+    opgen_loop open, close;
+} opgen_mapper;
+
+typedef struct opgen_folder {
+    size_t block_bytes; /* of OPGEN_LANES states */
+    opgen_loop fold;
+    void (*clear)(const opgen_plan *plan, void *states, int64_t blocks);
+    void (*merge)(const opgen_plan *plan, void *states, const void *later, int64_t blocks);
+    /* Lane k of `totals` becomes the total of block k, or of the last one. */
+    void (*total)(const opgen_plan *plan, const void *states, int64_t blocks, void *totals);
+} opgen_folder;
+
+typedef struct opgen_scanner {
+    opgen_folder folder;
+    opgen_loop scan;
+    /* Each lane becomes all that lies ahead of it: `carried`, and the lanes before it. All of them
+     * are then added to each lane of `carried`. */
+    void (*carry)(const opgen_plan *plan, void *states, int64_t blocks, void *carried);
+} opgen_scanner;
+
+typedef struct opgen_row_pass {
+    opgen_folder folder;
+    opgen_loop learn; /* takes the rows' totals */
+} opgen_row_pass;
+
+typedef struct opgen_row_mapper {
+    int pass_count;
+    const opgen_row_pass *passes;
+    size_t known_bytes;                    /* of a row */
+    opgen_loop write_rows, write_elements; /* either may be NULL */
+    /* Adds up so many rows of each `out column`, each of `next_block` elements and in its compute
+     * type, and stores the `steps` columns from `first_row` on. */
+    opgen_loop store_sums;
+} opgen_row_mapper;
+
+opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper);
+opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
+                              opgen_loop store);
+opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner);
+opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper);
+
+#ifdef __cplusplus
+}
+#endif

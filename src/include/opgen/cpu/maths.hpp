@@ -1,0 +1,25 @@
+// Gives <math.h> vector forms, in bodies and in the user's headers alike. Each function keeps its
+// name, and so all that GCC knows of it, but links to one of src/cpu/maths.cpp. There the scalar
+// form is a lane of the vector one, so a result does not depend on which the compiler chose.
+//
+// This must come before anything that calls them.
+#pragma once
+
+#include <features.h>
+
+#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__
+
+#define OPGEN_PARAMETERS_v(type) type
+#define OPGEN_PARAMETERS_vv(type) type, type
+#define OPGEN_VECTOR(name, arguments, type, ...)                                                   \
+    extern "C" type name(OPGEN_PARAMETERS_##arguments(type)) noexcept __asm__("opgen_" #name)      \
+        __attribute__((simd("notinbranch")));
+
+// A call of either would keep its whole loop scalar.
+OPGEN_VECTOR(fminf, vv, float, )
+OPGEN_VECTOR(fmaxf, vv, float, )
+OPGEN_VECTOR(fmin, vv, double, )
+OPGEN_VECTOR(fmax, vv, double, )
+#include "maths.def"
+
+#endif

@@ -1,0 +1,57 @@
+// An operator's arguments as its loops get them.
+#pragma once
+
+#include "drivers.h"
+
+#include <opgen/kernel/axes.hpp>
+
+namespace opgen::cpu {
+
+// The drivers turn these into floats and back. Compilers cannot vectorise the instructions for f16,
+// and fp8 takes much code; bf16 takes so little that the detour would cost more.
+template <class S> constexpr bool is_converted = is_narrow<S> && !std::is_same_v<S, bf16>;
+
+template <class Member> struct staged { using type = Member; };
+template <class Member> using staged_t = typename staged<Member>::type;
+
+using positions = in<OPGEN_POSITION, i64>;
+
+template <> struct staged<position> { using type = positions; };
+
+template <int Index, class S, bool Read, bool Written>
+struct staged<array<Index, S, Read, Written>> {
+    using type = array<Index, std::conditional_t<is_converted<S>, float, S>, Read, Written>;
+};
+
+template <class... Member> struct staged<group<Member...>> {
+    using type = group<staged_t<Member>...>;
+};
+
+template <class Member> struct on_sheet {
+    static OPGEN_INLINE Member start(const opgen_sheet &sheet) {
+        if constexpr (is_array<Member>)
+            return {static_cast<decltype(Member::data)>(sheet.at[traits<Member>::column])};
+        else
+            return Member::bind(*sheet.plan);
+    }
+};
+
+template <class... Member> struct on_sheet<group<Member...>> {
+    using members = group<Member...>;
+
+    // So many fill a register of AVX-512 with the narrowest array.
+    static constexpr int lanes =
+        largest_of({16, (is_array<Member> ? 64 / largest_of({traits<Member>::size, 1}) : 0)...});
+
+    static OPGEN_INLINE members start([[maybe_unused]] const opgen_sheet &sheet) {
+        return {on_sheet<Member>::start(sheet)...};
+    }
+    static OPGEN_INLINE members block(const opgen_sheet &sheet, i64 block) {
+        return strides<members>::in(sheet.next_block).move(start(sheet), block);
+    }
+    static OPGEN_INLINE strides<members> step(const opgen_sheet &sheet) {
+        return strides<members>::in(sheet.next_step);
+    }
+};
+
+} // namespace opgen::cpu
