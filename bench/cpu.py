@@ -24,7 +24,7 @@ SHAPES = ["257x509", "4099x77", "6007x8009"]  # the last fits no cache
 TYPES = {"f32": torch.float32, "bf16": torch.bfloat16}
 # An operator with no `out` then reuses its memory, and pays for no page faults.
 KEEP_FREED_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(1 << 40)}
-ROUNDS, ROUND_SECONDS = 9, 0.004
+ROUNDS, ROUND_SECONDS = 7, 0.004
 HOPELESS = 3  # times the other peer's first time, after which a peer is not timed again
 
 

@@ -69,6 +69,29 @@ template <class E, int Side> struct square {
 };
 
 #ifdef __x86_64__
+
+// For contiguous rows of up to OPGEN_LANES, these become masked loads and stores.
+
+template <class E> OPGEN_WITH_AVX512 void copy_masked(view<E> to, view<E> from, int width, i64 height) {
+    for (i64 y = 0; y < height; y++) {
+        E *__restrict target = to.at(0, y);
+        const E *__restrict source = from.at(0, y);
+        OPGEN_INDEPENDENT
+        for (int lane = 0; lane < OPGEN_LANES; lane++)
+            if (lane < width)
+                target[lane] = source[lane];
+    }
+}
+
+template <class E> OPGEN_WITH_AVX512 void pad_masked(E *rows, view<E> from, int width, i64 height) {
+    for (i64 y = 0; y < height; y++, rows += OPGEN_LANES) {
+        const E *source = from.at(0, y), last = source[width - 1];
+        OPGEN_INDEPENDENT
+        for (int lane = 0; lane < OPGEN_LANES; lane++)
+            rows[lane] = lane < width ? source[lane] : last;
+    }
+}
+
 template <class E> constexpr int wide_side = smaller(64 / int(sizeof(E)), 16);
 
 template <class E>
@@ -114,15 +137,19 @@ template <class E> OPGEN_SCALAR void copy_each(view<E> to, view<E> from, i64 wid
 
 template <class E> void copy(view<E> to, view<E> from, i64 width, i64 height) {
     const auto turn = [&] { to.turn(), from.turn(), std::swap(width, height); };
-    if (to.across == -1 || to.down == -1) { // as in a reversed SCAN
-        if (to.across == -1)
-            turn();
-        to.flip(height), from.flip(height);
-    }
+    const auto flip = [&] { to.flip(height), from.flip(height); };
+    if (to.across == -1) // as in a reversed SCAN
+        turn();
+    if (to.down == -1)
+        flip();
     if (to.across != 1 && to.down == 1)
         turn();
     if (from.down == -1)
-        to.flip(height), from.flip(height);
+        flip();
+#ifdef __x86_64__
+    if (opgen_instruction_set == OPGEN_AVX512 && to.across == 1 && from.across == 1 && width <= OPGEN_LANES)
+        return copy_masked(to, from, int(width), height);
+#endif
     constexpr i64 short_row = 6;
     if (to.across == 1 && width >= short_row && u64(from.across + 1) <= 2)
         return cpu::for_this_cpu<copy_rows<E>>()(to, from, width, height);
@@ -144,6 +171,15 @@ template <class E> OPGEN_INLINE void pad(E *rows, int width, i64 height) {
     }
 }
 
+template <class E> void copy_padded(E *rows, view<E> from, int width, i64 height) {
+#ifdef __x86_64__
+    if (opgen_instruction_set == OPGEN_AVX512 && from.across == 1)
+        return pad_masked(rows, from, width, height);
+#endif
+    copy(view<E>({rows, 1, OPGEN_LANES}), from, width, height);
+    cpu::for_this_cpu<pad<E>>()(rows, width, height);
+}
+
 template <class Work> void with_elements_of(int bytes, const Work &work) {
     bytes == 1 ? work(u8()) : bytes == 2 ? work(u16()) : bytes == 4 ? work(u32()) : work(u64());
 }
@@ -158,9 +194,8 @@ void opgen_copy_rectangle(int element_bytes, Rectangle to, Rectangle from, i64 w
 }
 
 void opgen_copy_padded(int element_bytes, void *to, Rectangle from, i64 width, i64 height) {
-    opgen_copy_rectangle(element_bytes, {to, 1, OPGEN_LANES}, from, width, height);
     with_elements_of(element_bytes, [&](auto element) {
         using E = decltype(element);
-        cpu::for_this_cpu<pad<E>>()(static_cast<E *>(to), int(width), height);
+        copy_padded(static_cast<E *>(to), view<E>(from), int(width), height);
     });
 }

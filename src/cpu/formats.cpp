@@ -59,8 +59,7 @@ template <class S> Conversion conversion() {
     if constexpr (std::is_same_v<S, f16>)
         return opgen_instruction_set >= OPGEN_AVX2
                    ? Conversion{convert_f16<floats, halves>, convert_f16<halves, floats>}
-                   : Conversion{cpu::compiled<widen_all<S>>::baseline,
-                                cpu::compiled<narrow_all<S>>::baseline};
+                   : Conversion{widen_all<S>, narrow_all<S>};
     else
 #endif
     if constexpr (cpu::is_converted<S>)

@@ -22,15 +22,37 @@ template <class F> struct forms {
     F zero_below;
 };
 
+OPGEN_INLINE bool has_any(vec<int, 16> mask) {
+    return __builtin_ia32_movmskps((vec<float, 16>)mask);
+}
+
+OPGEN_WITH_AVX2 OPGEN_INLINE bool has_any(vec<int, 32> mask) {
+    return __builtin_ia32_movmskps256((vec<float, 32>)mask);
+}
+
+OPGEN_WITH_AVX512 OPGEN_INLINE bool has_any(vec<int, 64> mask) {
+    return __builtin_ia32_cvtd2mask512(mask);
+}
+
 // Calls `form` on x and y, repeated until they fill its vectors.
 #define OPGEN_DEFINE_CALL(name, TARGET, form, bytes)                                               \
+    template <class F>                                                                             \
+    TARGET OPGEN_OUT_OF_LINE vec<F, bytes> name##_masked(const forms<F> &f, vec<F, bytes> x) {     \
+        const vec<F, bytes> zero = {}, found = f.form(x < f.zero_below ? zero : x, x);             \
+        return x < f.zero_below ? zero : found;                                                    \
+    }                                                                                              \
     template <class F, class V, size_t... K>                                                       \
     TARGET OPGEN_INLINE V name(const forms<F> &f, V x, V y, std::index_sequence<K...>) {           \
         constexpr size_t count = sizeof(V) / sizeof(F);                                            \
         const vec<F, bytes> all_x = {x[K % count]...}, all_y = {y[K % count]...}, zero = {};       \
         const auto vanishes = f.zero_below < 0 ? all_x < f.zero_below : zero != zero;              \
-        vec<F, bytes> found = f.form(vanishes ? zero : all_x, all_y);                              \
-        found = vanishes ? zero : found;                                                           \
+        vec<F, bytes> found;                                                                       \
+        if (__builtin_expect(f.zero_below < 0 && has_any((vec<int, bytes>)vanishes), false))       \
+            found = name##_masked(f, all_x);                                                       \
+        else                                                                                       \
+            found = f.form(all_x, all_y);                                                          \
+        if constexpr (sizeof(V) == (bytes))                                                        \
+            return found;                                                                          \
         V wanted;                                                                                  \
         memcpy(&wanted, &found, sizeof wanted);                                                    \
         return wanted;                                                                             \
@@ -81,6 +103,10 @@ template <class F, class V> OPGEN_WITH_AVX512 OPGEN_OUT_OF_LINE V of_64_bytes(co
     return in_pieces(f, &x, &y, sizeof x), x;
 }
 
+template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions set) {
+    return __builtin_expect(form != nullptr, true) && __builtin_expect(opgen_instruction_set == set, true);
+}
+
 } // namespace
 
 // The names are those of the vector function ABI: an instruction set, the lanes and the arguments.
@@ -107,9 +133,9 @@ template <class F, class V> OPGEN_WITH_AVX512 OPGEN_OUT_OF_LINE V of_64_bytes(co
 
 #define OPGEN_VECTOR(name, arguments, F, zero_below)                                               \
     extern "C" F scalar_##name(F, F) __asm__(#name);                                               \
-    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) __attribute__((weak));                      \
-    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) __attribute__((weak));                     \
-    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) __attribute__((weak));                   \
+    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) __attribute__((weak, noplt));                    \
+    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) __attribute__((weak, noplt));                   \
+    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) __attribute__((weak, noplt));                 \
     static const forms<F> forms_of_##name = {scalar_##name, sse_##name, avx2_##name,               \
                                              avx512_##name, zero_below};                           \
     extern "C" F opgen_##name(F x, [[maybe_unused]] F y) {                                         \
@@ -118,10 +144,10 @@ template <class F, class V> OPGEN_WITH_AVX512 OPGEN_OUT_OF_LINE V of_64_bytes(co
     OPGEN_OWN_FORM(, b, 16, name, arguments, F, of_narrow(f, x, w))                                \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX, c, 32, name, arguments, F, of_32_bytes(f, x, w))                \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX2, d, 32, name, arguments, F,                                     \
-                   f.avx2 && opgen_instruction_set == OPGEN_AVX2 ? with_avx2(f, x, w)              \
+                   is_chosen(f.avx2, OPGEN_AVX2) ? with_avx2(f, x, w)              \
                                                                  : of_32_bytes(f, x, w))           \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX512, e, 64, name, arguments, F,                                   \
-                   f.avx512 && opgen_instruction_set == OPGEN_AVX512 ? with_avx512(f, x, w)        \
+                   is_chosen(f.avx512, OPGEN_AVX512) ? with_avx512(f, x, w)        \
                                                                      : of_64_bytes(f, x, w))
 #include <opgen/cpu/maths.def>
 

@@ -3,7 +3,7 @@
 #include "walk.h"
 
 enum {
-    LONG_RUN = 96,     // from which a total of the lanes costs less than turning the rows
+    LONG_RUN = 12,     // from which a total of the lanes costs less than turning the rows
     FEW_RESULTS = 12,  // too few to fill the lanes
     LONG_ORDERED = 1024,
 };
@@ -40,7 +40,6 @@ static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
 }
 
 static void fold_group(const Work *work, Walk *walk, void *totals) {
-    opgen_set_walk(walk, &work->route);
     if (work->route.is_along) {
         STATES(states, work->folder, walk->results);
         opgen_fold(walk, work->folder, work->is_shared, states);
@@ -53,15 +52,16 @@ static void fold_group(const Work *work, Walk *walk, void *totals) {
 static void reduce_groups(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     STATES(totals, work->folder, divide_up(work->tiling.width, OPGEN_LANES));
-    Walk walk;
+    Walk walk, results;
+    opgen_set_walk(&walk, &work->route);
+    opgen_set_walk(&results, &work->results);
     for (int64_t number = begin; number < end; number++) {
         Tile tile;
         opgen_find_tile(&tile, &work->tiling, &work->all, number);
-        walk.start = tile.corner;
-        walk.results = tile.width;
+        place_walk(&walk, &tile);
         (work->is_in_segments ? fold_in_segments : fold_group)(work, &walk, totals);
-        opgen_set_walk(&walk, &work->results);
-        opgen_sweep(&walk, 0, 1, (Visit){work->store, work->folder->block_bytes, totals, NULL, true});
+        place_walk(&results, &tile);
+        opgen_sweep(&results, 0, 1, &(Visit){work->store, work->folder->block_bytes, totals, NULL, true});
     }
 }
 
@@ -103,8 +103,9 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
     work.folder = folder;
     work.store = store;
     list_arrays(&work, plan);
-    work.route = (Route){plan, &work.inputs, &layout->folded, layout->kept.stride[axis], false, PART_SIZE};
+    work.route = (Route){plan, &work.inputs, &layout->folded, layout->kept.stride[axis], false, 0};
     work.results = (Route){plan, &work.outputs, &once, layout->kept.stride[axis], false, 0};
+    work.route.group_elements = larger(PART_SIZE, layout->kept.size * plan->n / (4 * threads_of(plan)));
     work.route.is_along = !is_ordered && should_go_along(&work.route, results);
     work.is_in_segments =
         is_ordered && results < FEW_RESULTS && layout->folded.rank == 1 && plan->n >= LONG_ORDERED;

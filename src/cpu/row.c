@@ -48,15 +48,26 @@ static void write_range(const void *context, int64_t begin, int64_t end) {
     const Writing *writing = context;
     Walk walk;
     opgen_copy_walk(&walk, writing->walk);
-    opgen_sweep(&walk, begin, end, writing->visit);
+    opgen_sweep(&walk, begin, end, &writing->visit);
+}
+
+// While a group is written, the cache is asked for the next one's inputs.
+static void look_ahead(const Work *work, opgen_sheet *sheet) {
+    FOR_EACH_ARRAY(array, &work->along)
+        if (array->is_read)
+            sheet->ahead[array->column] = work->tiling.width * work->next_row.of[array->column];
 }
 
 static void write_elements(const Work *work, Walk *walk) {
+    Place usual;
+    memcpy(&usual, walk->sheet.ahead, sizeof usual);
+    look_ahead(work, &walk->sheet);
     Writing writing = {walk, {work->mapper->write_elements, 0, NULL, NULL, true}};
     if (work->is_shared)
         opgen_spread(work->folded.size, 1, write_range, &writing);
     else
-        opgen_sweep(walk, 0, work->folded.size, writing.visit);
+        opgen_sweep(walk, 0, work->folded.size, &writing.visit);
+    memcpy(walk->sheet.ahead, &usual, sizeof usual);
 }
 
 static void map_group(const Work *work, Walk *walk, Stage *rows) {
@@ -67,7 +78,7 @@ static void map_group(const Work *work, Walk *walk, Stage *rows) {
     for (int pass = 0; pass < mapper->pass_count; pass++)
         run_pass(work, walk, &mapper->passes[pass]);
     if (mapper->write_rows) {
-        opgen_sweep(walk, 0, 1, (Visit){mapper->write_rows, 0, NULL, NULL, false});
+        opgen_sweep(walk, 0, 1, &(Visit){mapper->write_rows, 0, NULL, NULL, false});
         opgen_deliver(rows);
     }
     if (mapper->write_elements)
@@ -81,7 +92,7 @@ static void clear_totals(const Work *work, int64_t run) {
             memset(array->data + run * n * array->size, 0, n * array->size);
 }
 
-static void place_walk(Walk *walk, const Work *work, int64_t group) {
+static void go_to(Walk *walk, const Work *work, int64_t group) {
     Tile tile;
     opgen_find_tile(&tile, &work->tiling, &work->all, group);
     walk->start = tile.corner;
@@ -105,7 +116,7 @@ static void map_runs(const void *context, int64_t begin, int64_t end) {
         clear_totals(work, run);
         int64_t first = run * work->run_length;
         for (int64_t group = first; group < smaller(first + work->run_length, work->groups); group++) {
-            place_walk(&walk, work, group);
+            go_to(&walk, work, group);
             map_group(work, &walk, &rows);
         }
     }

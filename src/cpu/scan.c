@@ -26,7 +26,7 @@ static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, 
     int64_t blocks = blocks_of(walk);
     if (end - begin <= LEAF_STEPS) {
         folder->clear(plan, total, blocks);
-        opgen_sweep(walk, begin, end, (Visit){scanner->scan, folder->block_bytes, total, before, true});
+        opgen_sweep(walk, begin, end, &(Visit){scanner->scan, folder->block_bytes, total, before, true});
         return;
     }
     int64_t length = part_length(end - begin, LEAF_STEPS);
@@ -136,8 +136,7 @@ static void scan_groups(const void *context, int64_t begin, int64_t end) {
         int64_t done = 0;
         while (work->is_in_segments && n - done >= LEAST_SEGMENT * OPGEN_LANES)
             done = scan_segments(work, &tile, done, before);
-        walk.start = tile.corner;
-        walk.results = tile.width;
+        place_walk(&walk, &tile);
         scan_range(&walk, work->scanner, done, n, before, total);
     }
 }
@@ -161,7 +160,7 @@ static void scan_all(const void *context) {
 
 // Neighbouring columns are cut among the threads, as long as each keeps a fair stretch of a row.
 static int64_t group_for_threads(const opgen_plan *plan, int64_t lines) {
-    int64_t share = divide_up(lines, opgen_queue_device(plan->queue)->processors);
+    int64_t share = divide_up(lines, threads_of(plan));
     return divide_up(share, 2 * OPGEN_LANES) * 2 * OPGEN_LANES;
 }
 

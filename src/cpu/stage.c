@@ -60,6 +60,7 @@ void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape) {
         buffer->raw = free + stage->room * converted_size(array);
         free = buffer->raw + stage->room * array->size;
     }
+    stage->is_used = free > stage->memory;
 }
 
 static int64_t pitch_of(const Stage *stage, const Buffer *buffer) {
@@ -87,6 +88,15 @@ static void count_positions(const Stage *stage, const Buffer *buffer) {
 static bool has_long_rows(const Stage *stage, const Array *array, const Buffer *buffer) {
     return array->conversion.widen && stage->shape.across[array->column] == 1 &&
            buffer->width >= OPGEN_LANES;
+}
+
+// Rows that are turned are many and short, so that no prefetcher finds their continuations.
+static void ask_for_next(Rectangle now, int size, int64_t width, int64_t height) {
+    if (now.down != 1 || width > 2 * OPGEN_LANES || (uint64_t)now.across * size < 1024)
+        return;
+    for (int64_t x = 0; x < width; x++)
+        for (int64_t byte = height * size; byte < 2 * height * size; byte += 64)
+            __builtin_prefetch((char *)now.first + x * now.across * size + byte, 0, 2);
 }
 
 static void read_into(const Buffer *buffer, const Stage *stage, const Array *array) {
@@ -129,10 +139,13 @@ static void hold(Stage *stage, const Array *array, int64_t offset, int64_t width
         buffer->height >= height)
         return;
     *buffer = (Buffer){buffer->ready, buffer->raw, offset, width, height};
-    if (array->column == OPGEN_POSITION)
+    if (array->column == OPGEN_POSITION) {
         count_positions(stage, buffer);
-    else if (array->is_read)
+        return;
+    }
+    if (array->is_read)
         read_into(buffer, stage, array);
+    ask_for_next(in_memory(stage, array, buffer), array->size, width, height);
 }
 
 void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, void **at,

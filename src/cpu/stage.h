@@ -81,6 +81,7 @@ enum { STAGE_BYTES = 32 << 10 };
 typedef struct {
     const Arrays *arrays;
     Shape shape;
+    bool is_used;  // by any array
     int64_t room; // the most elements of a rectangle
     Buffer buffers[OPGEN_POSITION + 1];
     _Alignas(64) char memory[STAGE_BYTES];

@@ -22,9 +22,13 @@ void opgen_find_tile(Tile *tile, const Tiling *tiling, const Arrays *arrays, int
     tile->index = 0;
     int64_t inside = 1;
     for (int axis = 0; axis < axes->rank; inside *= axes->extent[axis++]) {
-        int64_t side = side_along(tiling, axis), count = divide_up(axes->extent[axis], side);
-        int64_t first = number % count * side, length = smaller(side, axes->extent[axis] - first);
-        number /= count;
+        int64_t side = side_along(tiling, axis), own = number;
+        if (axis + 1 < axes->rank) {
+            int64_t count = divide_up(axes->extent[axis], side);
+            own = number % count;
+            number /= count;
+        }
+        int64_t first = own * side, length = smaller(side, axes->extent[axis] - first);
         move_place(&tile->corner, &tile->corner, arrays, axes->stride[axis], first);
         tile->index += first * inside;
         if (axis == tiling->across)
@@ -45,11 +49,4 @@ int opgen_longest_axis(const opgen_axes *axes, int first) {
     for (int axis = first + 1; axis < axes->rank; axis++)
         longest = axes->extent[axis] > axes->extent[longest] ? axis : longest;
     return longest;
-}
-
-void opgen_locate(Place *place, const opgen_axes *axes, const Arrays *arrays, int64_t index) {
-    int last = axes->rank - 1;
-    for (int axis = 0; axis < last; index /= axes->extent[axis++])
-        move_place(place, place, arrays, axes->stride[axis], index % axes->extent[axis]);
-    move_place(place, place, arrays, axes->stride[last], index);
 }

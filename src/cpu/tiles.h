@@ -25,6 +25,3 @@ void opgen_set_line(opgen_axes *line, int64_t extent, const int64_t *strides);
 
 // The longest from that one outwards.
 int opgen_longest_axis(const opgen_axes *axes, int first);
-
-// Adds the offsets of the element with that flat index.
-void opgen_locate(Place *place, const opgen_axes *axes, const Arrays *arrays, int64_t index);

@@ -7,6 +7,8 @@
 
 enum {
     GROUP_BYTES = 4 << 10,    // of the states of a walk
+    AHEAD_ALONG = 4096, // bytes, from a step to what the cache is asked for
+    AHEAD_ACROSS = 512,
     BAND = 16, // rows of wide columns that are read side by side, as a prefetcher can follow
 };
 
@@ -54,7 +56,8 @@ static int64_t group_along(const Route *route, size_t block_bytes) {
     most = smaller(most, opgen_room_for(route->arrays, shape_of(route, FORM_PADDED)) / OPGEN_LANES);
     bool shares_lines = opgen_gaps(route->arrays, route->next_result) <
                         opgen_gaps(route->arrays, route->folded->stride[0]);
-    return larger(shares_lines ? most : smaller(most, divide_up(route->group_elements, size)), 1);
+    int64_t enough = divide_up(route->group_elements, size);
+    return larger(shares_lines ? most : smaller(most, enough), 1);
 }
 
 static int64_t group_across(const Route *route, size_t block_bytes) {
@@ -69,14 +72,28 @@ int64_t opgen_group_size(const Route *route, size_t block_bytes) {
     return (route->is_along ? group_along : group_across)(route, block_bytes);
 }
 
+// Long rows take turns, leaf by leaf, so what follows in one of them is not wanted next.
+static int64_t look_ahead(const Walk *walk, const Array *array) {
+    const Route *route = walk->route;
+    if (walk->whole.buffers[array->column].ready)
+        return 0;
+    if (!route->is_along)
+        return AHEAD_ACROSS / array->size;
+    bool take_turns = route->folded->size > leaf_of(route) && route->folded->size * 4 <= route->group_elements;
+    return take_turns && route->next_result[array->column] ? route->next_result[array->column] : AHEAD_ALONG / array->size;
+}
+
 void opgen_set_walk(Walk *walk, const Route *route) {
     static const int64_t unused[OPGEN_LANES];
     walk->route = route;
     walk->sheet.plan = route->plan;
     walk->sheet.at[OPGEN_POSITION] = (void *)unused; // a ROW's loops read it, if only to drop it
     walk->sheet.next_block[OPGEN_POSITION] = walk->sheet.next_step[OPGEN_POSITION] = 0;
+    walk->sheet.ahead[OPGEN_POSITION] = 0;
     opgen_set_stage(&walk->whole, route->arrays, shape_of(route, FORM_ROWS));
     opgen_set_stage(&walk->rest, route->arrays, shape_of(route, FORM_PADDED));
+    FOR_EACH_ARRAY(array, route->arrays)
+        walk->sheet.ahead[array->column] = look_ahead(walk, array);
 }
 
 void opgen_copy_walk(Walk *walk, const Walk *model) {
@@ -107,41 +124,51 @@ static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
 
 // Each of these takes a start of a run of elements, and returns its length.
 
-static int64_t step_along(Walk *walk, const Place *at, int64_t count, Visit visit) {
+static int64_t step_along(Walk *walk, const Place *at, int64_t count, const Visit *visit) {
+    if (walk->whole.is_used)
+        count = smaller(count, walk->whole.room / walk->results);
     if (count >= OPGEN_LANES)
-        count = smaller(count, walk->whole.room / walk->results) & -OPGEN_LANES;
-    show(walk, at, count, walk->results, &visit);
+        count &= -OPGEN_LANES;
+    show(walk, at, count, walk->results, visit);
     return count;
 }
 
-static int64_t step_across(Walk *walk, const Place *at, int64_t count, Visit visit) {
+static int64_t step_across(Walk *walk, const Place *at, int64_t count, const Visit *visit) {
     int64_t whole = walk->results & -OPGEN_LANES;
-    if (whole > 2 * OPGEN_LANES && walk->whole.room == PART_SIZE)
+    if (whole > 2 * OPGEN_LANES && !walk->whole.is_used)
         count = smaller(count, BAND);
     if (whole < walk->results)
         count = smaller(count, walk->rest.room / OPGEN_LANES);
-    if (whole > 0) {
+    if (whole > 0 && walk->whole.is_used)
         count = smaller(count, walk->whole.room / whole);
-        show(walk, at, whole, count, &visit);
-    }
+    if (whole > 0)
+        show(walk, at, whole, count, visit);
     if (whole < walk->results) {
         Place corner;
         move_place(&corner, at, walk->route->arrays, walk->route->next_result, whole);
-        size_t skipped = whole / OPGEN_LANES * visit.block_bytes;
-        visit.states = (char *)visit.states + skipped;
-        visit.before = visit.before ? (const char *)visit.before + skipped : NULL;
-        show(walk, &corner, walk->results - whole, count, &visit);
+        size_t skipped = whole / OPGEN_LANES * visit->block_bytes;
+        Visit last = *visit;
+        last.states = (char *)last.states + skipped;
+        last.before = last.before ? (const char *)last.before + skipped : NULL;
+        show(walk, &corner, walk->results - whole, count, &last);
     }
     return count;
 }
 
-void opgen_sweep(Walk *walk, int64_t begin, int64_t end, Visit visit) {
+static void locate(Place *place, const Place *start, const Route *route, int64_t index) {
+    const opgen_axes *axes = route->folded;
+    int last = axes->rank - 1;
+    for (int axis = 0; axis < last; index /= axes->extent[axis++], start = place)
+        move_place(place, start, route->arrays, axes->stride[axis], index % axes->extent[axis]);
+    move_place(place, start, route->arrays, axes->stride[last], index);
+}
+
+void opgen_sweep(Walk *walk, int64_t begin, int64_t end, const Visit *visit) {
     const Route *route = walk->route;
     int64_t run = route->folded->extent[0];
     while (begin < end) {
         Place at;
-        move_place(&at, &walk->start, route->arrays, opgen_no_strides, 0);
-        opgen_locate(&at, route->folded, route->arrays, begin);
+        locate(&at, &walk->start, route, begin);
         int64_t count = smaller(end - begin, route->folded->rank > 1 ? run - begin % run : run);
         begin += (route->is_along ? step_along : step_across)(walk, &at, count, visit);
     }
@@ -152,7 +179,7 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
     int64_t blocks = blocks_of(walk), leaf = leaf_of(walk->route);
     if (end - begin <= leaf) {
         folder->clear(walk->route->plan, states, blocks);
-        opgen_sweep(walk, begin, end, (Visit){folder->fold, folder->block_bytes, states, NULL, false});
+        opgen_sweep(walk, begin, end, &(Visit){folder->fold, folder->block_bytes, states, NULL, false});
         return;
     }
     int64_t length = part_length(end - begin, leaf);
@@ -188,7 +215,7 @@ static void fold_pieces(const void *context, int64_t begin, int64_t end) {
 }
 
 bool opgen_should_share(const opgen_plan *plan, int64_t groups, int64_t elements) {
-    int threads = opgen_queue_device(plan->queue)->processors;
+    int64_t threads = threads_of(plan);
     return threads > 1 && groups < 2 * threads && groups < smaller(elements / PART_SIZE, MOST_PIECES / 2);
 }
 

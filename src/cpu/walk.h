@@ -44,6 +44,11 @@ void opgen_set_walk(Walk *walk, const Route *route);
 // A walk for another thread, at the same place.
 void opgen_copy_walk(Walk *walk, const Walk *model);
 
+static inline void place_walk(Walk *walk, const Tile *tile) {
+    move_place(&walk->start, &tile->corner, walk->route->arrays, opgen_no_strides, 0);
+    walk->results = tile->width;
+}
+
 static inline int64_t blocks_of(const Walk *walk) {
     return walk->route->is_along ? walk->results : divide_up(walk->results, OPGEN_LANES);
 }
@@ -57,7 +62,7 @@ typedef struct {
 } Visit;
 
 // Shows a loop that range of the folded elements.
-void opgen_sweep(Walk *walk, int64_t begin, int64_t end, Visit visit);
+void opgen_sweep(Walk *walk, int64_t begin, int64_t end, const Visit *visit);
 
 // The length of each of the few parts of a range that is longer than a leaf. Halves would take
 // twice the stack.

@@ -18,6 +18,7 @@ typedef struct opgen_sheet {
     const opgen_plan *plan;
     void *at[OPGEN_POSITION + 1]; /* by argument; a body's `i` is an array too */
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
+    int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
     int64_t blocks, steps;
     int counted;        /* the lanes that a fold takes in */
     void *states;       /* OPGEN_LANES for each block */

@@ -13,12 +13,12 @@ template <class Fold, bool IsOrdered> struct folding {
     using block = typename Fold::block;
 
     static opgen_folder folder(opgen_loop fold) {
-        return {sizeof(block), fold, clear, for_this_cpu<merge>(), nullptr};
+        return {sizeof(block), fold, for_this_cpu<clear>(), for_this_cpu<merge>(), nullptr};
     }
 
     static opgen_folder folder_with_totals(opgen_loop fold) {
         opgen_folder made = folder(fold);
-        made.total = total;
+        made.total = for_this_cpu<total>();
         return made;
     }
 
@@ -26,32 +26,31 @@ template <class Fold, bool IsOrdered> struct folding {
     template <class Group, bool IsInOneLane = false, class Load>
     static OPGEN_INLINE void take_in(const Fold &fold, const opgen_sheet &sheet, i64 number,
                                      const Load &load) {
-        const strides<Group> step = on_sheet<Group>::step(sheet);
-        Group at = on_sheet<Group>::block(sheet, number);
-        block &kept = static_cast<block *>(sheet.states)[number], acc = kept;
-        for (i64 left = sheet.steps; left > 0; left--, at = step.move(at, 1)) {
+        block &kept = static_cast<block *>(sheet.states)[number], acc;
+        acc.take_all(kept);
+        for (cursor<Group> step(sheet, number); !step.is_done(); step.advance()) {
             if constexpr (IsInOneLane) {
                 for (int lane = 0; lane < sheet.counted; lane++)
-                    acc.set(0, fold.combine(acc.get(0), load(moved(at, lane))));
+                    acc.set(0, fold.combine(acc.get(0), load(moved(step.at, lane))));
             } else {
                 OPGEN_INDEPENDENT
                 for (int lane = 0; lane < OPGEN_LANES; lane++)
-                    acc.set(lane, fold.combine(acc.get(lane), load(moved(at, lane))));
+                    acc.set(lane, fold.combine(acc.get(lane), load(moved(step.at, lane))));
             }
         }
         kept.take_first(sheet.counted, acc);
     }
 
-    static OPGEN_INLINE void fill(block &lanes, int first, const state &value) {
-        for (int lane = first; lane < OPGEN_LANES; lane++)
+    static OPGEN_INLINE void fill(block &lanes, const state &value) {
+        for (int lane = 0; lane < OPGEN_LANES; lane++)
             lanes.set(lane, value);
     }
 
   private:
-    static void clear(const opgen_plan *plan, void *states, i64 blocks) {
+    static OPGEN_INLINE void clear(const opgen_plan *plan, void *states, i64 blocks) {
         const state identity = Fold(*plan).identity();
         for (i64 number = 0; number < blocks; number++)
-            fill(static_cast<block *>(states)[number], 0, identity);
+            fill(static_cast<block *>(states)[number], identity);
     }
 
     static OPGEN_INLINE void merge(const opgen_plan *plan, void *states, const void *later,
@@ -83,15 +82,16 @@ template <class Fold, bool IsOrdered> struct folding {
         return own.get(0);
     }
 
-    static OPGEN_LOOP void total(const opgen_plan *plan, const void *states, i64 blocks,
+    static OPGEN_INLINE void total(const opgen_plan *plan, const void *states, i64 blocks,
                                  void *totals) {
         const Fold fold(*plan);
         block &found = *static_cast<block *>(totals);
         for (i64 number = blocks - 1; number >= 0; number--) {
-            block own = static_cast<const block *>(states)[number];
+            block own;
+ own.take_all(static_cast<const block *>(states)[number]);
             const state whole = total_of(fold, own);
             if (number == blocks - 1)
-                fill(found, 0, whole);
+                fill(found, whole);
             found.set(int(number), whole);
         }
     }
@@ -118,12 +118,10 @@ struct clauses : fold<Op, staged_t<typename Op::opgen_inputs>, staged_t<typename
 // Calls visit(at, lane) for each element of one block of a sheet.
 template <class Group, class Visit>
 OPGEN_INLINE void for_each_lane(const opgen_sheet &sheet, i64 number, const Visit &visit) {
-    const strides<Group> step = on_sheet<Group>::step(sheet);
-    Group at = on_sheet<Group>::block(sheet, number);
-    for (i64 left = sheet.steps; left > 0; left--, at = step.move(at, 1)) {
+    for (cursor<Group> step(sheet, number); !step.is_done(); step.advance()) {
         OPGEN_INDEPENDENT OPGEN_NO_UNROLL
         for (int lane = 0; lane < OPGEN_LANES; lane++)
-            visit(moved(at, lane), lane);
+            visit(moved(step.at, lane), lane);
     }
 }
 

@@ -7,11 +7,18 @@
 namespace opgen::cpu {
 
 template <class State, class = void> struct lanes {
-    using kept = std::conditional_t<std::is_same_v<State, bool>, u32, State>;
+    using kept = std::conditional_t<std::is_same_v<State, bool>, u8, State>;
     kept values[OPGEN_LANES];
 
     OPGEN_INLINE State get(int lane) const { return State(values[lane]); }
     OPGEN_INLINE void set(int lane, const State &state) { values[lane] = state; }
+
+    // Unlike an assignment, it lets the copy live in registers.
+    OPGEN_INLINE void take_all(const lanes &from) {
+        OPGEN_INDEPENDENT
+        for (int lane = 0; lane < OPGEN_LANES; lane++)
+            values[lane] = from.values[lane];
+    }
 
     OPGEN_INLINE void take_first(int count, const lanes &from) {
         OPGEN_INDEPENDENT
@@ -39,6 +46,9 @@ struct lanes_by_field<State, fields<Field...>> : field_lanes<Field>... {
     }
     OPGEN_INLINE void set(int lane, const State &state) {
         (field_lanes<Field>::own.set(lane, state.*Field), ...);
+    }
+    OPGEN_INLINE void take_all(const lanes_by_field &from) {
+        (field_lanes<Field>::own.take_all(from.field_lanes<Field>::own), ...);
     }
     OPGEN_INLINE void take_first(int count, const lanes_by_field &from) {
         (field_lanes<Field>::own.take_first(count, from.field_lanes<Field>::own), ...);

@@ -28,7 +28,7 @@ template <class Op> struct mapping {
             run(moved(at, k));
     }
 
-    static OPGEN_SCALAR void rest(const opgen_sheet *sheet) {
+    static OPGEN_INLINE void rest(const opgen_sheet *sheet) {
         const arguments at = on_sheet<arguments>::start(*sheet);
         const i64 end = sheet->steps;
         OPGEN_NO_UNROLL
@@ -39,7 +39,7 @@ template <class Op> struct mapping {
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
     using own = mapping<Op>;
-    const opgen_mapper mapper = {own::lanes, for_this_cpu<own::whole>(), own::rest, 0, {}, {}};
+    const opgen_mapper mapper = {own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), 0, {}, {}};
     return opgen_cpu_map(plan, &mapper);
 }
 

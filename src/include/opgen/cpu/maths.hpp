@@ -23,3 +23,7 @@ OPGEN_VECTOR(fmax, vv, double, )
 #include "maths.def"
 
 #endif
+
+// The helpers of kernel/ may then ask cpu::can_fuse().
+#define OPGEN_IN_CPU_LOOPS
+#include "instructions.hpp"

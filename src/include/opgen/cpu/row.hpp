@@ -24,14 +24,15 @@ template <class Op> struct one_row : row_groups<Op> {
     using values = row_values<Op, 1, 1>;
     using walked = joined_t<along, group<positions>>;
 
-    values common = {};
+    held<constants, 1> fixed;
+    held<rows, 1> of_row;
     row_results<Op> known;
     i64 n, index;
 
     OPGEN_INLINE one_row(const opgen_sheet &sheet, i64 number)
         : known(known_of(sheet, number)), n(sheet.plan->n), index(sheet.first_row + number) {
-        common.template load<constants>(whole_site(), constants::bind(*sheet.plan));
-        common.template load<rows>(whole_site(), on_sheet<rows>::block(sheet, number));
+        fixed.load(whole_site(), constants::bind(*sheet.plan));
+        of_row.load(whole_site(), on_sheet<rows>::block(sheet, number));
     }
 
     static OPGEN_INLINE row_results<Op> &known_of(const opgen_sheet &sheet, i64 number) {
@@ -40,17 +41,17 @@ template <class Op> struct one_row : row_groups<Op> {
 
     // Runs the body on one element, which gives `loaded` alone to the pass.
     template <int Pass, class Group>
-    OPGEN_INLINE values run(const Group &at, pass_state<Op, Pass> &loaded) const {
-        values element = common;
+    OPGEN_INLINE void run(values &element, const Group &at, pass_state<Op, Pass> &loaded) const {
+        element.adopt(fixed);
+        element.adopt(of_row);
         element.template load<along>(whole_site(), at);
         const row_place place = {i64(*member<positions>(at).data), n, index};
         element.template run<Pass>(0, place, known, loaded, true);
-        return element;
     }
 
-    template <class Group> OPGEN_INLINE values outputs_at(const Group &at) const {
+    template <class Group> OPGEN_INLINE void run_for_outputs(values &element, const Group &at) const {
         pass_state<Op, groups::last_pass> none;
-        return run<groups::last_pass>(at, none);
+        run<groups::last_pass>(element, at, none);
     }
 };
 
@@ -80,7 +81,8 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> : pass_fold<Op, 
             folding<folding_pass, false>::template take_in<walked, fold::is_ordered>(
                 own, *sheet, number, [&](const walked &at) {
                     state loaded = own.identity();
-                    row.template run<Pass>(at, loaded);
+                    row_values<Op, 1, 1> element;
+ row.template run<Pass>(element, at, loaded);
                     return loaded;
                 });
         }
@@ -96,10 +98,11 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> : pass_fold<Op, 
 
 template <class Op> OPGEN_SCALAR void write_rows(const opgen_sheet *sheet) {
     using rows = typename one_row<Op>::rows;
-    for (i64 number = 0; number < sheet->blocks; number++)
-        one_row<Op>(*sheet, number)
-            .outputs_at(on_sheet<typename one_row<Op>::walked>::block(*sheet, number))
-            .template store<rows>(whole_site(), on_sheet<rows>::block(*sheet, number));
+    for (i64 number = 0; number < sheet->blocks; number++) {
+        row_values<Op, 1, 1> first;
+        one_row<Op>(*sheet, number).run_for_outputs(first, on_sheet<typename one_row<Op>::walked>::block(*sheet, number));
+        first.template store<rows>(whole_site(), on_sheet<rows>::block(*sheet, number));
+    }
 }
 
 template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
@@ -108,7 +111,8 @@ template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
     for (i64 number = 0; number < sheet->blocks; number++) {
         const one_row<Op> row(*sheet, number);
         for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) {
-            const auto element = row.outputs_at(at);
+            row_values<Op, 1, 1> element;
+ row.run_for_outputs(element, at);
             element.template store<typename one_row<Op>::along>(whole_site(), at);
             element.add_to(part_of<totals>::in(at), false);
         });

@@ -42,7 +42,7 @@ template <class Op> struct scanning {
             }
             before = fold.combine(before, own);
         }
-        shared::fill(*static_cast<block *>(carried), 0, before);
+        shared::fill(*static_cast<block *>(carried), before);
     }
 
     static opgen_status forwards(const opgen_plan *plan) {

@@ -86,7 +86,7 @@ template <class Op> struct scattering {
             add(*sheet, first, lanes);
     }
 
-    static OPGEN_SCALAR void rest(const opgen_sheet *sheet) {
+    static OPGEN_INLINE void rest(const opgen_sheet *sheet) {
         add(*sheet, sheet->steps & -lanes, int(sheet->steps & (lanes - 1)));
     }
 };
@@ -95,7 +95,7 @@ template <class Op> opgen_status scatter(const opgen_plan *plan) {
     using own = scattering<Op>;
     using bins = bin_cache<Op>;
     const opgen_mapper mapper = {
-        own::lanes, for_this_cpu<own::whole>(), own::rest, sizeof(bins), bins::open, bins::close};
+        own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), sizeof(bins), bins::open, bins::close};
     return opgen_cpu_map(plan, &mapper);
 }
 

@@ -49,8 +49,37 @@ template <class... Member> struct on_sheet<group<Member...>> {
     static OPGEN_INLINE members block(const opgen_sheet &sheet, i64 block) {
         return strides<members>::in(sheet.next_block).move(start(sheet), block);
     }
-    static OPGEN_INLINE strides<members> step(const opgen_sheet &sheet) {
-        return strides<members>::in(sheet.next_step);
+};
+
+// Where one block of a sheet is, step by step.
+template <class Group> class cursor {
+    strides<Group> step, ahead;
+    i64 left;
+
+  public:
+    Group at;
+
+    OPGEN_INLINE cursor(const opgen_sheet &sheet, i64 block)
+        : step(strides<Group>::in(sheet.next_step)), ahead(strides<Group>::in(sheet.ahead)),
+          left(sheet.steps), at(on_sheet<Group>::block(sheet, block)) {}
+
+    OPGEN_INLINE bool is_done() const { return left <= 0; }
+
+    OPGEN_INLINE void advance() {
+        prefetch(ahead.move(at, 1));
+        at = step.move(at, 1);
+        left--;
+    }
+
+  private:
+    template <class... Member> static OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &next) {
+        (prefetch(member<Member>(next).data, traits<Member>::column), ...);
+    }
+    template <class Bits> static OPGEN_INLINE void prefetch(const Bits *next, int column) {
+        constexpr int cache_line = 64;
+        OPGEN_UNROLL
+        for (size_t k = 0; column != OPGEN_POSITION && k < OPGEN_LANES; k += cache_line / sizeof(Bits))
+            __builtin_prefetch(next + k);
     }
 };
 

@@ -6,64 +6,48 @@
 
 namespace opgen {
 
-#if OPGEN_ARCH
-
 constexpr float lowering = 0x1p-32f;
 
-// exp(-a * a / 2) over `lowering`: within the tails that is never subnormal, which the instruction
-// could not give. Both roundings of the exponent are put back, since it magnifies them.
-__device__ __forceinline__ float raised_gaussian(float a) {
+// exp(-a * a / 2), times 2^32, which within the tails is never subnormal. The exponent magnifies
+// its own rounding, so that is put back or avoided.
+OPGEN_INLINE float raised_gaussian(float a) {
+#if OPGEN_ARCH
     const float exponent = -0.5f * a * a, lost = fmaf(-0.5f * a, a, -exponent);
     const float binary = __fmul_rn(exponent, 1.44269504f) + 32; // from which 32 subtracts exactly
     float power;
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(power) : "f"(binary));
     return fmaf(power, fmaf(binary - 32, -0.693147181f, exponent) + lost, power);
-}
-
-__device__ __forceinline__ float multiply_add(float a, float b, float c) {
-    return fmaf(a, b, c);
-}
-
 #else
-
-constexpr float lowering = 1;
-
-// exp(-a * a / 2), with the exponent's rounding put back. Not every CPU fuses, so that comes from
-// the upper half of a's digits, whose square is exact.
-OPGEN_INLINE float raised_gaussian(float a) {
-    const float square = a * a, upper = bit_cast<float>(bit_cast<u32>(a) & 0xFFFFF000);
-    const float lost = (upper * upper - square) + (a - upper) * (a + upper);
-    return ::expf(-0.5f * square) * (1 - 0.5f * lost);
-}
-
-OPGEN_INLINE float multiply_add(float a, float b, float c) {
-    return a * b + c;
-}
-
+    constexpr float raised = to_exponent + 32, ln_4 = 0x1.62e4p+0f, rest_of_ln_4 = 2.85721364e-06f;
+    const float whole = ::fmaf(a * a, -0.721347520f, raised), power = whole - raised;
+    const float part = ::fmaf(power, rest_of_ln_4, ::fmaf(a, a, power * ln_4));
+    return power_from(whole) * polynomial(part, -0.000259072229f, 0.00261862157f, -0.0208345447f, 0.124997877f, -0.499999851f, 1.0f);
 #endif
+}
 
 // |x|, or where the tail has reached zero. An asm would not be shared by two calls.
 OPGEN_INLINE float within_the_tails(float x) {
-    return opgen::abs(x) > 14.6f ? 14.6f : opgen::abs(x);
+    const float size = opgen::abs(x);
+    return 14.6f < size ? 14.6f : size;
 }
 
 // The area beyond a, as the Gaussian times a minimax polynomial in 1 / (1 + 5a / 16).
 OPGEN_INLINE float upper_tail(float a) {
-    const float t = quick_reciprocal(multiply_add(a, 0.3125f, 1));
-    float sum = 0.0353394337f * lowering;
-    constexpr float terms[] = {-0.135851517f, 0.140445307f, -0.00460753171f, 0.105448917f,
-                               0.109657452f,  0.124905869f, 0.124662176f};
-    OPGEN_UNROLL
-    for (const float term : terms)
-        sum = multiply_add(sum, t, term * lowering);
+    const float t = quick_reciprocal(::fmaf(a, 0.3125f, 1));
+    const float sum = polynomial(t, 0.0353394337f * lowering, -0.135851517f * lowering, 0.140445307f * lowering,
+        -0.00460753171f * lowering, 0.105448917f * lowering, 0.109657452f * lowering, 0.124905869f * lowering, 0.124662176f * lowering);
     return sum * t * raised_gaussian(a);
 }
 
 OPGEN_INLINE float normal_density(float x) {
+    if (!has_fma())
+        return float(0.39894228040143268 * ::exp(-0.5 * x * x));
     return 0.398942280f * lowering * raised_gaussian(within_the_tails(x));
 }
 
 OPGEN_INLINE float normal_cdf(float x) {
+    if (!has_fma())
+        return float(0.5 * ::erfc(x * -0.70710678118654752));
     const float tail = upper_tail(within_the_tails(x));
     return x < 0 ? tail : 1 - tail;
 }

@@ -52,6 +52,8 @@ template <class U, class X> OPGEN_INLINE compute_t<U> convert(X from) {
     using W = compute_t<X>;
     if constexpr (is_narrow<U>)
         return decode<U>(encode<U>(rounded_to_odd(x)));
+    else if constexpr (std::is_same_v<W, bool>) // which GCC 12 vectorises, unlike a cast
+        return x ? U(1) : U(0);
     else if constexpr (std::is_floating_point_v<U> || std::is_same_v<U, bool>)
         return U(x);
     else if constexpr (std::is_integral_v<W>)
@@ -98,6 +100,8 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
         const bool first = (Larger ? a > b : a < b) | is_nan(a);
         return a == b ? tie : first ? a : b;
 #else
+        if (__builtin_constant_p(b) && (b < 0 || b > 0))
+            return (Larger ? b > a : b < a) ? b : a;
         // Each is one instruction. They differ where there are two zeros, or a NaN, whose bits then
         // survive the `or`.
         const auto x = encode<F>((Larger ? a > b : a < b) ? a : b);
@@ -232,13 +236,41 @@ OPGEN_INLINE float quick_reciprocal(float x) {
 #endif
 }
 
-// On a GPU it is two instructions, may be 2 + 1.2 |x| ulps off, and gives zero for a subnormal.
+// Whether fmaf is an instruction, and not a call.
+OPGEN_INLINE bool has_fma() {
+#ifdef OPGEN_IN_CPU_LOOPS
+    return cpu::can_fuse();
+#else
+    return OPGEN_ARCH != 0;
+#endif
+}
+
+// The terms start with the highest power's.
+template <class... Lower> OPGEN_INLINE float polynomial(float x, float sum, Lower... term) {
+    return ((sum = ::fmaf(sum, x, term)), ...);
+}
+
+// Added to a number, it leaves the nearest whole one in the sum's lowest bits, as an exponent.
+constexpr float to_exponent = 0x1.8p23f + 127;
+
+OPGEN_INLINE float power_from(float sum) {
+    return bit_cast<float>(bit_cast<u32>(sum) << 23);
+}
+
+// It may be 2 + 1.2 |x| ulps off, and may give zero for a subnormal. On a GPU it is two instructions.
 OPGEN_INLINE float quick_exp(float x) {
+    constexpr float log2_e = 1.44269504f;
 #if OPGEN_ARCH
-    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * 1.44269504f));
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * log2_e));
     return x;
 #else
-    return ::expf(x);
+    if (!has_fma())
+        return ::expf(x);
+    const float above = -87.8f > x ? -87.8f : x, within = 88.9f < above ? 88.9f : above;
+    const float whole = ::fmaf(within, log2_e, -0.49999997f) + to_exponent;
+    const float part = ::fmaf(within, log2_e, to_exponent - whole); // from 0 to 1
+    return power_from(whole) * polynomial(part, 0.000216129163f, 0.00124678458f, 0.00967545155f,
+                                          0.0554852821f, 0.240229309f, 0.693147063f, 1.0f);
 #endif
 }
 

@@ -27,10 +27,11 @@
 #define OPGEN_NO_UNROLL _Pragma("unroll 1")
 #else
 #define OPGEN_ARCH 0
-#define OPGEN_UNROLL
 #ifdef __CUDACC__
+#define OPGEN_UNROLL
 #define OPGEN_NO_UNROLL
 #else
+#define OPGEN_UNROLL _Pragma("GCC unroll 16")
 #define OPGEN_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 #endif
