@@ -8,6 +8,7 @@ is_full_speed = meson.is_subproject() or get_option('optimization') == '3'
 generated_options = is_full_speed ? ['optimization=plain'] : []
 generated_options += meson.is_subproject() ? ['debug=false'] : []
 cpu_speed_args = is_full_speed ? ['-O3'] : []
+cpu_speed_args += get_option('cpu_arch') == 'native' and not is_wheel ? rules['native'] : []
 
 # ---- libopgen, which all generated libraries in a process share
 

@@ -1,5 +1,5 @@
 import pytest
-from support import binding
+from support import binding, instructions
 from support.paths import built_with_cuda
 
 SLOWEST = ("test_sanitizers.py", "test_toolchains.py")
@@ -31,6 +31,15 @@ def gpu():
 def queue(request):
     """Each back end in turn."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=instructions.NAMES)
+def each_cpu(request, cpu):
+    """The CPU's queue, with each instruction set in turn."""
+    if request.param not in instructions.AVAILABLE:
+        pytest.skip(f"this CPU has no {request.param}")
+    with instructions.forced(request.param):
+        yield cpu
 
 
 def pytest_collection_modifyitems(config, items):

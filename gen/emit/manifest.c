@@ -29,6 +29,7 @@ static const char *const rules[][2] = {
     // Or a short loop may take half as long again, by where it happens to lie.
     {"cpp",  "-falign-loops=32"},
 
+    // For the CPU that builds, and no other.
     {"native", "-march=native -DOPGEN_ONE_INSTRUCTION_SET"},
 
     // For the likes of std::numeric_limits.

@@ -1,7 +1,6 @@
 """The shipped operators are as accurate as the manual says, up to the ends of their types."""
 
 import math
-import re
 
 import numpy as np
 import pytest
@@ -9,10 +8,12 @@ from support import accuracy, types
 from support.arrays import evaluate
 from support.binding import ops
 from support.compare import assert_close, assert_same
+from support.instructions import each_way
 from support.paths import ROOT
 
-MANUAL = (ROOT / "docs/numbers.md").read_text()
-COLUMNS = [("gpu", "f32"), ("gpu", "f64"), ("cpu", "f32"), ("cpu", "f64")]
+# What the shipped list shares with the standard one is stated with that.
+MANUAL = (ROOT / "docs/numbers.md").read_text().split("## Accuracy")[1]
+MANUAL += (ROOT / "docs/array-api.md").read_text().split("## Accuracy")[1]
 
 
 @pytest.mark.large
@@ -21,10 +22,9 @@ COLUMNS = [("gpu", "f32"), ("gpu", "f64"), ("cpu", "f32"), ("cpu", "f64")]
 @pytest.mark.parametrize("name", accuracy.CASES)
 def test_the_worst_error_is_the_manuals(queue, name, t, request):
     backend = request.node.callspec.params["queue"]
-    measured = accuracy.worst_error(queue, name, t)
+    measured = max(accuracy.worst_error(queue, name, t) for _ in each_way(queue))
     print(f"\n{name} {backend} {t}: {measured:.2f} ulps")
-    row = re.search(rf"^\| `{name}` \|[^|]*\|(.*)\|$", MANUAL, re.M)[1].split("|")
-    stated = float(row[COLUMNS.index((backend, t))].replace(",", ""))
+    stated = accuracy.stated_error(MANUAL, name, backend, t)
     assert measured <= 1.5 * stated  # another maths library or GPU rounds a little differently
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import re
 
 import numpy as np
 
@@ -17,11 +18,15 @@ class LongDouble(ctypes.c_longdouble):
     """ctypes would round a result of its own class to a Python float."""
 
 
-def erfc(x):
-    erfcl = ctypes.CDLL(ctypes.util.find_library("m")).erfcl
-    erfcl.restype, erfcl.argtypes = LongDouble, [LongDouble]
+def from_libm(name, x):
+    function = getattr(ctypes.CDLL(ctypes.util.find_library("m")), name)
+    function.restype, function.argtypes = LongDouble, [LongDouble]
     arguments = (LongDouble * x.size).from_buffer_copy(np.asarray(x, WIDE).tobytes())
-    return np.frombuffer(b"".join(bytes(erfcl(v)) for v in arguments), WIDE).reshape(x.shape)
+    return np.frombuffer(b"".join(bytes(function(v)) for v in arguments), WIDE).reshape(x.shape)
+
+
+def erfc(x):
+    return from_libm("erfcl", x)
 
 
 def anything(rng, t):
@@ -110,6 +115,13 @@ def ulps_off(got, exact):
         np.abs(exact) < limits.tiny, np.where(np.abs(got) <= limits.tiny, 0, np.inf), errors
     )
     return float(np.where(np.isnan(errors), np.inf, errors).max())
+
+
+def stated_error(page, name, backend, t):
+    """From a table whose last four columns are these."""
+    columns = [("gpu", "f32"), ("gpu", "f64"), ("cpu", "f32"), ("cpu", "f64")]
+    row = re.search(rf"^\| [^|]*`{name}`[^|]*\|[^|]*\|(.*)\|$", page, re.M)[1].split("|")
+    return float(row[columns.index((backend, t))].replace(",", ""))
 
 
 def result_of(queue, op, t, inputs):

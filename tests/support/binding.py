@@ -202,9 +202,9 @@ class Operator:
 
 
 class Library:
-    def __init__(self, prefix, folder=BUILD):
+    def __init__(self, prefix, folder=BUILD, file=None):
         api = runtime()
-        self.prefix, self.shared = prefix, c.CDLL(str(folder / f"lib{prefix}.so"))
+        self.prefix, self.shared = prefix, c.CDLL(str(file or folder / f"lib{prefix}.so"))
         table = getattr(self.shared, f"{prefix}_library")
         table.restype = c.c_void_p
         self.handle = c.c_void_p(table())

@@ -25,15 +25,18 @@ def build(
     cache: AnyPath | None = None,
     progress: bool = True,
     lazy: bool = False,
+    cpu_arch: str = "all",
 ) -> Library:
     """Compiles what has changed in an operator list, and loads it.
 
+    A `path` that is no file may name an installed list: "array_api" or "transformer".
     By default there are GPU kernels where there are both nvcc and a GPU, for this machine's GPUs.
     `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
     With `lazy`, each type of an operator is compiled when it is first called, for that device.
+    With `cpu_arch="native"`, the CPU's code is for this machine alone, and compiles sooner.
     """
-    source = Path(path).resolve(strict=True)
-    toolchain = choose_toolchain(cuda, gpu_arch)
+    source = _find_list(path)
+    toolchain = choose_toolchain(cuda, gpu_arch, cpu_arch)
     arguments = [f"--prefix={prefix}", str(source)]
     arguments += [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
     arguments += [f"-I{Path(folder).resolve()}" for folder in include_dirs]
@@ -44,6 +47,14 @@ def build(
         title = f"opgen: {source.name} for {', '.join(['the CPU', *toolchain.gpus])}"
         finish = work.compile_table if lazy else work.compile_all
         return open_library(finish(title if progress else ""), prefix)
+
+
+def _find_list(path: AnyPath) -> Path:
+    installed = {file.name: file for file in (PACKAGE / "share/opgen/lists").glob("*.def")}
+    name = f"{os.fspath(path).removesuffix('.def')}.def"
+    if name in installed and not Path(path).is_file():
+        return installed[name]
+    return Path(path).resolve(strict=True)
 
 
 def _spelt(value: object) -> object:

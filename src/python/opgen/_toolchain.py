@@ -6,6 +6,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -48,6 +49,7 @@ class Toolchain:
     cxx: str
     nvcc: str | None
     rules: Manifest
+    for_this_cpu: Sequence[str] = ()
 
     @property
     def suffixes(self) -> list[str]:
@@ -99,6 +101,7 @@ class Toolchain:
                 "-O3",
                 "-fPIC",
                 *self.rules["cpp"],
+                *self.for_this_cpu,
                 *ending,
             ]
         return [
@@ -128,7 +131,22 @@ def _quoted(words: list[str]) -> str:
     return shlex.join(words).replace("$", "$$")
 
 
-def choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
+def _native_options(toolchain: Toolchain) -> list[str]:
+    """With what `native` stands for, so that machines which share a cache tell their builds apart."""
+    options = toolchain.rules["native"]
+    macros = [*shlex.split(toolchain.cxx), *options, "-E", "-dM", "-xc++", os.devnull]
+    machine = subprocess.run(macros, capture_output=True).stdout
+    return [*options, f"-DOPGEN_MACHINE={zlib.crc32(machine)}"]
+
+
+def choose_toolchain(cuda: bool | None, gpu_arch: Sequence[int], cpu_arch: str) -> Toolchain:
+    if cpu_arch not in ("all", "native"):
+        raise ValueError(f"cpu_arch is 'all' or 'native', and not {cpu_arch!r}")
+    found = _find_compilers(cuda, gpu_arch)
+    return replace(found, for_this_cpu=_native_options(found)) if cpu_arch == "native" else found
+
+
+def _find_compilers(cuda: bool | None, gpu_arch: Sequence[int]) -> Toolchain:
     cc, cxx = os.environ.get("CC") or "cc", os.environ.get("CXX") or "c++"
     nvcc = None if cuda is False else find_nvcc()
     if not nvcc and cuda is not False and (cuda or gpu_arch):
