@@ -1,6 +1,7 @@
 """What building costs, on two cores and for sm_90, in a fresh copy of this checkout.
 
-usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [row_beside_map] [shipped]
+usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [row_beside_map]
+                                 [instruction_sets] [shipped]
 """
 
 import importlib.util
@@ -22,9 +23,10 @@ from opgen import _generator, _lazy
 
 ROOT = Path(__file__).resolve().parents[1]
 LINE = "MAP(leaky{0}, FLOATS, (in T x, out T y, T slope), y = x < {0} ? slope * x : x)\n"
-ROW_LINE = """ROW(norm, FLOATS, (in T x, in column T w, in column T b, out T y, T eps),
+ROW_LINE = """ROW(norm{0}, FLOATS, (in T x, in column T w, in column T b, out T y, T eps),
     T d = x - row_mean(x); y = d * rsqrt(row_mean(d * d) + eps) * w + b)
 """
+REDUCE_LINE = "REDUCE(squares{0}, FLOATS, (in T x, out T r), load(x * x), combine(add))\n"
 CUB_FILE = """
 #include <cub/cub.cuh>
 struct leaky {
@@ -136,7 +138,7 @@ def instances() -> None:
 
 def row_beside_map() -> None:
     """Both back ends' files of one line, in turns."""
-    Path("both.def").write_text(LINE.format(0) + ROW_LINE)
+    Path("both.def").write_text(LINE.format(0) + ROW_LINE.format(0))
     shell(_generator.GENERATOR, "-o", "both", "both.def")
     flags = ["-std=c++17", "-O3", "-arch=sm_90", "--expt-relaxed-constexpr", "-Isrc/include", "-c"]
 
@@ -144,9 +146,31 @@ def row_beside_map() -> None:
         files = (f"both/ops_{name}.{suffix}" for suffix in ("cu", "cpp"))
         return sum(seconds_of(partial(shell, "nvcc", *flags, file)) for file in files)
 
-    rounds = [(seconds_for("norm"), seconds_for("leaky0")) for _ in range(ROUNDS)]
+    rounds = [(seconds_for("norm0"), seconds_for("leaky0")) for _ in range(ROUNDS)]
     own, other = map(statistics.median, zip(*rounds, strict=True))
     report("a FLOATS ROW, compiled", f"{own / other:.0%} of {other:.1f} s", "200% of a MAP")
+
+
+def instruction_sets() -> None:
+    """`meson compile` after a new line, with all of them and with this machine's alone, in turns.
+
+    The list has nothing else, since a longer one would add to both times.
+    """
+    for cuda in ("enabled", "disabled"):
+        Path("own.def").write_text("")
+        builds = [f"build-{cuda}-{cpus}" for cpus in ("all", "native")]
+        for build in builds:
+            options = ["-Dops=own.def", "-Dgpu_arch=90", f"-Dcpu_arch={build.split('-')[-1]}"]
+            shell("meson", "setup", build, f"-Dcuda={cuda}", *options)
+            shell("meson", "compile", "-C", build)
+        for kind, line in {"MAP": LINE, "REDUCE": REDUCE_LINE, "ROW": ROW_LINE}.items():
+            rounds = []
+            for number in range(ROUNDS):
+                Path("own.def").write_text("\n" + line.format(number))
+                rounds += [[seconds_of(partial(shell, "meson", "compile", "-C", b)) for b in builds]]
+            own, other = map(statistics.median, zip(*rounds, strict=True))
+            figure = f"{own / other:.0%} of {other:.1f} s"
+            report(f"a new {kind} with every instruction set, CUDA {cuda}", figure, "133%")
 
 
 def report_kinds(build: Path) -> None:
@@ -181,7 +205,7 @@ def main(chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns("build", "build-*", ".*")
         os.chdir(shutil.copytree(ROOT, Path(folder, "opgen"), ignore=ignored))
-        for section in (demo, lazy, generator, instances, row_beside_map, shipped):
+        for section in (demo, lazy, generator, instances, row_beside_map, instruction_sets, shipped):
             if not chosen or section.__name__ in chosen:
                 section()
 

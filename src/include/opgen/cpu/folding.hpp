@@ -111,7 +111,7 @@ struct clauses : fold<Op, staged_t<typename Op::opgen_inputs>, staged_t<typename
         const clauses own(*sheet->plan);
         for (i64 number = 0; number < sheet->blocks; number++)
             folding<clauses, false>::template take_in<inputs>(
-                own, *sheet, number, [&](const inputs &at) { return own.load(own.fetch(at), 0); });
+                own, *sheet, number, [&](const inputs &at) OPGEN_ALWAYS { return own.load(own.fetch(at), 0); });
     }
 };
 

@@ -17,11 +17,14 @@
 // only multiply the code.
 #define OPGEN_LOOP                                                                                 \
     __attribute__((flatten, optimize("no-tree-sink", "no-thread-jumps", "no-split-paths",          \
-                                     "no-tree-pre", "no-code-hoisting", "no-loop-unroll-and-jam",              \
+                                     "no-tree-partial-pre", "no-code-hoisting", "no-loop-unroll-and-jam",              \
                                      "no-split-loops", "no-tree-loop-distribute-patterns", "no-version-loops-for-strides")))
 #define OPGEN_SCALAR __attribute__((flatten, optimize("no-tree-loop-vectorize", "no-unswitch-loops")))
 #define OPGEN_FULL_WIDTH ",prefer-vector-width=512"
 #endif
+
+// For a lambda in a loop: `flatten` passes over one that GCC has cloned.
+#define OPGEN_ALWAYS __attribute__((always_inline))
 
 // src/core/instructions.c asks the CPU for the same.
 #define OPGEN_AVX2_FEATURES "avx2,fma,f16c"

@@ -7,7 +7,7 @@
 namespace opgen::cpu {
 
 template <class State, class = void> struct lanes {
-    using kept = std::conditional_t<std::is_same_v<State, bool>, u8, State>;
+    using kept = std::conditional_t<std::is_same_v<State, bool>, u32, State>;
     kept values[OPGEN_LANES];
 
     OPGEN_INLINE State get(int lane) const { return State(values[lane]); }

@@ -22,6 +22,18 @@ OPGEN_VECTOR(fmin, vv, double, )
 OPGEN_VECTOR(fmax, vv, double, )
 #include "maths.def"
 
+// GCC would join a sine and a cosine of one value into a sincos, which has no vector form. Adding
+// zero changes no cosine, and makes it another value.
+#define OPGEN_COSINE(name, type)                                                                   \
+    extern "C" inline __attribute__((gnu_inline, always_inline)) type name(type x) noexcept {      \
+        return __builtin_##name(x + 0);                                                            \
+    }
+OPGEN_COSINE(cosf, float)
+OPGEN_COSINE(cos, double)
+#define __builtin_cosf(x) ::cosf(x) // which std::cos calls
+#include <math.h>
+#undef __builtin_cosf
+
 #endif
 
 // The helpers of kernel/ may then ask cpu::can_fuse().

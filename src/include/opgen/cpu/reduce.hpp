@@ -12,7 +12,7 @@ template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
     const clauses<Op> own(*sheet->plan);
     for (i64 number = 0; number < sheet->blocks; number++) {
         const auto &results = static_cast<const typename clauses<Op>::block *>(sheet->states)[number];
-        for_each_lane<outputs>(*sheet, number, [&](const outputs &at, int lane) {
+        for_each_lane<outputs>(*sheet, number, [&](const outputs &at, int lane) OPGEN_ALWAYS {
             own.store(results.get(lane), at);
         });
     }

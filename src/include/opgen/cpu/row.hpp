@@ -79,7 +79,7 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> : pass_fold<Op, 
         for (i64 number = 0; number < sheet->blocks; number++) {
             const one_row<Op> row(*sheet, number);
             folding<folding_pass, false>::template take_in<walked, fold::is_ordered>(
-                own, *sheet, number, [&](const walked &at) {
+                own, *sheet, number, [&](const walked &at) OPGEN_ALWAYS {
                     state loaded = own.identity();
                     row_values<Op, 1, 1> element;
  row.template run<Pass>(element, at, loaded);
@@ -110,7 +110,7 @@ template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
     using walked = joined_t<typename one_row<Op>::walked, totals>;
     for (i64 number = 0; number < sheet->blocks; number++) {
         const one_row<Op> row(*sheet, number);
-        for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) {
+        for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) OPGEN_ALWAYS {
             row_values<Op, 1, 1> element;
  row.run_for_outputs(element, at);
             element.template store<typename one_row<Op>::along>(whole_site(), at);

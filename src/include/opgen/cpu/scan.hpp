@@ -18,7 +18,7 @@ template <class Op> struct scanning {
         for (i64 number = 0; number < sheet->blocks; number++) {
             const block &before = static_cast<const block *>(sheet->before)[number];
             block &acc = static_cast<block *>(sheet->states)[number];
-            for_each_lane<arrays>(*sheet, number, [&](const arrays &at, int lane) {
+            for_each_lane<arrays>(*sheet, number, [&](const arrays &at, int lane) OPGEN_ALWAYS {
                 const auto element = fold.fetch(at);
                 const state own = acc.get(lane), next = fold.combine(own, fold.load(element, 0));
                 acc.set(lane, next);

@@ -118,7 +118,9 @@ struct held<group<Member...>, Width> : slot<Member, Width>... {
     // Runs a MAP on what was loaded, and stores the results.
     template <class Op, class Site>
     OPGEN_INLINE void map(const Site &site, const group<Member...> &at) {
-        if constexpr (OPGEN_ARCH != 0 && has_efforts<Op>) {
+        // A pack that may be run again keeps its inputs, and more would take too many registers.
+        constexpr bool is_light = traits<group<Member...>>::bytes_read * Width <= 32;
+        if constexpr (OPGEN_ARCH != 0 && has_efforts<Op> && is_light) {
             run_gradient<Op>(site);
         } else {
             OPGEN_UNROLL

@@ -15,21 +15,38 @@ enum class mode {
     exact,   // and nothing is fused, so that a value is the same in every pass over a row
 };
 
+// A zero factor gives zero, even against an infinity.
+template <class C> OPGEN_INLINE C careful_product(C a, C b) {
+#if OPGEN_ARCH
+    return a == 0 ? a : b == 0 ? b : a * b;
+#else // GCC 12 cannot vectorise nested choices, if one of them is the same for every element
+    const auto kept_by = [](C x) { return bits_t<C>(0) - (x != 0); };
+    return decode<C>(encode<C>(a * b) & ((kept_by(a) & kept_by(b)) | encode<C>(-0.0)));
+#endif
+}
+
 // Once a body is inlined, `is_live` is mostly known, and a dead slope then costs nothing.
 template <class C> struct slope {
     C size = C(-0.0); // which a compiler may leave out of a sum, unlike +0
     bool is_live = false;
 
-    OPGEN_INLINE C value() const { return is_live ? size : 0; }
+    OPGEN_INLINE C value() const { return OPGEN_ARCH ? (is_live ? size : 0) : size + 0; }
     OPGEN_INLINE slope operator+(const slope &other) const {
         return {size + other.size, is_live || other.is_live};
     }
     template <mode Mode = mode::careful> OPGEN_INLINE slope times(C factor) const {
-        const C product = Mode == mode::hasty ? factor * size
-                          : factor == 0       ? factor
-                          : size == 0         ? size
-                                              : factor * size;
-        return is_live ? slope{product, true} : slope();
+        const C product = Mode == mode::hasty ? factor * size : careful_product(factor, size);
+        return may_be_live() ? slope{product, true} : slope();
+    }
+
+  private:
+    // A vector loop would rather multiply a dead slope's zero than carry the flag.
+    OPGEN_INLINE bool may_be_live() const {
+#if OPGEN_ARCH
+        return is_live;
+#else
+        return !__builtin_constant_p(is_live) || is_live;
+#endif
     }
 };
 

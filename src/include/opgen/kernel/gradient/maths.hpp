@@ -45,7 +45,10 @@ template <class C> OPGEN_INLINE C sign_of(C x) {
 
 // Of the gradient of an extreme that is `y`, what goes to `x` and not to `other`.
 template <class C> OPGEN_INLINE C share_of(C x, C other, C y) {
-    return x == other ? C(0.5) : C(!(other == y));
+    if constexpr (OPGEN_ARCH != 0)
+        return x == other ? C(0.5) : C(!(other == y));
+    else // with no nested choice, for vectors
+        return (other == y ? C(0) : C(1)) + (x == other ? C(0.5) : C(0));
 }
 
 } // namespace opgen::duals

@@ -88,7 +88,7 @@ class tape : public row_place {
         if constexpr (Of == the_outputs)
             return of_element.in[Direction].value();
         else if constexpr (Direction == its_ties)
-            return is_tied[Of];
+            return is_tied[Of] ? 1 : 0;
         else
             return given[Of].in[Direction].value();
     }

@@ -1,0 +1,139 @@
+"""How the CPU's code is built and chosen: in vectors, for each instruction set, and for Arm."""
+
+import platform
+import re
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from support import instructions
+from support.compare import assert_close, assert_same
+from support.package import SITE, opgen
+from support.paths import BUILD, INCLUDE, ROOT, run
+from support.project import Project
+
+pytestmark = pytest.mark.toolchain
+on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="this is no x86 CPU")
+
+LIST = ROOT / "tests/lists/vectors.def"
+
+
+def build(**options):
+    return opgen.build(LIST, cuda=False, cache=BUILD / "cache", progress=False, **options)
+
+
+def loops_of(library):
+    """Each one's name, instruction set and machine code."""
+    text = run("objdump", "-dC", "--no-show-raw-insn", library).stdout
+    pattern = r"^\w+ <opgen::cpu::compiled<(.*)>::(baseline|avx2|avx512)\(.*\n((?:.+\n)+)"
+    return [loop for loop in re.findall(pattern, text, re.M) if "_op<" in loop[0]]
+
+
+@on_x86
+def test_users_bodies_of_every_kind_are_vectorised():
+    registers = {"avx2": "ymm", "avx512": "[yz]mm"}
+    checked = set()
+    for name, own, code in loops_of(build().__file__):
+        operator = re.search(r"(\w+)_op<", name)[1]
+        if own in registers and re.search("whole|take_in|::scan,|write_elements", name) and "scalar" not in operator:
+            assert re.search(rf"\tv(?!mov|p?xor|p?broadcast)\w+ .*%{registers[own]}", code), (own, name)
+            assert not re.search(r"call .*<(opgen_)?(exp|expm1|log1p|tanh|sin|cos|sincos)f", code), (own, name)
+            checked.add((operator, own))
+    assert len(checked) == 2 * 11
+
+
+@pytest.mark.usefixtures("each_cpu")
+def test_derived_gradients_with_each_set():
+    ops, rng = build(), np.random.default_rng(0)
+    x, grad = rng.uniform(-2, 2, (2, 5, 77)).astype(np.float32)
+    wide = x.astype(float)
+    assert_close(ops.bent_backward(x, 0.5, grad), grad * np.where(x > 0, 1 / (1 + wide), np.exp(wide) / 2), 8)
+
+    w, r = rng.uniform(1, 2, 77).astype(np.float32), np.ones(5, np.float32)
+    shares = np.exp(wide) / np.exp(wide).sum(1, keepdims=True)
+    of_x = shares * (grad * w - (shares * grad * w).sum(1, keepdims=True))
+    for got, exact in zip(ops.attend_backward(x, w, r, grad), [of_x, (shares * grad).sum(0), (of_x * x).sum(1)], strict=True):
+        assert_close(got, exact, 16, scale=1)
+
+
+@pytest.mark.usefixtures("each_cpu")
+@pytest.mark.parametrize("shape", [(1, 1), (3, 5), (40, 33), (33, 70)])
+def test_lanes_beyond_the_data_repeat_it_and_so_never_trap(shape):
+    ops, x = build(), np.random.default_rng(0).integers(1, 9, shape, np.int32)
+    for axis in (0, 1):
+        assert_same(ops.scalar_shares(x, axis=axis), 9000 // (1000 // x).sum(axis, np.int32))
+    parts = (1000 // x).sum(1, keepdims=True) // np.arange(shape[1], 0, -1) // x
+    assert_same(ops.scalar_parts(x), parts.astype(np.int32))
+
+
+def test_a_native_build_has_one_set_and_the_same_results(tmp_path):
+    native, x = build(cpu_arch="native", lazy=True), np.linspace(-3, 3, 100, dtype=np.float32)
+    assert_same(native.bent(x), build().bent(x))
+    project = Project(tmp_path, "own", "MAP(twice, f32, (inout T x), x *= 2)", "-Dcuda=disabled", "-Dcpu_arch=native")
+    project.compile()
+    assert len(loops_of(project.build / "libown.so")) == 1
+    with pytest.raises(ValueError, match="'all' or 'native', and not 'avx2'"):
+        build(cpu_arch="avx2")
+
+
+def in_python(code, **environment):
+    start = f"import ctypes, hashlib, numpy as np, opgen; ops = opgen.load('{BUILD}/libops.so')\n"
+    return run(sys.executable, "-c", start + code, env={"PYTHONPATH": str(SITE), **environment}, check=False)
+
+
+def test_the_environment_chooses_a_set_or_is_refused():
+    code = """ops.neg(np.ones(1)); chosen = ctypes.CDLL("libopgen.so.0").opgen_cpu_instructions
+chosen.restype = ctypes.c_char_p; print(chosen().decode(), end="")"""
+    for name in instructions.AVAILABLE:
+        assert in_python(code, OPGEN_CPU_INSTRUCTIONS=name).stdout == name
+    assert "OPGEN_CPU_INSTRUCTIONS is 'sse9'" in in_python(code, OPGEN_CPU_INSTRUCTIONS="sse9").stderr
+
+
+def test_the_number_of_threads_makes_no_difference():
+    code = """
+digest = hashlib.sha256()
+for shape in [(1, 700_001), (3, 200_003), (40, 9001), (9001, 40), (150_001, 9), (700, 1100)]:
+    x = np.random.default_rng(0).standard_normal(shape, np.float32)
+    digest.update(ops.gelu(x))
+    for function in (ops.sum, ops.var, ops.cumsum, ops.softmax):
+        for axis in (0, 1):
+            digest.update(function(x, axis=axis))
+    for result in opgen.load(ops.__file__.replace("libops", "libprobe")).woven_backward(
+        *(own.astype(float) for own in (x, x[0], x[:, 0], x))
+    ):
+        digest.update(result)
+print(digest.hexdigest())"""
+    digests = {in_python(code, OMP_NUM_THREADS=count).stdout for count in ("1", "2", "7")}
+    assert len(digests) == 1 and len(digests.pop()) == 65
+
+
+CROSS_FILE = """
+[binaries]
+c = 'aarch64-linux-gnu-gcc'
+cpp = 'aarch64-linux-gnu-g++'
+ar = 'aarch64-linux-gnu-ar'
+strip = 'aarch64-linux-gnu-strip'
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'armv8-a'
+endian = 'little'
+"""
+
+
+@pytest.mark.skipif(
+    not (shutil.which("aarch64-linux-gnu-g++") and shutil.which("qemu-aarch64")),
+    reason="./run arm installs a cross-compiler and qemu",
+)
+def test_aarch64_under_qemu(tmp_path):
+    (tmp_path / "arm.ini").write_text(CROSS_FILE)
+    options = [f"--cross-file={tmp_path}/arm.ini", "-Dcuda=disabled", "-Ddefault_library=shared"]
+    project = Project(tmp_path, "ops", LIST.read_text(), *options)
+    project.compile()
+    flags = ["-Wall", "-Werror", "-I", INCLUDE, "-Igen", "-L.", "-lops", "-lopgen", "-lm", "-Wl,-rpath,."]
+    run("aarch64-linux-gnu-gcc", ROOT / "tests/programs/vectors.c", *flags, cwd=project.build)
+    result = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./a.out", cwd=project.build)
+    assert result.stdout == "baseline: ok\n"
+    code = run("aarch64-linux-gnu-objdump", "-dC", project.build / "libops.so").stdout
+    assert re.search(r"moments_op<.*take_in.*:\n(.+\n)*?.*fadd\tv\d+\.4s", code)
