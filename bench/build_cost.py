@@ -167,7 +167,9 @@ def instruction_sets() -> None:
             rounds = []
             for number in range(ROUNDS):
                 Path("own.def").write_text("\n" + line.format(number))
-                rounds += [[seconds_of(partial(shell, "meson", "compile", "-C", b)) for b in builds]]
+                rounds += [
+                    [seconds_of(partial(shell, "meson", "compile", "-C", b)) for b in builds]
+                ]
             own, other = map(statistics.median, zip(*rounds, strict=True))
             figure = f"{own / other:.0%} of {other:.1f} s"
             report(f"a new {kind} with every instruction set, CUDA {cuda}", figure, "133%")
@@ -205,7 +207,15 @@ def main(chosen: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns("build", "build-*", ".*")
         os.chdir(shutil.copytree(ROOT, Path(folder, "opgen"), ignore=ignored))
-        for section in (demo, lazy, generator, instances, row_beside_map, instruction_sets, shipped):
+        for section in (
+            demo,
+            lazy,
+            generator,
+            instances,
+            row_beside_map,
+            instruction_sets,
+            shipped,
+        ):
             if not chosen or section.__name__ in chosen:
                 section()
 

@@ -144,7 +144,9 @@ def print_table(library: Path, shapes: list[str], only: str) -> None:
                 if only in case.name:
                     check(case)
                     ratio, ours, peer = speed_ratio(case)
-                    cells.setdefault(case.name, []).append(f"{ours * 1e6:,.0f} us, {ratio:.2f}x {peer}")
+                    cells.setdefault(case.name, []).append(
+                        f"{ours * 1e6:,.0f} us, {ratio:.2f}x {peer}"
+                    )
                     ratios.append(ratio)
     titles = [f"{shape} {name}" for shape in shapes for name in TYPES]
     for row in [["", *titles], ["---"] * (len(titles) + 1), *([n, *c] for n, c in cells.items())]:

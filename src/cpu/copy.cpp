@@ -72,7 +72,8 @@ template <class E, int Side> struct square {
 
 // For contiguous rows of up to OPGEN_LANES, these become masked loads and stores.
 
-template <class E> OPGEN_WITH_AVX512 void copy_masked(view<E> to, view<E> from, int width, i64 height) {
+template <class E>
+OPGEN_WITH_AVX512 void copy_masked(view<E> to, view<E> from, int width, i64 height) {
     for (i64 y = 0; y < height; y++) {
         E *__restrict target = to.at(0, y);
         const E *__restrict source = from.at(0, y);
@@ -147,7 +148,8 @@ template <class E> void copy(view<E> to, view<E> from, i64 width, i64 height) {
     if (from.down == -1)
         flip();
 #ifdef __x86_64__
-    if (opgen_instruction_set == OPGEN_AVX512 && to.across == 1 && from.across == 1 && width <= OPGEN_LANES)
+    if (opgen_instruction_set == OPGEN_AVX512 && to.across == 1 && from.across == 1 &&
+        width <= OPGEN_LANES)
         return copy_masked(to, from, int(width), height);
 #endif
     constexpr i64 short_row = 6;

@@ -21,7 +21,8 @@ template <class S> OPGEN_INLINE void narrow_all(void *to, const void *from, i64 
 
 #ifdef __x86_64__
 
-// Eight at a time, with the instructions of F16C. The header that names them takes a second to read.
+// Eight at a time, with the instructions of F16C. The header that names them takes a second to
+// read.
 typedef u16 halves __attribute__((vector_size(16)));
 typedef float floats __attribute__((vector_size(32)));
 
@@ -37,7 +38,8 @@ template <class To, class From>
 OPGEN_WITH_AVX2 OPGEN_INLINE void convert_some(void *to, const void *from, i64 first, i64 count) {
     From given = {};
     To made;
-    memcpy(&given, static_cast<const char *>(from) + first * sizeof given[0], count * sizeof given[0]);
+    memcpy(&given, static_cast<const char *>(from) + first * sizeof given[0],
+           count * sizeof given[0]);
     convert_eight(made, given);
     memcpy(static_cast<char *>(to) + first * sizeof made[0], &made, count * sizeof made[0]);
 }
@@ -62,7 +64,7 @@ template <class S> Conversion conversion() {
                    : Conversion{widen_all<S>, narrow_all<S>};
     else
 #endif
-    if constexpr (cpu::is_converted<S>)
+        if constexpr (cpu::is_converted<S>)
         return {cpu::for_this_cpu<widen_all<S>>(), cpu::for_this_cpu<narrow_all<S>>()};
     else
         return {};

@@ -4,8 +4,8 @@
 #include "tiles.h"
 
 enum {
-    SHORT_ROW = 128,      // below this, all of a row is such a remainder
-    TURNED_BYTES = 128,   // that a tile takes of each row of a transposed input
+    SHORT_ROW = 128,    // below this, all of a row is such a remainder
+    TURNED_BYTES = 128, // that a tile takes of each row of a transposed input
     SMALL_TILE = 256,
 };
 
@@ -31,7 +31,7 @@ static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const T
     opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
     for (int64_t row = 0; row < tile->height; row++) {
         if (row > 0)
-            FOR_EACH_ARRAY(array, &work->arrays)
+            FOR_EACH_ARRAY (array, &work->arrays)
                 sheet->at[array->column] = (char *)sheet->at[array->column] +
                                            sheet->next_block[array->column] * staged_size(array);
         run_loops(work->mapper, sheet, width);
@@ -82,7 +82,7 @@ static int second_axis(const opgen_layout *layout) {
 // Enough of a transposed input to use the cache lines that it reads.
 static int64_t least_height(const Work *work, const opgen_layout *layout) {
     int64_t height = 1;
-    FOR_EACH_ARRAY(array, &work->arrays)
+    FOR_EACH_ARRAY (array, &work->arrays)
         if (array->column != OPGEN_POSITION && layout->transposed >> array->column & 1)
             height = larger(height, TURNED_BYTES / array->size);
     return smaller(height, layout->kept.extent[work->tiling.down]);
@@ -103,8 +103,9 @@ static void cut_rows(Work *work, const opgen_layout *layout) {
     work->whole_mask = -lanes;
     work->rest.flat_width = extent & (lanes - 1);
     tiling->width = smaller(extent, larger(room / least_height(work, layout) & -lanes, lanes));
-    tiling->height = smaller(room / larger(tiling->width & -lanes, lanes),
-                             opgen_room_for(&work->arrays, work->rest) / larger(work->rest.flat_width, 1));
+    tiling->height =
+        smaller(room / larger(tiling->width & -lanes, lanes),
+                opgen_room_for(&work->arrays, work->rest) / larger(work->rest.flat_width, 1));
 }
 
 static void map_all(const void *context) {

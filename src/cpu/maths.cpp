@@ -10,7 +10,9 @@ using namespace opgen;
 
 namespace {
 
-template <class F, int Bytes> struct vector_of { typedef F type __attribute__((vector_size(Bytes))); };
+template <class F, int Bytes> struct vector_of {
+    typedef F type __attribute__((vector_size(Bytes)));
+};
 template <class F, int Bytes> using vec = typename vector_of<F, Bytes>::type;
 
 // Those of one argument ignore the second. A form is null if this glibc is too old to have it.
@@ -60,14 +62,16 @@ OPGEN_WITH_AVX512 OPGEN_INLINE bool has_any(vec<int, 64> mask) {
     template <class F, class V> TARGET OPGEN_INLINE V name(const forms<F> &f, V x, V y) {          \
         return name(f, x, y, std::make_index_sequence<(bytes) / sizeof(F)>());                     \
     }                                                                                              \
-    template <class F, class V> TARGET OPGEN_OUT_OF_LINE V name##_apart(const forms<F> &f, V x, V y) { \
+    template <class F, class V>                                                                    \
+    TARGET OPGEN_OUT_OF_LINE V name##_apart(const forms<F> &f, V x, V y) {                         \
         return name(f, x, y);                                                                      \
     }
 OPGEN_DEFINE_CALL(with_sse, , sse, 16)
 OPGEN_DEFINE_CALL(with_avx2, OPGEN_WITH_AVX2, avx2, 32)
 OPGEN_DEFINE_CALL(with_avx512, OPGEN_WITH_AVX512, avx512, 64)
 
-template <class F> OPGEN_OUT_OF_LINE vec<F, 16> of_narrow(const forms<F> &f, vec<F, 16> x, vec<F, 16> y) {
+template <class F>
+OPGEN_OUT_OF_LINE vec<F, 16> of_narrow(const forms<F> &f, vec<F, 16> x, vec<F, 16> y) {
     if (!f.sse) {
         for (size_t k = 0; k < 16 / sizeof(F); k++)
             x[k] = f.scalar(x[k], y[k]);
@@ -84,7 +88,8 @@ template <class F> OPGEN_OUT_OF_LINE F of_scalar(const forms<F> &f, F x, F y) {
 }
 
 // For a vector that is wider than the instruction set's.
-template <class F> OPGEN_OUT_OF_LINE void in_pieces(const forms<F> &f, void *x, const void *y, int bytes) {
+template <class F>
+OPGEN_OUT_OF_LINE void in_pieces(const forms<F> &f, void *x, const void *y, int bytes) {
     for (int k = 0; k < bytes / 16; k++) {
         vec<F, 16> &own = static_cast<vec<F, 16> *>(x)[k];
         own = of_narrow(f, own, static_cast<const vec<F, 16> *>(y)[k]);
@@ -93,18 +98,22 @@ template <class F> OPGEN_OUT_OF_LINE void in_pieces(const forms<F> &f, void *x, 
 
 #define OPGEN_WITH_AVX __attribute__((target("avx")))
 
-template <class F, class V> OPGEN_WITH_AVX OPGEN_OUT_OF_LINE V of_32_bytes(const forms<F> &f, V x, V y) {
+template <class F, class V>
+OPGEN_WITH_AVX OPGEN_OUT_OF_LINE V of_32_bytes(const forms<F> &f, V x, V y) {
     if (f.sse && opgen_instruction_set != OPGEN_BASELINE)
-        return opgen_instruction_set == OPGEN_AVX2 ? with_avx2_apart(f, x, y) : with_avx512_apart(f, x, y);
+        return opgen_instruction_set == OPGEN_AVX2 ? with_avx2_apart(f, x, y)
+                                                   : with_avx512_apart(f, x, y);
     return in_pieces(f, &x, &y, sizeof x), x;
 }
 
-template <class F, class V> OPGEN_WITH_AVX512 OPGEN_OUT_OF_LINE V of_64_bytes(const forms<F> &f, V x, V y) {
+template <class F, class V>
+OPGEN_WITH_AVX512 OPGEN_OUT_OF_LINE V of_64_bytes(const forms<F> &f, V x, V y) {
     return in_pieces(f, &x, &y, sizeof x), x;
 }
 
 template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions set) {
-    return __builtin_expect(form != nullptr, true) && __builtin_expect(opgen_instruction_set == set, true);
+    return __builtin_expect(form != nullptr, true) &&
+           __builtin_expect(opgen_instruction_set == set, true);
 }
 
 } // namespace
@@ -120,8 +129,8 @@ template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions 
 #define OPGEN_SECOND_vv y
 
 #define OPGEN_FORM(symbol, set, bytes, arguments, F, name)                                         \
-    extern "C" vec<F, bytes> symbol(vec<F, bytes>, vec<F, bytes>)                                  \
-        __asm__("_ZGV" #set "N" OPGEN_##bytes##_##F #arguments "_" name)
+    extern "C" vec<F, bytes> symbol(vec<F, bytes>, vec<F, bytes>) __asm__(                         \
+        "_ZGV" #set "N" OPGEN_##bytes##_##F #arguments "_" name)
 
 #define OPGEN_OWN_FORM(TARGET, set, bytes, name, arguments, F, ...)                                \
     OPGEN_FORM(opgen_##set##_##name, set, bytes, arguments, F, "opgen_" #name);                    \
@@ -133,9 +142,9 @@ template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions 
 
 #define OPGEN_VECTOR(name, arguments, F, zero_below)                                               \
     extern "C" F scalar_##name(F, F) __asm__(#name);                                               \
-    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) __attribute__((weak, noplt));                    \
-    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) __attribute__((weak, noplt));                   \
-    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) __attribute__((weak, noplt));                 \
+    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) __attribute__((weak, noplt));               \
+    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) __attribute__((weak, noplt));              \
+    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) __attribute__((weak, noplt));            \
     static const forms<F> forms_of_##name = {scalar_##name, sse_##name, avx2_##name,               \
                                              avx512_##name, zero_below};                           \
     extern "C" F opgen_##name(F x, [[maybe_unused]] F y) {                                         \
@@ -144,11 +153,10 @@ template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions 
     OPGEN_OWN_FORM(, b, 16, name, arguments, F, of_narrow(f, x, w))                                \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX, c, 32, name, arguments, F, of_32_bytes(f, x, w))                \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX2, d, 32, name, arguments, F,                                     \
-                   is_chosen(f.avx2, OPGEN_AVX2) ? with_avx2(f, x, w)              \
-                                                                 : of_32_bytes(f, x, w))           \
+                   is_chosen(f.avx2, OPGEN_AVX2) ? with_avx2(f, x, w) : of_32_bytes(f, x, w))      \
     OPGEN_OWN_FORM(OPGEN_WITH_AVX512, e, 64, name, arguments, F,                                   \
-                   is_chosen(f.avx512, OPGEN_AVX512) ? with_avx512(f, x, w)        \
-                                                                     : of_64_bytes(f, x, w))
+                   is_chosen(f.avx512, OPGEN_AVX512) ? with_avx512(f, x, w)                        \
+                                                     : of_64_bytes(f, x, w))
 #include <opgen/cpu/maths.def>
 
 // A linker takes libmvec from -lm only for a name that is not weak.

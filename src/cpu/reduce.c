@@ -3,8 +3,8 @@
 #include "walk.h"
 
 enum {
-    LONG_RUN = 12,     // from which a total of the lanes costs less than turning the rows
-    FEW_RESULTS = 12,  // too few to fill the lanes
+    LONG_RUN = 12,    // from which a total of the lanes costs less than turning the rows
+    FEW_RESULTS = 12, // too few to fill the lanes
     LONG_ORDERED = 1024,
 };
 
@@ -61,7 +61,8 @@ static void reduce_groups(const void *context, int64_t begin, int64_t end) {
         place_walk(&walk, &tile);
         (work->is_in_segments ? fold_in_segments : fold_group)(work, &walk, totals);
         place_walk(&results, &tile);
-        opgen_sweep(&results, 0, 1, &(Visit){work->store, work->folder->block_bytes, totals, NULL, true});
+        opgen_sweep(&results, 0, 1,
+                    &(Visit){work->store, work->folder->block_bytes, totals, NULL, true});
     }
 }
 
@@ -105,7 +106,8 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
     list_arrays(&work, plan);
     work.route = (Route){plan, &work.inputs, &layout->folded, layout->kept.stride[axis], false, 0};
     work.results = (Route){plan, &work.outputs, &once, layout->kept.stride[axis], false, 0};
-    work.route.group_elements = larger(PART_SIZE, layout->kept.size * plan->n / (4 * threads_of(plan)));
+    work.route.group_elements =
+        larger(PART_SIZE, layout->kept.size * plan->n / (4 * threads_of(plan)));
     work.route.is_along = !is_ordered && should_go_along(&work.route, results);
     work.is_in_segments =
         is_ordered && results < FEW_RESULTS && layout->folded.rank == 1 && plan->n >= LONG_ORDERED;

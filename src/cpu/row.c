@@ -53,7 +53,7 @@ static void write_range(const void *context, int64_t begin, int64_t end) {
 
 // While a group is written, the cache is asked for the next one's inputs.
 static void look_ahead(const Work *work, opgen_sheet *sheet) {
-    FOR_EACH_ARRAY(array, &work->along)
+    FOR_EACH_ARRAY (array, &work->along)
         if (array->is_read)
             sheet->ahead[array->column] = work->tiling.width * work->next_row.of[array->column];
 }
@@ -73,7 +73,7 @@ static void write_elements(const Work *work, Walk *walk) {
 static void map_group(const Work *work, Walk *walk, Stage *rows) {
     const opgen_row_mapper *mapper = work->mapper;
     opgen_fetch(rows, &walk->start, walk->results, 1, walk->sheet.at, walk->sheet.next_step);
-    FOR_EACH_ARRAY(array, &work->of_rows)
+    FOR_EACH_ARRAY (array, &work->of_rows)
         walk->sheet.next_block[array->column] = 1;
     for (int pass = 0; pass < mapper->pass_count; pass++)
         run_pass(work, walk, &mapper->passes[pass]);
@@ -87,7 +87,7 @@ static void map_group(const Work *work, Walk *walk, Stage *rows) {
 
 static void clear_totals(const Work *work, int64_t run) {
     size_t n = work->folded.size;
-    FOR_EACH_ARRAY(array, &work->along)
+    FOR_EACH_ARRAY (array, &work->along)
         if (is_sum(work, array))
             memset(array->data + run * n * array->size, 0, n * array->size);
 }
@@ -97,7 +97,7 @@ static void go_to(Walk *walk, const Work *work, int64_t group) {
     opgen_find_tile(&tile, &work->tiling, &work->all, group);
     walk->start = tile.corner;
     walk->start.of[OPGEN_POSITION] = 0;
-    FOR_EACH_ARRAY(array, &work->along)
+    FOR_EACH_ARRAY (array, &work->along)
         if (is_sum(work, array))
             walk->start.of[array->column] = group / work->run_length * work->folded.size;
     walk->results = tile.width;
@@ -109,13 +109,15 @@ static void map_runs(const void *context, int64_t begin, int64_t end) {
     Walk walk;
     opgen_set_walk(&walk, &work->route);
     Stage rows;
-    opgen_set_stage(&rows, &work->of_rows, (Shape){FORM_PADDED, work->next_row.of, opgen_no_strides, 0});
+    opgen_set_stage(&rows, &work->of_rows,
+                    (Shape){FORM_PADDED, work->next_row.of, opgen_no_strides, 0});
     _Alignas(16) char known[work->mapper->known_bytes * work->tiling.width];
     walk.sheet.own = memset(known, 0, sizeof known);
     for (int64_t run = begin; run < end; run++) {
         clear_totals(work, run);
         int64_t first = run * work->run_length;
-        for (int64_t group = first; group < smaller(first + work->run_length, work->groups); group++) {
+        for (int64_t group = first; group < smaller(first + work->run_length, work->groups);
+             group++) {
             go_to(&walk, work, group);
             map_group(work, &walk, &rows);
         }
@@ -124,8 +126,9 @@ static void map_runs(const void *context, int64_t begin, int64_t end) {
 
 static void store_sums(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
-    opgen_sheet sheet = {.plan = work->route.plan, .blocks = work->runs, .steps = end - begin, .first_row = begin};
-    FOR_EACH_ARRAY(array, &work->along) {
+    opgen_sheet sheet = {
+        .plan = work->route.plan, .blocks = work->runs, .steps = end - begin, .first_row = begin};
+    FOR_EACH_ARRAY (array, &work->along) {
         sheet.at[array->column] = array->data;
         sheet.next_block[array->column] = work->folded.size;
     }
@@ -175,11 +178,13 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
     opgen_add_arrays(&work->along, plan, OPGEN_EXTENT_COLUMN);
     make_contiguous(work, OPGEN_POSITION);
     work->sums = 0;
-    for (Array *array = work->along.at + first_column; array < work->along.at + work->along.count; array++) {
+    for (Array *array = work->along.at + first_column; array < work->along.at + work->along.count;
+         array++) {
         if (!array->is_written)
             continue;
         bool is_narrow = opgen_types[plan->types[array->column]].class == OPGEN_CLASS_NARROW;
-        *array = (Array){array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, true, true, {0}};
+        *array = (Array){
+            array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, true, true, {0}};
         make_contiguous(work, array->column);
         work->sums |= 1U << array->column;
     }
@@ -192,8 +197,10 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
 static void cut_rows(Work *work, const opgen_axes *kept, int axis) {
     size_t block_bytes = 1;
     for (int pass = 0; pass < work->mapper->pass_count; pass++)
-        block_bytes = larger((int64_t)block_bytes, (int64_t)work->mapper->passes[pass].folder.block_bytes);
-    int64_t width = smaller(opgen_group_size(&work->route, block_bytes), larger(kept->extent[axis], 1));
+        block_bytes =
+            larger((int64_t)block_bytes, (int64_t)work->mapper->passes[pass].folder.block_bytes);
+    int64_t width =
+        smaller(opgen_group_size(&work->route, block_bytes), larger(kept->extent[axis], 1));
     work->tiling = (Tiling){kept, 0, axis, -1, width, 1};
     work->groups = opgen_count_tiles(&work->tiling);
     int64_t n = larger(work->folded.size, 1), most = larger(smaller(MOST_TOTALS / n, MOST_RUNS), 1);
@@ -213,5 +220,6 @@ opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mappe
     list_arrays(&work, plan);
     work.route = (Route){plan, &work.along, &work.folded, work.next_row.of, true, GROUP_ELEMENTS};
     cut_rows(&work, &layout->kept, axis);
-    return opgen_with_scratch(plan->queue, plan->op->name, lay_out_totals(&work, NULL), with_totals, &work);
+    return opgen_with_scratch(plan->queue, plan->op->name, lay_out_totals(&work, NULL), with_totals,
+                              &work);
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    FEW_LINES = 8,         // too few to fill the lanes
+    FEW_LINES = 8,           // too few to fill the lanes
     LINES_FOR_THREADS = 256, // fewer are cut into pieces, if they are long
     LEAST_SEGMENT = 8,
 };
@@ -26,7 +26,8 @@ static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, 
     int64_t blocks = blocks_of(walk);
     if (end - begin <= LEAF_STEPS) {
         folder->clear(plan, total, blocks);
-        opgen_sweep(walk, begin, end, &(Visit){scanner->scan, folder->block_bytes, total, before, true});
+        opgen_sweep(walk, begin, end,
+                    &(Visit){scanner->scan, folder->block_bytes, total, before, true});
         return;
     }
     int64_t length = part_length(end - begin, LEAF_STEPS);
@@ -77,7 +78,8 @@ static void spread_pieces(Pieces *pieces, int64_t count, bool scans) {
 }
 
 static int64_t count_pieces(int64_t elements, size_t bytes) {
-    return larger(smaller(smaller(elements / PART_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
+    return larger(
+        smaller(smaller(elements / PART_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
 }
 
 static void scan_in_pieces(const Work *work, const Tile *tile) {
@@ -85,10 +87,11 @@ static void scan_in_pieces(const Work *work, const Tile *tile) {
     const opgen_plan *plan = work->route.plan;
     int64_t blocks = divide_up(tile->width, OPGEN_LANES), n = plan->n;
     size_t bytes = blocks * folder->block_bytes;
-    int64_t length = divide_up(n, count_pieces(n * tile->width, bytes)), count = divide_up(n, length);
+    int64_t length = divide_up(n, count_pieces(n * tile->width, bytes)),
+            count = divide_up(n, length);
     STATES(states, folder, blocks * (count + 1));
-    Pieces pieces = {work->scanner, &work->route, &tile->corner, tile->width, length, length, n,
-                     bytes, states + bytes, false};
+    Pieces pieces = {work->scanner, &work->route,   &tile->corner, tile->width, length, length, n,
+                     bytes,         states + bytes, false};
     spread_pieces(&pieces, count - 1, false);
     folder->clear(plan, states, blocks);
     STATES(running, folder, blocks);
@@ -113,7 +116,7 @@ static int64_t scan_segments(const Work *work, const Tile *tile, int64_t begin, 
     Route route = work->route;
     route.next_result = next_segment.of;
     STATES(states, folder, count);
-    Pieces pieces = {work->scanner, &route, &start, OPGEN_LANES, gap, length, left,
+    Pieces pieces = {work->scanner,       &route, &start, OPGEN_LANES, gap, length, left,
                      folder->block_bytes, states, false};
     spread_pieces(&pieces, count, false);
     work->scanner->carry(route.plan, states, count, carried);

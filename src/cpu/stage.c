@@ -40,7 +40,7 @@ static int converted_size(const Array *array) {
 
 int64_t opgen_room_for(const Arrays *arrays, Shape shape) {
     int bytes = 0;
-    FOR_EACH_ARRAY(array, arrays)
+    FOR_EACH_ARRAY (array, arrays)
         if (!is_used_in_place(array, &shape))
             bytes += array->size + converted_size(array);
     return bytes ? STAGE_BYTES / bytes & -64 : PART_SIZE;
@@ -51,7 +51,7 @@ void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape) {
     stage->shape = shape;
     stage->room = opgen_room_for(arrays, shape);
     char *free = stage->memory;
-    FOR_EACH_ARRAY(array, arrays) {
+    FOR_EACH_ARRAY (array, arrays) {
         Buffer *buffer = &stage->buffers[array->column];
         *buffer = (Buffer){0};
         if (is_used_in_place(array, &shape))
@@ -150,7 +150,7 @@ static void hold(Stage *stage, const Array *array, int64_t offset, int64_t width
 
 void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, void **at,
                  int64_t *pitch) {
-    FOR_EACH_ARRAY(array, stage->arrays) {
+    FOR_EACH_ARRAY (array, stage->arrays) {
         int column = array->column;
         const Buffer *buffer = &stage->buffers[column];
         pitch[column] = stage->shape.down[column];
@@ -166,7 +166,7 @@ void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t heigh
 }
 
 void opgen_deliver(const Stage *stage) {
-    FOR_EACH_ARRAY(array, stage->arrays)
+    FOR_EACH_ARRAY (array, stage->arrays)
         if (array->is_written && stage->buffers[array->column].ready)
             write_from(&stage->buffers[array->column], stage, array);
 }

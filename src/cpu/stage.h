@@ -53,7 +53,7 @@ void opgen_list_elements(Arrays *arrays, const opgen_plan *plan);
 
 static inline void move_place(Place *to, const Place *from, const Arrays *arrays,
                               const int64_t *strides, int64_t steps) {
-    FOR_EACH_ARRAY(array, arrays)
+    FOR_EACH_ARRAY (array, arrays)
         to->of[array->column] = from->of[array->column] + steps * strides[array->column];
 }
 
@@ -70,8 +70,8 @@ typedef struct {
 } Shape;
 
 typedef struct {
-    char *ready; // for the loop; NULL if the array is used where it lies
-    char *raw;   // as it is in memory, before conversion
+    char *ready;                   // for the loop; NULL if the array is used where it lies
+    char *raw;                     // as it is in memory, before conversion
     int64_t offset, width, height; // of what it holds
 } Buffer;
 
@@ -81,7 +81,7 @@ enum { STAGE_BYTES = 32 << 10 };
 typedef struct {
     const Arrays *arrays;
     Shape shape;
-    bool is_used;  // by any array
+    bool is_used; // by any array
     int64_t room; // the most elements of a rectangle
     Buffer buffers[OPGEN_POSITION + 1];
     _Alignas(64) char memory[STAGE_BYTES];

@@ -15,7 +15,7 @@ int64_t opgen_count_tiles(const Tiling *tiling) {
 
 void opgen_find_tile(Tile *tile, const Tiling *tiling, const Arrays *arrays, int64_t number) {
     const opgen_axes *axes = tiling->axes;
-    FOR_EACH_ARRAY(array, arrays)
+    FOR_EACH_ARRAY (array, arrays)
         tile->corner.of[array->column] = 0;
     tile->corner.of[OPGEN_POSITION] = tiling->first_position;
     tile->height = 1;

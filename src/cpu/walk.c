@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-    GROUP_BYTES = 4 << 10,    // of the states of a walk
-    AHEAD_ALONG = 4096, // bytes, from a step to what the cache is asked for
+    GROUP_BYTES = 4 << 10, // of the states of a walk
+    AHEAD_ALONG = 4096,    // bytes, from a step to what the cache is asked for
     AHEAD_ACROSS = 512,
     BAND = 16, // rows of wide columns that are read side by side, as a prefetcher can follow
 };
@@ -19,7 +19,7 @@ static Shape shape_of(const Route *route, Form form) {
 }
 
 static bool results_are_contiguous(const Route *route) {
-    FOR_EACH_ARRAY(array, route->arrays)
+    FOR_EACH_ARRAY (array, route->arrays)
         if (array->column != OPGEN_POSITION && (uint64_t)route->next_result[array->column] > 1)
             return false;
     return true;
@@ -27,7 +27,7 @@ static bool results_are_contiguous(const Route *route) {
 
 int64_t opgen_gaps(const Arrays *arrays, const int64_t *strides) {
     int64_t gaps = 0;
-    FOR_EACH_ARRAY(array, arrays)
+    FOR_EACH_ARRAY (array, arrays)
         if (array->column != OPGEN_POSITION)
             gaps += smaller(larger(llabs(strides[array->column]), 1), 64);
     return gaps;
@@ -44,7 +44,8 @@ static int64_t leaf_of(const Route *route) {
 // Across, as if the group were full, so that a result's tree does not depend on its group.
 static int64_t piece_length(const Route *route, size_t block_bytes) {
     int64_t leaf = leaf_of(route), bytes = larger(GROUP_BYTES, (int64_t)block_bytes);
-    int64_t most = smaller(PIECES_BYTES / (route->is_along ? (int64_t)block_bytes : bytes), MOST_PIECES);
+    int64_t most =
+        smaller(PIECES_BYTES / (route->is_along ? (int64_t)block_bytes : bytes), MOST_PIECES);
     return larger(divide_up(route->folded->size, most * leaf) * leaf,
                   route->is_along ? PART_SIZE / 2 : leaf);
 }
@@ -52,7 +53,8 @@ static int64_t piece_length(const Route *route, size_t block_bytes) {
 static int64_t group_along(const Route *route, size_t block_bytes) {
     int64_t size = larger(route->folded->size, 1), bytes = (int64_t)block_bytes;
     int64_t pieces = divide_up(size, piece_length(route, block_bytes));
-    int64_t most = smaller(smaller(OPGEN_LANES, 4 * GROUP_BYTES / bytes), PIECES_BYTES / bytes / pieces);
+    int64_t most =
+        smaller(smaller(OPGEN_LANES, 4 * GROUP_BYTES / bytes), PIECES_BYTES / bytes / pieces);
     most = smaller(most, opgen_room_for(route->arrays, shape_of(route, FORM_PADDED)) / OPGEN_LANES);
     bool shares_lines = opgen_gaps(route->arrays, route->next_result) <
                         opgen_gaps(route->arrays, route->folded->stride[0]);
@@ -79,8 +81,10 @@ static int64_t look_ahead(const Walk *walk, const Array *array) {
         return 0;
     if (!route->is_along)
         return AHEAD_ACROSS / array->size;
-    bool take_turns = route->folded->size > leaf_of(route) && route->folded->size * 4 <= route->group_elements;
-    return take_turns && route->next_result[array->column] ? route->next_result[array->column] : AHEAD_ALONG / array->size;
+    bool take_turns =
+        route->folded->size > leaf_of(route) && route->folded->size * 4 <= route->group_elements;
+    return take_turns && route->next_result[array->column] ? route->next_result[array->column]
+                                                           : AHEAD_ALONG / array->size;
 }
 
 void opgen_set_walk(Walk *walk, const Route *route) {
@@ -92,7 +96,7 @@ void opgen_set_walk(Walk *walk, const Route *route) {
     walk->sheet.ahead[OPGEN_POSITION] = 0;
     opgen_set_stage(&walk->whole, route->arrays, shape_of(route, FORM_ROWS));
     opgen_set_stage(&walk->rest, route->arrays, shape_of(route, FORM_PADDED));
-    FOR_EACH_ARRAY(array, route->arrays)
+    FOR_EACH_ARRAY (array, route->arrays)
         walk->sheet.ahead[array->column] = look_ahead(walk, array);
 }
 
@@ -104,13 +108,14 @@ void opgen_copy_walk(Walk *walk, const Walk *model) {
 }
 
 // A rectangle of whole blocks or steps across, or else of less than one.
-static void show(Walk *walk, const Place *corner, int64_t width, int64_t height, const Visit *visit) {
+static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
+                 const Visit *visit) {
     opgen_sheet *sheet = &walk->sheet;
     bool is_along = walk->route->is_along;
     Stage *stage = width < OPGEN_LANES ? &walk->rest : &walk->whole;
     opgen_fetch(stage, corner, width, height, sheet->at,
                 is_along ? sheet->next_block : sheet->next_step);
-    FOR_EACH_ARRAY(array, stage->arrays)
+    FOR_EACH_ARRAY (array, stage->arrays)
         (is_along ? sheet->next_step : sheet->next_block)[array->column] = OPGEN_LANES;
     sheet->blocks = is_along ? height : divide_up(width, OPGEN_LANES);
     sheet->steps = is_along ? divide_up(width, OPGEN_LANES) : height;
@@ -175,11 +180,12 @@ void opgen_sweep(Walk *walk, int64_t begin, int64_t end, const Visit *visit) {
 }
 
 void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int64_t end,
-                       void *states) {
+                      void *states) {
     int64_t blocks = blocks_of(walk), leaf = leaf_of(walk->route);
     if (end - begin <= leaf) {
         folder->clear(walk->route->plan, states, blocks);
-        opgen_sweep(walk, begin, end, &(Visit){folder->fold, folder->block_bytes, states, NULL, false});
+        opgen_sweep(walk, begin, end,
+                    &(Visit){folder->fold, folder->block_bytes, states, NULL, false});
         return;
     }
     int64_t length = part_length(end - begin, leaf);
@@ -203,7 +209,7 @@ typedef struct {
 static void fold_piece(const Pieces *pieces, Walk *walk, int64_t piece) {
     int64_t begin = piece * pieces->length, size = walk->route->folded->size;
     opgen_fold_range(walk, pieces->folder, begin, smaller(begin + pieces->length, size),
-               pieces->states + piece * pieces->bytes);
+                     pieces->states + piece * pieces->bytes);
 }
 
 static void fold_pieces(const void *context, int64_t begin, int64_t end) {
@@ -216,11 +222,13 @@ static void fold_pieces(const void *context, int64_t begin, int64_t end) {
 
 bool opgen_should_share(const opgen_plan *plan, int64_t groups, int64_t elements) {
     int64_t threads = threads_of(plan);
-    return threads > 1 && groups < 2 * threads && groups < smaller(elements / PART_SIZE, MOST_PIECES / 2);
+    return threads > 1 && groups < 2 * threads &&
+           groups < smaller(elements / PART_SIZE, MOST_PIECES / 2);
 }
 
 void opgen_fold(Walk *walk, const opgen_folder *folder, bool is_shared, void *states) {
-    int64_t size = walk->route->folded->size, length = piece_length(walk->route, folder->block_bytes);
+    int64_t size = walk->route->folded->size,
+            length = piece_length(walk->route, folder->block_bytes);
     int64_t count = divide_up(size, length), blocks = blocks_of(walk);
     if (count <= 1) {
         opgen_fold_range(walk, folder, 0, size, states);

@@ -15,7 +15,8 @@ typedef struct {
     const Arrays *arrays;
     const opgen_axes *folded;
     const int64_t *next_result; // strides
-    // Whether a block's lanes are neighbours in one result's elements, or else neighbouring results.
+    // Whether a block's lanes are neighbours in one result's elements, or else neighbouring
+    // results.
     bool is_along;
     int64_t group_elements; // that suit a walk along
 } Route;

@@ -36,9 +36,18 @@ def test_users_bodies_of_every_kind_are_vectorised():
     checked = set()
     for name, own, code in loops_of(build().__file__):
         operator = re.search(r"(\w+)_op<", name)[1]
-        if own in registers and re.search("whole|take_in|::scan,|write_elements", name) and "scalar" not in operator:
-            assert re.search(rf"\tv(?!mov|p?xor|p?broadcast)\w+ .*%{registers[own]}", code), (own, name)
-            assert not re.search(r"call .*<(opgen_)?(exp|expm1|log1p|tanh|sin|cos|sincos)f", code), (own, name)
+        if (
+            own in registers
+            and re.search("whole|take_in|::scan,|write_elements", name)
+            and "scalar" not in operator
+        ):
+            assert re.search(rf"\tv(?!mov|p?xor|p?broadcast)\w+ .*%{registers[own]}", code), (
+                own,
+                name,
+            )
+            assert not re.search(
+                r"call .*<(opgen_)?(exp|expm1|log1p|tanh|sin|cos|sincos)f", code
+            ), (own, name)
             checked.add((operator, own))
     assert len(checked) == 2 * 11
 
@@ -48,12 +57,18 @@ def test_derived_gradients_with_each_set():
     ops, rng = build(), np.random.default_rng(0)
     x, grad = rng.uniform(-2, 2, (2, 5, 77)).astype(np.float32)
     wide = x.astype(float)
-    assert_close(ops.bent_backward(x, 0.5, grad), grad * np.where(x > 0, 1 / (1 + wide), np.exp(wide) / 2), 8)
+    assert_close(
+        ops.bent_backward(x, 0.5, grad), grad * np.where(x > 0, 1 / (1 + wide), np.exp(wide) / 2), 8
+    )
 
     w, r = rng.uniform(1, 2, 77).astype(np.float32), np.ones(5, np.float32)
     shares = np.exp(wide) / np.exp(wide).sum(1, keepdims=True)
     of_x = shares * (grad * w - (shares * grad * w).sum(1, keepdims=True))
-    for got, exact in zip(ops.attend_backward(x, w, r, grad), [of_x, (shares * grad).sum(0), (of_x * x).sum(1)], strict=True):
+    for got, exact in zip(
+        ops.attend_backward(x, w, r, grad),
+        [of_x, (shares * grad).sum(0), (of_x * x).sum(1)],
+        strict=True,
+    ):
         assert_close(got, exact, 16, scale=1)
 
 
@@ -70,7 +85,13 @@ def test_lanes_beyond_the_data_repeat_it_and_so_never_trap(shape):
 def test_a_native_build_has_one_set_and_the_same_results(tmp_path):
     native, x = build(cpu_arch="native", lazy=True), np.linspace(-3, 3, 100, dtype=np.float32)
     assert_same(native.bent(x), build().bent(x))
-    project = Project(tmp_path, "own", "MAP(twice, f32, (inout T x), x *= 2)", "-Dcuda=disabled", "-Dcpu_arch=native")
+    project = Project(
+        tmp_path,
+        "own",
+        "MAP(twice, f32, (inout T x), x *= 2)",
+        "-Dcuda=disabled",
+        "-Dcpu_arch=native",
+    )
     project.compile()
     assert len(loops_of(project.build / "libown.so")) == 1
     with pytest.raises(ValueError, match="'all' or 'native', and not 'avx2'"):
@@ -79,7 +100,13 @@ def test_a_native_build_has_one_set_and_the_same_results(tmp_path):
 
 def in_python(code, **environment):
     start = f"import ctypes, hashlib, numpy as np, opgen; ops = opgen.load('{BUILD}/libops.so')\n"
-    return run(sys.executable, "-c", start + code, env={"PYTHONPATH": str(SITE), **environment}, check=False)
+    return run(
+        sys.executable,
+        "-c",
+        start + code,
+        env={"PYTHONPATH": str(SITE), **environment},
+        check=False,
+    )
 
 
 def test_the_environment_chooses_a_set_or_is_refused():
@@ -87,7 +114,9 @@ def test_the_environment_chooses_a_set_or_is_refused():
 chosen.restype = ctypes.c_char_p; print(chosen().decode(), end="")"""
     for name in instructions.AVAILABLE:
         assert in_python(code, OPGEN_CPU_INSTRUCTIONS=name).stdout == name
-    assert "OPGEN_CPU_INSTRUCTIONS is 'sse9'" in in_python(code, OPGEN_CPU_INSTRUCTIONS="sse9").stderr
+    assert (
+        "OPGEN_CPU_INSTRUCTIONS is 'sse9'" in in_python(code, OPGEN_CPU_INSTRUCTIONS="sse9").stderr
+    )
 
 
 def test_the_number_of_threads_makes_no_difference():
@@ -131,7 +160,18 @@ def test_aarch64_under_qemu(tmp_path):
     options = [f"--cross-file={tmp_path}/arm.ini", "-Dcuda=disabled", "-Ddefault_library=shared"]
     project = Project(tmp_path, "ops", LIST.read_text(), *options)
     project.compile()
-    flags = ["-Wall", "-Werror", "-I", INCLUDE, "-Igen", "-L.", "-lops", "-lopgen", "-lm", "-Wl,-rpath,."]
+    flags = [
+        "-Wall",
+        "-Werror",
+        "-I",
+        INCLUDE,
+        "-Igen",
+        "-L.",
+        "-lops",
+        "-lopgen",
+        "-lm",
+        "-Wl,-rpath,.",
+    ]
     run("aarch64-linux-gnu-gcc", ROOT / "tests/programs/vectors.c", *flags, cwd=project.build)
     result = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./a.out", cwd=project.build)
     assert result.stdout == "baseline: ok\n"

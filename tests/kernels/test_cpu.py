@@ -1,4 +1,4 @@
-"""What the CPU back end promises with each instruction set, on shapes around its drivers' choices."""
+"""What the CPU back end promises with each instruction set, around its drivers' choices."""
 
 import itertools
 
@@ -25,7 +25,9 @@ def laid_out(queue, values, view):
 
 
 def bits(values):
-    return np.where(np.isnan(values), np.nan, values).astype(values.dtype).view(f"u{values.itemsize}")
+    return (
+        np.where(np.isnan(values), np.nan, values).astype(values.dtype).view(f"u{values.itemsize}")
+    )
 
 
 @pytest.mark.parametrize("t", ["u8", "u16", "u32", "u64"])
@@ -46,10 +48,17 @@ def test_conversions_round_once_wherever_the_element_lies(each_cpu, t):
     wide = types.widen(every)
     ordered = np.unique(wide[np.isfinite(wide)])
     ties = ((ordered[1:] + ordered[:-1]) / 2).astype(np.float32)
-    floats = np.concatenate([ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), types.edge_values("f32")])
+    floats = np.concatenate(
+        [ties, np.nextafter(ties, 0), np.nextafter(ties, np.inf), types.edge_values("f32")]
+    )
     for length in (None, 7, 9, 63):
-        assert_same(evaluate(each_cpu, ops["to_f32"], t, every[:length]), wide[:length].astype(np.float32))
-        assert_same(evaluate(each_cpu, ops["from_f32"], t, floats[-(length or 0) :]), types.convert(t, floats[-(length or 0) :]))
+        assert_same(
+            evaluate(each_cpu, ops["to_f32"], t, every[:length]), wide[:length].astype(np.float32)
+        )
+        assert_same(
+            evaluate(each_cpu, ops["from_f32"], t, floats[-(length or 0) :]),
+            types.convert(t, floats[-(length or 0) :]),
+        )
 
 
 def compose(k, x, axis):
@@ -129,7 +138,12 @@ def test_only_maths_functions_differ_between_instruction_sets(each_cpu):
 
 @pytest.mark.parametrize("t", ["f16", "f32", "f64"])
 def test_extremes_keep_nan_and_the_sign_of_zero_in_any_lane(each_cpu, t):
-    for name, usual, rare in [("amax", -0.0, 0.0), ("amin", 0.0, -0.0), ("amax", np.inf, -np.nan), ("amin", -np.inf, np.nan)]:
+    for name, usual, rare in [
+        ("amax", -0.0, 0.0),
+        ("amin", 0.0, -0.0),
+        ("amax", np.inf, -np.nan),
+        ("amin", -np.inf, np.nan),
+    ]:
         x = types.array(t, np.where(np.eye(77), rare, usual))
         for axis in (0, 1):
             result = poisoned(each_cpu, t, 77)

@@ -43,7 +43,8 @@ static void check_maps(opgen_queue *q) {
 
 static void check_reductions(opgen_queue *q, int axis) {
     int64_t results = axis ? ROWS : COLUMNS;
-    const opgen_tensor tensors[] = {matrix(q, x, NULL), opgen_tensor_make(q, y, OPGEN_F32, 1, &results, NULL)};
+    const opgen_tensor tensors[] = {matrix(q, x, NULL),
+                                    opgen_tensor_make(q, y, OPGEN_F32, 1, &results, NULL)};
     SUCCEEDS(call(q, "moments", 2, tensors, &axis));
     for (int64_t result = 0; result < results; result++) {
         double exact = 0;

@@ -76,7 +76,9 @@ def test_clip_floor_divide_and_whole_powers(queue):
         assert_same(evaluate(queue, xp["floor_divide"], t, x, y), quotient)
         if t in types.INTS:
             assert_same(evaluate(queue, xp["pow"], t, x, np.maximum(y, 0)), x ** np.maximum(y, 0))
-    assert_same(evaluate(queue, xp["pow"], "i8", [1, -1, -1, 2, 0], [-3, -3, -2, -1, -1]), [1, -1, 1, 0, 0])
+    assert_same(
+        evaluate(queue, xp["pow"], "i8", [1, -1, -1, 2, 0], [-3, -3, -2, -1, -1]), [1, -1, 1, 0, 0]
+    )
     assert_same(evaluate(queue, xp["clip"], "f32", [1.0], np.nan, 2.0), [np.nan])
 
 
@@ -88,7 +90,9 @@ def test_special_values_are_exact(queue, name):
         wide = [types.widen(x) for x in inputs]
         exact = reference(*wide, *scalars)
         is_special = ~np.isfinite(exact)
-        is_special |= np.isin(exact, [0, 1, -1]) & np.any([(x == 0) | ~np.isfinite(x) for x in wide], 0)
+        is_special |= np.isin(exact, [0, 1, -1]) & np.any(
+            [(x == 0) | ~np.isfinite(x) for x in wide], 0
+        )
         for _ in each_way(queue):
             got = evaluate(queue, op, t, *inputs, *scalars)
             assert_same(got[is_special], types.convert(t, exact[is_special]))
@@ -173,11 +177,20 @@ def test_the_special_cases_of_statistics(queue, t):
     for name in ("max", "min", "mean", "sum", "prod"):
         assert_same(of(name, [1, np.nan, np.inf]), np.nan)
     for name in ("var", "std"):
-        for values, correction in [([], 0), ([1], 1), ([1, 2], 2.5), ([1, np.nan], 0), ([np.inf], 0)]:
+        for values, correction in [
+            ([], 0),
+            ([1], 1),
+            ([1, 2], 2.5),
+            ([1, np.nan], 0),
+            ([np.inf], 0),
+        ]:
             assert_same(of(name, values, correction), np.nan)
         assert_same(of(name, [3], 0), 0)
     assert_same(of("var", [1, 5], 1.5), 16)
-    assert_same(of("logcumsumexp", [-np.inf, -np.inf, 2, np.inf, np.inf, np.nan]), [-np.inf, -np.inf, 2, np.inf, np.inf, np.nan])
+    assert_same(
+        of("logcumsumexp", [-np.inf, -np.inf, 2, np.inf, np.inf, np.nan]),
+        [-np.inf, -np.inf, 2, np.inf, np.inf, np.nan],
+    )
 
 
 FOLDS = {
@@ -200,7 +213,9 @@ def test_the_worst_error_of_a_fold_is_the_manuals(queue, name, t, request):
     for _ in range(16 if library()[name].kind == "REDUCE" else 1):
         x = source(rng, t)
         exact = np.asarray(reference(x.astype(np.longdouble)))
-        errors += [accuracy.ulps_off(folded(queue, name, x, 0, *scalars), exact) for _ in each_way(queue)]
+        errors += [
+            accuracy.ulps_off(folded(queue, name, x, 0, *scalars), exact) for _ in each_way(queue)
+        ]
     backend = request.node.callspec.params["queue"]
     print(f"\nstandard {name} {backend} {t}: {max(errors):.2f} ulps")
     assert max(errors) <= 1.5 * accuracy.stated_error(MANUAL, name, backend, t)
@@ -214,7 +229,8 @@ def test_logcumsumexp_does_not_overflow(queue):
 
 @pytest.mark.parametrize("t", ["f16", "f32", "f64", "i32", "u8"])
 @pytest.mark.parametrize(
-    ("bins", "low", "high"), [(10, 0.0, 1.0), (7, -0.3, 0.4), (49, 0.1, 98.1), (1, 2.0, 5.0), (4, 3.0, 3.0)]
+    ("bins", "low", "high"),
+    [(10, 0.0, 1.0), (7, -0.3, 0.4), (49, 0.1, 98.1), (1, 2.0, 5.0), (4, 3.0, 3.0)],
 )
 def test_a_histogram_agrees_with_numpy_at_every_edge(queue, t, bins, low, high):
     x = np.arange(120).astype(types.DTYPE[t])
@@ -231,7 +247,9 @@ def test_a_histogram_agrees_with_numpy_at_every_edge(queue, t, bins, low, high):
 def test_it_is_usable_at_once_when_lazy(tmp_path):
     xp = opgen.build("array_api.def", lazy=True, cuda=False, cache=tmp_path, progress=False)
     x = np.array([-2, 0.5, 3], np.float32)
-    assert_close(xp.selu(x), 1.0507009873554805 * standard.elu(x.astype(float), 1.6732632423543772), 4)
+    assert_close(
+        xp.selu(x), 1.0507009873554805 * standard.elu(x.astype(float), 1.6732632423543772), 4
+    )
     assert_close(np.asarray(xp.std(x, correction=1)), np.std(x.astype(float), correction=1), 4)
     assert len(list(tmp_path.glob("*/instances/*"))) == 2
 

@@ -132,7 +132,7 @@ def _quoted(words: list[str]) -> str:
 
 
 def _native_options(toolchain: Toolchain) -> list[str]:
-    """With what `native` stands for, so that machines which share a cache tell their builds apart."""
+    """With a mark of what `native` stands for, since several machines may share a cache."""
     options = toolchain.rules["native"]
     macros = [*shlex.split(toolchain.cxx), *options, "-E", "-dM", "-xc++", os.devnull]
     machine = subprocess.run(macros, capture_output=True).stdout

@@ -16,10 +16,13 @@
 // The first five would move work into a body's branches, after which it may not vectorise. The rest
 // only multiply the code.
 #define OPGEN_LOOP                                                                                 \
-    __attribute__((flatten, optimize("no-tree-sink", "no-thread-jumps", "no-split-paths",          \
-                                     "no-tree-partial-pre", "no-code-hoisting", "no-loop-unroll-and-jam",              \
-                                     "no-split-loops", "no-tree-loop-distribute-patterns", "no-version-loops-for-strides")))
-#define OPGEN_SCALAR __attribute__((flatten, optimize("no-tree-loop-vectorize", "no-unswitch-loops")))
+    __attribute__((flatten,                                                                        \
+                   optimize("no-tree-sink", "no-thread-jumps", "no-split-paths",                   \
+                            "no-tree-partial-pre", "no-code-hoisting", "no-loop-unroll-and-jam",   \
+                            "no-split-loops", "no-tree-loop-distribute-patterns",                  \
+                            "no-version-loops-for-strides")))
+#define OPGEN_SCALAR                                                                               \
+    __attribute__((flatten, optimize("no-tree-loop-vectorize", "no-unswitch-loops")))
 #define OPGEN_FULL_WIDTH ",prefer-vector-width=512"
 #endif
 
@@ -30,7 +33,8 @@
 #define OPGEN_AVX2_FEATURES "avx2,fma,f16c"
 #define OPGEN_WITH_AVX2 __attribute__((target(OPGEN_AVX2_FEATURES)))
 #define OPGEN_WITH_AVX512                                                                          \
-    __attribute__((target(OPGEN_AVX2_FEATURES ",avx512f,avx512dq,avx512bw,avx512vl" OPGEN_FULL_WIDTH)))
+    __attribute__((                                                                                \
+        target(OPGEN_AVX2_FEATURES ",avx512f,avx512dq,avx512bw,avx512vl" OPGEN_FULL_WIDTH)))
 
 namespace opgen::cpu {
 

@@ -59,4 +59,9 @@ template <class State>
 struct lanes<State, std::void_t<typename State::opgen_fields>>
     : lanes_by_field<State, typename State::opgen_fields> {};
 
+template <class State> OPGEN_INLINE void fill(lanes<State> &block, const State &state) {
+    for (int lane = 0; lane < OPGEN_LANES; lane++)
+        block.set(lane, state);
+}
+
 } // namespace opgen::cpu

@@ -39,7 +39,8 @@ template <class Op> struct mapping {
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
     using own = mapping<Op>;
-    const opgen_mapper mapper = {own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), 0, {}, {}};
+    const opgen_mapper mapper = {
+        own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), 0, {}, {}};
     return opgen_cpu_map(plan, &mapper);
 }
 

@@ -3,7 +3,7 @@
 
 #include "maths.hpp"
 
-#include "folding.hpp"
+#include "clauses.hpp"
 
 namespace opgen::cpu {
 
@@ -11,7 +11,8 @@ template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
     using outputs = typename clauses<Op>::outputs;
     const clauses<Op> own(*sheet->plan);
     for (i64 number = 0; number < sheet->blocks; number++) {
-        const auto &results = static_cast<const typename clauses<Op>::block *>(sheet->states)[number];
+        const auto &results =
+            static_cast<const typename clauses<Op>::block *>(sheet->states)[number];
         for_each_lane<outputs>(*sheet, number, [&](const outputs &at, int lane) OPGEN_ALWAYS {
             own.store(results.get(lane), at);
         });
@@ -19,8 +20,8 @@ template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
 }
 
 template <class Op> opgen_status reduce(const opgen_plan *plan) {
-    const opgen_folder folder = folding<clauses<Op>, Op::opgen_ordered>::folder_with_totals(
-        for_this_cpu<clauses<Op>::take_in>());
+    opgen_folder folder = clauses<Op>::folder();
+    folder.total = for_this_cpu<total<typename clauses<Op>::combiner, Op::opgen_ordered>>();
     return opgen_cpu_reduce(plan, &folder, Op::opgen_ordered, for_this_cpu<store_results<Op>>());
 }
 

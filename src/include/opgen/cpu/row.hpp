@@ -49,50 +49,67 @@ template <class Op> struct one_row : row_groups<Op> {
         element.template run<Pass>(0, place, known, loaded, true);
     }
 
-    template <class Group> OPGEN_INLINE void run_for_outputs(values &element, const Group &at) const {
+    template <class Group>
+    OPGEN_INLINE void run_for_outputs(values &element, const Group &at) const {
         pass_state<Op, groups::last_pass> none;
         run<groups::last_pass>(element, at, none);
     }
 };
 
-template <class Op, int Pass, class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
+// A pass's collectives. It names no operator, so passes and types that are alike share its loops.
+template <class Numbers, class... Part> struct joint_fold;
+
+template <int... K, class... Part> struct joint_fold<std::integer_sequence<int, K...>, Part...> {
+    struct state : cell<K, typename Part::state>... {
+        using opgen_fields = fields<&cell<K, typename Part::state>::value...>;
+    };
+
+    i64 n;
+
+    OPGEN_INLINE explicit joint_fold(const opgen_plan &plan) : n(plan.n) {}
+    OPGEN_INLINE state identity() const { return {{Part::identity(n)}...}; }
+    OPGEN_INLINE state combine(const state &a, const state &b) const {
+        return {{Part::combine(cell_at<K>(a), cell_at<K>(b), n)}...};
+    }
+};
+
+template <class Op, int Pass,
+          class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
 struct folding_pass;
 
 template <class Op, int Pass, int... K>
-struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> : pass_fold<Op, Pass> {
-    using fold = pass_fold<Op, Pass>;
-    using state = typename fold::state;
-    template <int Number> using cell_of = cell<Number, typename fold_t<Op, Number>::state>;
-    using block = lanes_by_field<state, fields<&cell_of<fold::first + K>::value...>>;
-
-    OPGEN_INLINE explicit folding_pass(const opgen_plan &plan) : fold{plan.n} {}
+struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
+    static constexpr int first = passes<Op>::template first<Pass>;
+    static constexpr bool is_ordered = (fold_t<Op, first + K>::is_ordered || ...);
+    using fold = joint_fold<std::integer_sequence<int, K...>, fold_t<Op, first + K>...>;
 
     static opgen_row_pass loops() {
-        using shared = folding<folding_pass, fold::is_ordered>;
-        return {shared::folder_with_totals(for_this_cpu<take_in>()), learn};
+        return {{sizeof(block_t<fold>), for_this_cpu<take_in>(), for_this_cpu<clear<fold>>(),
+                 for_this_cpu<merge<fold>>(), for_this_cpu<total<fold, is_ordered>>()},
+                learn};
     }
 
   private:
     static OPGEN_INLINE void take_in(const opgen_sheet *sheet) {
         using walked = typename one_row<Op>::walked;
-        const folding_pass own(*sheet->plan);
         for (i64 number = 0; number < sheet->blocks; number++) {
             const one_row<Op> row(*sheet, number);
-            folding<folding_pass, false>::template take_in<walked, fold::is_ordered>(
-                own, *sheet, number, [&](const walked &at) OPGEN_ALWAYS {
-                    state loaded = own.identity();
-                    row_values<Op, 1, 1> element;
- row.template run<Pass>(element, at, loaded);
-                    return loaded;
-                });
+            const auto load = [&](const walked &at) OPGEN_ALWAYS -> typename fold::state {
+                pass_state<Op, Pass> loaded = {};
+                row_values<Op, 1, 1> element;
+                row.template run<Pass>(element, at, loaded);
+                return {{cell_at<first + K>(loaded)}...};
+            };
+            cpu::take_in<walked, is_ordered>(fold(*sheet->plan), *sheet, number, load);
         }
     }
 
     static OPGEN_SCALAR void learn(const opgen_sheet *sheet) {
-        const folding_pass own(*sheet->plan);
-        for (int number = 0; number < sheet->blocks; number++)
-            own.finish(static_cast<const block *>(sheet->states)->get(number),
-                       one_row<Op>::known_of(*sheet, number));
+        for (int number = 0; number < sheet->blocks; number++) {
+            const auto own = static_cast<const block_t<fold> *>(sheet->states)->get(number);
+            pass_fold<Op, Pass>{sheet->plan->n}.finish({{cell_at<K>(own)}...},
+                                                       one_row<Op>::known_of(*sheet, number));
+        }
     }
 };
 
@@ -100,7 +117,8 @@ template <class Op> OPGEN_SCALAR void write_rows(const opgen_sheet *sheet) {
     using rows = typename one_row<Op>::rows;
     for (i64 number = 0; number < sheet->blocks; number++) {
         row_values<Op, 1, 1> first;
-        one_row<Op>(*sheet, number).run_for_outputs(first, on_sheet<typename one_row<Op>::walked>::block(*sheet, number));
+        one_row<Op>(*sheet, number)
+            .run_for_outputs(first, on_sheet<typename one_row<Op>::walked>::block(*sheet, number));
         first.template store<rows>(whole_site(), on_sheet<rows>::block(*sheet, number));
     }
 }
@@ -112,7 +130,7 @@ template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
         const one_row<Op> row(*sheet, number);
         for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) OPGEN_ALWAYS {
             row_values<Op, 1, 1> element;
- row.run_for_outputs(element, at);
+            row.run_for_outputs(element, at);
             element.template store<typename one_row<Op>::along>(whole_site(), at);
             element.add_to(part_of<totals>::in(at), false);
         });

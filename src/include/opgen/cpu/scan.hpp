@@ -3,7 +3,7 @@
 
 #include "maths.hpp"
 
-#include "folding.hpp"
+#include "clauses.hpp"
 
 namespace opgen::cpu {
 
@@ -11,7 +11,6 @@ template <class Op> struct scanning {
     using state = typename Op::opgen_state;
     using block = typename clauses<Op>::block;
     using arrays = typename clauses<Op>::arrays;
-    using shared = folding<clauses<Op>, true>;
 
     static OPGEN_INLINE void scan(const opgen_sheet *sheet) {
         const clauses<Op> fold(*sheet->plan);
@@ -28,7 +27,8 @@ template <class Op> struct scanning {
         }
     }
 
-    static OPGEN_SCALAR void carry(const opgen_plan *plan, void *states, i64 blocks, void *carried) {
+    static OPGEN_SCALAR void carry(const opgen_plan *plan, void *states, i64 blocks,
+                                   void *carried) {
         const clauses<Op> fold(*plan);
         state before = static_cast<block *>(carried)->get(0);
         for (i64 number = 0; number < blocks; number++) {
@@ -42,12 +42,11 @@ template <class Op> struct scanning {
             }
             before = fold.combine(before, own);
         }
-        shared::fill(*static_cast<block *>(carried), before);
+        fill(*static_cast<block *>(carried), before);
     }
 
     static opgen_status forwards(const opgen_plan *plan) {
-        const opgen_scanner scanner = {shared::folder(for_this_cpu<clauses<Op>::take_in>()),
-                                       for_this_cpu<scan>(), carry};
+        const opgen_scanner scanner = {clauses<Op>::folder(), for_this_cpu<scan>(), carry};
         return opgen_cpu_scan(plan, &scanner);
     }
 };

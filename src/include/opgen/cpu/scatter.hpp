@@ -71,7 +71,8 @@ template <class Op> struct scattering {
         const u64 size = Op::opgen_outputs::bind(*sheet.plan).whole.size;
         i64 indices[lanes];
         state values[lanes];
-        OPGEN_INDEPENDENT OPGEN_NO_UNROLL
+        OPGEN_INDEPENDENT
+        OPGEN_NO_UNROLL
         for (int k = 0; k < count; k++) {
             const auto element = clauses.fetch(moved(at, k));
             const i64 index = clauses.index(element, 0);
@@ -94,8 +95,12 @@ template <class Op> struct scattering {
 template <class Op> opgen_status scatter(const opgen_plan *plan) {
     using own = scattering<Op>;
     using bins = bin_cache<Op>;
-    const opgen_mapper mapper = {
-        own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), sizeof(bins), bins::open, bins::close};
+    const opgen_mapper mapper = {own::lanes,
+                                 for_this_cpu<own::whole>(),
+                                 without_vectors<own::rest>(),
+                                 sizeof(bins),
+                                 bins::open,
+                                 bins::close};
     return opgen_cpu_map(plan, &mapper);
 }
 

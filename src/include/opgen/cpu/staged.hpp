@@ -72,13 +72,15 @@ template <class Group> class cursor {
     }
 
   private:
-    template <class... Member> static OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &next) {
+    template <class... Member>
+    static OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &next) {
         (prefetch(member<Member>(next).data, traits<Member>::column), ...);
     }
     template <class Bits> static OPGEN_INLINE void prefetch(const Bits *next, int column) {
         constexpr int cache_line = 64;
         OPGEN_UNROLL
-        for (size_t k = 0; column != OPGEN_POSITION && k < OPGEN_LANES; k += cache_line / sizeof(Bits))
+        for (size_t k = 0; column != OPGEN_POSITION && k < OPGEN_LANES;
+             k += cache_line / sizeof(Bits))
             __builtin_prefetch(next + k);
     }
 };

@@ -21,7 +21,8 @@ OPGEN_INLINE float raised_gaussian(float a) {
     constexpr float raised = to_exponent + 32, ln_4 = 0x1.62e4p+0f, rest_of_ln_4 = 2.85721364e-06f;
     const float whole = ::fmaf(a * a, -0.721347520f, raised), power = whole - raised;
     const float part = ::fmaf(power, rest_of_ln_4, ::fmaf(a, a, power * ln_4));
-    return power_from(whole) * polynomial(part, -0.000259072229f, 0.00261862157f, -0.0208345447f, 0.124997877f, -0.499999851f, 1.0f);
+    return power_from(whole) * polynomial(part, -0.000259072229f, 0.00261862157f, -0.0208345447f,
+                                          0.124997877f, -0.499999851f, 1.0f);
 #endif
 }
 
@@ -34,8 +35,10 @@ OPGEN_INLINE float within_the_tails(float x) {
 // The area beyond a, as the Gaussian times a minimax polynomial in 1 / (1 + 5a / 16).
 OPGEN_INLINE float upper_tail(float a) {
     const float t = quick_reciprocal(::fmaf(a, 0.3125f, 1));
-    const float sum = polynomial(t, 0.0353394337f * lowering, -0.135851517f * lowering, 0.140445307f * lowering,
-        -0.00460753171f * lowering, 0.105448917f * lowering, 0.109657452f * lowering, 0.124905869f * lowering, 0.124662176f * lowering);
+    const float sum =
+        polynomial(t, 0.0353394337f * lowering, -0.135851517f * lowering, 0.140445307f * lowering,
+                   -0.00460753171f * lowering, 0.105448917f * lowering, 0.109657452f * lowering,
+                   0.124905869f * lowering, 0.124662176f * lowering);
     return sum * t * raised_gaussian(a);
 }
 

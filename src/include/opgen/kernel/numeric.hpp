@@ -257,7 +257,8 @@ OPGEN_INLINE float power_from(float sum) {
     return bit_cast<float>(bit_cast<u32>(sum) << 23);
 }
 
-// It may be 2 + 1.2 |x| ulps off, and may give zero for a subnormal. On a GPU it is two instructions.
+// It may be 2 + 1.2 |x| ulps off, and may give zero for a subnormal. On a GPU it is two
+// instructions.
 OPGEN_INLINE float quick_exp(float x) {
     constexpr float log2_e = 1.44269504f;
 #if OPGEN_ARCH

@@ -141,7 +141,6 @@ template <class Op, int Pass, int... K>
 struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
     static constexpr bool commutes_exactly = (fold_t<Op, first + K>::commutes_exactly && ...);
-    static constexpr bool is_ordered = (fold_t<Op, first + K>::is_ordered || ...);
     struct state : cell<first + K, typename fold_t<Op, first + K>::state>... {};
 
     i64 n;
