@@ -7,6 +7,7 @@
 
 // Marks a loop whose rounds touch different elements; the planner has refused other overlaps.
 #ifdef __clang__
+#pragma clang diagnostic ignored "-Wpass-failed" // for a body that cannot be vectorised
 #define OPGEN_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #define OPGEN_LOOP __attribute__((flatten))
 #define OPGEN_SCALAR __attribute__((flatten))
