@@ -55,7 +55,8 @@ static int64_t group_along(const Route *route, size_t block_bytes) {
     int64_t pieces = divide_up(size, piece_length(route, block_bytes));
     int64_t most =
         smaller(smaller(OPGEN_LANES, 4 * GROUP_BYTES / bytes), PIECES_BYTES / bytes / pieces);
-    most = smaller(most, opgen_room_for(route->arrays, shape_of(route, FORM_PADDED)) / OPGEN_LANES);
+    most = smaller(most,
+                   opgen_room_for(route->arrays, shape_of(route, FORM_PADDED)) / OPGEN_LANES / 2);
     bool shares_lines = opgen_gaps(route->arrays, route->next_result) <
                         opgen_gaps(route->arrays, route->folded->stride[0]);
     int64_t enough = divide_up(route->group_elements, size);
@@ -107,7 +108,16 @@ void opgen_copy_walk(Walk *walk, const Walk *model) {
     walk->sheet = model->sheet;
 }
 
-// A rectangle of whole blocks or steps across, or else of less than one.
+// It goes back over elements that have been taken in or, in a short row, beyond them.
+static void set_last_step(opgen_sheet *sheet, int64_t width) {
+    int count = (int)(width % OPGEN_LANES), back = width > OPGEN_LANES ? OPGEN_LANES - count : 0;
+    sheet->steps--;
+    sheet->last.offset = -back;
+    sheet->last.first = back;
+    sheet->last.end = back + count;
+}
+
+// A rectangle that is narrower than the lanes is padded.
 static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
                  const Visit *visit) {
     opgen_sheet *sheet = &walk->sheet;
@@ -119,7 +129,9 @@ static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
         (is_along ? sheet->next_step : sheet->next_block)[array->column] = OPGEN_LANES;
     sheet->blocks = is_along ? height : divide_up(width, OPGEN_LANES);
     sheet->steps = is_along ? divide_up(width, OPGEN_LANES) : height;
-    sheet->counted = is_along && width < OPGEN_LANES ? (int)width : OPGEN_LANES;
+    sheet->last.first = sheet->last.end = 0;
+    if (is_along && !visit->delivers && width % OPGEN_LANES)
+        set_last_step(sheet, width);
     sheet->states = visit->states;
     sheet->before = visit->before;
     visit->loop(sheet);
@@ -130,9 +142,10 @@ static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
 // Each of these takes a start of a run of elements, and returns its length.
 
 static int64_t step_along(Walk *walk, const Place *at, int64_t count, const Visit *visit) {
-    if (walk->whole.is_used)
-        count = smaller(count, walk->whole.room / walk->results);
-    if (count >= OPGEN_LANES)
+    int64_t room = walk->whole.is_used ? walk->whole.room / walk->results : count;
+    if (count > room) // what remains is never short, or the last step would depend on the group
+        count = smaller(room, count - OPGEN_LANES) & -OPGEN_LANES;
+    else if (visit->delivers && count > OPGEN_LANES)
         count &= -OPGEN_LANES;
     show(walk, at, count, walk->results, visit);
     return count;
@@ -171,7 +184,7 @@ static void locate(Place *place, const Place *start, const Route *route, int64_t
 void opgen_sweep(Walk *walk, int64_t begin, int64_t end, const Visit *visit) {
     const Route *route = walk->route;
     int64_t run = route->folded->extent[0];
-    while (begin < end) {
+    for (walk->sheet.is_fresh = true; begin < end; walk->sheet.is_fresh = false) {
         Place at;
         locate(&at, &walk->start, route, begin);
         int64_t count = smaller(end - begin, route->folded->rank > 1 ? run - begin % run : run);
@@ -183,7 +196,8 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
                       void *states) {
     int64_t blocks = blocks_of(walk), leaf = leaf_of(walk->route);
     if (end - begin <= leaf) {
-        folder->clear(walk->route->plan, states, blocks);
+        if (begin == end)
+            folder->clear(walk->route->plan, states, blocks);
         opgen_sweep(walk, begin, end,
                     &(Visit){folder->fold, folder->block_bytes, states, NULL, false});
         return;

@@ -18,6 +18,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
     struct opgen_state {
         T least;
         T most;
+        using opgen_fields = opgen::fields<&opgen_state::least, &opgen_state::most>;
     };
 
     static OPGEN_INLINE opgen_state opgen_make(T least, T most) {
@@ -30,7 +31,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
             return opgen_make(highest<T>(),
 #line 11 "golden.def"
             lowest<T>());
-#line 34 "ops_span.hpp"
+#line 35 "ops_span.hpp"
         }
     }
 
@@ -38,7 +39,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 11 "golden.def"
             return opgen_make(x, x);
-#line 42 "ops_span.hpp"
+#line 43 "ops_span.hpp"
         }
     }
 
@@ -46,7 +47,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 12 "golden.def"
             return opgen_make(min(a.least, b.least), max(a.most, b.most));
-#line 50 "ops_span.hpp"
+#line 51 "ops_span.hpp"
         }
     }
 
@@ -54,7 +55,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 12 "golden.def"
             lo = acc.least; hi = acc.most;
-#line 58 "ops_span.hpp"
+#line 59 "ops_span.hpp"
         }
     }
 };

@@ -38,7 +38,7 @@ struct clauses
     }
 
     static opgen_folder folder() {
-        return {sizeof(block), for_this_cpu<take_in>(), for_this_cpu<clear<clauses>>(),
+        return {sizeof(block), for_this_cpu<take_in>(), clear<clauses>,
                 for_this_cpu<merge<combiner>>(), nullptr};
     }
 };

@@ -20,7 +20,12 @@ typedef struct opgen_sheet {
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
     int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
     int64_t blocks, steps;
-    int counted;        /* the lanes that a fold takes in */
+    /* A fold's last step, if it has one, lies `offset` from where the next would, and only the
+     * lanes from `first` to `end` count. */
+    struct {
+        int offset, first, end;
+    } last;
+    bool is_fresh;      /* a fold starts from the identity, and not from its states */
     void *states;       /* OPGEN_LANES for each block */
     const void *before; /* a SCAN's states ahead of those */
     void *own;          /* what a ROW knows of its rows, or a SCATTER's bins */

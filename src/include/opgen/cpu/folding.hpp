@@ -8,7 +8,7 @@ namespace opgen::cpu {
 
 template <class Fold> using block_t = lanes<typename Fold::state>;
 
-template <class Fold> OPGEN_INLINE void clear(const opgen_plan *plan, void *states, i64 blocks) {
+template <class Fold> void clear(const opgen_plan *plan, void *states, i64 blocks) {
     const auto identity = Fold(*plan).identity();
     for (i64 number = 0; number < blocks; number++)
         fill(static_cast<block_t<Fold> *>(states)[number], identity);
@@ -59,23 +59,42 @@ OPGEN_INLINE void total(const opgen_plan *plan, const void *states, i64 blocks, 
     }
 }
 
-// Takes in one block of a sheet. load(at) is the state of the element there.
+// load(at) is the state of the element there.
+template <bool IsInOneLane, class Fold, class Group, class Load>
+OPGEN_INLINE void take_step(const Fold &fold, block_t<Fold> &acc, const Group &at, const Load &load,
+                            [[maybe_unused]] int first, [[maybe_unused]] int end) {
+    if constexpr (IsInOneLane) {
+        for (int lane = first; lane < end; lane++)
+            acc.set(0, fold.combine(acc.get(0), load(moved(at, lane))));
+    } else {
+        OPGEN_INDEPENDENT
+        for (int lane = 0; lane < OPGEN_LANES; lane++)
+            acc.set(lane, fold.combine(acc.get(lane), load(moved(at, lane))));
+    }
+}
+
+// Takes in one block of a sheet. The last step is a second round, so that `load` is compiled once.
 template <class Group, bool IsInOneLane = false, class Fold, class Load>
 OPGEN_INLINE void take_in(const Fold &fold, const opgen_sheet &sheet, i64 number,
                           const Load &load) {
     block_t<Fold> &kept = static_cast<block_t<Fold> *>(sheet.states)[number], acc;
-    acc.take_all(kept);
-    for (cursor<Group> step(sheet, number); !step.is_done(); step.advance()) {
-        if constexpr (IsInOneLane) {
-            for (int lane = 0; lane < sheet.counted; lane++)
-                acc.set(0, fold.combine(acc.get(0), load(moved(step.at, lane))));
-        } else {
-            OPGEN_INDEPENDENT
-            for (int lane = 0; lane < OPGEN_LANES; lane++)
-                acc.set(lane, fold.combine(acc.get(lane), load(moved(step.at, lane))));
-        }
+    if (sheet.is_fresh)
+        fill(acc, fold.identity());
+    else
+        acc.take_all(kept);
+    cursor<Group> step(sheet, number);
+    const auto last = sheet.last;
+    for (int first = 0, end = OPGEN_LANES;; first = last.first, end = last.end) {
+        for (; !step.is_done(); step.advance())
+            take_step<IsInOneLane>(fold, acc, step.at, load, first, end);
+        const bool is_last = end - first < OPGEN_LANES;
+        if (is_last && !IsInOneLane)
+            return kept.take_some(first, end, acc);
+        kept.take_all(acc);
+        if (is_last || last.first == last.end)
+            return;
+        step.add_step(last.offset);
     }
-    kept.take_first(sheet.counted, acc);
 }
 
 // Calls visit(at, lane) for each element of one block of a sheet.

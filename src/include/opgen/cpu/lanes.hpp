@@ -20,11 +20,11 @@ template <class State, class = void> struct lanes {
             values[lane] = from.values[lane];
     }
 
-    OPGEN_INLINE void take_first(int count, const lanes &from) {
+    OPGEN_INLINE void take_some(int first, int end, const lanes &from) {
         OPGEN_INDEPENDENT
         for (int lane = 0; lane < OPGEN_LANES; lane++) {
             const kept old = values[lane], fresh = from.values[lane];
-            values[lane] = lane < count ? fresh : old;
+            values[lane] = u32(lane - first) < u32(end - first) ? fresh : old;
         }
     }
 };
@@ -50,8 +50,8 @@ struct lanes_by_field<State, fields<Field...>> : field_lanes<Field>... {
     OPGEN_INLINE void take_all(const lanes_by_field &from) {
         (field_lanes<Field>::own.take_all(from.field_lanes<Field>::own), ...);
     }
-    OPGEN_INLINE void take_first(int count, const lanes_by_field &from) {
-        (field_lanes<Field>::own.take_first(count, from.field_lanes<Field>::own), ...);
+    OPGEN_INLINE void take_some(int first, int end, const lanes_by_field &from) {
+        (field_lanes<Field>::own.take_some(first, end, from.field_lanes<Field>::own), ...);
     }
 };
 

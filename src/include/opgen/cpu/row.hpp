@@ -84,7 +84,7 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
     using fold = joint_fold<std::integer_sequence<int, K...>, fold_t<Op, first + K>...>;
 
     static opgen_row_pass loops() {
-        return {{sizeof(block_t<fold>), for_this_cpu<take_in>(), for_this_cpu<clear<fold>>(),
+        return {{sizeof(block_t<fold>), for_this_cpu<take_in>(), clear<fold>,
                  for_this_cpu<merge<fold>>(), for_this_cpu<total<fold, is_ordered>>()},
                 learn};
     }

@@ -71,6 +71,11 @@ template <class Group> class cursor {
         left--;
     }
 
+    OPGEN_INLINE void add_step(int offset) {
+        at = moved(at, offset);
+        left = 1;
+    }
+
   private:
     template <class... Member>
     static OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &next) {
