@@ -95,7 +95,7 @@ __attribute__((constructor)) static void watch_for_forks(void) {
 
 // One, inside the caller's own parallel region, where OpenMP would allocate a team for each call,
 // and after a fork, where it would wait for ever for the parent's threads.
-static int available_threads(void) {
+int opgen_thread_count(void) {
 #ifdef _OPENMP
     return is_forked || omp_in_parallel() ? 1 : omp_get_max_threads();
 #else
@@ -105,7 +105,7 @@ static int available_threads(void) {
 
 void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
                         const void *context) {
-    if (parts == 1 || available_threads() == 1) {
+    if (parts == 1 || opgen_thread_count() == 1) {
         for (int64_t part = 0; part < parts; part++)
             work(context, part);
         return;
@@ -130,7 +130,7 @@ opgen_status opgen_open_cpu(opgen_queue *queue) {
         return status;
     queue->backend = &backend;
     queue->device.backend = OPGEN_CPU;
-    queue->device.processors = available_threads();
+    queue->device.processors = opgen_thread_count();
     read_cpu_name(queue->name, sizeof queue->name);
     // OpenMP allocates as it starts its threads. Better now than in an operator call.
     opgen_parallel_for(queue->device.processors, do_nothing, NULL);

@@ -107,7 +107,7 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
     work.route = (Route){plan, &work.inputs, &layout->folded, layout->kept.stride[axis], false, 0};
     work.results = (Route){plan, &work.outputs, &once, layout->kept.stride[axis], false, 0};
     work.route.group_elements =
-        larger(PART_SIZE, layout->kept.size * plan->n / (4 * threads_of(plan)));
+        larger(PART_SIZE, layout->kept.size * plan->n / (4 * opgen_thread_count()));
     work.route.is_along = !is_ordered && should_go_along(&work.route, results);
     work.is_in_segments =
         is_ordered && results < FEW_RESULTS && layout->folded.rank == 1 && plan->n >= LONG_ORDERED;
@@ -115,6 +115,6 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
                             opgen_group_size(&work.results, folder->block_bytes));
     width = work.is_in_segments ? 1 : smaller(width, results);
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, width, 1};
-    work.is_shared = opgen_should_share(plan, opgen_count_tiles(&work.tiling), width * plan->n);
+    work.is_shared = opgen_should_share(opgen_count_tiles(&work.tiling), width * plan->n);
     return opgen_guarded(plan, reduce_all, &work);
 }

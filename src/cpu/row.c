@@ -207,7 +207,7 @@ static void cut_rows(Work *work, const opgen_axes *kept, int axis) {
     work->run_length = work->sums ? larger(divide_up(work->groups, most), LEAST_ROWS / width) : 1;
     work->run_length = larger(work->run_length, 1);
     work->runs = larger(divide_up(work->groups, work->run_length), 1);
-    work->is_shared = opgen_should_share(work->route.plan, work->runs, n);
+    work->is_shared = opgen_should_share(work->runs, n);
 }
 
 opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper) {

@@ -154,7 +154,7 @@ static void scan_all(const void *context) {
             opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
             scan_in_pieces(work, &tile);
         }
-    } else if (work->is_in_segments && opgen_should_share(plan, groups, plan->n)) {
+    } else if (work->is_in_segments && opgen_should_share(groups, plan->n)) {
         scan_groups(work, 0, groups);
     } else {
         opgen_spread(groups, work->tiling.width * plan->n, scan_groups, work);
@@ -162,8 +162,8 @@ static void scan_all(const void *context) {
 }
 
 // Neighbouring columns are cut among the threads, as long as each keeps a fair stretch of a row.
-static int64_t group_for_threads(const opgen_plan *plan, int64_t lines) {
-    int64_t share = divide_up(lines, threads_of(plan));
+static int64_t group_for_threads(int64_t lines) {
+    int64_t share = divide_up(lines, opgen_thread_count());
     return divide_up(share, 2 * OPGEN_LANES) * 2 * OPGEN_LANES;
 }
 
@@ -186,7 +186,7 @@ opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner
     if (work.is_in_segments && plan->n >= LEAST_SEGMENT * OPGEN_LANES)
         width = 1;
     else if (!work.is_in_pieces)
-        width = smaller(width, group_for_threads(plan, layout->kept.size));
+        width = smaller(width, group_for_threads(layout->kept.size));
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, width, 1};
     return opgen_guarded(plan, scan_all, &work);
 }

@@ -6,16 +6,17 @@
 using namespace opgen;
 
 void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
-    const i64 length = cost > 1 ? divide_up(PART_SIZE, cost) : i64(PART_SIZE);
+    const i64 worthwhile = divide_up(n, divide_up(PART_SIZE, cost > 1 ? cost : 1));
+    const i64 parts = worthwhile > 1 ? smaller(worthwhile, opgen_thread_count()) : worthwhile;
+    const auto start_of = [&](i64 part) { return n / parts * part + smaller(part, n % parts); };
     first_exception failure;
     const auto watched = [&](i64 part) {
-        const i64 begin = part * length;
-        failure.watch([&] { work(context, begin, begin + smaller(n - begin, length)); });
+        failure.watch([&] { work(context, start_of(part), start_of(part + 1)); });
     };
     const auto call = [](const void *closure, i64 part) {
         (*static_cast<decltype(&watched)>(closure))(part);
     };
-    opgen_parallel_for(divide_up(n, length), call, &watched);
+    opgen_parallel_for(parts, call, &watched);
     failure.rethrow();
 }
 

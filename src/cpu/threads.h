@@ -10,13 +10,9 @@ extern "C" {
 // Enough elements to pay for waking a thread.
 enum { PART_SIZE = 1 << 15 };
 
-static inline int64_t threads_of(const opgen_plan *plan) {
-    return opgen_queue_device(plan->queue)->processors;
-}
-
 typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
 
-// Calls `work` on ranges that cover [0, n), where each index stands for `cost` elements.
+// Calls `work` on a range for each thread, of [0, n). Each index stands for `cost` elements.
 void opgen_spread(int64_t n, int64_t cost, RangeWork work, const void *context);
 
 // An exception becomes the status.

@@ -9,7 +9,7 @@ enum {
     GROUP_BYTES = 4 << 10, // of the states of a walk
     AHEAD_ALONG = 4096,    // bytes, from a step to what the cache is asked for
     AHEAD_ACROSS = 512,
-    BAND = 16, // rows of wide columns that are read side by side, as a prefetcher can follow
+    BAND = 32, // rows of wide columns that are read side by side, as a prefetcher can follow
 };
 
 static Shape shape_of(const Route *route, Form form) {
@@ -66,7 +66,7 @@ static int64_t group_along(const Route *route, size_t block_bytes) {
 static int64_t group_across(const Route *route, size_t block_bytes) {
     int64_t room = opgen_room_for(route->arrays, shape_of(route, FORM_ROWS));
     int64_t height = smaller(larger(route->folded->extent[0], 1),
-                             results_are_contiguous(route) ? BAND / 2 : LEAF_STEPS);
+                             results_are_contiguous(route) ? BAND / 4 : LEAF_STEPS);
     int64_t blocks = smaller(GROUP_BYTES / (int64_t)block_bytes, room / height / OPGEN_LANES);
     return larger(blocks, 1) * OPGEN_LANES;
 }
@@ -234,8 +234,8 @@ static void fold_pieces(const void *context, int64_t begin, int64_t end) {
         fold_piece(pieces, &walk, piece);
 }
 
-bool opgen_should_share(const opgen_plan *plan, int64_t groups, int64_t elements) {
-    int64_t threads = threads_of(plan);
+bool opgen_should_share(int64_t groups, int64_t elements) {
+    int64_t threads = opgen_thread_count();
     return threads > 1 && groups < 2 * threads &&
            groups < smaller(elements / PART_SIZE, MOST_PIECES / 2);
 }

@@ -76,7 +76,7 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
                       void *states);
 
 // Whether the threads should share each of so many groups, which have that many elements each.
-bool opgen_should_share(const opgen_plan *plan, int64_t groups, int64_t elements);
+bool opgen_should_share(int64_t groups, int64_t elements);
 
 // Folds it all. With `is_shared` the threads take part.
 void opgen_fold(Walk *walk, const opgen_folder *folder, bool is_shared, void *states);

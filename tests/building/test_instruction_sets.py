@@ -137,6 +137,21 @@ print(digest.hexdigest())"""
     assert len(digests) == 1 and len(digests.pop()) == 65
 
 
+def test_a_call_fits_the_stack_that_the_manual_asks_for():
+    code = """
+import threading
+def work():
+    for shape in [(5000, 1024), (32, 300_000), (300_000, 32), (1, 1 << 24)]:
+        x = np.ones(shape, np.float16)
+        for function in (ops.var, ops.argmax, ops.cumsum, ops.softmax):
+            for axis in (0, 1):
+                function(x, axis=axis)
+    print("done", end="")
+threading.stack_size(512 << 10)
+threading.Thread(target=work).start()"""
+    assert in_python(code, OMP_NUM_THREADS="3", OMP_STACKSIZE="512K").stdout == "done"
+
+
 CROSS_FILE = """
 [binaries]
 c = 'aarch64-linux-gnu-gcc'

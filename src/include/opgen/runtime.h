@@ -160,6 +160,9 @@ typedef enum opgen_instructions { OPGEN_BASELINE, OPGEN_AVX2, OPGEN_AVX512 } opg
  */
 OPGEN_API extern opgen_instructions opgen_instruction_set;
 
+/* So many would take part in opgen_parallel_for(), if this thread called it now. */
+OPGEN_API int opgen_thread_count(void);
+
 /* Calls `work` for each part in [0, parts), on the CPU's threads. */
 OPGEN_API void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
                                   const void *context);

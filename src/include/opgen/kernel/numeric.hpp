@@ -103,10 +103,11 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
         if (__builtin_constant_p(b) && (b < 0 || b > 0))
             return (Larger ? b > a : b < a) ? b : a;
         // Each is one instruction. They differ where there are two zeros, or a NaN, whose bits then
-        // survive the `or`.
+        // survive the `or`. The larger is negative only if both are.
         const auto x = encode<F>((Larger ? a > b : a < b) ? a : b);
         const auto y = encode<F>((Larger ? b > a : b < a) ? b : a);
-        return decode<F>((x | y) ^ ((x ^ y) & encode<F>(Larger ? -0.0 : 0.0)));
+        const auto allowed = (encode<F>(a) & encode<F>(b)) | ~encode<F>(-0.0);
+        return decode<F>(Larger ? (x | y) & allowed : x | y);
 #endif
     }
 }
