@@ -108,6 +108,19 @@ static void cut_rows(Work *work, const opgen_layout *layout) {
                 opgen_room_for(&work->arrays, work->rest) / larger(work->rest.flat_width, 1));
 }
 
+// So that the threads' shares differ by little.
+static void shrink_tiles(Work *work, const opgen_layout *layout) {
+    Tiling *tiling = &work->tiling;
+    int64_t parts = opgen_parts_for(work->plan->n), most = work->plan->n / (8 * parts);
+    if (parts == 1)
+        return;
+    if (tiling->down >= 0)
+        tiling->height =
+            smaller(tiling->height, larger(most / tiling->width, least_height(work, layout)));
+    if (work->whole_mask)
+        tiling->width = smaller(tiling->width, divide_up(most, 64) * 64);
+}
+
 static void map_all(const void *context) {
     const Work *work = context;
     int64_t count = opgen_count_tiles(&work->tiling);
@@ -131,5 +144,6 @@ opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper) {
         work.tiling.width = opgen_room_for(&work.arrays, work.rows);
     else
         cut_rows(&work, layout);
+    shrink_tiles(&work, layout);
     return opgen_guarded(plan, map_all, &work);
 }

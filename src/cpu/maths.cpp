@@ -24,16 +24,20 @@ template <class F> struct forms {
     F zero_below;
 };
 
-OPGEN_INLINE bool has_any(vec<int, 16> mask) {
-    return __builtin_ia32_movmskps((vec<float, 16>)mask);
+template <class F> OPGEN_INLINE bool has_any_below(vec<F, 16> x, F limit) {
+    return __builtin_ia32_movmskps((vec<float, 16>)(x < limit));
 }
 
-OPGEN_WITH_AVX2 OPGEN_INLINE bool has_any(vec<int, 32> mask) {
-    return __builtin_ia32_movmskps256((vec<float, 32>)mask);
+template <class F> OPGEN_WITH_AVX2 OPGEN_INLINE bool has_any_below(vec<F, 32> x, F limit) {
+    return __builtin_ia32_movmskps256((vec<float, 32>)(x < limit));
 }
 
-OPGEN_WITH_AVX512 OPGEN_INLINE bool has_any(vec<int, 64> mask) {
-    return __builtin_ia32_cvtd2mask512(mask);
+template <class F> OPGEN_WITH_AVX512 OPGEN_INLINE bool has_any_below(vec<F, 64> x, F limit) {
+    constexpr int less = 1, all = -1, as_rounded = 4;
+    if constexpr (sizeof(F) == 4)
+        return __builtin_ia32_cmpps512_mask(x, limit - vec<F, 64>(), less, all, as_rounded);
+    else
+        return __builtin_ia32_cmppd512_mask(x, limit - vec<F, 64>(), less, all, as_rounded);
 }
 
 // Calls `form` on x and y, repeated until they fill its vectors.
@@ -46,13 +50,11 @@ OPGEN_WITH_AVX512 OPGEN_INLINE bool has_any(vec<int, 64> mask) {
     template <class F, class V, size_t... K>                                                       \
     TARGET OPGEN_INLINE V name(const forms<F> &f, V x, V y, std::index_sequence<K...>) {           \
         constexpr size_t count = sizeof(V) / sizeof(F);                                            \
-        const vec<F, bytes> all_x = {x[K % count]...}, all_y = {y[K % count]...}, zero = {};       \
-        const auto vanishes = f.zero_below < 0 ? all_x < f.zero_below : zero != zero;              \
-        vec<F, bytes> found;                                                                       \
-        if (__builtin_expect(f.zero_below < 0 && has_any((vec<int, bytes>)vanishes), false))       \
-            found = name##_masked(f, all_x);                                                       \
-        else                                                                                       \
-            found = f.form(all_x, all_y);                                                          \
+        const vec<F, bytes> all_x = {x[K % count]...}, all_y = {y[K % count]...};                  \
+        const vec<F, bytes> found =                                                                \
+            f.zero_below < 0 && __builtin_expect(has_any_below(all_x, f.zero_below), false)        \
+                ? name##_masked(f, all_x)                                                          \
+                : f.form(all_x, all_y);                                                            \
         if constexpr (sizeof(V) == (bytes))                                                        \
             return found;                                                                          \
         V wanted;                                                                                  \

@@ -1,6 +1,8 @@
 // The driver of a REDUCE.
 #include "threads.h"
-#include "walk.h"
+#include "tree.h"
+
+#include <string.h>
 
 enum {
     LONG_RUN = 12,    // from which a total of the lanes costs less than turning the rows
@@ -14,7 +16,7 @@ typedef struct {
     Arrays inputs, outputs, all;
     Route route, results;
     Tiling tiling;
-    bool is_in_segments, is_shared;
+    bool is_in_segments;
 } Work;
 
 // An ordered fold of one result: each lane takes a stretch of it, and what they leave follows.
@@ -26,11 +28,13 @@ static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
     move_place(&next_segment, &next_segment, &work->inputs, strides, length);
     opgen_axes segment;
     opgen_set_line(&segment, length, strides);
-    Route segments = {work->route.plan, &work->inputs, &segment, next_segment.of, false, 0};
+    Route segments = work->route;
+    segments.folded = &segment;
+    segments.next_result = next_segment.of;
     STATES(states, folder, 1);
     opgen_set_walk(walk, &segments);
     walk->results = OPGEN_LANES;
-    opgen_fold(walk, folder, work->is_shared, states);
+    opgen_fold(walk, folder, states);
     folder->total(work->route.plan, states, 1, totals);
 
     opgen_set_walk(walk, &work->route);
@@ -42,16 +46,17 @@ static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
 static void fold_group(const Work *work, Walk *walk, void *totals) {
     if (work->route.is_along) {
         STATES(states, work->folder, walk->results);
-        opgen_fold(walk, work->folder, work->is_shared, states);
+        opgen_fold(walk, work->folder, states);
         work->folder->total(work->route.plan, states, walk->results, totals);
     } else {
-        opgen_fold(walk, work->folder, work->is_shared, totals);
+        opgen_fold(walk, work->folder, totals);
     }
 }
 
 static void reduce_groups(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
-    STATES(totals, work->folder, divide_up(work->tiling.width, OPGEN_LANES));
+    STATES(totals, work->folder, divide_up(work->route.group, OPGEN_LANES));
+    const Visit storing = {work->store, work->folder->block_bytes, totals, NULL, true};
     Walk walk, results;
     opgen_set_walk(&walk, &work->route);
     opgen_set_walk(&results, &work->results);
@@ -61,26 +66,35 @@ static void reduce_groups(const void *context, int64_t begin, int64_t end) {
         place_walk(&walk, &tile);
         (work->is_in_segments ? fold_in_segments : fold_group)(work, &walk, totals);
         place_walk(&results, &tile);
-        opgen_sweep(&results, 0, 1,
-                    &(Visit){work->store, work->folder->block_bytes, totals, NULL, true});
+        opgen_sweep(&results, 0, 1, &storing);
     }
 }
 
 static void reduce_all(const void *context) {
     const Work *work = context;
     int64_t groups = opgen_count_tiles(&work->tiling);
-    if (work->is_shared)
+    if (work->route.is_shared)
         reduce_groups(work, 0, groups);
     else
-        opgen_spread(groups, work->tiling.width * work->route.plan->n, reduce_groups, work);
+        opgen_spread(groups, work->route.group * work->route.plan->n, reduce_groups, work);
+}
+
+// Where order is free, a longer axis takes the place of one that is too short to pay for a visit.
+static const opgen_axes *with_long_runs(const opgen_axes *folded, opgen_axes *room) {
+    int longest = opgen_longest_axis(folded, 0);
+    if (folded->extent[0] >= LONG_RUN || longest == 0)
+        return folded;
+    *room = *folded;
+    room->extent[0] = folded->extent[longest];
+    room->extent[longest] = folded->extent[0];
+    memcpy(room->stride[0], folded->stride[longest], sizeof room->stride[0]);
+    memcpy(room->stride[longest], folded->stride[0], sizeof room->stride[0]);
+    return room;
 }
 
 static bool should_go_along(const Route *route, int64_t results) {
     int64_t run = route->folded->extent[0];
-    if (results < FEW_RESULTS)
-        return run > results;
-    return run >= LONG_RUN && opgen_gaps(route->arrays, route->folded->stride[0]) <
-                                  opgen_gaps(route->arrays, route->next_result);
+    return results < FEW_RESULTS ? run > results : run >= LONG_RUN && opgen_compare_gaps(route) < 0;
 }
 
 static void list_arrays(Work *work, const opgen_plan *plan) {
@@ -91,30 +105,35 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
     opgen_add_arrays(&work->outputs, plan, OPGEN_EXTENT_ROW);
 }
 
+static void choose_groups(Work *work, const opgen_axes *kept, int axis, bool is_ordered) {
+    Route *route = &work->route;
+    int64_t results = kept->extent[axis], n = route->plan->n;
+    size_t bytes = work->folder->block_bytes;
+    route->is_along = !is_ordered && should_go_along(route, results);
+    work->is_in_segments =
+        is_ordered && results < FEW_RESULTS && route->folded->rank == 1 && n >= LONG_ORDERED;
+    int64_t most =
+        smaller(opgen_largest_group(route, bytes), opgen_largest_group(&work->results, bytes));
+    opgen_deal_out(route, bytes, work->is_in_segments ? 1 : smaller(most, results), kept->size);
+}
+
 opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
                               opgen_loop store) {
     opgen_layout room;
     const opgen_layout *layout = opgen_layout_of(plan, &room);
     int axis = opgen_result_axis(&layout->kept);
-    int64_t results = layout->kept.extent[axis];
-    opgen_axes once;
+    opgen_axes once, turned;
     opgen_set_line(&once, 1, opgen_no_strides);
+    const opgen_axes *folded =
+        is_ordered ? &layout->folded : with_long_runs(&layout->folded, &turned);
 
     Work work;
     work.folder = folder;
     work.store = store;
     list_arrays(&work, plan);
-    work.route = (Route){plan, &work.inputs, &layout->folded, layout->kept.stride[axis], false, 0};
-    work.results = (Route){plan, &work.outputs, &once, layout->kept.stride[axis], false, 0};
-    work.route.group_elements =
-        larger(PART_SIZE, layout->kept.size * plan->n / (4 * opgen_thread_count()));
-    work.route.is_along = !is_ordered && should_go_along(&work.route, results);
-    work.is_in_segments =
-        is_ordered && results < FEW_RESULTS && layout->folded.rank == 1 && plan->n >= LONG_ORDERED;
-    int64_t width = smaller(opgen_group_size(&work.route, folder->block_bytes),
-                            opgen_group_size(&work.results, folder->block_bytes));
-    width = work.is_in_segments ? 1 : smaller(width, results);
-    work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, width, 1};
-    work.is_shared = opgen_should_share(opgen_count_tiles(&work.tiling), width * plan->n);
+    work.route = (Route){plan, &work.inputs, folded, .next_result = layout->kept.stride[axis]};
+    work.results = (Route){plan, &work.outputs, &once, .next_result = layout->kept.stride[axis]};
+    choose_groups(&work, &layout->kept, axis, is_ordered);
+    work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
     return opgen_guarded(plan, reduce_all, &work);
 }

@@ -1,7 +1,7 @@
 // The driver of a ROW. Each pass goes over a group of rows, which then lies in the cache.
 #include "../plan/planner.h"
 #include "threads.h"
-#include "walk.h"
+#include "tree.h"
 
 #include <string.h>
 
@@ -22,7 +22,6 @@ typedef struct {
     Route route;
     Tiling tiling;
     int64_t groups, runs, run_length;
-    bool is_shared;
 } Work;
 
 static bool is_sum(const Work *work, const Array *array) {
@@ -32,7 +31,7 @@ static bool is_sum(const Work *work, const Array *array) {
 static void run_pass(const Work *work, Walk *walk, const opgen_row_pass *pass) {
     STATES(states, &pass->folder, walk->results);
     STATES(totals, &pass->folder, 1);
-    opgen_fold(walk, &pass->folder, work->is_shared, states);
+    opgen_fold(walk, &pass->folder, states);
     pass->folder.total(work->route.plan, states, walk->results, totals);
     walk->sheet.states = totals;
     walk->sheet.blocks = walk->results;
@@ -63,7 +62,7 @@ static void write_elements(const Work *work, Walk *walk) {
     memcpy(&usual, walk->sheet.ahead, sizeof usual);
     look_ahead(work, &walk->sheet);
     Writing writing = {walk, {work->mapper->write_elements, 0, NULL, NULL, true}};
-    if (work->is_shared)
+    if (work->route.is_shared)
         opgen_spread(work->folded.size, 1, write_range, &writing);
     else
         opgen_sweep(walk, 0, work->folded.size, &writing.visit);
@@ -138,7 +137,7 @@ static void store_sums(const void *context, int64_t begin, int64_t end) {
 static void map_all(const void *context) {
     const Work *work = context;
     int64_t n = work->folded.size;
-    if (work->is_shared)
+    if (work->route.is_shared)
         map_runs(work, 0, work->runs);
     else
         opgen_spread(work->runs, work->run_length * work->tiling.width * n, map_runs, work);
@@ -194,20 +193,34 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
     opgen_add_arrays(&work->all, plan, OPGEN_EXTENT_ROW);
 }
 
-static void cut_rows(Work *work, const opgen_axes *kept, int axis) {
-    size_t block_bytes = 1;
-    for (int pass = 0; pass < work->mapper->pass_count; pass++)
-        block_bytes =
-            larger((int64_t)block_bytes, (int64_t)work->mapper->passes[pass].folder.block_bytes);
-    int64_t width =
-        smaller(opgen_group_size(&work->route, block_bytes), larger(kept->extent[axis], 1));
-    work->tiling = (Tiling){kept, 0, axis, -1, width, 1};
+static size_t largest_block(const opgen_row_mapper *mapper) {
+    size_t bytes = 1;
+    for (int pass = 0; pass < mapper->pass_count; pass++)
+        if (mapper->passes[pass].folder.block_bytes > bytes)
+            bytes = mapper->passes[pass].folder.block_bytes;
+    return bytes;
+}
+
+// Rows that share cache lines are read together, however long they are.
+static void choose_groups(Work *work, const opgen_axes *kept, int axis) {
+    Route *route = &work->route;
+    size_t bytes = largest_block(work->mapper);
+    int64_t most = smaller(opgen_largest_group(route, bytes), larger(kept->extent[axis], 1));
+    if (opgen_compare_gaps(route) <= 0)
+        most = smaller(most, divide_up(GROUP_ELEMENTS, larger(work->folded.size, 1)));
+    opgen_deal_out(route, bytes, most, larger(kept->size, 1));
+    if (work->sums) // whose grouping must not follow the threads
+        route->group = most;
+    work->tiling = (Tiling){kept, 0, axis, -1, route->group, 1};
     work->groups = opgen_count_tiles(&work->tiling);
+}
+
+static void choose_runs(Work *work) {
     int64_t n = larger(work->folded.size, 1), most = larger(smaller(MOST_TOTALS / n, MOST_RUNS), 1);
-    work->run_length = work->sums ? larger(divide_up(work->groups, most), LEAST_ROWS / width) : 1;
-    work->run_length = larger(work->run_length, 1);
+    int64_t least = divide_up(LEAST_ROWS, work->route.group);
+    work->run_length = work->sums ? larger(divide_up(work->groups, most), least) : 1;
     work->runs = larger(divide_up(work->groups, work->run_length), 1);
-    work->is_shared = opgen_should_share(work->runs, n);
+    work->route.is_shared |= work->sums && work->runs < opgen_parts_for(n) / 2;
 }
 
 opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper) {
@@ -218,8 +231,9 @@ opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mappe
     work.folded = layout->folded;
     memcpy(&work.next_row, layout->kept.stride[axis], sizeof work.next_row);
     list_arrays(&work, plan);
-    work.route = (Route){plan, &work.along, &work.folded, work.next_row.of, true, GROUP_ELEMENTS};
-    cut_rows(&work, &layout->kept, axis);
+    work.route = (Route){plan, &work.along, &work.folded, work.next_row.of, .is_along = true};
+    choose_groups(&work, &layout->kept, axis);
+    choose_runs(&work);
     return opgen_with_scratch(plan->queue, plan->op->name, lay_out_totals(&work, NULL), with_totals,
                               &work);
 }

@@ -1,13 +1,18 @@
 // The driver of a SCAN. The lanes are neighbouring lines or, where those are few, segments of one.
 #include "threads.h"
-#include "walk.h"
+#include "tree.h"
 
 #include <string.h>
 
 enum {
-    FEW_LINES = 8,           // too few to fill the lanes
-    LINES_FOR_THREADS = 256, // fewer are cut into pieces, if they are long
+    FEW_LINES = 8, // too few to fill the lanes
     LEAST_SEGMENT = 8,
+    // With fewer lines, the threads would get too few groups, or strips so narrow that they fight
+    // over cache lines. Long lines are then cut up, which takes a second pass.
+    MANY_ROWS = 128,
+    MANY_COLUMNS = 2048,
+    LONG_LINE = 1 << 14,
+    PIECE_SIZE = 2 * PART_SIZE,
 };
 
 typedef struct {
@@ -79,7 +84,7 @@ static void spread_pieces(Pieces *pieces, int64_t count, bool scans) {
 
 static int64_t count_pieces(int64_t elements, size_t bytes) {
     return larger(
-        smaller(smaller(elements / PART_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
+        smaller(smaller(elements / PIECE_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
 }
 
 static void scan_in_pieces(const Work *work, const Tile *tile) {
@@ -154,39 +159,38 @@ static void scan_all(const void *context) {
             opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
             scan_in_pieces(work, &tile);
         }
-    } else if (work->is_in_segments && opgen_should_share(groups, plan->n)) {
+    } else if (work->is_in_segments && groups < opgen_parts_for(plan->n)) {
         scan_groups(work, 0, groups);
     } else {
         opgen_spread(groups, work->tiling.width * plan->n, scan_groups, work);
     }
 }
 
-// Neighbouring columns are cut among the threads, as long as each keeps a fair stretch of a row.
-static int64_t group_for_threads(int64_t lines) {
-    int64_t share = divide_up(lines, opgen_thread_count());
-    return divide_up(share, 2 * OPGEN_LANES) * 2 * OPGEN_LANES;
+static void choose_groups(Work *work, const opgen_axes *kept, int axis) {
+    Route *route = &work->route;
+    int64_t n = route->plan->n, lines = kept->extent[axis];
+    int64_t most = smaller(opgen_largest_group(route, work->scanner->folder.block_bytes), lines);
+    bool are_rows = opgen_compare_gaps(route) < 0;
+    work->is_in_segments =
+        n >= LEAST_SEGMENT * OPGEN_LANES &&
+        (lines < FEW_LINES || (are_rows && kept->size < MANY_ROWS && n >= LONG_LINE));
+    work->is_in_pieces = !work->is_in_segments && !are_rows && kept->size < MANY_COLUMNS &&
+                         n >= LEAF_STEPS && n * most >= 2 * WAKING_SIZE;
+    route->group = work->is_in_segments ? 1
+                   : work->is_in_pieces ? most
+                                        : opgen_even_group(route, most, kept->size);
 }
 
 opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner) {
     opgen_layout room;
     const opgen_layout *layout = opgen_layout_of(plan, &room);
     int axis = opgen_result_axis(&layout->kept);
-    int64_t lines = layout->kept.extent[axis];
-
     Work work;
     work.scanner = scanner;
     opgen_list_elements(&work.arrays, plan);
-    work.route = (Route){plan, &work.arrays, &layout->folded, layout->kept.stride[axis], false, 0};
-    bool is_long = layout->kept.size < LINES_FOR_THREADS && plan->n >= 4 * PART_SIZE;
-    bool lines_lie_apart = opgen_gaps(&work.arrays, layout->folded.stride[0]) <
-                           opgen_gaps(&work.arrays, layout->kept.stride[axis]);
-    work.is_in_segments = lines < FEW_LINES || (is_long && lines_lie_apart);
-    work.is_in_pieces = is_long && !work.is_in_segments;
-    int64_t width = smaller(opgen_group_size(&work.route, scanner->folder.block_bytes), lines);
-    if (work.is_in_segments && plan->n >= LEAST_SEGMENT * OPGEN_LANES)
-        width = 1;
-    else if (!work.is_in_pieces)
-        width = smaller(width, group_for_threads(layout->kept.size));
-    work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, width, 1};
+    work.route =
+        (Route){plan, &work.arrays, &layout->folded, .next_result = layout->kept.stride[axis]};
+    choose_groups(&work, &layout->kept, axis);
+    work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
     return opgen_guarded(plan, scan_all, &work);
 }

@@ -2,7 +2,8 @@
 
 #include "../plan/planner.h"
 #include "copy.h"
-#include "threads.h"
+
+enum { ROOM_IN_PLACE = 1 << 15 };
 
 const int64_t opgen_no_strides[OPGEN_POSITION + 1] = {0};
 
@@ -43,7 +44,7 @@ int64_t opgen_room_for(const Arrays *arrays, Shape shape) {
     FOR_EACH_ARRAY (array, arrays)
         if (!is_used_in_place(array, &shape))
             bytes += array->size + converted_size(array);
-    return bytes ? STAGE_BYTES / bytes & -64 : PART_SIZE;
+    return bytes ? STAGE_BYTES / bytes & -64 : ROOM_IN_PLACE;
 }
 
 void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape) {

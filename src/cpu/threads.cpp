@@ -5,9 +5,12 @@
 
 using namespace opgen;
 
+i64 opgen_parts_for(i64 elements) {
+    return elements > WAKING_SIZE ? smaller(elements / PART_SIZE, opgen_thread_count()) : 1;
+}
+
 void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
-    const i64 worthwhile = divide_up(n, divide_up(PART_SIZE, cost > 1 ? cost : 1));
-    const i64 parts = worthwhile > 1 ? smaller(worthwhile, opgen_thread_count()) : worthwhile;
+    const i64 parts = smaller(n, opgen_parts_for(n * (cost > 1 ? cost : 1)));
     const auto start_of = [&](i64 part) { return n / parts * part + smaller(part, n % parts); };
     first_exception failure;
     const auto watched = [&](i64 part) {

@@ -7,8 +7,13 @@
 extern "C" {
 #endif
 
-// Enough elements to pay for waking a thread.
-enum { PART_SIZE = 1 << 15 };
+enum {
+    WAKING_SIZE = 1 << 15, // so many elements pay for waking the threads
+    PART_SIZE = 1 << 12,   // and so many, for giving one of them work
+};
+
+// So many threads are to share those elements.
+int64_t opgen_parts_for(int64_t elements);
 
 typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
 

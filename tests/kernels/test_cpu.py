@@ -11,7 +11,7 @@ from support.compare import assert_close, assert_same
 
 # Around a square of a transposition, a block of lanes, a leaf, and a stage's room.
 SIDES = [1, 3, 15, 17, 32, 63, 130]
-LONG = [(2, 2049), (2049, 2), (33, 1100), (1100, 33), (1, 9001)]
+LONG = [(2, 2049), (2049, 2), (33, 1100), (1100, 33), (1, 9001), (9, 16_411), (1031, 70)]
 SHAPES = [*itertools.product(SIDES, SIDES), *LONG]
 VIEWS = {
     "as it is": lambda x: x,
@@ -88,6 +88,16 @@ def test_folds_along_and_across(each_cpu, view):
         probe["weighted"](each_cpu, *inputs, total, axes=[axis])
         weights = np.indices(shape, np.uint64)[axis] + 1
         assert_same(total.read(), (k * weights + x).sum(axis) + shape[axis])
+
+
+def test_a_fold_of_short_runs_keeps_each_position(each_cpu):
+    k, x = (types.random_values(np.random.default_rng(seed), "u32", (7, 500, 4)) for seed in (0, 1))
+    total = poisoned(each_cpu, "u64", ())
+    probe["weighted"](each_cpu, *(upload(each_cpu, own)[:, :, :3] for own in (k, x)), total)
+    k, x = k[:, :, :3].ravel(), x[:, :, :3].ravel()
+    assert_same(
+        total.read(), np.asarray((k * np.arange(1, k.size + 1, dtype=np.uint64) + x).sum() + k.size)
+    )
 
 
 @pytest.mark.parametrize("t", types.FLOATS)

@@ -62,6 +62,8 @@ def test_an_exact_function_gives_what_numpy_does(queue, name):
     op, rng = library()[name], np.random.default_rng(0)
     for t in op.types:
         inputs = every_pair(rng, t, array_count(op))
+        if t == "f16" and queue.backend == binding.CUDA:  # as the manual says
+            inputs = [np.where(np.isnan(x), np.abs(x), x) for x in inputs]
         for _ in each_way(queue):
             assert_same(evaluate(queue, op, t, *inputs), by_numpy(name, t, inputs))
 

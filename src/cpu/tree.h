@@ -1,0 +1,19 @@
+// Folds a walk's results, as a tree whose leaves are swept.
+#pragma once
+
+#include "walk.h"
+
+#define STATES(name, folder, blocks) _Alignas(64) char name[(folder)->block_bytes * (blocks)]
+
+// The length of each of the few parts of a range that is longer than a leaf. Halves would take
+// twice the stack.
+static inline int64_t part_length(int64_t length, int64_t leaf) {
+    return divide_up(length, 4 * leaf) * leaf;
+}
+
+// That range of the folded elements, on this thread.
+void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int64_t end,
+                      void *states);
+
+// All of them. On a shared route the threads take part.
+void opgen_fold(Walk *walk, const opgen_folder *folder, void *states);
