@@ -183,7 +183,7 @@ template <class E> void copy_padded(E *rows, view<E> from, int width, i64 height
 }
 
 template <class Work> void with_elements_of(int bytes, const Work &work) {
-    bytes == 1 ? work(u8()) : bytes == 2 ? work(u16()) : bytes == 4 ? work(u32()) : work(u64());
+    bytes == 1 ? work(u8{1}) : bytes == 2 ? work(u16{2}) : bytes == 4 ? work(u32{4}) : work(u64{8});
 }
 
 } // namespace

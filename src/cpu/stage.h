@@ -35,8 +35,10 @@ typedef struct {
     Array at[OPGEN_POSITION + 1];
 } Arrays;
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_ARRAY(array, arrays)                                                              \
     for (const Array *array = (arrays)->at; array < (arrays)->at + (arrays)->count; array++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // An offset in elements for each column.
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "walk.h"
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define STATES(name, folder, blocks) _Alignas(64) char name[(folder)->block_bytes * (blocks)]
 
 // The length of each of the few parts of a range that is longer than a leaf. Halves would take

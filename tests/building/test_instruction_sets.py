@@ -173,7 +173,7 @@ endian = 'little'
 def test_aarch64_under_qemu(tmp_path):
     (tmp_path / "arm.ini").write_text(CROSS_FILE)
     options = [f"--cross-file={tmp_path}/arm.ini", "-Dcuda=disabled", "-Ddefault_library=shared"]
-    project = Project(tmp_path, "ops", LIST.read_text(), *options)
+    project = Project(tmp_path, "vec", LIST.read_text(), *options)
     project.compile()
     flags = [
         "-Wall",
@@ -182,7 +182,7 @@ def test_aarch64_under_qemu(tmp_path):
         INCLUDE,
         "-Igen",
         "-L.",
-        "-lops",
+        "-lvec",
         "-lopgen",
         "-lm",
         "-Wl,-rpath,.",
@@ -190,5 +190,5 @@ def test_aarch64_under_qemu(tmp_path):
     run("aarch64-linux-gnu-gcc", ROOT / "tests/programs/vectors.c", *flags, cwd=project.build)
     result = run("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "./a.out", cwd=project.build)
     assert result.stdout == "baseline: ok\n"
-    code = run("aarch64-linux-gnu-objdump", "-dC", project.build / "libops.so").stdout
+    code = run("aarch64-linux-gnu-objdump", "-dC", project.build / "libvec.so").stdout
     assert re.search(r"moments_op<.*take_in.*:\n(.+\n)*?.*fadd\tv\d+\.4s", code)

@@ -1,7 +1,7 @@
 // tests/lists/vectors.def against plain loops in double, for a machine that has no Python.
 #include "check.h"
 
-#include <ops.h>
+#include <vec.h>
 
 #include <math.h>
 
@@ -19,7 +19,7 @@ static opgen_status call(opgen_queue *q, const char *name, int count, const opge
     for (int arg = 0; arg < count; arg++)
         args[arg] = opgen_arg_tensor(&tensors[arg]);
     opgen_options options = {.size = sizeof options, .axes = axis, .naxes = axis != NULL};
-    return opgen_call(q, opgen_find(ops_library(), name), args, count, &options);
+    return opgen_call(q, opgen_find(vec_library(), name), args, count, &options);
 }
 
 static opgen_tensor matrix(opgen_queue *q, float *data, const int64_t *strides) {
@@ -28,7 +28,7 @@ static opgen_tensor matrix(opgen_queue *q, float *data, const int64_t *strides) 
 }
 
 static void check_maps(opgen_queue *q) {
-    SUCCEEDS(ops_bent_backward_f32(q, x, 0.5f, z, y, COUNT));
+    SUCCEEDS(vec_bent_backward_f32(q, x, 0.5f, z, y, COUNT));
     for (int k = 0; k < COUNT; k++)
         CHECK(is_near(y[k], z[k] * (x[k] > 0 ? 1 / (1.0 + x[k]) : exp((double)x[k]) / 2)));
 
@@ -62,7 +62,7 @@ static void check_scan(opgen_queue *q) {
     static uint16_t zeros[LENGTH], ones[LENGTH], sums[LENGTH];
     for (int k = 0; k < LENGTH; k++)
         ones[k] = ONE;
-    SUCCEEDS(ops_decay_f16(q, (void *)zeros, (void *)ones, (void *)sums, LENGTH));
+    SUCCEEDS(vec_decay_f16(q, (void *)zeros, (void *)ones, (void *)sums, LENGTH));
     for (int k = 0; k < LENGTH; k++)
         CHECK(ldexp(1024 + sums[k] % 1024, sums[k] / 1024 - 25) == k + 1);
 }
@@ -74,13 +74,13 @@ static void check_scatter(opgen_queue *q) {
     static double exact[BINS];
     for (int k = 0; k < COUNT; k++)
         exact[indices[k] = k % BINS] += exp((double)x[k]);
-    SUCCEEDS(ops_weigh_f32(q, bins, BINS, indices, x, COUNT));
+    SUCCEEDS(vec_weigh_f32(q, bins, BINS, indices, x, COUNT));
     for (int k = 0; k < BINS; k++)
         CHECK(is_near(bins[k], exact[k]));
 }
 
 static void check_rows(opgen_queue *q) {
-    SUCCEEDS(ops_attend_f32(q, x, z, z, y, ROWS, COLUMNS));
+    SUCCEEDS(vec_attend_f32(q, x, z, z, y, ROWS, COLUMNS));
     for (int row = 0; row < ROWS; row++) {
         const float *own = x + row * COLUMNS;
         double total = 0;
