@@ -69,10 +69,8 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
 
 @pytest.mark.parametrize("name", ["frameworks", "numpy"])
 def test_the_oldest_frameworks(name):
-    files = sorted(
-        set(ROOT.glob("tests/python/test_python_*.py"))
-        - {ROOT / "tests/python/test_python_properties.py"}
-    )
+    need_more = ("test_python_properties.py", "test_python_array_api.py")  # Hypothesis and SciPy
+    files = sorted(f for f in ROOT.glob("tests/python/test_python_*.py") if f.name not in need_more)
     command = [oldest(name) / "bin/python", "-m", "pytest", *files]
     output = run(*command, "-m", "not gpu and not toolchain and not large").stdout
     assert re.search(r"^[1-9]\d+ passed, 0 failed", output, re.M), output

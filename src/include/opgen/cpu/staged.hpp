@@ -82,10 +82,10 @@ template <class Group> class cursor {
         (prefetch(member<Member>(next).data, traits<Member>::column), ...);
     }
     template <class Bits> static OPGEN_INLINE void prefetch(const Bits *next, int column) {
-        constexpr int cache_line = 64;
+        constexpr int per_line = 64 / sizeof(Bits);
+        const int end = column == OPGEN_POSITION ? 0 : OPGEN_LANES;
         OPGEN_UNROLL
-        for (size_t k = 0; column != OPGEN_POSITION && k < OPGEN_LANES;
-             k += cache_line / sizeof(Bits))
+        for (int k = 0; k < end; k += per_line)
             __builtin_prefetch(next + k);
     }
 };
