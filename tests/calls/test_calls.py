@@ -32,7 +32,7 @@ def test_the_table_describes_an_operator():
 @pytest.mark.parametrize("prefix", ["ops", "probe", "opgen"])
 def test_a_library_exports_only_its_prefix(prefix):
     listing = run("nm", "--dynamic", "--defined-only", BUILD / f"lib{prefix}.so").stdout
-    names = [line.split()[-1] for line in listing.splitlines()]
+    names = [line.split()[-1].removeprefix("__odr_asan.") for line in listing.splitlines()]
     of_the_user = {"_Z11set_gravityP11CUstream_stf"}  # in probe_source.cu
     assert names and {name for name in names if not name.startswith(f"{prefix}_")} <= of_the_user
 
