@@ -1,6 +1,7 @@
 """opgen in other projects: the folders of examples/projects, and an installed library."""
 
 import os
+import re
 import shutil
 
 import pytest
@@ -78,7 +79,9 @@ def test_pkg_config(prefix, tmp_path, is_static):
 def test_static_libraries_keep_to_their_prefix(prefix):
     for archive in ("libopgen.a", "libopgen-plan.a"):
         listing = run("nm", "-gj", "--defined-only", prefix / "lib/deeper" / archive).stdout
-        assert {name.split("_")[0] for name in listing.split()} == {"opgen"}
+        # A vector form and a name in a namespace have a start of the ABI's. DW.ref is GCC's own.
+        own = re.compile(r"(_ZGV[b-e]N\d+v+_)?opgen_|_ZN5opgen|DW\.ref\.")
+        assert listing and not [name for name in listing.split() if not own.match(name)]
 
 
 def test_the_installed_headers_are_whole(prefix, tmp_path):
