@@ -19,10 +19,11 @@ static int64_t look_ahead(const Walk *walk, const Array *array) {
 }
 
 void opgen_set_walk(Walk *walk, const Route *route) {
-    static const int64_t unused[OPGEN_LANES];
+    // A ROW's loops read the position, if only to drop it, and a last step may go back.
+    static const int64_t unused[2 * OPGEN_LANES];
     walk->route = route;
     walk->sheet.plan = route->plan;
-    walk->sheet.at[OPGEN_POSITION] = (void *)unused; // a ROW's loops read it, if only to drop it
+    walk->sheet.at[OPGEN_POSITION] = (void *)(unused + OPGEN_LANES);
     walk->sheet.next_block[OPGEN_POSITION] = walk->sheet.next_step[OPGEN_POSITION] = 0;
     walk->sheet.ahead[OPGEN_POSITION] = 0;
     opgen_set_stage(&walk->whole, route->arrays, shape_of(route, FORM_ROWS));
