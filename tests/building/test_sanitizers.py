@@ -25,8 +25,8 @@ def test_the_cpu_side_under_asan_and_ubsan():
     if not (folder / "build.ninja").exists():
         # Each step of the demo touches the same memory, and takes over half a second here.
         flags = "-fno-sanitize-recover=all -fsanitize=float-cast-overflow -DDEMO_STEPS=5"
-        options = ["-Db_sanitize=address,undefined", "-Dcuda=disabled", "-Doptimization=0"]
-        options += ["-Dcpu_arch=native"]  # unoptimised, the loops of all the sets are alike
+        options = ["-Db_sanitize=address,undefined", "-Dcuda=disabled", "-Doptimization=1"]
+        options += ["-Dcpu_arch=native"]  # with no vectors, the loops of all the sets are alike
         run("meson", "setup", folder, ROOT, *options, f"-Dc_args={flags}", f"-Dcpp_args={flags}")
     run("meson", "compile", "-C", folder, "test-programs")
     environment = {
