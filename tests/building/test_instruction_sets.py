@@ -82,6 +82,18 @@ def test_lanes_beyond_the_data_repeat_it_and_so_never_trap(shape):
     assert_same(ops.scalar_parts(x), parts.astype(np.int32))
 
 
+@pytest.mark.usefixtures("each_cpu")
+def test_quick_exp_is_as_close_as_the_manual_says(tmp_path):
+    (tmp_path / "own.def").write_text("MAP(quick, f32, (in T x, out T y), y = opgen::quick_exp(x))")
+    ops = opgen.build(tmp_path / "own.def", cuda=False, cache=tmp_path, progress=False)
+    x = np.append(np.linspace(-87, 88.7, 1 << 18), np.linspace(-1, 1, 1 << 18)).astype(np.float32)
+    exact = np.exp(x.astype(float))
+    ulps = np.abs(ops.quick(x) - exact) / np.spacing(exact.astype(np.float32))
+    assert (ulps <= 2 + 1.2 * np.abs(x)).all()
+    edges = np.array([0, -np.inf, -200, 89, np.inf, np.nan], np.float32)
+    assert_same(ops.quick(edges), [1, 0, 0, np.inf, np.inf, np.nan])
+
+
 def test_a_native_build_has_one_set_and_the_same_results(tmp_path):
     native, x = build(cpu_arch="native", lazy=True), np.linspace(-3, 3, 100, dtype=np.float32)
     assert_same(native.bent(x), build().bent(x))

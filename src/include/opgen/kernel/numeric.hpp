@@ -266,8 +266,8 @@ OPGEN_INLINE float quick_exp(float x) {
     asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(x * log2_e));
     return x;
 #else
-    if (!has_fma())
-        return ::expf(x);
+    if (!has_fma()) // the vector expf may be 3 ulps off
+        return float(::exp(double(x)));
     const float above = -87.8f > x ? -87.8f : x, within = 88.9f < above ? 88.9f : above;
     const float whole = ::fmaf(within, log2_e, -0.49999997f) + to_exponent;
     const float part = ::fmaf(within, log2_e, to_exponent - whole); // from 0 to 1
