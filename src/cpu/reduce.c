@@ -35,7 +35,7 @@ static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
     opgen_set_walk(walk, &segments);
     walk->results = OPGEN_LANES;
     opgen_fold(walk, folder, states);
-    folder->total(work->route.plan, states, 1, totals);
+    opgen_total(work->route.plan, folder, states, 1, totals);
 
     opgen_set_walk(walk, &work->route);
     walk->results = 1;
@@ -47,7 +47,7 @@ static void fold_group(const Work *work, Walk *walk, void *totals) {
     if (work->route.is_along) {
         STATES(states, work->folder, walk->results);
         opgen_fold(walk, work->folder, states);
-        work->folder->total(work->route.plan, states, walk->results, totals);
+        opgen_total(work->route.plan, work->folder, states, walk->results, totals);
     } else {
         opgen_fold(walk, work->folder, totals);
     }
@@ -56,7 +56,7 @@ static void fold_group(const Work *work, Walk *walk, void *totals) {
 static void reduce_groups(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     STATES(totals, work->folder, divide_up(work->route.group, OPGEN_LANES));
-    const Visit storing = {work->store, work->folder->block_bytes, totals, NULL, true};
+    const Visit storing = {work->store, work->folder->block_bytes, totals, .delivers = true};
     Walk walk, results;
     opgen_set_walk(&walk, &work->route);
     opgen_set_walk(&results, &work->results);

@@ -16,7 +16,8 @@ enum {
 typedef struct {
     const opgen_row_mapper *mapper;
     Arrays along, of_rows, all;
-    uint32_t sums; // a bit for each argument
+    uint32_t sums;      // a bit for each argument
+    bool reads_results; // as an `inout` does, or an input that is also the output
     opgen_axes folded;
     Place next_row;
     Route route;
@@ -32,7 +33,7 @@ static void run_pass(const Work *work, Walk *walk, const opgen_row_pass *pass) {
     STATES(states, &pass->folder, walk->results);
     STATES(totals, &pass->folder, 1);
     opgen_fold(walk, &pass->folder, states);
-    pass->folder.total(work->route.plan, states, walk->results, totals);
+    opgen_total(work->route.plan, &pass->folder, states, walk->results, totals);
     walk->sheet.states = totals;
     walk->sheet.blocks = walk->results;
     pass->learn(&walk->sheet);
@@ -61,7 +62,10 @@ static void write_elements(const Work *work, Walk *walk) {
     Place usual;
     memcpy(&usual, walk->sheet.ahead, sizeof usual);
     look_ahead(work, &walk->sheet);
-    Writing writing = {walk, {work->mapper->write_elements, 0, NULL, NULL, true}};
+    const opgen_row_mapper *mapper = work->mapper;
+    Writing writing = {walk,
+                       {mapper->write_elements, .delivers = true, .short_step = mapper->lanes,
+                        .may_repeat = !work->reads_results}};
     if (work->route.is_shared)
         opgen_spread(work->folded.size, 1, write_range, &writing);
     else
@@ -77,7 +81,7 @@ static void map_group(const Work *work, Walk *walk, Stage *rows) {
     for (int pass = 0; pass < mapper->pass_count; pass++)
         run_pass(work, walk, &mapper->passes[pass]);
     if (mapper->write_rows) {
-        opgen_sweep(walk, 0, 1, &(Visit){mapper->write_rows, 0, NULL, NULL, false});
+        opgen_sweep(walk, 0, 1, &(Visit){.loop = mapper->write_rows});
         opgen_deliver(rows);
     }
     if (mapper->write_elements)
@@ -170,6 +174,15 @@ static void make_contiguous(Work *work, int column) {
     work->next_row.of[column] = 0;
 }
 
+// The planner has refused any overlap but that of an array with its very self.
+static bool reads_what_is_written(const Arrays *arrays) {
+    FOR_EACH_ARRAY (output, arrays)
+        FOR_EACH_ARRAY (input, arrays)
+            if (output->is_written && input->is_read && output->data == input->data)
+                return true;
+    return false;
+}
+
 // In place of each `out column` stand its totals, in its compute type.
 static void list_arrays(Work *work, const opgen_plan *plan) {
     opgen_list_elements(&work->along, plan);
@@ -187,6 +200,7 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
         make_contiguous(work, array->column);
         work->sums |= 1U << array->column;
     }
+    work->reads_results = reads_what_is_written(&work->along);
     work->of_rows.count = 0;
     opgen_add_arrays(&work->of_rows, plan, OPGEN_EXTENT_ROW);
     work->all = work->along;

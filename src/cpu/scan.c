@@ -32,7 +32,7 @@ static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, 
     if (end - begin <= LEAF_STEPS) {
         folder->clear(plan, total, blocks);
         opgen_sweep(walk, begin, end,
-                    &(Visit){scanner->scan, folder->block_bytes, total, before, true});
+                    &(Visit){scanner->scan, folder->block_bytes, total, before, .delivers = true});
         return;
     }
     int64_t length = part_length(end - begin, LEAF_STEPS);

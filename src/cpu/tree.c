@@ -11,7 +11,7 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
         if (begin == end)
             folder->clear(walk->route->plan, states, blocks);
         opgen_sweep(walk, begin, end,
-                    &(Visit){folder->fold, folder->block_bytes, states, NULL, false});
+                    &(Visit){folder->fold, folder->block_bytes, .states = states});
         return;
     }
     int64_t length = part_length(end - begin, leaf);
@@ -66,4 +66,15 @@ void opgen_fold(Walk *walk, const opgen_folder *folder, void *states) {
             folder->merge(walk->route->plan, all + piece * pieces.bytes,
                           all + (piece + gap) * pieces.bytes, blocks);
     memcpy(states, all, pieces.bytes);
+}
+
+void opgen_total(const opgen_plan *plan, const opgen_folder *folder, void *states, int64_t blocks,
+                 void *totals) {
+    STATES(spare, folder, divide_up(blocks, 2));
+    void *from = states;
+    for (int lanes = OPGEN_LANES / 2; lanes > 0; lanes /= 2, blocks = divide_up(blocks, 2)) {
+        void *to = lanes == 1 ? totals : from == states ? spare : states;
+        folder->halve(plan, to, from, blocks);
+        from = to;
+    }
 }

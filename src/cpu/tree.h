@@ -18,3 +18,8 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
 
 // All of them. On a shared route the threads take part.
 void opgen_fold(Walk *walk, const opgen_folder *folder, void *states);
+
+// Lane k of `totals` becomes the total of block k of `states`, which are used up. The other lanes
+// repeat some of those.
+void opgen_total(const opgen_plan *plan, const opgen_folder *folder, void *states, int64_t blocks,
+                 void *totals);

@@ -40,12 +40,16 @@ void opgen_copy_walk(Walk *walk, const Walk *model) {
 }
 
 // It goes back over elements that have been taken in or, in a short row, beyond them.
-static void set_last_step(opgen_sheet *sheet, int64_t width) {
-    int count = (int)(width % OPGEN_LANES), back = width > OPGEN_LANES ? OPGEN_LANES - count : 0;
+static void set_last_step(opgen_sheet *sheet, int64_t width, int lanes) {
+    int count = (int)(width & (lanes - 1)), back = width > lanes ? lanes - count : 0;
     sheet->steps--;
     sheet->last.offset = -back;
     sheet->last.first = back;
     sheet->last.end = back + count;
+}
+
+static int lanes_of(const Visit *visit) {
+    return visit->short_step ? visit->short_step : OPGEN_LANES;
 }
 
 // A rectangle that is narrower than the lanes is padded.
@@ -53,16 +57,17 @@ static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
                  const Visit *visit) {
     opgen_sheet *sheet = &walk->sheet;
     bool is_along = walk->route->is_along;
-    Stage *stage = width < OPGEN_LANES ? &walk->rest : &walk->whole;
+    int lanes = lanes_of(visit);
+    Stage *stage = width < lanes ? &walk->rest : &walk->whole;
     opgen_fetch(stage, corner, width, height, sheet->at,
                 is_along ? sheet->next_block : sheet->next_step);
     FOR_EACH_ARRAY (array, stage->arrays)
-        (is_along ? sheet->next_step : sheet->next_block)[array->column] = OPGEN_LANES;
+        (is_along ? sheet->next_step : sheet->next_block)[array->column] = lanes;
     sheet->blocks = is_along ? height : divide_up(width, OPGEN_LANES);
-    sheet->steps = is_along ? divide_up(width, OPGEN_LANES) : height;
-    sheet->last.first = sheet->last.end = 0;
-    if (is_along && !visit->delivers && width % OPGEN_LANES)
-        set_last_step(sheet, width);
+    sheet->steps = is_along ? divide_up(width, lanes) : height;
+    sheet->last.offset = sheet->last.first = sheet->last.end = 0;
+    if (is_along && width & (lanes - 1) && (!visit->delivers || width > lanes))
+        set_last_step(sheet, width, lanes);
     sheet->states = visit->states;
     sheet->before = visit->before;
     visit->loop(sheet);
@@ -76,8 +81,8 @@ static int64_t step_along(Walk *walk, const Place *at, int64_t count, const Visi
     int64_t room = walk->whole.is_used ? walk->whole.room / walk->results : count;
     if (count > room) // what remains is never short, or the last step would depend on the group
         count = smaller(room, count - OPGEN_LANES) & -OPGEN_LANES;
-    else if (visit->delivers && count > OPGEN_LANES)
-        count &= -OPGEN_LANES;
+    else if (visit->delivers && !visit->may_repeat && count > lanes_of(visit))
+        count &= -lanes_of(visit);
     show(walk, at, count, walk->results, visit);
     return count;
 }

@@ -31,6 +31,10 @@ typedef struct {
     void *states;
     const void *before;
     bool delivers;
+    // Along a row, a loop that delivers may have shorter steps. If it may also write an element
+    // twice, its last step goes back, and nothing need be padded.
+    int short_step;
+    bool may_repeat;
 } Visit;
 
 // Shows a loop that range of the folded elements.

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "folding.hpp"
+#include "ranks.hpp"
 
-#include <opgen/kernel/builtin.hpp>
 #include <opgen/kernel/fold.hpp>
 
 namespace opgen::cpu {
@@ -15,25 +15,41 @@ template <class Builtin, class State> struct named_combine {
     OPGEN_INLINE state combine(state a, state b) const { return Builtin::combine(a, b); }
 };
 
-template <class Op>
-struct clauses
-    : fold<Op, staged_t<typename Op::opgen_inputs>, staged_t<typename Op::opgen_outputs>> {
+template <class Op> struct clauses {
     using inputs = staged_t<typename Op::opgen_inputs>;
     using outputs = staged_t<typename Op::opgen_outputs>;
-    using block = lanes<typename Op::opgen_state>;
+    using named = typename Op::opgen_builtin;
+    using ranks = ranking<named, typename Op::opgen_state>;
+    using state = typename ranks::rank;
+    using block = lanes<state>;
+    static constexpr bool is_named = !std::is_same_v<named, builtin::none>;
     // For the loops that only combine, so that an operator's types share them where they can.
-    using combiner =
-        std::conditional_t<std::is_same_v<typename Op::opgen_builtin, builtin::none>, clauses,
-                           named_combine<typename Op::opgen_builtin, typename Op::opgen_state>>;
+    using combiner = std::conditional_t<is_named, named_combine<named, state>, clauses>;
+
+    fold<Op, inputs, outputs> given;
 
     OPGEN_INLINE explicit clauses(const opgen_plan &plan)
-        : fold<Op, inputs, outputs>(Op::opgen_constants::bind(plan)) {}
+        : given(Op::opgen_constants::bind(plan)) {}
+
+    OPGEN_INLINE state identity() const { return ranks::rank_of(given.identity()); }
+    OPGEN_INLINE state load(const held<inputs, 1> &element) const {
+        return ranks::rank_of(given.load(element, 0));
+    }
+    OPGEN_INLINE state combine(const state &a, const state &b) const {
+        if constexpr (is_named)
+            return named::combine(a, b);
+        else
+            return given.combine(a, b);
+    }
+    template <class... Where> OPGEN_INLINE void store(const state &acc, const Where &...at) const {
+        given.store(ranks::state_of(acc), at...);
+    }
 
     static OPGEN_INLINE void take_in(const opgen_sheet *sheet) {
         const clauses own(*sheet->plan);
         for (i64 number = 0; number < sheet->blocks; number++)
             cpu::take_in<inputs>(own, *sheet, number, [&](const inputs &at) OPGEN_ALWAYS {
-                return own.load(own.fetch(at), 0);
+                return own.load(own.given.fetch(at));
             });
     }
 

@@ -20,7 +20,7 @@ typedef struct opgen_sheet {
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
     int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
     int64_t blocks, steps;
-    /* A fold's last step, if it has one, lies `offset` from where the next would, and only the
+    /* The last step, if there is one, lies `offset` from where the next would. In a fold only its
      * lanes from `first` to `end` count. */
     struct {
         int offset, first, end;
@@ -46,8 +46,9 @@ typedef struct opgen_folder {
     opgen_loop fold;
     void (*clear)(const opgen_plan *plan, void *states, int64_t blocks);
     void (*merge)(const opgen_plan *plan, void *states, const void *later, int64_t blocks);
-    /* Lane k of `totals` becomes the total of block k, or of the last one. */
-    void (*total)(const opgen_plan *plan, const void *states, int64_t blocks, void *totals);
+    /* Joins each lane with its neighbour, and so each block's half fills a half of a block. With an
+     * odd number of them, the last is taken twice. */
+    void (*halve)(const opgen_plan *plan, void *halves, const void *states, int64_t blocks);
 } opgen_folder;
 
 typedef struct opgen_scanner {
@@ -68,6 +69,7 @@ typedef struct opgen_row_mapper {
     const opgen_row_pass *passes;
     size_t known_bytes;                    /* of a row */
     opgen_loop write_rows, write_elements; /* either may be NULL */
+    int lanes;                             /* in a step of the latter: OPGEN_LANES, or half that */
     /* Adds up so many rows of each `out column`, each of `next_block` elements and in its compute
      * type, and stores the `steps` columns from `first_row` on. */
     opgen_loop store_sums;

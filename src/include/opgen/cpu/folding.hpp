@@ -27,35 +27,18 @@ OPGEN_INLINE void merge(const opgen_plan *plan, void *states, const void *later,
     }
 }
 
-// By halves. In order, those are neighbours, which vectors cannot join.
-template <bool IsOrdered, int Half = OPGEN_LANES / 2, class Fold>
-OPGEN_INLINE auto total_of(const Fold &fold, block_t<Fold> &own) {
-    if constexpr (IsOrdered) {
-        OPGEN_NO_UNROLL
-        for (int gap = 1; gap < OPGEN_LANES; gap *= 2)
-            for (int lane = 0; lane < OPGEN_LANES; lane += 2 * gap)
-                own.set(lane, fold.combine(own.get(lane), own.get(lane + gap)));
-    } else if constexpr (Half > 0) {
+template <class Fold>
+OPGEN_INLINE void halve(const opgen_plan *plan, void *halves, const void *states, i64 blocks) {
+    constexpr int half = OPGEN_LANES / 2;
+    const Fold fold(*plan);
+    for (i64 number = 0; number < blocks + (blocks & 1); number++) {
+        const auto &from = static_cast<const block_t<Fold> *>(states)[smaller(number, blocks - 1)];
+        auto &to = static_cast<block_t<Fold> *>(halves)[number >> 1];
+        const i64 first = (number & 1) * half;
         OPGEN_INDEPENDENT
         OPGEN_NO_UNROLL
-        for (int lane = 0; lane < Half; lane++)
-            own.set(lane, fold.combine(own.get(lane), own.get(lane + Half)));
-        total_of<false, Half / 2>(fold, own);
-    }
-    return own.get(0);
-}
-
-template <class Fold, bool IsOrdered>
-OPGEN_INLINE void total(const opgen_plan *plan, const void *states, i64 blocks, void *totals) {
-    const Fold fold(*plan);
-    auto &found = *static_cast<block_t<Fold> *>(totals);
-    for (i64 number = blocks - 1; number >= 0; number--) {
-        block_t<Fold> own;
-        own.take_all(static_cast<const block_t<Fold> *>(states)[number]);
-        const auto whole = total_of<IsOrdered>(fold, own);
-        if (number == blocks - 1)
-            fill(found, whole);
-        found.set(int(number), whole);
+        for (i64 k = 0; k < half; k++)
+            to.set(first + k, fold.combine(from.get(2 * k), from.get(2 * k + 1)));
     }
 }
 
@@ -97,14 +80,19 @@ OPGEN_INLINE void take_in(const Fold &fold, const opgen_sheet &sheet, i64 number
     }
 }
 
-// Calls visit(at, lane) for each element of one block of a sheet.
-template <class Group, class Visit>
+// Calls visit(at, lane) for each element of one block of a sheet, and of all its last step.
+template <class Group, int Lanes = OPGEN_LANES, class Visit>
 OPGEN_INLINE void for_each_lane(const opgen_sheet &sheet, i64 number, const Visit &visit) {
-    for (cursor<Group> step(sheet, number); !step.is_done(); step.advance()) {
-        OPGEN_INDEPENDENT
-        OPGEN_NO_UNROLL
-        for (int lane = 0; lane < OPGEN_LANES; lane++)
-            visit(moved(step.at, lane), lane);
+    cursor<Group, Lanes> step(sheet, number);
+    for (int offset = sheet.last.offset;; step.add_step(offset), offset = 0) {
+        for (; !step.is_done(); step.advance()) {
+            OPGEN_INDEPENDENT
+            OPGEN_NO_UNROLL
+            for (int lane = 0; lane < Lanes; lane++)
+                visit(moved(step.at, lane), lane);
+        }
+        if (offset == 0)
+            return;
     }
 }
 

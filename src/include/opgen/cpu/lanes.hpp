@@ -10,8 +10,8 @@ template <class State, class = void> struct lanes {
     using kept = std::conditional_t<std::is_same_v<State, bool>, u32, State>;
     kept values[OPGEN_LANES];
 
-    OPGEN_INLINE State get(int lane) const { return State(values[lane]); }
-    OPGEN_INLINE void set(int lane, const State &state) { values[lane] = state; }
+    OPGEN_INLINE State get(i64 lane) const { return State(values[lane]); }
+    OPGEN_INLINE void set(i64 lane, const State &state) { values[lane] = state; }
 
     // Unlike an assignment, it lets the copy live in registers.
     OPGEN_INLINE void take_all(const lanes &from) {
@@ -39,12 +39,12 @@ template <class State, class Fields> struct lanes_by_field;
 
 template <class State, auto... Field>
 struct lanes_by_field<State, fields<Field...>> : field_lanes<Field>... {
-    OPGEN_INLINE State get(int lane) const {
+    OPGEN_INLINE State get(i64 lane) const {
         State state;
         ((state.*Field = field_lanes<Field>::own.get(lane)), ...);
         return state;
     }
-    OPGEN_INLINE void set(int lane, const State &state) {
+    OPGEN_INLINE void set(i64 lane, const State &state) {
         (field_lanes<Field>::own.set(lane, state.*Field), ...);
     }
     OPGEN_INLINE void take_all(const lanes_by_field &from) {

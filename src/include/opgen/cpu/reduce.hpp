@@ -21,7 +21,7 @@ template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
 
 template <class Op> opgen_status reduce(const opgen_plan *plan) {
     opgen_folder folder = clauses<Op>::folder();
-    folder.total = for_this_cpu<total<typename clauses<Op>::combiner, Op::opgen_ordered>>();
+    folder.halve = for_this_cpu<halve<typename clauses<Op>::combiner>>();
     return opgen_cpu_reduce(plan, &folder, Op::opgen_ordered, for_this_cpu<store_results<Op>>());
 }
 

@@ -4,6 +4,7 @@
 #include "maths.hpp"
 
 #include "folding.hpp"
+#include "ranks.hpp"
 
 #include <opgen/kernel/row.hpp>
 
@@ -23,6 +24,7 @@ template <class Op> struct one_row : row_groups<Op> {
     using typename groups::along, typename groups::constants, typename groups::rows;
     using values = row_values<Op, 1, 1>;
     using walked = joined_t<along, group<positions>>;
+    static constexpr int lanes = smaller(on_sheet<along>::lanes, int(OPGEN_LANES));
 
     held<constants, 1> fixed;
     held<rows, 1> of_row;
@@ -56,6 +58,15 @@ template <class Op> struct one_row : row_groups<Op> {
     }
 };
 
+template <class Part> struct ranked : ranking<builtin::none, typename Part::state> {
+    using part = Part;
+};
+
+template <class Builtin, class State>
+struct ranked<plain_fold<Builtin, State>> : ranking<Builtin, State> {
+    using part = plain_fold<Builtin, typename ranking<Builtin, State>::rank>;
+};
+
 // A pass's collectives. It names no operator, so passes and types that are alike share its loops.
 template <class Numbers, class... Part> struct joint_fold;
 
@@ -81,11 +92,12 @@ template <class Op, int Pass, int... K>
 struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
     static constexpr bool is_ordered = (fold_t<Op, first + K>::is_ordered || ...);
-    using fold = joint_fold<std::integer_sequence<int, K...>, fold_t<Op, first + K>...>;
+    template <int Number> using ranks = ranked<fold_t<Op, first + Number>>;
+    using fold = joint_fold<std::integer_sequence<int, K...>, typename ranks<K>::part...>;
 
     static opgen_row_pass loops() {
         return {{sizeof(block_t<fold>), for_this_cpu<take_in>(), clear<fold>,
-                 for_this_cpu<merge<fold>>(), for_this_cpu<total<fold, is_ordered>>()},
+                 for_this_cpu<merge<fold>>(), for_this_cpu<halve<fold>>()},
                 learn};
     }
 
@@ -98,7 +110,7 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
                 pass_state<Op, Pass> loaded = {};
                 row_values<Op, 1, 1> element;
                 row.template run<Pass>(element, at, loaded);
-                return {{cell_at<first + K>(loaded)}...};
+                return {{ranks<K>::rank_of(cell_at<first + K>(loaded))}...};
             };
             cpu::take_in<walked, is_ordered>(fold(*sheet->plan), *sheet, number, load);
         }
@@ -107,7 +119,7 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
     static OPGEN_SCALAR void learn(const opgen_sheet *sheet) {
         for (int number = 0; number < sheet->blocks; number++) {
             const auto own = static_cast<const block_t<fold> *>(sheet->states)->get(number);
-            pass_fold<Op, Pass>{sheet->plan->n}.finish({{cell_at<K>(own)}...},
+            pass_fold<Op, Pass>{sheet->plan->n}.finish({{ranks<K>::state_of(cell_at<K>(own))}...},
                                                        one_row<Op>::known_of(*sheet, number));
         }
     }
@@ -128,12 +140,13 @@ template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
     using walked = joined_t<typename one_row<Op>::walked, totals>;
     for (i64 number = 0; number < sheet->blocks; number++) {
         const one_row<Op> row(*sheet, number);
-        for_each_lane<walked>(*sheet, number, [&](const walked &at, int /*lane*/) OPGEN_ALWAYS {
+        const auto write = [&](const walked &at, int /*lane*/) OPGEN_ALWAYS {
             row_values<Op, 1, 1> element;
             row.run_for_outputs(element, at);
             element.template store<typename one_row<Op>::along>(whole_site(), at);
             element.add_to(part_of<totals>::in(at), false);
-        });
+        };
+        for_each_lane<walked, one_row<Op>::lanes>(*sheet, number, write);
     }
 }
 
@@ -166,7 +179,7 @@ opgen_status map_rows(const opgen_plan *plan, std::integer_sequence<int, Pass...
     using staged = staged_row<Op>;
     using groups = row_groups<staged>;
     const opgen_row_pass all[] = {folding_pass<staged, Pass>::loops()..., {}};
-    opgen_row_mapper mapper = {sizeof...(Pass), all, sizeof(row_results<staged>), {}, {}, {}};
+    opgen_row_mapper mapper = {sizeof...(Pass), all, sizeof(row_results<staged>), {}, {}, one_row<staged>::lanes, {}};
     if constexpr (traits<typename groups::rows>::written != 0)
         mapper.write_rows = write_rows<staged>;
     if constexpr (groups::writes_elements)

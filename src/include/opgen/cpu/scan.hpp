@@ -8,9 +8,9 @@
 namespace opgen::cpu {
 
 template <class Op> struct scanning {
-    using state = typename Op::opgen_state;
+    using state = typename clauses<Op>::state;
     using block = typename clauses<Op>::block;
-    using arrays = typename clauses<Op>::arrays;
+    using arrays = joined_t<typename clauses<Op>::inputs, typename clauses<Op>::outputs>;
 
     static OPGEN_INLINE void scan(const opgen_sheet *sheet) {
         const clauses<Op> fold(*sheet->plan);
@@ -18,8 +18,8 @@ template <class Op> struct scanning {
             const block &before = static_cast<const block *>(sheet->before)[number];
             block &acc = static_cast<block *>(sheet->states)[number];
             for_each_lane<arrays>(*sheet, number, [&](const arrays &at, int lane) OPGEN_ALWAYS {
-                const auto element = fold.fetch(at);
-                const state own = acc.get(lane), next = fold.combine(own, fold.load(element, 0));
+                const auto element = fold.given.fetch(at);
+                const state own = acc.get(lane), next = fold.combine(own, fold.load(element));
                 acc.set(lane, next);
                 fold.store(fold.combine(before.get(lane), Op::opgen_exclusive ? own : next), at,
                            element);

@@ -52,7 +52,7 @@ template <class... Member> struct on_sheet<group<Member...>> {
 };
 
 // Where one block of a sheet is, step by step.
-template <class Group> class cursor {
+template <class Group, int Lanes = OPGEN_LANES> class cursor {
     strides<Group> step, ahead;
     i64 left;
 
@@ -83,7 +83,7 @@ template <class Group> class cursor {
     }
     template <class Bits> static OPGEN_INLINE void prefetch(const Bits *next, int column) {
         constexpr int per_line = 64 / sizeof(Bits);
-        const int end = column == OPGEN_POSITION ? 0 : OPGEN_LANES;
+        const int end = column == OPGEN_POSITION ? 0 : Lanes;
         OPGEN_UNROLL
         for (int k = 0; k < end; k += per_line)
             __builtin_prefetch(next + k);

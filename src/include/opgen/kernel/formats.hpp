@@ -80,8 +80,10 @@ struct bf16_format : narrow_format<8, 7, 0x7F7F, true, false> {
     // With a float's own exponent, neither subnormals nor overflow are special.
     static OPGEN_INLINE u16 encode(float x) {
         const u32 wide = bit_cast<u32>(x), rounded = wide + 0x7FFF + (wide >> 16 & 1);
-        return u16((x != x ? wide | 0x7FFF0000 : rounded) >>
-                   16); // NOLINT(misc-redundant-expression)
+        // Were the choice between integers, GCC would narrow both of them first.
+        const float nan = bit_cast<float>(wide | 0x7FFF0000);
+        const bool is_nan = x != x; // NOLINT(misc-redundant-expression)
+        return u16(bit_cast<u32>(is_nan ? nan : bit_cast<float>(rounded)) >> 16);
     }
 
     static OPGEN_INLINE u32 encode_pair(float low, float high) {
