@@ -10,6 +10,7 @@ namespace {
 template <class E> struct view {
     E *first;
     i64 across, down;
+    int onward = 1; // or -1, where the caller goes through memory backwards
 
     explicit view(const Rectangle &given)
         : first(static_cast<E *>(given.first)), across(given.across), down(given.down) {}
@@ -19,6 +20,7 @@ template <class E> struct view {
     void flip(i64 height) {
         first += (height - 1) * down;
         down = -down;
+        onward = -onward;
     }
 };
 
@@ -60,11 +62,30 @@ template <class E, int Side> struct square {
 
     // `to` is contiguous across, and `from` down. The last squares overlap their neighbours.
     static OPGEN_INLINE void cover(view<E> to, view<E> from, i64 width, i64 height) {
+        const bool reads_on = goes_on(width, from.across), writes_on = goes_on(height, to.down);
         for (i64 column = 0; column < width; column += Side)
             for (i64 line = 0; line < height; line += Side) {
                 const i64 x = smaller(column, width - Side), y = smaller(line, height - Side);
+                if (reads_on && line % per_line == 0)
+                    ask_for(from.at(x, y) + from.onward * ahead, from.across);
+                if (writes_on && column % per_line == 0)
+                    ask_for(to.at(x, y) + to.onward * ahead, to.down);
                 transpose(to.at(x, y), to.down, from.at(x, y), from.across);
             }
+    }
+
+  private:
+    static constexpr i64 per_line = 64 / sizeof(E), ahead = 5 * per_line;
+
+    // A few long rows are a fold's lanes, which it takes up again where this copy leaves them. They
+    // are still too many for the CPU's own prefetcher.
+    static OPGEN_INLINE bool goes_on(i64 rows, i64 pitch) {
+        return rows <= OPGEN_LANES && pitch >= 16 * per_line;
+    }
+    static OPGEN_INLINE void ask_for(const E *first, i64 pitch) {
+#pragma GCC unroll 16
+        for (int k = 0; k < Side; k++)
+            __builtin_prefetch(first + k * pitch);
     }
 };
 
@@ -101,9 +122,36 @@ OPGEN_WITH_AVX512 void transpose_wide(view<E> to, view<E> from, i64 width, i64 h
 }
 #endif
 
+// Elements that lie in packs of `Count`, as a point's coordinates do, to a row for each, or back.
+template <class E, int Count, bool ToRows>
+OPGEN_INLINE void regroup(E *packs, E *rows, i64 pitch, i64 length) {
+    OPGEN_INDEPENDENT
+    for (i64 k = 0; k < length; k++) {
+        OPGEN_UNROLL
+        for (int row = 0; row < Count; row++)
+            if constexpr (ToRows)
+                rows[row * pitch + k] = packs[k * Count + row];
+            else
+                packs[k * Count + row] = rows[row * pitch + k];
+    }
+}
+
+template <class E, int Count> bool regroup_if(view<E> to, view<E> from, i64 width, i64 height) {
+    if (height == Count && from.across == Count)
+        cpu::for_this_cpu<regroup<E, Count, true>>()(from.first, to.first, to.down, width);
+    else if (width == Count && to.down == Count)
+        cpu::for_this_cpu<regroup<E, Count, false>>()(to.first, from.first, from.across, height);
+    else
+        return false;
+    return true;
+}
+
 // Unless a side is too short. AVX2 shuffles within halves, and gains nothing on 16-byte rows.
 template <class E> bool transpose(view<E> to, view<E> from, i64 width, i64 height) {
     constexpr int side = 16 / sizeof(E);
+    if (regroup_if<E, 2>(to, from, width, height) || regroup_if<E, 3>(to, from, width, height) ||
+        regroup_if<E, 4>(to, from, width, height))
+        return true;
 #ifdef __x86_64__
     if (opgen_instruction_set == OPGEN_AVX512 && smaller(width, height) >= wide_side<E>)
         return transpose_wide(to, from, width, height), true;

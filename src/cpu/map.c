@@ -7,6 +7,7 @@ enum {
     SHORT_ROW = 128,    // below this, all of a row is such a remainder
     TURNED_BYTES = 128, // that a tile takes of each row of a transposed input
     SMALL_TILE = 256,
+    AHEAD = 2048, // bytes, from a vector to what the cache is asked for
 };
 
 typedef struct {
@@ -47,6 +48,16 @@ static void map_rest(const Work *work, Stage *stage, opgen_sheet *sheet, Tile *t
     opgen_deliver(stage);
 }
 
+// Beyond a short row may lie what nobody wants, so the cache is asked for a later row.
+static int64_t look_ahead(const Work *work, const Stage *rows, const Array *array) {
+    int64_t ahead = AHEAD / array->size, width = work->tiling.axes->extent[0];
+    if (rows->buffers[array->column].ready || !work->whole_mask)
+        return 0;
+    return work->tiling.down < 0 || width >= 8 * ahead
+               ? ahead
+               : work->rows.down[array->column] * divide_up(ahead, width);
+}
+
 static void map_tiles(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     const opgen_mapper *mapper = work->mapper;
@@ -57,6 +68,8 @@ static void map_tiles(const void *context, int64_t begin, int64_t end) {
     opgen_sheet sheet;
     sheet.plan = work->plan;
     sheet.own = own;
+    FOR_EACH_ARRAY (array, &work->arrays)
+        sheet.ahead[array->column] = look_ahead(work, &rows, array);
     if (mapper->open)
         mapper->open(&sheet);
     for (int64_t number = begin; number < end; number++) {

@@ -46,13 +46,17 @@ static int64_t largest_along(const Route *route, size_t block_bytes) {
     int64_t bytes = smaller(4 * GROUP_BYTES, PIECES_BYTES / count_pieces(route, block_bytes));
     int64_t room = opgen_room_for(route->arrays, shape_of(route, FORM_PADDED));
     int64_t rows = smaller(bytes / (int64_t)block_bytes, room / OPGEN_LANES / 2);
-    return larger(smaller(rows, OPGEN_LANES), 1);
+    rows = smaller(rows, larger(GROUP_ELEMENTS / larger(route->folded->size, 1), OPGEN_LANES));
+    return rows > OPGEN_LANES ? rows & -OPGEN_LANES : larger(rows, 1);
 }
 
 static int64_t largest_across(const Route *route, size_t block_bytes) {
     int64_t room = opgen_room_for(route->arrays, shape_of(route, FORM_ROWS));
-    int64_t height = gaps_of(route->arrays, route->next_result) ? LEAF_STEPS : LEAST_BAND;
-    height = smaller(height, larger(route->folded->extent[0], 1));
+    bool is_turned = gaps_of(route->arrays, route->next_result);
+    if (is_turned && route->folded->extent[0] >= 4 * LEAF_STEPS) // each lane is a stream to follow
+        return OPGEN_LANES;
+    int64_t height =
+        smaller(is_turned ? LEAF_STEPS : LEAST_BAND, larger(route->folded->extent[0], 1));
     int64_t blocks = smaller(GROUP_BYTES / (int64_t)block_bytes, room / height / OPGEN_LANES);
     return larger(blocks, 1) * OPGEN_LANES;
 }

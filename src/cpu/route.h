@@ -8,6 +8,7 @@ enum {
     LEAF_STEPS = 64,          // few enough to fold one after another
     MOST_PIECES = 64,         // of a long fold, for the threads
     PIECES_BYTES = 128 << 10, // of their states
+    GROUP_ELEMENTS = 1 << 13, // pay for setting a group up, and stay in the cache
 };
 
 typedef struct {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    GROUP_ELEMENTS = 1 << 13,
     // The groups go in runs, each of which has its own totals of the `out column` arguments.
     MOST_RUNS = 1024,
     MOST_TOTALS = 1 << 22,
@@ -31,7 +30,7 @@ static bool is_sum(const Work *work, const Array *array) {
 
 static void run_pass(const Work *work, Walk *walk, const opgen_row_pass *pass) {
     STATES(states, &pass->folder, walk->results);
-    STATES(totals, &pass->folder, 1);
+    STATES(totals, &pass->folder, divide_up(walk->results, OPGEN_LANES));
     opgen_fold(walk, &pass->folder, states);
     opgen_total(work->route.plan, &pass->folder, states, walk->results, totals);
     walk->sheet.states = totals;
@@ -107,13 +106,16 @@ static void go_to(Walk *walk, const Work *work, int64_t group) {
     walk->sheet.first_row = tile.index;
 }
 
+static Shape shape_of_rows(const Work *work) {
+    return (Shape){FORM_ROWS, work->next_row.of, opgen_no_strides, 0};
+}
+
 static void map_runs(const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     Walk walk;
     opgen_set_walk(&walk, &work->route);
     Stage rows;
-    opgen_set_stage(&rows, &work->of_rows,
-                    (Shape){FORM_PADDED, work->next_row.of, opgen_no_strides, 0});
+    opgen_set_stage(&rows, &work->of_rows, shape_of_rows(work));
     _Alignas(16) char known[work->mapper->known_bytes * work->tiling.width];
     walk.sheet.own = memset(known, 0, sizeof known);
     for (int64_t run = begin; run < end; run++) {
@@ -220,6 +222,7 @@ static void choose_groups(Work *work, const opgen_axes *kept, int axis) {
     Route *route = &work->route;
     size_t bytes = largest_block(work->mapper);
     int64_t most = smaller(opgen_largest_group(route, bytes), larger(kept->extent[axis], 1));
+    most = smaller(most, opgen_room_for(&work->of_rows, shape_of_rows(work)));
     if (opgen_compare_gaps(route) <= 0)
         most = smaller(most, divide_up(GROUP_ELEMENTS, larger(work->folded.size, 1)));
     opgen_deal_out(route, bytes, most, larger(kept->size, 1));

@@ -91,15 +91,6 @@ static bool has_long_rows(const Stage *stage, const Array *array, const Buffer *
            buffer->width >= OPGEN_LANES;
 }
 
-// Rows that are turned are many and short, so that no prefetcher finds their continuations.
-static void ask_for_next(Rectangle now, int size, int64_t width, int64_t height) {
-    if (now.down != 1 || width > 2 * OPGEN_LANES || (uint64_t)now.across * size < 1024)
-        return;
-    for (int64_t x = 0; x < width; x++)
-        for (int64_t byte = height * size; byte < 2 * height * size; byte += 64)
-            __builtin_prefetch((char *)now.first + x * now.across * size + byte, 0, 2);
-}
-
 static void read_into(const Buffer *buffer, const Stage *stage, const Array *array) {
     Rectangle source = in_memory(stage, array, buffer);
     int64_t pitch = pitch_of(stage, buffer);
@@ -140,13 +131,10 @@ static void hold(Stage *stage, const Array *array, int64_t offset, int64_t width
         buffer->height >= height)
         return;
     *buffer = (Buffer){buffer->ready, buffer->raw, offset, width, height};
-    if (array->column == OPGEN_POSITION) {
+    if (array->column == OPGEN_POSITION)
         count_positions(stage, buffer);
-        return;
-    }
-    if (array->is_read)
+    else if (array->is_read)
         read_into(buffer, stage, array);
-    ask_for_next(in_memory(stage, array, buffer), array->size, width, height);
 }
 
 void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, void **at,

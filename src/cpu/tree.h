@@ -19,7 +19,7 @@ void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int
 // All of them. On a shared route the threads take part.
 void opgen_fold(Walk *walk, const opgen_folder *folder, void *states);
 
-// Lane k of `totals` becomes the total of block k of `states`, which are used up. The other lanes
-// repeat some of those.
+// Lane k of `totals`, counting on through its blocks, becomes the total of block k of `states`,
+// which are used up. The lanes that are left repeat some of those.
 void opgen_total(const opgen_plan *plan, const opgen_folder *folder, void *states, int64_t blocks,
                  void *totals);

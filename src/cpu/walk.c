@@ -6,16 +6,18 @@ enum {
     BAND = 32, // rows of wide columns that are read side by side, as a prefetcher can follow
 };
 
-// Long rows take turns, leaf by leaf, so what follows in one of them is not wanted next.
+// Long rows take turns, leaf by leaf, so what follows in one of them is not wanted next. What a ROW
+// writes is asked for in its earlier passes, and what all rows share is there already.
 static int64_t look_ahead(const Walk *walk, const Array *array) {
     const Route *route = walk->route;
     if (walk->whole.buffers[array->column].ready)
         return 0;
     if (!route->is_along)
         return AHEAD_ACROSS / array->size;
+    if (array->is_written || (route->next_result[array->column] == 0 && route->group > 1))
+        return 0;
     bool take_turns = route->folded->size > leaf_of(route) && route->group >= 4;
-    return take_turns && route->next_result[array->column] ? route->next_result[array->column]
-                                                           : AHEAD_ALONG / array->size;
+    return take_turns ? route->next_result[array->column] : AHEAD_ALONG / array->size;
 }
 
 void opgen_set_walk(Walk *walk, const Route *route) {

@@ -21,11 +21,16 @@ template <class Op> struct mapping {
     }
 
     static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
-        const arguments at = on_sheet<arguments>::start(*sheet);
-        const i64 end = sheet->steps & -lanes;
-        OPGEN_INDEPENDENT
-        for (i64 k = 0; k < end; k++)
-            run(moved(at, k));
+        const auto ahead = strides<arguments>::in(sheet->ahead);
+        const arguments first = on_sheet<arguments>::start(*sheet);
+        for (i64 done = 0, end = sheet->steps & -lanes; done < end; done += lanes) {
+            const arguments at = moved(first, done);
+            prefetch<lanes>(ahead.move(at, 1));
+            OPGEN_INDEPENDENT
+            OPGEN_NO_UNROLL
+            for (int lane = 0; lane < lanes; lane++)
+                run(moved(at, lane));
+        }
     }
 
     static OPGEN_INLINE void rest(const opgen_sheet *sheet) {

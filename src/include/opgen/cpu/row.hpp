@@ -117,8 +117,9 @@ struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
     }
 
     static OPGEN_SCALAR void learn(const opgen_sheet *sheet) {
-        for (int number = 0; number < sheet->blocks; number++) {
-            const auto own = static_cast<const block_t<fold> *>(sheet->states)->get(number);
+        const auto *totals = static_cast<const block_t<fold> *>(sheet->states);
+        for (u32 number = 0; number < sheet->blocks; number++) {
+            const auto own = totals[number / OPGEN_LANES].get(number % OPGEN_LANES);
             pass_fold<Op, Pass>{sheet->plan->n}.finish({{ranks<K>::state_of(cell_at<K>(own))}...},
                                                        one_row<Op>::known_of(*sheet, number));
         }

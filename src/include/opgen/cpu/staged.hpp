@@ -51,6 +51,20 @@ template <class... Member> struct on_sheet<group<Member...>> {
     }
 };
 
+// Asks the cache for so many elements of each array.
+template <int Count, class Member> OPGEN_INLINE void prefetch([[maybe_unused]] const Member &at) {
+    if constexpr (is_array<Member> && !std::is_same_v<Member, positions>) {
+        OPGEN_UNROLL
+        for (int k = 0; k < Count; k += 64 / traits<Member>::size)
+            __builtin_prefetch(at.data + k);
+    }
+}
+
+template <int Count, class... Member>
+OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &at) {
+    (prefetch<Count>(member<Member>(at)), ...);
+}
+
 // Where one block of a sheet is, step by step.
 template <class Group, int Lanes = OPGEN_LANES> class cursor {
     strides<Group> step, ahead;
@@ -66,7 +80,7 @@ template <class Group, int Lanes = OPGEN_LANES> class cursor {
     OPGEN_INLINE bool is_done() const { return left <= 0; }
 
     OPGEN_INLINE void advance() {
-        prefetch(ahead.move(at, 1));
+        prefetch<Lanes>(ahead.move(at, 1));
         at = step.move(at, 1);
         left--;
     }
@@ -74,19 +88,6 @@ template <class Group, int Lanes = OPGEN_LANES> class cursor {
     OPGEN_INLINE void add_step(int offset) {
         at = moved(at, offset);
         left = 1;
-    }
-
-  private:
-    template <class... Member>
-    static OPGEN_INLINE void prefetch([[maybe_unused]] const group<Member...> &next) {
-        (prefetch(member<Member>(next).data, traits<Member>::column), ...);
-    }
-    template <class Bits> static OPGEN_INLINE void prefetch(const Bits *next, int column) {
-        constexpr int per_line = 64 / sizeof(Bits);
-        const int end = column == OPGEN_POSITION ? 0 : Lanes;
-        OPGEN_UNROLL
-        for (int k = 0; k < end; k += per_line)
-            __builtin_prefetch(next + k);
     }
 };
 
