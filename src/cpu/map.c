@@ -7,6 +7,7 @@ enum {
     SHORT_ROW = 128,    // below this, all of a row is such a remainder
     TURNED_BYTES = 128, // that a tile takes of each row of a transposed input
     SMALL_TILE = 256,
+    BEYOND_CACHE = 1 << 20,
     AHEAD = 2048, // bytes, from a vector to what the cache is asked for
 };
 
@@ -68,6 +69,7 @@ static void map_tiles(const void *context, int64_t begin, int64_t end) {
     opgen_sheet sheet;
     sheet.plan = work->plan;
     sheet.own = own;
+    sheet.is_far = work->plan->n >= BEYOND_CACHE;
     FOR_EACH_ARRAY (array, &work->arrays)
         sheet.ahead[array->column] = look_ahead(work, &rows, array);
     if (mapper->open)

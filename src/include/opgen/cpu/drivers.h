@@ -25,6 +25,7 @@ typedef struct opgen_sheet {
     struct {
         int offset, first, end;
     } last;
+    bool is_far;        /* a MAP asks the cache only then, since that slows what is there already */
     bool is_fresh;      /* a fold starts from the identity, and not from its states */
     void *states;       /* OPGEN_LANES for each block */
     const void *before; /* a SCAN's states ahead of those */

@@ -21,11 +21,12 @@ template <class Op> struct mapping {
     }
 
     static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
-        const auto ahead = strides<arguments>::in(sheet->ahead);
+        const bool is_far = sheet->is_far;
         const arguments first = on_sheet<arguments>::start(*sheet);
         for (i64 done = 0, end = sheet->steps & -lanes; done < end; done += lanes) {
             const arguments at = moved(first, done);
-            prefetch<lanes>(ahead.move(at, 1));
+            if (is_far)
+                prefetch<lanes>(strides<arguments>::in(sheet->ahead).move(at, 1));
             OPGEN_INDEPENDENT
             OPGEN_NO_UNROLL
             for (int lane = 0; lane < lanes; lane++)
