@@ -10,14 +10,36 @@
 
 namespace opgen::cpu {
 
+// Two bf16 in a word become floats, and back, with no shuffling of a vector's lanes.
+template <class Member> constexpr bool goes_in_pairs = !is_array<Member>;
+template <int Index, bool Read, bool Written>
+constexpr bool goes_in_pairs<array<Index, bf16, Read, Written>> = true;
+template <class... Member>
+constexpr bool goes_in_pairs<group<Member...>> = (goes_in_pairs<Member> && ...);
+
+struct unaligned_site : whole_site {
+    template <int Width, class Member> OPGEN_INLINE auto load(const Member &at) const {
+        pack<typename traits<Member>::stored, Width> packed;
+        memcpy(&packed.words[0], at.data, sizeof packed);
+        return packed;
+    }
+    template <class Member, class Pack>
+    OPGEN_INLINE void store(const Member &at, const Pack &packed) const {
+        memcpy(at.data, &packed.words[0], sizeof packed);
+    }
+};
+
 template <class Op> struct mapping {
     using arguments = staged_t<typename Op::opgen_arguments>;
     static constexpr int lanes = on_sheet<arguments>::lanes;
 
-    static OPGEN_INLINE void run(const arguments &at) {
-        held<arguments, 1> element;
-        element.load(whole_site(), at);
-        element.template map<Op>(whole_site(), at);
+    static constexpr int width = goes_in_pairs<arguments> ? 2 : 1;
+    using site = std::conditional_t<width == 2, unaligned_site, whole_site>;
+
+    template <int Width, class Site = whole_site> static OPGEN_INLINE void run(const arguments &at) {
+        held<arguments, Width> elements;
+        elements.load(Site(), at);
+        elements.template map<Op>(Site(), at);
     }
 
     static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
@@ -29,8 +51,8 @@ template <class Op> struct mapping {
                 prefetch<lanes>(strides<arguments>::in(sheet->ahead).move(at, 1));
             OPGEN_INDEPENDENT
             OPGEN_NO_UNROLL
-            for (int lane = 0; lane < lanes; lane++)
-                run(moved(at, lane));
+            for (i64 k = 0; k < lanes / width; k++)
+                run<width, site>(moved(at, k * width));
         }
     }
 
@@ -39,7 +61,7 @@ template <class Op> struct mapping {
         const i64 end = sheet->steps;
         OPGEN_NO_UNROLL
         for (i64 k = end & -lanes; k < end; k++)
-            run(moved(at, k));
+            run<1>(moved(at, k));
     }
 };
 
