@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    LONG_RUN = 12,    // from which a total of the lanes costs less than turning the rows
+    LONG_RUN = 12,    // which pays for a visit
+    LONG_FOLD = 48,   // from which a total of the lanes costs less than turning the rows
     FEW_RESULTS = 12, // too few to fill the lanes
     LONG_ORDERED = 1024,
 };
@@ -94,7 +95,9 @@ static const opgen_axes *with_long_runs(const opgen_axes *folded, opgen_axes *ro
 
 static bool should_go_along(const Route *route, int64_t results) {
     int64_t run = route->folded->extent[0];
-    return results < FEW_RESULTS ? run > results : run >= LONG_RUN && opgen_compare_gaps(route) < 0;
+    if (results < FEW_RESULTS)
+        return run > results;
+    return run >= LONG_RUN && route->folded->size >= LONG_FOLD && opgen_compare_gaps(route) < 0;
 }
 
 static void list_arrays(Work *work, const opgen_plan *plan) {

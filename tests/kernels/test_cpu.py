@@ -12,7 +12,8 @@ from support.compare import assert_close, assert_same
 # Around a square of a transposition, a block of lanes, a leaf, and a stage's room.
 SIDES = [1, 3, 15, 17, 32, 63, 130]
 LONG = [(2, 2049), (2049, 2), (33, 1100), (1100, 33), (1, 9001), (9, 16_411), (1031, 70)]
-SHAPES = [*itertools.product(SIDES, SIDES), *LONG]
+PACKED = [(131, 2), (2, 131), (131, 4), (4, 131), (301, 47), (301, 49), (40, 600)]
+SHAPES = [*itertools.product(SIDES, SIDES), *LONG, *PACKED]
 VIEWS = {
     "as it is": lambda x: x,
     "transposed": lambda x: x.T,
@@ -102,12 +103,24 @@ def test_a_fold_of_short_runs_keeps_each_position(each_cpu):
 
 @pytest.mark.parametrize("t", types.FLOATS)
 def test_rows_of_either_axis(each_cpu, t):
+    """A row's last step goes back over what is written, unless it is in place."""
     rng = np.random.default_rng(0)
     for shape, view in zip(SHAPES, itertools.cycle(VIEWS)):
         x = types.random_values(rng, t, shape)
-        array = laid_out(each_cpu, x, view)
+        array, result = (laid_out(each_cpu, own, view) for own in (x, np.zeros_like(x)))
+        ops["softmax"](each_cpu, array, result)
+        assert_close(result.read(), row_references.softmax(types.widen(x)), ulps=40)
         ops["softmax"](each_cpu, array, array)
-        assert_close(array.read(), row_references.softmax(types.widen(x)), ulps=40)
+        assert_same(array.read(), result.read())
+
+
+def test_pairs_of_bf16_may_start_at_any_element(each_cpu):
+    x, y = types.random_values(np.random.default_rng(0), "bf16", (2, 200))
+    for first in (0, 1):
+        result = poisoned(each_cpu, "bf16", 200).view(lambda own, k=first: own[k : k + 199])
+        later = upload(each_cpu, y).view(lambda own: own[1:])
+        ops["add"](each_cpu, upload(each_cpu, x[:199]), later, result)
+        assert_same(result.read(), types.convert("bf16", types.widen(x[:199]) + types.widen(y[1:])))
 
 
 @pytest.mark.parametrize("t", types.FLOATS)
@@ -159,3 +172,19 @@ def test_extremes_keep_nan_and_the_sign_of_zero_in_any_lane(each_cpu, t):
             result = poisoned(each_cpu, t, 77)
             ops[name](each_cpu, upload(each_cpu, x), result, axes=[axis])
             assert_same(result.read(), [rare] * 77)
+
+
+@pytest.mark.parametrize("t", ["f32", "f64"])
+@pytest.mark.parametrize("name", ["amin", "amax"])
+def test_extremes_order_every_two_edge_values(each_cpu, name, t):
+    """They are folded as integers, among which the NaNs of least and most payload lie outermost."""
+    edges = types.edge_values(t)
+    unsigned = np.dtype(f"u{edges.itemsize}")
+    infinities = np.array([np.inf, -np.inf], edges.dtype).view(unsigned)
+    nans = np.append(infinities + 1, infinities | np.iinfo(unsigned).max >> 1).view(edges.dtype)
+    edges = np.append(edges[edges != 0], nans)
+    pairs = np.stack(np.meshgrid(edges, edges), -1).reshape(-1, 2)
+    result = poisoned(each_cpu, t, len(pairs))
+    ops[name](each_cpu, upload(each_cpu, pairs), result, axes=[1])
+    with np.errstate(invalid="ignore"):
+        assert_same(result.read(), getattr(np, name)(pairs, 1))
