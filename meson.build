@@ -46,6 +46,7 @@ lists += not is_shipped_list ? {} : {
   'train': 'examples/demo.def',
   'mixed': 'examples/mixed.def',
   'model': 'examples/model.def',
+  'pic': 'examples/particles.def',
   'own': 'examples/instances/instances.def',
 }
 lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}

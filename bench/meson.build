@@ -1,7 +1,10 @@
-benchmark_options = {'dependencies': dependencies['ops'], 'build_by_default': false}
+benchmark_options = {
+  'dependencies': [dependencies['ops'], dependencies['pic']],
+  'build_by_default': false,
+}
 benchmarks = []
 cub = get_option('cub') == '' ? [] : ['-I' + get_option('cub')]
-foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel'] : []
+foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel', 'irregular'] : []
   benchmarks += executable('bench-' + suite, suite + '.cu',
     cuda_args: rules['gencode'] + cub + ['--extended-lambda'],
     kwargs: benchmark_options,

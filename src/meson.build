@@ -63,6 +63,7 @@ endif
 
 planner = static_library('opgen-plan',
   files(
+    'cpu/bins.c',
     'cpu/copy.cpp',
     'cpu/formats.cpp',
     'cpu/map.c',
@@ -71,6 +72,7 @@ planner = static_library('opgen-plan',
     'cpu/route.c',
     'cpu/row.c',
     'cpu/scan.c',
+    'cpu/select.c',
     'cpu/stage.c',
     'cpu/threads.cpp',
     'cpu/tiles.c',

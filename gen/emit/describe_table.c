@@ -58,7 +58,7 @@ static void describe_defaults(Record *record, Arguments arguments) {
 static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_NONE),   NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
     NAMED(OPGEN_EXTENT_WHOLE),  NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
-    NAMED(OPGEN_EXTENT_COLUMN),
+    NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT),
 };
 
 void describe_table_row(Record *record, const Operator *op, Instances typed) {

@@ -37,6 +37,7 @@ static void add_members(Members *members, const Entry *entry, const Group *group
 static Record member_record(const RecordList *list, const Member *member) {
     Record record = new_record(list);
     set_word(&record, "ROLE", member->role);
+    set_word(&record, "NUMBER", format("%d", member->index));
     set_flag(&record, "IS_ARGUMENT", member->type);
     if (member->type)
         set_text(&record, "STORED", stored_type(member->type));
@@ -49,11 +50,8 @@ static void describe_group(RecordList *groups, const Entry *entry, const Group *
     Record record = new_record(groups);
     set_word(&record, "GROUP", group->name);
     RecordList list = set_list(&record, "MEMBERS");
-    FOR_EACH (member, members) {
-        Record own = member_record(&list, member);
-        set_word(&own, "NUMBER", format("%d", member->index));
-        add_record(&list, own);
-    }
+    FOR_EACH (member, members)
+        add_record(&list, member_record(&list, member));
     add_record(groups, record);
 }
 

@@ -1,4 +1,6 @@
-// SCATTER: an atomic update of a target for each element. Its functor is that update.
+// SCATTER: an atomic update of a target for each element, or any number that `update` makes. Its
+// functor is the single one.
+#include "base/diagnostic.h"
 #include "fold.h"
 #include "text/scopes.h"
 
@@ -18,7 +20,28 @@ static void offer_update(Entry *entry) {
     offer_functor(entry, signature, entry->clauses[CLAUSE_COMBINE], used);
 }
 
+static bool check_updates(Entry *entry) {
+    Span code = entry->assignments = entry->clauses[CLAUSE_UPDATE];
+    if (has_clause(entry, CLAUSE_AT) || has_clause(entry, CLAUSE_LOAD))
+        return error_at(code.begin->place, "update(...) stands in place of at(...) and load(...)");
+    if (!require_count(entry, ROLE_TARGET, false) || !require_clause(entry, CLAUSE_COMBINE, ""))
+        return false;
+    Arguments targets = arguments_with(entry, ONLY(ROLE_TARGET));
+    FOR_EACH (target, targets) { // each is a state in turn
+        entry->fields.count = 0;
+        PUSH(entry->fields, ((Field){"opgen_value", target->type, {0}}));
+        if (!check_combine(entry, false))
+            return false;
+    }
+    return true;
+}
+
 static bool check(Entry *entry) {
+    if (has_clause(entry, CLAUSE_UPDATE))
+        return check_updates(entry);
+    if (count_arguments(entry, ONLY(ROLE_TARGET)) > 1)
+        return error_at(entry->place, "a SCATTER needs exactly one 'target' argument, unless it "
+                                      "has update(...)");
     bool is_valid =
         require_count(entry, ROLE_TARGET, true) && require_clause(entry, CLAUSE_AT, "") &&
         require_clause(entry, CLAUSE_COMBINE, "") && read_state(entry) &&
@@ -41,19 +64,30 @@ static Strings passed_constants(const Entry *entry) {
 
 static void describe(Record *record, const Entry *entry) {
     describe_state(record, entry);
+    set_flag(record, "HAS_UPDATES", has_clause(entry, CLAUSE_UPDATE));
+    if (has_clause(entry, CLAUSE_UPDATE)) {
+        Groups seen = {{&outputs, &inputs, &constants}};
+        describe_statements(record, entry, (Function){"UPDATE", entry->assignments, "", seen});
+        return;
+    }
     describe_formula(record, entry,
                      (Function){"INDEX", entry->clauses[CLAUSE_AT], "", {{&inputs, &constants}}});
     set_strings(record, "CONSTANTS", "VALUE", passed_constants(entry));
 }
 
 static bool derive(Entry *backward, const struct HeaderWords *taken) {
+    if (has_clause(backward->primal, CLAUSE_UPDATE))
+        return error_at(backward->place,
+                        "the gradient of update(...) cannot be derived; write the backward of '%s' "
+                        "by hand",
+                        backward->primal->name);
     return map_kind.derive(backward, taken);
 }
 
 const Kind scatter_kind = {
     .row = &opgen_kinds[OPGEN_SCATTER],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_TARGET) | CONSTANT_ROLES,
-    .clauses = ONLY(CLAUSE_AT) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE),
+    .clauses = ONLY(CLAUSE_AT) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_UPDATE),
     .suffixes = "hpp cu cpp",
     .check = check,
     .derive = derive,

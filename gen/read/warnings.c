@@ -122,7 +122,8 @@ static void check_outputs(const Entry *entry, const HeaderMacros *headers) {
     if (!code.begin || uses_macro_of(headers, code)) // which may set anything
         return;
     FOR_EACH (argument, entry->arguments)
-        if (role_info[argument->role].is_written && !uses_outer_name(code, argument->name))
+        if (role_info[argument->role].is_written && argument->extent != OPGEN_EXTENT_SINGLE &&
+            !uses_outer_name(code, argument->name))
             warning_at(code.begin->place, "'%s' is never set%s", argument->name,
                        mentions(code, argument->name) ? ": a variable of that name hides it" : "");
 }

@@ -1,5 +1,6 @@
 // The driver of a MAP or a SCATTER. A tile's rows go to the loop one by one, as far as they have
 // whole vectors. The columns that remain are put end to end, and so make vectors too.
+#include "bins.h"
 #include "threads.h"
 #include "tiles.h"
 
@@ -18,15 +19,10 @@ typedef struct {
     Tiling tiling;
     Shape rows, rest;
     int64_t whole_mask; // of a tile's width
+    int64_t tiles, parts;
+    Bins bins;
+    char *scratch; // for every part's bins, unless those are on the stack
 } Work;
-
-static void run_loops(const opgen_mapper *mapper, opgen_sheet *sheet, int64_t count) {
-    sheet->steps = count;
-    if (count >= mapper->lanes)
-        mapper->whole(sheet);
-    if (count & (mapper->lanes - 1))
-        mapper->rest(sheet);
-}
 
 static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const Tile *tile,
                      int64_t width) {
@@ -36,7 +32,7 @@ static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const T
             FOR_EACH_ARRAY (array, &work->arrays)
                 sheet->at[array->column] = (char *)sheet->at[array->column] +
                                            sheet->next_block[array->column] * staged_size(array);
-        run_loops(work->mapper, sheet, width);
+        opgen_run_mapper(work->mapper, sheet, width);
     }
     opgen_deliver(stage);
 }
@@ -45,7 +41,7 @@ static void map_rest(const Work *work, Stage *stage, opgen_sheet *sheet, Tile *t
     int64_t width = tile->width - done;
     move_place(&tile->corner, &tile->corner, &work->arrays, work->rest.across, done);
     opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
-    run_loops(work->mapper, sheet, width * tile->height);
+    opgen_run_mapper(work->mapper, sheet, width * tile->height);
     opgen_deliver(stage);
 }
 
@@ -59,21 +55,18 @@ static int64_t look_ahead(const Work *work, const Stage *rows, const Array *arra
                : work->rows.down[array->column] * divide_up(ahead, width);
 }
 
-static void map_tiles(const void *context, int64_t begin, int64_t end) {
-    const Work *work = context;
+static void map_tiles(const Work *work, int64_t begin, int64_t end, char *bins) {
     const opgen_mapper *mapper = work->mapper;
     Stage rows, rest;
     opgen_set_stage(&rows, &work->arrays, work->rows);
     opgen_set_stage(&rest, &work->arrays, work->rest);
-    _Alignas(64) char own[mapper->own_bytes + 1];
     opgen_sheet sheet;
     sheet.plan = work->plan;
-    sheet.own = own;
     sheet.is_far = work->plan->n >= BEYOND_CACHE;
     FOR_EACH_ARRAY (array, &work->arrays)
         sheet.ahead[array->column] = look_ahead(work, &rows, array);
-    if (mapper->open)
-        mapper->open(&sheet);
+    if (mapper->close)
+        opgen_open_bins(&work->bins, bins, &sheet);
     for (int64_t number = begin; number < end; number++) {
         Tile tile;
         opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
@@ -136,10 +129,36 @@ static void shrink_tiles(Work *work, const opgen_layout *layout) {
         tiling->width = smaller(tiling->width, divide_up(most, 64) * 64);
 }
 
+static void map_parts(const void *context, int64_t begin, int64_t end) {
+    const Work *work = context;
+    _Alignas(64) char own[work->scratch ? 1 : work->bins.bytes + 1];
+    map_tiles(work, opgen_start_of_part(work->tiles, work->parts, begin),
+              opgen_start_of_part(work->tiles, work->parts, end),
+              work->scratch ? work->scratch + begin * work->bins.bytes : own);
+}
+
 static void map_all(const void *context) {
     const Work *work = context;
-    int64_t count = opgen_count_tiles(&work->tiling);
-    opgen_spread(count, divide_up(work->plan->n, count), map_tiles, work);
+    opgen_spread(work->parts, divide_up(work->plan->n, work->parts), map_parts, work);
+}
+
+static opgen_status with_bins(const void *context, void *scratch) {
+    Work *work = (Work *)context;
+    work->scratch = scratch;
+    return opgen_guarded(work->plan, map_all, work);
+}
+
+static opgen_status run(Work *work) {
+    const opgen_plan *plan = work->plan;
+    work->tiles = opgen_count_tiles(&work->tiling);
+    work->parts = smaller(opgen_parts_for(plan->n), work->tiles);
+    work->bins.bytes = 0;
+    if (work->mapper->close)
+        opgen_size_bins(&work->bins, plan, work->parts, work->mapper->bins_may_grow);
+    if (work->bins.bytes <= BINS_ON_STACK)
+        return with_bins(work, NULL);
+    return opgen_with_scratch(plan->queue, plan->op->name, work->parts * work->bins.bytes,
+                              with_bins, work);
 }
 
 opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper) {
@@ -160,5 +179,5 @@ opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper) {
     else
         cut_rows(&work, layout);
     shrink_tiles(&work, layout);
-    return opgen_guarded(plan, map_all, &work);
+    return run(&work);
 }

@@ -11,7 +11,7 @@ i64 opgen_parts_for(i64 elements) {
 
 void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
     const i64 parts = smaller(n, opgen_parts_for(n * (cost > 1 ? cost : 1)));
-    const auto start_of = [&](i64 part) { return n / parts * part + smaller(part, n % parts); };
+    const auto start_of = [&](i64 part) { return opgen_start_of_part(n, parts, part); };
     first_exception failure;
     const auto watched = [&](i64 part) {
         failure.watch([&] { work(context, start_of(part), start_of(part + 1)); });

@@ -15,6 +15,10 @@ enum {
 // So many threads are to share those elements.
 int64_t opgen_parts_for(int64_t elements);
 
+static inline int64_t opgen_start_of_part(int64_t n, int64_t parts, int64_t part) {
+    return n / parts * part + (part < n % parts ? part : n % parts);
+}
+
 typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
 
 // Calls `work` on a range for each thread, of [0, n). Each index stands for `cost` elements.

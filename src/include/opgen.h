@@ -89,6 +89,7 @@ typedef enum opgen_kind {
     OPGEN_SCATTER = 4,
     OPGEN_KERNEL = 5,
     OPGEN_ROW = 6,
+    OPGEN_SELECT = 7,
 } opgen_kind;
 
 typedef enum opgen_role {
@@ -114,6 +115,7 @@ typedef enum opgen_extent {
     OPGEN_EXTENT_SINGLE = 4,
     OPGEN_EXTENT_UNKNOWN = 5,
     OPGEN_EXTENT_COLUMN = 6, /* one for each place along the folded axes */
+    OPGEN_EXTENT_FRONT = 7,  /* contiguous room for one for each element, filled from its start */
 } opgen_extent;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from

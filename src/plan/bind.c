@@ -1,6 +1,8 @@
 // One list of a caller's arguments to a plan.
 #include "planner.h"
 
+#include <inttypes.h>
+
 // A tensor of its bytes on the host says how many there are, and a pointer does not.
 static opgen_status check_opaque(const opgen_op *op, int arg, const opgen_arg *given, View *view) {
     const opgen_tensor *bytes = given->kind == OPGEN_ARG_TENSOR ? given->value.tensor : NULL;
@@ -46,7 +48,7 @@ static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor 
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",
                             is_indexed ? "axis" : "element",
                             opgen_tuple_phrase(view->shape, view->rank).text);
-    if (extent == OPGEN_EXTENT_UNKNOWN && !view->is_contiguous)
+    if ((extent == OPGEN_EXTENT_UNKNOWN || extent == OPGEN_EXTENT_FRONT) && !view->is_contiguous)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
                             "must be contiguous, and has shape %s with strides %s",
                             opgen_tuple_phrase(view->shape, view->rank).text,
@@ -95,6 +97,17 @@ static const View *plain_array(const Planned *planned) {
     return !folds(op) && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
 }
 
+static opgen_status check_room(const Planned *planned) {
+    const opgen_op *op = planned->plan.op;
+    for (int arg = 0; has_trait(op, OPGEN_COMPACTS) && arg < op->arg_count; arg++)
+        if (has_extent(op, arg, OPGEN_EXTENT_FRONT) && planned->views[arg].size < planned->plan.n)
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                                "has room for %" PRId64 " elements, and all %" PRId64
+                                " might be kept",
+                                planned->views[arg].size, planned->plan.n);
+    return OPGEN_OK;
+}
+
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
     const opgen_op *op = call->op;
     for (int arg = 0; arg < op->arg_count; arg++)
@@ -113,6 +126,7 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
     const View *plain = plain_array(planned);
     if (plain) {
         planned->plan.n = plain->size;
+        TRY(check_room(planned));
         return opgen_check_memory(&planned->plan, planned->views);
     }
 
@@ -120,6 +134,7 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
     TRY(opgen_find_frame(call, planned->views, &frame));
     TRY(opgen_check_memory(&planned->plan, planned->views));
     opgen_lay_out(planned, &frame);
+    TRY(check_room(planned));
     return opgen_check_rows(&planned->plan);
 }
 

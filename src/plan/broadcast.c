@@ -120,6 +120,15 @@ opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame)
     return OPGEN_OK;
 }
 
+static Frame result_shape(opgen_extent extent, const Frame *frame, bool keeps_axes) {
+    if (extent != OPGEN_EXTENT_FRONT && extent != OPGEN_EXTENT_SINGLE)
+        return shape_of(extent, frame, keeps_axes && extent == OPGEN_EXTENT_ROW);
+    Frame flat = {.rank = extent == OPGEN_EXTENT_FRONT, .shape = {1}};
+    for (int axis = 0; axis < frame->rank; axis++)
+        flat.shape[0] *= frame->shape[axis];
+    return flat;
+}
+
 opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
                                       opgen_result *results) {
     const opgen_op *op = call->op;
@@ -129,8 +138,7 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (role_of(op, arg) != OPGEN_OUT)
             continue;
-        opgen_extent extent = opgen_extent_of(op, arg);
-        Frame own = shape_of(extent, &frame, keeps_axes && extent == OPGEN_EXTENT_ROW);
+        Frame own = result_shape(opgen_extent_of(op, arg), &frame, keeps_axes);
         results->rank = own.rank;
         memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
     }

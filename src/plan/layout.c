@@ -173,7 +173,7 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     gather_axes(planned, frame, &columns, false, kept);
     gather_axes(planned, frame, &columns, true, folded);
     bool maps_rows = has_trait(op, OPGEN_MAPS_ROWS); // whose kernels count `i` and `row_index`
-    if (kept->size > 0 && !(maps_rows && op->uses_row_index))
+    if (kept->size > 0 && !(maps_rows && op->uses_row_index) && !has_trait(op, OPGEN_COMPACTS))
         order_axes(planned, &columns, kept);
     bool keeps_order =
         op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);

@@ -13,6 +13,7 @@ static int64_t typed_count(const opgen_plan *plan, int arg) {
     int64_t rows = plan->layout ? plan->layout->kept.size : 1;
     switch (opgen_extent_of(plan->op, arg)) {
     case OPGEN_EXTENT_ELEMENT:
+    case OPGEN_EXTENT_FRONT:
         return rows * plan->n;
     case OPGEN_EXTENT_ROW:
         return rows;

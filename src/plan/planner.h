@@ -53,10 +53,11 @@ static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
     return opgen_queue_device(plan->queue)->forced & variant;
 }
 
-// A REDUCE of nothing still stores its identity, and a column's sum over no rows is zero.
+// A REDUCE of nothing still stores its identity. A column's sum over no rows is zero, and so is a
+// count of nothing.
 static inline bool has_work(const opgen_plan *plan) {
     if (plan->layout && plan->layout->kept.size == 0 &&
-        output_with(plan->op, OPGEN_EXTENT_COLUMN) < 0)
+        output_with(plan->op, OPGEN_EXTENT_COLUMN) < 0 && !has_trait(plan->op, OPGEN_COMPACTS))
         return false;
     return plan->n > 0 || has_trait(plan->op, OPGEN_RUNS_WHEN_EMPTY);
 }

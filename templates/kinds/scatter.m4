@@ -1,4 +1,13 @@
-PART(`members', `STATE()FUNCTION(INDEX, `i64', `at', `FORMULA(`opgen::to_index')')LOAD_AND_COMBINE()')
+PART(`members', `IF(HAS_UPDATES, `UPDATES()',
+    `STATE()FUNCTION(INDEX, `i64', `at', `FORMULA(`opgen::to_index')')LOAD_AND_COMBINE()')')
+
+m4_dnl Each target's compute type is a state in turn.
+m4_define(`UPDATES', `    using opgen_builtin = opgen::builtin::BUILTIN;
+    static constexpr bool opgen_has_updates = true;
+
+    template <class opgen_sink>FUNCTION(UPDATE, `void', `update', `AT()CODE;')
+    template <class opgen_state>FUNCTION(COMBINE, `opgen_state', `combine',
+    `IF(IS_GIVEN, `FORMULA(`opgen_state')', `AT()return opgen_builtin::combine(a, b);')')')
 
 PART(`replay', `EACH(RESULTS, `m4_dnl
             return opgen_forward::opgen_load(PASSED(LOAD)).rise * GRADIENT[opgen_forward::opgen_at(PASSED(INDEX))];

@@ -11,7 +11,9 @@ RESUME
     }
 ')')
 
-m4_define(`DECLARATION', `IF(IS_UNUSED, `[[maybe_unused]] ')IF(IS_WRITTEN, `COMPUTED &', `const CASE(ROLE,
+m4_define(`DECLARATION', `IF(IS_UNUSED, `[[maybe_unused]] ')IF(IS_WRITTEN, `CASE(ROLE,
+    `target', `const opgen::updater<opgen_sink, NUMBER, STORED> ',
+    `COMPUTED &')', `const CASE(ROLE,
     `lookup', `opgen::table<STORED>',
     `state', `opgen_state',
     `IF(IS_ARGUMENT, `COMPUTED', `i64')') ')PARAMETER')

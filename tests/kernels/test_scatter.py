@@ -6,7 +6,7 @@ from support import types
 from support.arrays import evaluate, given
 from support.binding import ops, probe
 from support.compare import assert_same
-from support.layouts import GLOBAL_BINS, SHARED_BINS, forced
+from support.layouts import GLOBAL_BINS, SHARED_BINS, forced, rounds, values
 
 NAN, INF = np.nan, np.inf
 
@@ -14,7 +14,7 @@ NAN, INF = np.nan, np.inf
 @pytest.fixture(autouse=True, params=[SHARED_BINS, GLOBAL_BINS], ids=["shared", "global"])
 def bins(queue, request):
     with forced(queue, request.param):
-        yield
+        yield request.param
 
 
 @pytest.mark.parametrize("t", ["f16", "u8"])
@@ -67,3 +67,55 @@ def test_a_bitwise_combine(queue, t):
     x, wanted = types.random_values(np.random.default_rng(0), t, 9001), np.zeros(7, types.DTYPE[t])
     np.bitwise_xor.at(wanted, x % 7, x)
     assert_same(evaluate(queue, probe["xor_at"], t, [0] * 7, x), wanted)
+
+
+# ---- update -------------------------------------------------------------------------------------
+
+
+@pytest.mark.parametrize("t", ["f32", "f64"])
+@pytest.mark.parametrize("size", [0, 1, 50, 5000, 300_000])
+@pytest.mark.parametrize("pattern", ["random", "sorted", "mostly equal"])
+def test_a_deposit(queue, t, size, pattern):
+    """At whole quarters, so that sums are exact. Some particles lie beyond each end."""
+    rng, n = np.random.default_rng(0), 200_003
+    x, charge = rng.integers(-8, 4 * size + 8, n) / 4, rng.integers(-3, 4, n)
+    x = np.sort(x) if pattern == "sorted" else x
+    x[(rng.random(n) < 0.9) & (pattern == "mostly equal")] = 0.25
+    wanted, cell = np.ones(size + 6), np.floor(x).astype(int)
+    np.add.at(wanted, cell + 2, charge * (cell + 1 - x))
+    np.add.at(wanted, cell + 3, charge * (x - cell))
+    for offset in (0, 1):
+        rho = given(queue, t, np.ones(size), offset)
+        probe["deposit"](queue, rho, given(queue, t, x, offset), given(queue, t, charge))
+        assert_same(rho.read(), wanted[2:-4].astype(types.DTYPE[t]))
+
+
+def test_an_update_outside_its_target_is_dropped(queue):
+    x = [-0.5, 1.25, NAN, INF, -INF, 1e30, -2]
+    assert_same(evaluate(queue, probe["deposit"], "f32", [0, 0], x, [4] * 7), [2, 3])
+
+
+@pytest.mark.parametrize("t", ["u8", "f16"])
+def test_several_targets_in_any_layout(queue, bins, t):
+    for rng, shape in rounds(queue, bins, t):
+        k = given(queue, "i32", rng.integers(0, 70, shape)).view(np.transpose)
+        x = given(queue, t, rng.integers(0, 2, k.shape[-1:]) * (k.size < 2000 or t == "u8"))
+        size, step = rng.choice([1, 9, 20_000]), rng.choice([1, -1, 2])
+        sums, counts, every = (
+            given(queue, name, np.zeros(length)) for name, length in [(t, 64), ("i64", 2 * size), ("i32", 1)]
+        )
+        counts = counts[::step][:size]
+        probe["tally"](queue, sums, k, counts, x, every)
+        k, x = (values(own, k.shape).ravel() for own in (k, x))
+        turns = np.arange(k.size) % 3
+        hit = np.append(k[turns > 0], k[turns > 1] + 1) % size
+        assert_same(sums.read(), np.bincount(k, x, 70)[:64].astype(int).astype(types.DTYPE[t]))
+        assert_same(counts.read(), np.bincount(hit, minlength=size))
+        assert_same(every.read(), [k.size])
+
+
+def test_a_combine_serves_each_target_in_its_own_type(queue):
+    k = np.random.default_rng(0).geometric(0.02, 30_000).astype(np.int32)
+    wide, narrow = evaluate(queue, probe["both_up_to"], "i64", [1] * 500, [1] * 300, k, 100)
+    assert_same(wide, np.minimum(2 * np.bincount(k, minlength=500)[:500] + 1, 100))
+    assert_same(narrow, list(np.minimum(np.bincount(k // 2, minlength=300)[:300] + 1, 100)))

@@ -244,15 +244,22 @@ typedef struct opgen_row_work {
 
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs);
 
+/* A target's bins in each block's shared memory. */
+typedef struct opgen_bins {
+    int64_t size;
+    int copy_bytes, common_bytes; /* that a bin takes in each copy, and once */
+    int copies;                   /* zero, or a power of two */
+    int start;                    /* in bytes */
+} opgen_bins;
+
 typedef struct opgen_scatter_shape {
     int64_t blocks;
-    int copies; /* of the target in each block's shared memory: zero, or a power of two */
     int shared_bytes;
 } opgen_scatter_shape;
 
-/* A bin takes `copy_bytes` in each copy, and `common_bytes` once. */
-opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, int64_t bins,
-                                        int copy_bytes, int common_bytes);
+/* Sets each target's `copies` and `start`. */
+opgen_scatter_shape opgen_shape_scatter(const opgen_plan *plan, int tile, opgen_bins *targets,
+                                        int count);
 
 #ifdef __cplusplus
 }

@@ -40,6 +40,7 @@ enum {
     /* It folds the last axis unless the call names others, and a typed call has many rows. Its
      * arguments may have a value for each row or column. A row's values come from its elements. */
     OPGEN_MAPS_ROWS = 128,
+    OPGEN_COMPACTS = 256, /* it goes in row-major order, and its last output counts the others' */
 };
 
 static const struct opgen_kind_info {

@@ -31,6 +31,12 @@ class Frame(NamedTuple):
             return sorted(self.folded)
         return list(every) if extent == Extent.ELEMENT else []
 
+    def shape_of(self, extent: int) -> Shape:
+        """Of a new output."""
+        if extent == Extent.FRONT:
+            return (math.prod(self.shape),)
+        return tuple(self.shape[axis] for axis in self.axes_of(extent))
+
     def spread(self, extent: int, shape: Shape) -> Shape:
         """An array's shape, with an extent of one for each axis of the frame that it lacks."""
         axes = self.axes_of(extent)
@@ -82,7 +88,7 @@ class Call(NamedTuple):
 
     def out_shapes(self, frame: Frame) -> list[Shape]:
         extents = [out.extent for out in self.entry.outs]
-        shapes = [tuple(frame.shape[axis] for axis in frame.axes_of(own)) for own in extents]
+        shapes = [frame.shape_of(own) for own in extents]
         return [
             frame.spread(extent, shape) if self.keepdims and extent == Extent.ROW else shape
             for extent, shape in zip(extents, shapes, strict=True)
@@ -125,7 +131,7 @@ class Call(NamedTuple):
         outs = []
         for out, shape, t in zip(self.entry.outs, self.out_shapes(frame), types, strict=True):
             axes = range(len(shape)) if len(shape) == len(strides) else frame.axes_of(out.extent)
-            steps = [strides[axis] for axis in axes]
+            steps = [strides[axis] for axis in axes] or [0] * len(shape)
             order = tuple(sorted(range(len(shape)), key=steps.__getitem__, reverse=True))
             outs.append(framework.empty_in_order(shape, order, DTYPE_NAMES[t], like))
         return outs
@@ -149,7 +155,7 @@ class Call(NamedTuple):
     def run(self, values: Values, outs: Values = ()) -> Values:
         """Updates arrays in place, and returns the `out` ones alone."""
         entry, given = self.entry, values[:-1]
-        n = 0 if self.shape is None or entry.outs else math.prod(self.shape)
+        n = math.prod(self.shape) if self.shape is not None and entry.takes_n else 0
         options = (self.type, n, self.axes, values[-1])
         if entry.outs and not outs and not self.keeps_order:
             new = run_into_new(self.address, given, options, self.shape, self.keepdims)

@@ -54,7 +54,7 @@ def _encoded(scalar: Any) -> list[int]:
 def _description(call: Call, values: Values, result_types: Sequence[int]) -> Any:
     """In the words that native/xla.c reads."""
     entry, axes = call.entry, call.axes or ()
-    n = 0 if call.shape is None or entry.outs else math.prod(call.shape)
+    n = math.prod(call.shape) if call.shape is not None and entry.takes_n else 0
     words = [_key_of(entry), call.type, n, -1 if call.axes is None else len(axes), *axes]
     given, operands = iter(values), 0
     for own in entry.arguments:
@@ -204,4 +204,8 @@ def take(call: Call, values: Values, outs: Values) -> Values | None:
     is_traced = any(isinstance(value, jax.core.Tracer) for value in values)
     if outs or not (is_traced or call.entry.updated) or not _check(call.entry, values):
         return None
+    if call.entry.compacts:
+        raise TypeError(
+            f"{call.entry.name}: its results' length depends on the data, which JAX cannot trace"
+        )
     return Arrays().apply(call, values)

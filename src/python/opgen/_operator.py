@@ -63,6 +63,8 @@ class Operator:
             new = _as_indices(new) if self.widens_integers else new
         if outs:
             return out
+        if self.entry.compacts:
+            return as_returned(self._trimmed(*new))
         return as_returned(tuple([given[at] for at in self.entry.updated])) if new is None else new
 
     def call_with(
@@ -81,15 +83,24 @@ class Operator:
         if axis is None and dtype is None and not placing:
             return self.call(given, out, None, bool(keepdims), None, keeps_order)
         shape = self._integers("shape", placing.get("shape"))
-        if "shape" in placing and (shape is None) == (out is None):
-            wanted = "either out= or shape=" if self.outs else "shape="
+        if "shape" in placing and (shape is None) == (out is None or self.entry.takes_n):
+            wanted = "shape=" if self.entry.takes_n else "either out= or shape="
             raise TypeError(f"{self.entry.name}: it has no input array, so give it {wanted}")
         if shape and min(shape) < 0:
             raise ValueError(f"{self.entry.name}: the shape {shape} has a negative extent")
-        n = 0 if shape is None or self.outs else math.prod(shape)
+        n = math.prod(shape) if shape is not None and self.entry.takes_n else 0
         t = 0 if dtype is None else type_code(dtype)
         options = (t, n, self._integers("axis", axis), placing.get("like"))
         return self.call(given, out, options, bool(keepdims), shape, keeps_order)
+
+    def _trimmed(self, *results: Any) -> Values:
+        """A SELECT's outputs, as far as the last says that they are filled."""
+        *arrays, count = results
+        if isinstance(count, list):
+            items = [self._trimmed(*item) for item in zip(*results, strict=True)]
+            return tuple([[item[at] for item in items] for at in range(len(arrays))])
+        size = count.item()
+        return tuple([array[:size] for array in arrays])
 
     def _integers(self, name: str, value: Any) -> Shape | None:
         try:

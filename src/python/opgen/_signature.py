@@ -34,7 +34,7 @@ def _keywords(entry: Entry) -> dict[str, Any]:
 
 def _name_for_order(entry: Entry, names: list[str]) -> str | None:
     """Unlike the other options it gives way to an argument, which had the name first."""
-    if not entry.outs or not any(own.is_whole for own in entry.given):
+    if not entry.outs or entry.compacts or not any(own.is_whole for own in entry.given):
         return None
     name = "order"
     while name in names:
@@ -104,7 +104,7 @@ def _body(operator: Operator, names: list[str], keywords: list[str], order: str 
     given = "(" + "".join(f"{name}, " for name in _values(operator.entry, names)) + ")"
     passed = "".join(", out" if name == "out" else f", {name}={name}" for name in keywords)
     general = f"opgen_call({given}{passed}{f', order={order}' if order else ''})"
-    if not operator.outs or "shape" in keywords:
+    if not operator.outs or operator.entry.compacts or "shape" in keywords:
         return general
     new = f"opgen_run_into_new({operator.address}, {given}, None, None, False)"
     if operator.widens_integers:

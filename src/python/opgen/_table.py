@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ._native import read_library, read_types
 
 # As in opgen.h.
-Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN", start=0)
+Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT", start=0)
 
 # By opgen_type: the list's names, and those that every framework has.
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
@@ -65,6 +65,8 @@ class Entry:
         # For functions that torch.compile calls as it reads. It may take an integer for a variable.
         self.key = str(self.address)
         self.outs = [own for own in self.arguments if own.role == "out"]
+        self.compacts = any(own.extent == Extent.FRONT for own in self.outs)
+        self.takes_n = self.compacts or not self.outs  # where it has no input array
         self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
         self.written = [own for own in self.arguments if own.is_written]
         self.updated = [at for at, own in enumerate(self.given) if own.is_written]

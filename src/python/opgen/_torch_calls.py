@@ -87,11 +87,14 @@ def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     entry = ENTRIES[call.address]
     named = _type_named_by(entry.key, _dtypes_of(entry, values), tuple([out.dtype for out in outs]))
     whole = [_shape_of(out) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
-    fitted = Call(call.address, named, call.axes, True, whole[0] if whole else None)
+    fitted = Call(call.address, named, call.axes, True, whole[0] if whole else call.shape)
     return fitted, (*values[:-1], outs[0].new_empty(0))
 
 
 def _store(entry: Entry, result: Any, out: Any) -> Any:
+    if entry.compacts and result.ndim and out.numel() >= result.numel():
+        out.view(-1)[: result.numel()].copy_(result)
+        return out
     if [extent for extent in result.shape if extent != 1] != [e for e in out.shape if e != 1]:
         raise ValueError(
             f"{entry.name}: out has shape {tuple(out.shape)}, and the result {tuple(result.shape)}"

@@ -16,7 +16,7 @@ enum { OPGEN_LANES = 32 };
  * Lanes beyond the data repeat its last element. A MAP has just `steps` contiguous elements. */
 typedef struct opgen_sheet {
     const opgen_plan *plan;
-    void *at[OPGEN_POSITION + 1]; /* by argument; a body's `i` is an array too */
+    void *at[OPGEN_POSITION + 1]; /* by argument: `i` is an array too, and a target its bins */
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
     int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
     int64_t blocks, steps;
@@ -29,7 +29,7 @@ typedef struct opgen_sheet {
     bool is_fresh;      /* a fold starts from the identity, and not from its states */
     void *states;       /* OPGEN_LANES for each block */
     const void *before; /* a SCAN's states ahead of those */
-    void *own;          /* what a ROW knows of its rows, or a SCATTER's bins */
+    void *own;          /* what a ROW knows of its rows */
     int64_t first_row;
 } opgen_sheet;
 
@@ -38,9 +38,17 @@ typedef void (*opgen_loop)(const opgen_sheet *sheet);
 typedef struct opgen_mapper {
     int lanes;              /* a power of two, up to 64 */
     opgen_loop whole, rest; /* for the largest multiple of that, and for what it leaves */
-    size_t own_bytes;       /* for each stretch of a thread's work; if any, those see to them */
-    opgen_loop open, close;
+    opgen_loop close;       /* a SCATTER's, which empties a thread's bins into the targets */
+    bool bins_may_grow;     /* into scratch memory */
 } opgen_mapper;
+
+static inline void opgen_run_mapper(const opgen_mapper *mapper, opgen_sheet *sheet, int64_t count) {
+    sheet->steps = count;
+    if (count >= mapper->lanes)
+        mapper->whole(sheet);
+    if (count & (mapper->lanes - 1))
+        mapper->rest(sheet);
+}
 
 typedef struct opgen_folder {
     size_t block_bytes; /* of OPGEN_LANES states */
@@ -81,6 +89,8 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
                               opgen_loop store);
 opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner);
 opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper);
+/* `store` gets the places of the kept elements in `own`, and their first output in `first_row`. */
+opgen_status opgen_cpu_select(const opgen_plan *plan, const opgen_mapper *marker, opgen_loop store);
 
 #ifdef __cplusplus
 }

@@ -63,12 +63,14 @@ template <class Op> struct mapping {
         for (i64 k = end & -lanes; k < end; k++)
             run<1>(moved(at, k));
     }
+
+    static opgen_mapper loops() {
+        return {lanes, for_this_cpu<whole>(), without_vectors<rest>(), nullptr, false};
+    }
 };
 
 template <class Op> opgen_status map(const opgen_plan *plan) {
-    using own = mapping<Op>;
-    const opgen_mapper mapper = {
-        own::lanes, for_this_cpu<own::whole>(), without_vectors<own::rest>(), 0, {}, {}};
+    const opgen_mapper mapper = mapping<Op>::loops();
     return opgen_cpu_map(plan, &mapper);
 }
 

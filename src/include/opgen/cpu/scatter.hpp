@@ -3,61 +3,11 @@
 
 #include "maths.hpp"
 
+#include "bins.hpp"
 #include "instructions.hpp"
 #include "staged.hpp"
 
-#include <opgen/kernel/scatter.hpp>
-
 namespace opgen::cpu {
-
-// A thread gathers its updates here, so that few of them need an atomic. Index k has the slot
-// k % size, and pushes out whichever index was there.
-template <class Op> struct bin_cache {
-    using state = typename Op::opgen_state;
-    static constexpr int size = 1024;
-    i64 indices[size];
-    state values[size];
-
-    static bin_cache &of(const opgen_sheet &sheet) { return *static_cast<bin_cache *>(sheet.own); }
-
-    static scatterer<Op> target_of(const opgen_sheet &sheet) {
-        return {Op::opgen_constants::bind(*sheet.plan), Op::opgen_outputs::bind(*sheet.plan)};
-    }
-
-    static void open(const opgen_sheet *sheet) { memset(of(*sheet).indices, 0xFF, sizeof indices); }
-
-    // Negative indices are dropped.
-    static OPGEN_OUT_OF_LINE void add(const opgen_sheet &sheet, const i64 *indices,
-                                      const state *values, int count) {
-        const scatterer<Op> to = target_of(sheet);
-        for (int k = 0; k < count; k++)
-            if (indices[k] >= 0)
-                of(sheet).add(to, indices[k], values[k]);
-    }
-
-    static void close(const opgen_sheet *sheet) {
-        const scatterer<Op> to = target_of(*sheet);
-        for (int slot = 0; slot < size; slot++)
-            of(*sheet).write_back(to, slot);
-    }
-
-  private:
-    void write_back(const scatterer<Op> &to, int slot) const {
-        if (indices[slot] >= 0)
-            to.update(indices[slot], values[slot]);
-    }
-
-    void add(const scatterer<Op> &to, i64 index, state value) {
-        const int slot = int(index & (size - 1));
-        if (indices[slot] == index) {
-            values[slot] = to.combine(values[slot], value);
-        } else {
-            write_back(to, slot);
-            indices[slot] = index;
-            values[slot] = value;
-        }
-    }
-};
 
 // Indices and values are worked out in vectors, and then added one by one.
 template <class Op> struct scattering {
@@ -79,7 +29,15 @@ template <class Op> struct scattering {
             indices[k] = u64(index) < size ? index : -1;
             values[k] = u64(index) < size ? clauses.load(element, 0) : state();
         }
-        bin_cache<Op>::add(sheet, indices, values, count);
+        gather(sheet, indices, values, count);
+    }
+
+    static OPGEN_OUT_OF_LINE void gather(const opgen_sheet &sheet, const i64 *indices,
+                                         const state *values, int count) {
+        const bin_cache<Op> bins(sheet);
+        for (int k = 0; k < count; k++)
+            if (indices[k] >= 0)
+                bins.add(indices[k], values[k]);
     }
 
     static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
@@ -90,17 +48,48 @@ template <class Op> struct scattering {
     static OPGEN_INLINE void rest(const opgen_sheet *sheet) {
         add(*sheet, sheet->steps & -lanes, int(sheet->steps & (lanes - 1)));
     }
+
+    static void close(const opgen_sheet *sheet) { bin_cache<Op>(*sheet).close(); }
+
+    static opgen_mapper loops() {
+        return {lanes, for_this_cpu<whole>(), without_vectors<rest>(), close, false};
+    }
+};
+
+// An `update` clause runs for one element after another.
+template <class Op, class = typename Op::opgen_outputs> struct updating;
+
+template <class Op, class... Target>
+struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
+    template <class Which> using bins = bin_cache<one_target<Op, Which>>;
+    using inputs = staged_t<typename Op::opgen_inputs>;
+
+    OPGEN_INLINE explicit updating(const opgen_sheet &sheet) : bins<Target>(sheet)... {}
+
+    template <class Which, class Value> OPGEN_INLINE void take(i64 index, Value value) const {
+        bins<Which>::add(index, value);
+    }
+
+    static OPGEN_INLINE void each(const opgen_sheet *sheet) {
+        const updates<Op> clause(Op::opgen_constants::bind(*sheet->plan),
+                                 Op::opgen_outputs::bind(*sheet->plan));
+        const updating sink(*sheet);
+        const inputs at = on_sheet<inputs>::start(*sheet);
+        for (i64 k = 0, end = sheet->steps; k < end; k++) {
+            held<inputs, 1> element;
+            element.load(whole_site(), moved(at, k));
+            clause.run(sink, element, 0);
+        }
+    }
+
+    static void close(const opgen_sheet *sheet) { (bins<Target>(*sheet).close(), ...); }
+
+    static opgen_mapper loops() { return {1, without_vectors<each>(), nullptr, close, true}; }
 };
 
 template <class Op> opgen_status scatter(const opgen_plan *plan) {
-    using own = scattering<Op>;
-    using bins = bin_cache<Op>;
-    const opgen_mapper mapper = {own::lanes,
-                                 for_this_cpu<own::whole>(),
-                                 without_vectors<own::rest>(),
-                                 sizeof(bins),
-                                 bins::open,
-                                 bins::close};
+    const opgen_mapper mapper =
+        std::conditional_t<has_updates<Op>, updating<Op>, scattering<Op>>::loops();
     return opgen_cpu_map(plan, &mapper);
 }
 

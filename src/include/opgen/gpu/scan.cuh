@@ -1,16 +1,16 @@
 // SCAN on the GPU.
 #pragma once
 
+#include "grid/ring.cuh"
 #include "scan/boxed.cuh"
 #include "scan/dense.cuh"
-#include "scan/streaming.cuh"
 
 namespace opgen::gpu {
 
 template <class Op> opgen_status scan_forwards(const opgen_plan *plan) {
     if constexpr (dense_scan<Op>::fits && dense_scan<Op>::tuned::streams && has_code_for(90))
-        if (const int stages = plan->layout ? 0 : stages_for<Op>(*plan))
-            return launch_streaming_scan<Op>(plan, stages);
+        if (const int stages = stages_for<dense_scan<Op>>(*plan))
+            return launch_ring<dense_scan<Op>>(plan, stages);
     if constexpr (dense_scan<Op>::fits)
         if (!plan->layout && dense_scan<Op>::of(*plan).suits())
             return launch_dense_scan<Op>(plan);

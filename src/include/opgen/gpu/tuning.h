@@ -68,7 +68,7 @@ enum {
     OPGEN_COLUMN_WAVES = 4,
     OPGEN_FEWEST_COLUMNS = 16,
 
-    /* SCAN. It streams from so many tiles for each multiprocessor, through a ring of stages. */
+    /* SCAN and SELECT. They stream from so many tiles for each multiprocessor, through a ring of stages. */
     OPGEN_STREAMED_TILES = 4,
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
@@ -197,6 +197,15 @@ template <size_t state_bytes> constexpr int groups_at_once = state_bytes <= 8 ? 
 
 constexpr int poll_nanoseconds = 100;
 
+// ---- SELECT -------------------------------------------------------------------------------------
+
+// For inputs of so many bytes: the elements that a thread marks in a streamed tile, and those that
+// it loads at once in the general kernel.
+template <int bytes> constexpr int select_run = power_of_two(160 / largest_of({bytes, 1}), 32);
+template <int bytes> constexpr int select_batch = power_of_two(32 / largest_of({bytes, 1}), 8);
+// Threads get more than one batch once each multiprocessor has so many.
+constexpr int select_threads = 1024;
+
 // ---- ROW ----------------------------------------------------------------------------------------
 
 constexpr int widest_row_pack = 8;
@@ -223,7 +232,7 @@ constexpr int few_partial_rows = 64;
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 
-constexpr int scatter_width = 8;
+constexpr int scatter_width = 8, update_width = 4;
 template <int width, int bytes>
 constexpr int scatter_depth = power_of_two(64 / largest_of({bytes, 16}), width > 4 ? 2 : 4);
 

@@ -89,6 +89,7 @@ template <class S> struct table {
 
 template <int Index, class S> struct lookup {
     using stored = S;
+    static constexpr int index = Index;
     table<S> whole;
 
     static lookup bind(const opgen_plan &plan) {

@@ -3,6 +3,7 @@
 
 #include "atomic.hpp"
 #include "fold.hpp"
+#include "updates.hpp"
 
 namespace opgen {
 

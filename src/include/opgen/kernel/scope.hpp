@@ -8,6 +8,7 @@
 #include "hoistable.hpp"
 #include "normal.hpp"
 #include "rounding.hpp"
+#include "updates.hpp"
 #include "yielding.hpp"
 
 #include <stdio.h>

@@ -30,7 +30,7 @@ template <class State> struct follower {
                 if (__any_sync(~0U, is_earlier && !seen[ahead].is_posted))
                     break;
                 const State own = is_earlier ? seen[ahead].packed.state() : fold.identity();
-                const State more = fold.combine(recent, from_lane(warp_scan(fold, own), 31));
+                const State more = fold.combine(recent, warp_total(fold, own));
                 if (groups == tile / warp_size)
                     return fold.combine(older, more);
                 pass_group(fold, more);

@@ -134,12 +134,12 @@ __device__ __forceinline__ State state_before_split(const Fold &clauses, State t
 
 // Given each warp's total, returns the state before this warp's first element.
 template <class Fold, class State>
-__device__ __forceinline__ State state_before_warp(const Fold &clauses, const State &warp_total,
+__device__ __forceinline__ State state_before_warp(const Fold &clauses, const State &of_warp,
                                                    u32 tile, const opgen_scratch &scratch) {
     static_assert(tree<State>::levels < warps);
     __shared__ State totals[warps], prefixes[tree<State>::levels];
     if (lane_id() == 0)
-        totals[warp_id()] = warp_total;
+        totals[warp_id()] = of_warp;
     __syncthreads();
     const State upto = warp_scan(clauses, totals[lane_id() % warps], warps);
     const State earlier_warps = from_lane(upto, warp_id() ? warp_id() - 1 : 0);

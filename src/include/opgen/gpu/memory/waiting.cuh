@@ -55,7 +55,21 @@ struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Widt
         return packs;
     }
 
+    template <class Group>
+    __device__ __forceinline__ held<group<Member...>, 1> element(int index,
+                                                                 const Group &first) const {
+        held<group<Member...>, 1> one;
+        one.load(whole_site(), group<Member...>{here(member<Member>(first), index)...});
+        return one;
+    }
+
   private:
+    template <class Which> __device__ __forceinline__ Which here(Which first, int index) const {
+        if constexpr (is_array<Which>)
+            first.data = (decltype(first.data))member<waiting_packs<Which, Width, Count>>(*this).packs;
+        return moved(first, index);
+    }
+
     struct site : whole_site {
         const waiting_tile &tile;
         int slot;

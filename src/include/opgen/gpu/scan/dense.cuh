@@ -9,7 +9,10 @@
 
 namespace opgen::gpu {
 
+template <class Op> struct dense_tile;
+
 template <class Op> struct dense_scan {
+    using tile_type = dense_tile<Op>;
     using state = typename Op::opgen_state;
     using inputs = typename Op::opgen_inputs;
     using arrays = typename fold<Op>::arrays;
@@ -29,6 +32,8 @@ template <class Op> struct dense_scan {
     static dense_scan of(const opgen_plan &plan) {
         return {arrays::bind(plan), decltype(constants)::bind(plan), plan.n};
     }
+
+    __device__ __forceinline__ fold<Op> clauses() const { return fold<Op>(constants); }
 
     // It moves unaligned arrays one element at a time.
     bool suits() const { return n <= tile || is_aligned<width>(origin); }
@@ -81,7 +86,7 @@ template <class Op> struct dense_tile {
 #pragma unroll(work::tuned::unrolled)
         for (int index = start; index < start + depth; index++)
             total = clauses.combine(total, clauses.total(waiting.get(index, first)));
-        return from_lane(warp_scan(clauses, total), warp_size - 1);
+        return warp_total(clauses, total);
     }
 
     __device__ __forceinline__ void store(state before_warp) const {

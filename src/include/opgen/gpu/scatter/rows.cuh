@@ -66,4 +66,21 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
         bins.flush();
 }
 
+template <class Op> opgen_status launch_scatter_rows(const opgen_plan *plan) {
+    using type = scatter_work<Op>;
+    opgen_layout room;
+    const opgen_axes &walked = opgen_layout_of(plan, &room)->kept;
+    const auto origin = type::inputs::bind(*plan);
+    const auto target = Op::opgen_outputs::bind(*plan);
+    opgen_bins bins = shared_bins<Op>::needs(target);
+    const opgen_scatter_shape shape =
+        opgen_shape_scatter(plan, OPGEN_THREADS * type::depth * type::width, &bins, 1);
+    const type work = {origin,
+                       target,
+                       Op::opgen_constants::bind(*plan),
+                       {walked, true, !stays_aligned<type::width>(origin, walked, 1)},
+                       bins.copies};
+    return launch<scatter_rows<Op>>(*plan, {shape.blocks, OPGEN_THREADS, shape.shared_bytes}, work);
+}
+
 } // namespace opgen::gpu

@@ -32,12 +32,15 @@ template <class Op> class shared_bins {
     using cell = std::conditional_t<is_halved, u32, bits_t<state>>;
 
   public:
-    static constexpr int copy_bytes = is_marked ? 2 * largest_of({sizeof(cell), 4}) : sizeof(cell);
-    static constexpr int common_bytes = is_halved ? 4 : 0;
     const int copies;
 
-    __device__ __forceinline__ shared_bins(const scatterer<Op> &to, int copies)
-        : copies(copies), to(to), size(int(to.target.size)), own_copy(lane_id() & (copies - 1)),
+    template <class Target> static opgen_bins needs(const Target &target) {
+        constexpr int copy_bytes = is_marked ? 2 * largest_of({sizeof(cell), 4}) : sizeof(cell);
+        return {target.whole.size, copy_bytes, is_halved ? 4 : 0, 0, 0};
+    }
+
+    __device__ __forceinline__ shared_bins(const scatterer<Op> &to, int copies, int start = 0)
+        : copies(copies), to(to), start(start), size(int(to.target.size)), own_copy(lane_id() & (copies - 1)),
           own_start(wrapped(u32(__cvta_generic_to_shared(cells() + own_copy)))) {}
 
     __device__ __forceinline__ void clear() const {
@@ -82,12 +85,11 @@ template <class Op> class shared_bins {
 
   private:
     const scatterer<Op> &to;
-    int size, own_copy;
+    int start, size, own_copy;
     u32 own_start; // hidden from the compiler, which would work it out again for every update
 
-    static __device__ __forceinline__ cell *cells() {
-        extern __shared__ uint4 room[];
-        return reinterpret_cast<cell *>(room);
+    __device__ __forceinline__ cell *cells() const {
+        return reinterpret_cast<cell *>(shared_memory() + start);
     }
 
     // The marks, or the high halves.

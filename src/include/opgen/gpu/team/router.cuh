@@ -25,9 +25,12 @@ template <class Op> struct router {
     __device__ __forceinline__ void take(const held<typename Op::opgen_inputs, Width> &from,
                                          int lane) {
         const i64 index = last_index = to.index(from, lane);
-        if (!to.has(index))
-            return;
-        const state value = to.load(from, lane);
+        if (to.has(index))
+            take_at(index, to.load(from, lane));
+    }
+
+    __device__ __forceinline__ void take_at(i64 index, state value) {
+        last_index = index;
         if (index != hot_index)
             return pass_on(index, value);
         hot.add(to, value);

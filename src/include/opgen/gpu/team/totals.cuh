@@ -27,6 +27,22 @@ __device__ __forceinline__ State warp_scan(const Fold &fold, State own, int leng
     return own;
 }
 
+template <class Fold, class State>
+__device__ __forceinline__ State warp_total(const Fold &fold, State own) {
+    return from_lane(warp_scan(fold, own), warp_size - 1);
+}
+
+template <class Count> struct counting {
+    __device__ __forceinline__ Count identity() const { return 0; }
+    __device__ __forceinline__ Count combine(Count a, Count b) const { return a + b; }
+};
+
+#if OPGEN_ARCH >= 800
+__device__ __forceinline__ u32 warp_total(const counting<u32> & /*fold*/, u32 own) {
+    return __reduce_add_sync(~0U, own);
+}
+#endif
+
 // Every thread gets the total. A barrier must come between two calls.
 template <class Fold, class State>
 __device__ __forceinline__ State block_total(const Fold &fold, State own) {

@@ -1,29 +1,33 @@
-// SCAN of long contiguous arrays, on sm_90 and later. Each multiprocessor has one block, whose
-// tiles pass through a ring in shared memory. Its warps have four jobs, each at its own place in
-// the ring, so loads go on while a tile waits for its prefix.
+// Long contiguous arrays whose tiles need what came before them, on sm_90 and later. Each
+// multiprocessor has one block, whose tiles pass through a ring in shared memory. Its warps have
+// four jobs, each at its own place in the ring, so loads go on while a tile waits for its prefix.
+//
+// A `Work` has the `clauses()` that combine its `state`, and a `tile_type` that does each job.
 #pragma once
 
-#include "dense.cuh"
+#include "follower.cuh"
+#include "launch.cuh"
 
-#include <opgen/gpu/grid/follower.cuh>
+#include <opgen/gpu/memory/barriers.cuh>
+#include <opgen/kernel/arguments.hpp>
 
 namespace opgen::gpu {
 
-template <class Op> struct scan_stage {
-    typename dense_scan<Op>::waiting waiting;
-    typename Op::opgen_state totals[warps], before[warps];
+template <class Work> struct ring_stage {
+    typename Work::waiting waiting;
+    typename Work::state totals[warps], before[warps];
     barrier loaded, totalled, placed, emptied;
     u32 number; // of its tile. One beyond the last ends each job
 };
 
-template <class Op> struct scan_ring {
-    using work = dense_scan<Op>;
-    using stage = scan_stage<Op>;
-    using state = typename work::state;
+template <class Work> struct ring {
+    using stage = ring_stage<Work>;
+    using state = typename Work::state;
+    using tile_type = typename Work::tile_type;
     static constexpr int threads = 2 * OPGEN_THREADS + 2 * warp_size;
 
-    const work &all;
-    const fold<Op> clauses;
+    const Work &all;
+    const decltype(all.clauses()) clauses;
     const tree<state> board;
     int length;
 
@@ -98,13 +102,13 @@ template <class Op> struct scan_ring {
             at = at + 1 == u32(length) ? 0 : at + 1;
     }
 
-    __device__ __forceinline__ dense_tile<Op> tile_in(stage &own) const {
+    __device__ __forceinline__ tile_type tile_in(stage &own) const {
         return {clauses, own.waiting, all, own.number};
     }
 
     // Posts the tile's total, and leaves for each warp the total of the earlier ones.
     __device__ __forceinline__ void total_tile(stage &own) const {
-        const dense_tile<Op> tile = tile_in(own);
+        const tile_type tile = tile_in(own);
         if (!tile.is_whole)
             tile.load();
         const state of_warp = tile.total_of_warp();
@@ -121,49 +125,47 @@ template <class Op> struct scan_ring {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(scan_ring<Op>::threads, 1)
-    scan_streaming(const __grid_constant__ dense_scan<Op> work, const u32 tiles, const int stages,
-                   const opgen_scratch scratch) {
+template <class Work>
+__global__ void __launch_bounds__(ring<Work>::threads, 1)
+    stream_tiles(const __grid_constant__ Work work, const u32 tiles, const int stages,
+                 const opgen_scratch scratch) {
 #if OPGEN_ARCH >= 900
     await_stream();
-    const scan_ring<Op> ring = {
-        work, fold<Op>(work.constants), {scratch.board, scratch.epoch, tiles}, stages};
-    ring.start();
+    const ring<Work> own = {work, work.clauses(), {scratch.board, scratch.epoch, tiles}, stages};
+    own.start();
     if (warp_id() < warps)
-        ring.store();
+        own.store();
     else if (warp_id() < 2 * warps)
-        ring.total();
+        own.total();
     else if (warp_id() == 2 * warps)
-        ring.place();
+        own.place();
     else if (lane_id() == 0)
-        ring.load(scratch.counters);
+        own.load(scratch.counters);
 #else
     __trap();
 #endif
 }
 
 // Zero where the kernel does not suit.
-template <class Op> int stages_for(const opgen_plan &plan) {
+template <class Work> int stages_for(const opgen_plan &plan) {
     const opgen_device &device = *opgen_queue_device(plan.queue);
-    const i64 tiles = plan.n / dense_scan<Op>::tile;
+    const i64 tiles = plan.n / Work::tile;
     const int stages =
-        smaller(device.shared_bytes / int(sizeof(scan_stage<Op>)), OPGEN_MOST_STAGES);
+        smaller(device.shared_bytes / int(sizeof(ring_stage<Work>)), OPGEN_MOST_STAGES);
     const bool is_long = tiles >= OPGEN_STREAMED_TILES * device.processors;
-    if (!runs_code_for(90, device) || stages < OPGEN_FEWEST_STAGES || tiles >= INT32_MAX ||
-        !is_aligned<16>(dense_scan<Op>::arrays::bind(plan)))
+    if (plan.layout || plan.n == 0 || !runs_code_for(90, device) || stages < OPGEN_FEWEST_STAGES ||
+        tiles >= INT32_MAX || !is_aligned<16>(Work::of(plan).origin))
         return 0;
     return is_long || device.forced & OPGEN_FORCE_STREAMING ? stages : 0;
 }
 
-template <class Op> opgen_status launch_streaming_scan(const opgen_plan *plan, int stages) {
-    using work = dense_scan<Op>;
-    const u32 tiles = u32(divide_up(plan->n, work::tile));
+template <class Work> opgen_status launch_ring(const opgen_plan *plan, int stages) {
+    const u32 tiles = u32(divide_up(plan->n, Work::tile));
     opgen_scratch scratch = {};
-    grid shape = {opgen_queue_device(plan->queue)->processors, scan_ring<Op>::threads,
-                  stages * int(sizeof(scan_stage<Op>)), &scratch};
-    shape.board_words = tree<typename work::state>::words_below(tiles, 1);
-    return launch<scan_streaming<Op>>(*plan, shape, work::of(*plan), tiles, stages, scratch);
+    grid shape = {opgen_queue_device(plan->queue)->processors, ring<Work>::threads,
+                  stages * int(sizeof(ring_stage<Work>)), &scratch};
+    shape.board_words = tree<typename Work::state>::words_below(tiles, 1);
+    return launch<stream_tiles<Work>>(*plan, shape, Work::of(*plan), tiles, stages, scratch);
 }
 
 } // namespace opgen::gpu

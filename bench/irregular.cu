@@ -1,0 +1,109 @@
+// SELECT beside cub::DeviceSelect, and deposits of particles beside plain kernels of atomicAdds.
+#include "harness.cuh"
+
+#include <cub/device/device_select.cuh>
+#include <pic.h>
+
+using namespace bench;
+
+struct is_above {
+    float limit;
+    __device__ bool operator()(float x) const { return x > limit; }
+};
+
+static void above(int64_t n, int percent, int skipped = 0) {
+    const array<float> x(largest + skipped), ours(n), theirs(n);
+    const array<int64_t> counts(2);
+    const float limit = 1 - float(percent) / 100;
+    const contender opgen = [&](int serial) {
+        must(pic_above_f32(queue, x + skipped + offset(serial, n), limit, ours, counts, n));
+    };
+    const contender cub = [&](int serial) {
+        must(cub::DeviceSelect::If(scratch, scratch_bytes, x + skipped + offset(serial, n),
+                                   theirs.data, counts + 1, int(n), is_above{limit}, stream));
+    };
+    opgen(0), cub(0);
+    const std::string name =
+        "select f32, " + std::to_string(percent) + "% kept" + (skipped ? ", unaligned" : "");
+    int64_t kept;
+    must(opgen_copy(queue, &kept, counts + 1, sizeof kept));
+    require_close<int64_t>(name, counts, counts + 1, 1, 0);
+    require_close<float>(name, ours, theirs, kept, 0);
+    report(name, n, 4 * (n + kept), {1}, opgen, {"CUB", cub});
+}
+
+__global__ void plain_deposit(float *rho, const float *x, const float *charge, int n) {
+    const int at = blockIdx.x * blockDim.x + threadIdx.x;
+    if (at >= n)
+        return;
+    const float own = x[at], c = floorf(own), q = charge[at];
+    atomicAdd(rho + int(c), q * (c + 1 - own));
+    atomicAdd(rho + int(c) + 1, q * (own - c));
+}
+
+__global__ void plain_deposit_3d(float *rho, const float *xs, const float *ys, const float *zs,
+                                 const float *charge, int side, int n) {
+    const int at = blockIdx.x * blockDim.x + threadIdx.x;
+    if (at >= n)
+        return;
+    const float x = xs[at], y = ys[at], z = zs[at], q = charge[at];
+    const int cx = int(x), cy = int(y), cz = int(z);
+    for (int corner = 0; corner < 8; corner++) {
+        const int dx = corner & 1, dy = corner >> 1 & 1, dz = corner >> 2;
+        const float share =
+            fabsf(cx + 1 - dx - x) * fabsf(cy + 1 - dy - y) * fabsf(cz + 1 - dz - z);
+        atomicAdd(rho + ((cz + dz) * side + cy + dy) * side + cx + dx, q * share);
+    }
+}
+
+// In random cells, or cell by cell. Each lies at whole quarters, so that sums are exact.
+static void place(float *x, int64_t n, int side, int64_t below, int64_t cells, bool is_sorted) {
+    for_each(n, [=] __device__(int64_t at) {
+        const int64_t cell = is_sorted ? at * cells / n : int64_t(random_at(at, 1) * cells);
+        x[at] = float(cell / below % (side - 1)) + floorf(4 * x[at]) / 4;
+    });
+}
+
+static void deposit(int dimensions, int side, bool is_sorted) {
+    const int64_t n = largest / 4, gaps = side - 1;
+    const int64_t size = dimensions == 1 ? side : side * side * side;
+    const int64_t cells = dimensions == 1 ? gaps : gaps * gaps * gaps;
+    const array<float> x(n), y(n), z(n), charge(n, -2, 2), ours(size), theirs(size);
+    place(x, n, side, 1, cells, is_sorted);
+    place(y, n, side, gaps, cells, is_sorted);
+    place(z, n, side, gaps * gaps, cells, is_sorted);
+    for_each(n, [q = charge.data] __device__(int64_t at) { q[at] = rintf(q[at]); });
+    const contender opgen = [&](int) {
+        must(cudaMemsetAsync(ours, 0, 4 * size, stream));
+        must(dimensions == 1 ? pic_deposit_f32(queue, ours, size, x, charge, n)
+                             : pic_deposit_3d_f32(queue, ours, size, x, y, z, charge, side, n));
+    };
+    const contender plain = [&](int) {
+        must(cudaMemsetAsync(theirs, 0, 4 * size, stream));
+        if (dimensions == 1)
+            plain_deposit<<<n / 256, 256, 0, stream>>>(theirs, x, charge, int(n));
+        else
+            plain_deposit_3d<<<n / 256, 256, 0, stream>>>(theirs, x, y, z, charge, side, int(n));
+    };
+    opgen(0), plain(0);
+    const std::string name = "deposit f32, " + std::to_string(side) +
+                             (dimensions == 1 ? "" : "^3") + (is_sorted ? ", sorted" : "");
+    require_close<float>(name, ours, theirs, size, 0);
+    report(name, n, 4 * (dimensions + 1) * n, {1}, opgen, {"by hand", plain});
+}
+
+int main() {
+    start("SELECT, and SCATTER with update");
+    print_heading();
+    for (int percent : {1, 50, 99})
+        above(largest, percent);
+    above(largest, 50, 1);
+    for (int log_n : {10, 16, 20, 22, 24})
+        above(int64_t(1) << log_n, 50);
+    for (bool is_sorted : {false, true}) {
+        deposit(1, 1000, is_sorted);
+        deposit(1, 1 << 20, is_sorted);
+        deposit(3, 128, is_sorted);
+        deposit(3, 400, is_sorted);
+    }
+}
