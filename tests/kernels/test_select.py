@@ -16,7 +16,7 @@ def assert_starts_with(array, wanted):
     """The rest is as it was."""
     whole = array.mirror.flatten()
     whole[: len(wanted)] = wanted
-    assert_same(array.read().ravel(), whole)
+    assert_same(array.read().ravel().view(np.uint8), whole.view(np.uint8))
 
 
 def check_above(queue, t, x, limit):

@@ -26,11 +26,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
                   tile = depth * OPGEN_THREADS;
     await_stream();
     const scatterer<Op> to(work.constants, work.target);
-    const shared_bins<Op> bins(to, work.copies);
-    if (work.copies)
-        bins.clear();
-
-    router<Op> route = {to, bins};
+    router<Op> route(to, work.copies);
     OPGEN_NO_UNROLL
     for (i64 start = i64(blockIdx.x) * tile; start < work.all.packs;
          start += i64(gridDim.x) * tile) {
@@ -61,9 +57,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
                     route.take(packs[0], lane);
         }
     }
-    route.flush();
-    if (work.copies)
-        bins.flush();
+    route.finish();
 }
 
 template <class Op> opgen_status launch_scatter_rows(const opgen_plan *plan) {

@@ -3,7 +3,7 @@
 
 #include <opgen/gpu/grid/launch.cuh>
 #include <opgen/gpu/memory/rows.cuh>
-#include <opgen/gpu/team/router.cuh>
+#include <opgen/gpu/team/pairs.cuh>
 
 namespace opgen::gpu {
 
@@ -18,45 +18,26 @@ template <class Op> struct update_work {
     opgen_bins bins[target_count<typename Op::opgen_outputs>];
 };
 
-template <class Op, class Target> struct routed_target {
-    using own = one_target<Op, Target>;
-
-    scatterer<own> to;
-    shared_bins<own> bins;
-    router<own> route = {to, bins};
-
-    __device__ __forceinline__ routed_target(const update_work<Op> &work, opgen_bins place)
-        : to(work.constants, {member<Target>(work.targets)}), bins(to, place.copies, place.start) {
-        if (bins.copies)
-            bins.clear();
-    }
-    routed_target(const routed_target &) = delete;
-
-    __device__ __forceinline__ void finish() {
-        route.flush();
-        if (bins.copies)
-            bins.flush();
-    }
-};
-
 template <class Op, class = typename Op::opgen_outputs,
           class = std::make_integer_sequence<int, target_count<typename Op::opgen_outputs>>>
 struct routed_targets;
 
 template <class Op, class... Target, int... K>
 struct routed_targets<Op, group<Target...>, std::integer_sequence<int, K...>>
-    : routed_target<Op, Target>... {
-    template <class Which> using part = routed_target<Op, Which>;
+    : pairing_router<one_target<Op, Target>>... {
+    template <class Which> using part = pairing_router<one_target<Op, Which>>;
 
     __device__ __forceinline__ explicit routed_targets(const update_work<Op> &work)
-        : part<Target>(work, work.bins[K])... {}
+        : part<Target>({work.constants, {member<Target>(work.targets)}}, work.bins[K].copies,
+ work.bins[K].start)... {}
 
     template <class Which, class Value> __device__ __forceinline__ void take(i64 index, Value value) {
-        part<Which>::route.take_at(index, value);
+        part<Which>::offer(index, value);
     }
+    __device__ __forceinline__ void release() { (part<Target>::release(), ...); }
     // For the whole warp, as is the next.
     __device__ __forceinline__ void elect() {
-        (part<Target>::route.elect(part<Target>::route.last_index), ...);
+        (part<Target>::elect(part<Target>::last_index), ...);
     }
     __device__ __forceinline__ void finish() { (part<Target>::finish(), ...); }
 };
@@ -77,7 +58,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
             OPGEN_UNROLL
             for (int lane = 0; lane < update_work<Op>::width; lane++)
                 if (where.lanes >> lane & 1)
-                    clause.run(sink, pack, lane);
+                    clause.run(sink, pack, lane), sink.release();
         }
         sink.elect();
     }

@@ -44,7 +44,7 @@ template <class Op> struct general_select : selection<Op> {
 };
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
+__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     select_general(const __grid_constant__ general_select<Op> work, const opgen_scratch scratch) {
     await_stream();
     const u32 tile = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;

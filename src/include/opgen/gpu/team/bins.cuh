@@ -32,6 +32,7 @@ template <class Op> class shared_bins {
     using cell = std::conditional_t<is_halved, u32, bits_t<state>>;
 
   public:
+    const scatterer<Op> to;
     const int copies;
 
     template <class Target> static opgen_bins needs(const Target &target) {
@@ -40,7 +41,7 @@ template <class Op> class shared_bins {
     }
 
     __device__ __forceinline__ shared_bins(const scatterer<Op> &to, int copies, int start = 0)
-        : copies(copies), to(to), start(start), size(int(to.target.size)), own_copy(lane_id() & (copies - 1)),
+        : to(to), copies(copies), start(start), size(int(to.target.size)), own_copy(lane_id() & (copies - 1)),
           own_start(wrapped(u32(__cvta_generic_to_shared(cells() + own_copy)))) {}
 
     __device__ __forceinline__ void clear() const {
@@ -84,7 +85,6 @@ template <class Op> class shared_bins {
     }
 
   private:
-    const scatterer<Op> &to;
     int start, size, own_copy;
     u32 own_start; // hidden from the compiler, which would work it out again for every update
 

@@ -9,10 +9,25 @@ namespace opgen::gpu {
 template <class Op> struct router {
     using state = typename Op::opgen_state;
 
-    const scatterer<Op> &to;
-    const shared_bins<Op> &bins;
+    // Copies, since references among the members of one object keep it out of registers, and with
+    // three targets send nvcc 13.0 into an endless loop.
+    const scatterer<Op> to;
+    const shared_bins<Op> bins;
     i64 hot_index = -1, last_index = -1;
     maybe<state> hot = {};
+
+    // For the whole block, as `finish` is.
+    __device__ __forceinline__ router(const scatterer<Op> &to, int copies, int start = 0)
+        : to(to), bins(to, copies, start) {
+        if (copies)
+            bins.clear();
+    }
+
+    __device__ __forceinline__ void finish() {
+        flush();
+        if (bins.copies)
+            bins.flush();
+    }
 
     __device__ __forceinline__ void pass_on(i64 index, state value) const {
         if (bins.copies)
