@@ -19,7 +19,7 @@ foreach name : has_cuda ? ['scratch', 'streams'] : []
     build_by_default: false,
   )
 endforeach
-programs += libraries['model']
+programs += [libraries['model'], libraries['pic']]
 alias_target('test-programs', programs, opgen)
 
 python3 = find_program('python3', required: false)

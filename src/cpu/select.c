@@ -1,5 +1,5 @@
-// The driver of a SELECT. Each thread has a stretch of the tiles. It first counts what is kept there,
-// which tells the next where to store.
+// The driver of a SELECT. Each thread has a stretch of the tiles. It first counts what is kept
+// there, which tells the next where to store.
 #include "../plan/planner.h"
 #include "threads.h"
 #include "tiles.h"

@@ -49,7 +49,7 @@ def test_users_bodies_of_every_kind_are_vectorised():
                 r"call .*<(opgen_)?(exp|expm1|log1p|tanh|sin|cos|sincos)f", code
             ), (own, name)
             checked.add((operator, own))
-    assert len(checked) == 2 * 11
+    assert len(checked) == 2 * 12
 
 
 @pytest.mark.usefixtures("each_cpu")

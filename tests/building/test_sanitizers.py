@@ -9,6 +9,8 @@ from support.paths import BUILD, INCLUDE, ROOT, run
 
 pytestmark = pytest.mark.toolchain
 
+RACY = "no_identity or several_transposed or constants_reach or several_targets or length_and_share"
+
 
 def run_tests(marks, *wrapper, chosen="test_", env):
     command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys", "-k", chosen]
@@ -46,7 +48,7 @@ def test_the_cpu_side_under_asan_and_ubsan():
         # The frameworks' own kernels would take it many minutes.
         ("memcheck", "not test_python", "20"),
         # It is far slower, so it gets the tests that reach every kernel in few calls.
-        ("racecheck", "test_layouts or no_identity or several_transposed or constants_reach", "4"),
+        ("racecheck", f"test_layouts or {RACY}", "4"),
     ],
     ids=["memcheck", "racecheck"],
 )

@@ -29,6 +29,9 @@ static const struct {
     {OPGEN_ROW,
      {OPGEN_INOUT, OPGEN_IN, OPGEN_OUT},
      {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW, OPGEN_EXTENT_COLUMN}},
+    {OPGEN_SELECT,
+     {OPGEN_IN, OPGEN_IN, OPGEN_OUT, OPGEN_OUT},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_FRONT, OPGEN_EXTENT_SINGLE}},
 };
 static const opgen_type types[TYPES] = {OPGEN_F32, OPGEN_U8, OPGEN_I64};
 
@@ -133,6 +136,19 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
     CHECK(is_some_lists && own.low >= 0 && own.high <= UINTPTR_MAX);
 }
 
+// A SELECT writes from the start of each output, as far as its count.
+static void check_room(const opgen_plan *plan, int arg) {
+    Wide count = opgen_op_arg_extent(plan->op, arg) == OPGEN_EXTENT_FRONT ? plan->n : 1;
+    Wide low = plan->operands[arg].natural;
+    Wide high = low + (count - 1) * (Wide)opgen_type_size(plan->types[arg]);
+    bool is_some_lists = count == 0;
+    for (int list = 0; list < run.lists; list++) {
+        Reach given = reach_of_tensor(&run.tensors[list][arg]);
+        is_some_lists |= low == given.low && high <= given.high;
+    }
+    CHECK(is_some_lists);
+}
+
 static void check_boxes(const opgen_plan *plan, const int *columns) {
     opgen_boxes boxes;
     opgen_image images[MOST_ARGS];
@@ -199,9 +215,11 @@ static opgen_status check_plan(const opgen_plan *plan) {
     opgen_layout room;
     const opgen_layout *layout = opgen_layout_of(plan, &room);
     for (int arg = 0; arg < plan->op->arg_count && layout->folded.size > 0; arg++)
-        if (plan->op->args[arg].role <= OPGEN_INOUT)
+        if (plan->op->kind == OPGEN_SELECT && plan->op->args[arg].role == OPGEN_OUT)
+            check_room(plan, arg);
+        else if (plan->op->args[arg].role <= OPGEN_INOUT)
             check_reach(plan, layout, arg);
-    if (plan->op->kind != OPGEN_SCATTER)
+    if (plan->op->kind != OPGEN_SCATTER && plan->op->kind != OPGEN_SELECT)
         check_shapes(plan, layout);
     return OPGEN_OK;
 }

@@ -156,6 +156,64 @@ opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_si
     return opgen_plan_typed(q, &opgen_op_count_at, 0, opgen_operands, n);
 }
 
+// share
+
+extern const opgen_launcher opgen_cpu_ops_share[];
+extern const opgen_launcher opgen_gpu_ops_share[];
+
+static const opgen_op opgen_op_share = {
+    .size = sizeof(opgen_op),
+    .name = "share",
+    .doc = "",
+    .kind = OPGEN_SCATTER,
+    .arg_count = 2,
+    .args = (const opgen_parameter[]){{"to", OPGEN_TARGET}, {"x", OPGEN_IN}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_WHOLE, OPGEN_EXTENT_ELEMENT},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_F32, OPGEN_F32, OPGEN_F32,
+    },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
+    .cpu = opgen_cpu_ops_share,
+    .gpu = opgen_gpu_ops_share,
+};
+
+opgen_status ops_share_f32(opgen_queue *q, float *to, int64_t to_size, const float *x, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = to, .size = to_size, .stride = 1}, {.data = x}};
+    return opgen_plan_typed(q, &opgen_op_share, 0, opgen_operands, n);
+}
+
+// positive
+
+extern const opgen_launcher opgen_cpu_ops_positive[];
+extern const opgen_launcher opgen_gpu_ops_positive[];
+
+static const opgen_op opgen_op_positive = {
+    .size = sizeof(opgen_op),
+    .name = "positive",
+    .doc = "",
+    .kind = OPGEN_SELECT,
+    .arg_count = 3,
+    .args = (const opgen_parameter[]){{"x", OPGEN_IN}, {"y", OPGEN_OUT}, {"count", OPGEN_OUT}},
+    .extents = (const opgen_extent[]){OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_FRONT, OPGEN_EXTENT_SINGLE},
+    .type_count = 1,
+    .types = (const opgen_type[]){
+        OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64,
+    },
+    .call = opgen_plan_call,
+    .infer = opgen_plan_result,
+    .describe = opgen_plan_results,
+    .cpu = opgen_cpu_ops_positive,
+    .gpu = opgen_gpu_ops_positive,
+};
+
+opgen_status ops_positive_f32(opgen_queue *q, const float *x, float *y, int64_t *count, int64_t n) {
+    const opgen_operand opgen_operands[] = {{.data = x}, {.data = y}, {.data = count}};
+    return opgen_plan_typed(q, &opgen_op_positive, 0, opgen_operands, n);
+}
+
 // centre
 
 extern const opgen_launcher opgen_cpu_ops_centre[];
@@ -219,6 +277,8 @@ const opgen_library *ops_library(void) {
         &opgen_op_count_at,
         &opgen_op_ema,
         &opgen_op_offsets,
+        &opgen_op_positive,
+        &opgen_op_share,
         &opgen_op_span,
         &opgen_op_take,
         NULL,

@@ -20,6 +20,8 @@ enum class id : int {
     span,
     offsets,
     count_at,
+    share,
+    positive,
     centre,
     apply_ema,
 };
@@ -55,7 +57,7 @@ namespace ops::device {
 
 /// The id for a name. No operator has the id that an unknown name gives.
 inline id find(const char *name) {
-    static const char *const names[] = {"", "ema", "take", "span", "offsets", "count_at", "centre", "apply_ema"};
+    static const char *const names[] = {"", "ema", "take", "span", "offsets", "count_at", "share", "positive", "centre", "apply_ema"};
     for (const char *const &known : names)
         if (name && ::strcmp(name, known) == 0)
             return id(&known - names);

@@ -22,6 +22,10 @@ OPGEN_API opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t
 
 OPGEN_API opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_size, const int64_t *k, int64_t n);
 
+OPGEN_API opgen_status ops_share_f32(opgen_queue *q, float *to, int64_t to_size, const float *x, int64_t n);
+
+OPGEN_API opgen_status ops_positive_f32(opgen_queue *q, const float *x, float *y, int64_t *count, int64_t n);
+
 OPGEN_API opgen_status ops_centre_f32(opgen_queue *q, const float *x, const float *w, float *y, float *mean, int64_t rows, int64_t n);
 
 OPGEN_API opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t count, float f_beta);

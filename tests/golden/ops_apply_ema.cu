@@ -14,9 +14,9 @@ template <class storage_t> struct apply_ema_op<storage_t, opgen::if_one_of<stora
     using opgen_functor = ema_functor<T>;
 
     // The template takes T first, or does without it.
-#line 18 "golden.def"
+#line 20 "golden.def"
     template <class opgen_f> static auto opgen_find(int) -> decltype(&::apply<opgen::later_t<T, opgen_f>, opgen_f>) { return opgen::gpu::checked(&::apply<opgen::later_t<T, opgen_f>, opgen_f>, [](auto &&...opgen_values) { ::apply<opgen::later_t<T, opgen_f>, opgen_f><<<1, 1>>>(static_cast<decltype(opgen_values)>(opgen_values)...); }); }
-#line 18 "golden.def"
+#line 20 "golden.def"
     template <class opgen_f> static auto opgen_find(long) { return opgen::gpu::checked(&::apply<opgen_f>, [](auto &&...opgen_values) { ::apply<opgen_f><<<1, 1>>>(static_cast<decltype(opgen_values)>(opgen_values)...); }); }
 #line 22 "ops_apply_ema.cu"
 
@@ -26,15 +26,15 @@ template <class storage_t> struct apply_ema_op<storage_t, opgen::if_one_of<stora
         const auto count = opgen_given.stored<i64>(2);
         const auto f = opgen_functor{opgen_given.scalar<storage_t>(3)};
         const opgen::gpu::configuration opgen_how = {
-#line 19 "golden.def"
+#line 21 "golden.def"
             opgen::gpu::extent((count + 255) / 256),
-#line 19 "golden.def"
+#line 21 "golden.def"
             opgen::gpu::extent(256),
-#line 18 "golden.def"
+#line 20 "golden.def"
             opgen::gpu::extent(0)};
-#line 18 "golden.def"
+#line 20 "golden.def"
         const auto opgen_function = opgen_find<opgen_functor>(0); opgen::gpu::note_conversions(opgen::gpu::truncates(opgen_function, scale, data, count, f));
-#line 18 "golden.def"
+#line 20 "golden.def"
         return opgen::gpu::start(opgen_given.plan, opgen_how, opgen_function, scale, data, count, f);
 #line 40 "ops_apply_ema.cu"
     }

@@ -22,7 +22,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
     template <class opgen_pass>
     static OPGEN_INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, const T x, const T w, T &y, T &mean) {
         {
-#line 16 "golden.def"
+#line 18 "golden.def"
             mean = OPGEN_COLLECTIVE(0, x);
             y = (x - mean) * w;
 #line 29 "ops_centre.hpp"

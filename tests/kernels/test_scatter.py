@@ -102,7 +102,8 @@ def test_several_targets_in_any_layout(queue, bins, t):
         x = given(queue, t, rng.integers(0, 2, k.shape[-1:]) * (k.size < 2000 or t == "u8"))
         size, step = rng.choice([1, 9, 20_000]), rng.choice([1, -1, 2])
         sums, counts, every = (
-            given(queue, name, np.zeros(length)) for name, length in [(t, 64), ("i64", 2 * size), ("i32", 1)]
+            given(queue, name, np.zeros(length))
+            for name, length in [(t, 64), ("i64", 2 * size), ("i32", 1)]
         )
         counts = counts[::step][:size]
         probe["tally"](queue, sums, k, counts, x, every)

@@ -92,14 +92,18 @@ def test_store_runs_for_kept_elements_alone(queue, variant):
     x, y = np.random.default_rng(0).integers(0, [[1000], [3]], (2, 40_003), np.int32)
     z, count = poisoned(queue, "i32", x.size), poisoned(queue, "i64", ())
     with forced(queue, variant):
-        probe["quotients"].typed(queue, "i32", upload(queue, x), upload(queue, y), z, count, n=x.size)
+        probe["quotients"].typed(
+            queue, "i32", upload(queue, x), upload(queue, y), z, count, n=x.size
+        )
     assert count.read() == np.count_nonzero(y)
     assert_starts_with(z, x[y != 0] // y[y != 0])
 
 
 def test_it_needs_no_input_array(queue):
     y, count = poisoned(queue, "i64", 50_000), poisoned(queue, "i64", ())
-    probe["multiples"](queue, given(queue, "i64", [7]), given(queue, "i64", [5]), y, count, n=50_000)
+    probe["multiples"](
+        queue, given(queue, "i64", [7]), given(queue, "i64", [5]), y, count, n=50_000
+    )
     assert count.read() == 7143
     assert_starts_with(y, 50_005 - np.arange(0, 50_000, 7))
 

@@ -79,6 +79,17 @@ static void check_scatter(opgen_queue *q) {
         CHECK(is_near(bins[k], exact[k]));
 }
 
+static void check_select(opgen_queue *q) {
+    int64_t count, next = 0;
+    SUCCEEDS(vec_sift_f32(q, x, y, &count, COUNT));
+    for (int k = 0; k < COUNT; k++)
+        if (next < count && y[next] == x[k])
+            CHECK(exp((double)y[next++]) > 1.99999);
+        else
+            CHECK(exp((double)x[k]) < 2.00001);
+    CHECK(next == count);
+}
+
 static void check_rows(opgen_queue *q) {
     SUCCEEDS(vec_attend_f32(q, x, z, z, y, ROWS, COLUMNS));
     for (int row = 0; row < ROWS; row++) {
@@ -102,6 +113,7 @@ int main(void) {
     check_reductions(q, 1);
     check_scan(q);
     check_scatter(q);
+    check_select(q);
     check_rows(q);
     printf("%s: ok\n", opgen_cpu_instructions());
     return opgen_queue_destroy(q);

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from support.compare import assert_same
 from support.frameworks import require
-from support.package import probe
+from support.package import opgen, probe
+from support.paths import BUILD
 
 X = np.array([[3, -1, 4], [-1, 5, -9]], np.float32)
 KEPT, PLACES = [3, 4, 5], [0, 2, 4]
@@ -83,3 +84,14 @@ def test_a_scatter_returns_each_of_its_targets():
     returned = probe.both_up_to(wide, narrow, np.array([0, 0, 0, 2], np.int32), 5)
     assert returned[0] is wide and returned[1] is narrow
     assert (wide.tolist(), narrow.tolist()) == ([5, 0, 2], [3, 1])
+
+
+def test_the_example_of_particles():
+    pic = opgen.load(BUILD / "libpic.so")
+    x, v = np.array([[0.25, -1, 1.5, 2], [1, 2, 3, 4]], np.float32)
+    x, v, k = pic.survivors(x, v, 2)
+    assert (x.tolist(), v.tolist(), k.tolist()) == ([0.25, 1.5], [1, 3], [0, 2])
+    assert_same(pic.deposit(np.zeros(3, np.float32), x, v), [0.75, 1.75, 1.5])
+    rho = pic.deposit_3d(np.zeros(27, np.float32), x[:1], x[1:], x[:1], v[1:], 3)
+    across = np.array([0.75, 0.25, 0], np.float32)
+    assert_same(rho, 3 * np.einsum("z,y,x", across, np.float32([0, 0.5, 0.5]), across).T.ravel())

@@ -1,5 +1,5 @@
-// A thread gathers a target's updates here, so that few of them need an atomic. Index k has the slot
-// k % size, and pushes out whichever index was there. src/cpu/bins.c finds the memory.
+// A thread gathers a target's updates here, so that few of them need an atomic. Index k has the
+// slot k % size, and pushes out whichever index was there. src/cpu/bins.c finds the memory.
 #pragma once
 
 #include "drivers.h"

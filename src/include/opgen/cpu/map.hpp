@@ -36,7 +36,8 @@ template <class Op> struct mapping {
     static constexpr int width = goes_in_pairs<arguments> ? 2 : 1;
     using site = std::conditional_t<width == 2, unaligned_site, whole_site>;
 
-    template <int Width, class Site = whole_site> static OPGEN_INLINE void run(const arguments &at) {
+    template <int Width, class Site = whole_site>
+    static OPGEN_INLINE void run(const arguments &at) {
         held<arguments, Width> elements;
         elements.load(Site(), at);
         elements.template map<Op>(Site(), at);

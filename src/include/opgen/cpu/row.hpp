@@ -180,7 +180,8 @@ opgen_status map_rows(const opgen_plan *plan, std::integer_sequence<int, Pass...
     using staged = staged_row<Op>;
     using groups = row_groups<staged>;
     const opgen_row_pass all[] = {folding_pass<staged, Pass>::loops()..., {}};
-    opgen_row_mapper mapper = {sizeof...(Pass), all, sizeof(row_results<staged>), {}, {}, one_row<staged>::lanes, {}};
+    opgen_row_mapper mapper = {sizeof...(Pass),        all, sizeof(row_results<staged>), {}, {},
+                               one_row<staged>::lanes, {}};
     if constexpr (traits<typename groups::rows>::written != 0)
         mapper.write_rows = write_rows<staged>;
     if constexpr (groups::writes_elements)

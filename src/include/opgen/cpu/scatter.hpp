@@ -78,7 +78,7 @@ struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
         for (i64 k = 0, end = sheet->steps; k < end; k++) {
             held<inputs, 1> element;
             element.load(whole_site(), moved(at, k));
-            clause.run(sink, element, 0);
+            clause.run(sink, element);
         }
     }
 

@@ -68,7 +68,8 @@ enum {
     OPGEN_COLUMN_WAVES = 4,
     OPGEN_FEWEST_COLUMNS = 16,
 
-    /* SCAN and SELECT. They stream from so many tiles for each multiprocessor, through a ring of stages. */
+    /* SCAN and SELECT. They stream from so many tiles for each multiprocessor, through a ring of
+       stages. */
     OPGEN_STREAMED_TILES = 4,
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
@@ -204,7 +205,7 @@ constexpr int poll_nanoseconds = 100;
 template <int bytes> constexpr int select_run = power_of_two(160 / largest_of({bytes, 1}), 32);
 template <int bytes> constexpr int select_batch = power_of_two(32 / largest_of({bytes, 1}), 8);
 // Threads get more than one batch once each multiprocessor has so many.
-constexpr int select_threads = 1024;
+constexpr int select_threads = 1024, selected_tiles_ahead = 64;
 
 // ---- ROW ----------------------------------------------------------------------------------------
 
@@ -232,12 +233,15 @@ constexpr int few_partial_rows = 64;
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 
-constexpr int scatter_width = 8, update_width = 4;
+constexpr int scatter_width = 8;
 template <int width, int bytes>
 constexpr int scatter_depth = power_of_two(64 / largest_of({bytes, 16}), width > 4 ? 2 : 4);
 
 // So many lanes like their neighbours make an index frequent. So many copies of the bins bear that.
 constexpr int twins_of_a_hot_index = 3, copies_for_a_hot_index = 16;
+// With so many lanes near their neighbours, a warp's updates share sectors, and pairs only add
+// work.
+constexpr int near_lanes = 12;
 
 } // namespace opgen::gpu::tuning
 

@@ -52,11 +52,10 @@ struct updates<Op, group<target<Index, S>...>, group<Constant...>> {
         fixed.load(whole_site(), given);
     }
 
-    template <class Sink, class... In, int Width>
-    OPGEN_INLINE void run(Sink &sink, [[maybe_unused]] const held<group<In...>, Width> &from,
-                          [[maybe_unused]] int lane) const {
+    template <class Sink, class... In>
+    OPGEN_INLINE void run(Sink &sink, [[maybe_unused]] const held<group<In...>, 1> &from) const {
         Op::template opgen_update<Sink>({sink, member<target<Index, S>>(targets).whole.size}...,
-                                        member<slot<In, Width>>(from).get(lane)...,
+                                        member<slot<In, 1>>(from).get(0)...,
                                         member<slot<Constant, 1>>(fixed).get(0)...);
     }
 };

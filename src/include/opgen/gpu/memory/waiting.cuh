@@ -66,7 +66,8 @@ struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Widt
   private:
     template <class Which> __device__ __forceinline__ Which here(Which first, int index) const {
         if constexpr (is_array<Which>)
-            first.data = (decltype(first.data))member<waiting_packs<Which, Width, Count>>(*this).packs;
+            first.data =
+                (decltype(first.data))member<waiting_packs<Which, Width, Count>>(*this).packs;
         return moved(first, index);
     }
 

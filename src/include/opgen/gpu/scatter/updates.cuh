@@ -1,21 +1,29 @@
 // SCATTER with an `update` clause. Each target has a router of its own, and may have bins.
+// Neighbouring lanes take neighbouring elements, whose updates then share sectors if they are near.
 #pragma once
 
 #include <opgen/gpu/grid/launch.cuh>
-#include <opgen/gpu/memory/rows.cuh>
 #include <opgen/gpu/team/pairs.cuh>
+#include <opgen/kernel/axes.hpp>
 
 namespace opgen::gpu {
 
 template <class Op> struct update_work {
     using inputs = typename Op::opgen_inputs;
-    static constexpr int width = smaller(traits<inputs>::width, tuning::update_width);
 
     inputs origin;
     typename Op::opgen_outputs targets;
     typename Op::opgen_constants constants;
-    rows<inputs, width> all;
+    axes<inputs> walked;
+    i64 n;
     opgen_bins bins[target_count<typename Op::opgen_outputs>];
+
+    // Beyond the end, the last one.
+    __device__ __forceinline__ held<inputs, 1> fetch(i64 index) const {
+        held<inputs, 1> element;
+        element.load(whole_site(), walked.locate_at_once(origin, smaller(index, n - 1)));
+        return element;
+    }
 };
 
 template <class Op, class = typename Op::opgen_outputs,
@@ -29,16 +37,15 @@ struct routed_targets<Op, group<Target...>, std::integer_sequence<int, K...>>
 
     __device__ __forceinline__ explicit routed_targets(const update_work<Op> &work)
         : part<Target>({work.constants, {member<Target>(work.targets)}}, work.bins[K].copies,
- work.bins[K].start)... {}
+                       work.bins[K].start)... {}
 
-    template <class Which, class Value> __device__ __forceinline__ void take(i64 index, Value value) {
+    template <class Which, class Value>
+    __device__ __forceinline__ void take(i64 index, Value value) {
         part<Which>::offer(index, value);
     }
     __device__ __forceinline__ void release() { (part<Target>::release(), ...); }
     // For the whole warp, as is the next.
-    __device__ __forceinline__ void elect() {
-        (part<Target>::elect(part<Target>::last_index), ...);
-    }
+    __device__ __forceinline__ void review() { (part<Target>::review(), ...); }
     __device__ __forceinline__ void finish() { (part<Target>::finish(), ...); }
 };
 
@@ -48,36 +55,34 @@ __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     await_stream();
     const updates<Op> clause(work.constants, work.targets);
     routed_targets<Op> sink(work);
+    const i64 first = i64(blockIdx.x) * OPGEN_THREADS, step = i64(gridDim.x) * OPGEN_THREADS;
+    auto next = work.fetch(first + threadIdx.x);
     OPGEN_NO_UNROLL
-    for (i64 start = i64(blockIdx.x) * OPGEN_THREADS; start < work.all.packs;
-         start += i64(gridDim.x) * OPGEN_THREADS) {
-        if (start + threadIdx.x < work.all.packs) {
-            const auto where = work.all.find(work.origin, start + threadIdx.x);
-            held<typename Op::opgen_inputs, update_work<Op>::width> pack;
-            pack.load(work.all.site(where), where.at);
-            OPGEN_UNROLL
-            for (int lane = 0; lane < update_work<Op>::width; lane++)
-                if (where.lanes >> lane & 1)
-                    clause.run(sink, pack, lane), sink.release();
+    for (i64 start = first; start < work.n; start += step) {
+        const auto element = next;
+        next = work.fetch(start + step + threadIdx.x);
+        if (start + threadIdx.x < work.n) {
+            clause.run(sink, element);
+            sink.release();
         }
-        sink.elect();
+        sink.review();
     }
     sink.finish();
 }
 
 template <class Op, class... Target>
 opgen_status launch_updates(const opgen_plan *plan, const group<Target...> &targets) {
-    using type = update_work<Op>;
+    using inputs = typename Op::opgen_inputs;
     opgen_layout room;
-    const opgen_axes &walked = opgen_layout_of(plan, &room)->kept;
-    const auto origin = type::inputs::bind(*plan);
-    type work = {origin,
-                 targets,
-                 Op::opgen_constants::bind(*plan),
-                 {walked, true, !stays_aligned<type::width>(origin, walked, 1)},
-                 {shared_bins<one_target<Op, Target>>::needs(member<Target>(targets))...}};
+    update_work<Op> work = {
+        inputs::bind(*plan),
+        targets,
+        Op::opgen_constants::bind(*plan),
+        axes<inputs>(opgen_layout_of(plan, &room)->kept),
+        plan->n,
+        {shared_bins<one_target<Op, Target>>::needs(member<Target>(targets))...}};
     const opgen_scatter_shape shape =
-        opgen_shape_scatter(plan, OPGEN_THREADS * type::width, work.bins, sizeof...(Target));
+        opgen_shape_scatter(plan, OPGEN_THREADS, work.bins, sizeof...(Target));
     return launch<scatter_updates<Op>>(*plan, {shape.blocks, OPGEN_THREADS, shape.shared_bytes},
                                        work);
 }

@@ -6,6 +6,7 @@
 
 #include <opgen/gpu/grid/launch.cuh>
 #include <opgen/gpu/grid/tree.cuh>
+#include <opgen/gpu/memory/transfers.cuh>
 #include <opgen/kernel/axes.hpp>
 
 namespace opgen::gpu {
@@ -17,29 +18,50 @@ template <class Op> struct general_select : selection<Op> {
     axes<inputs> walked;
     int rows; // of each warp: a multiple of the batch
 
-    __device__ __forceinline__ element fetch(i64 index) const {
-        return fold<Op>::fetch(walked.locate_at_once(this->origin, index));
+    // Asks for a tile that some block is about to take, a row for each lane.
+    __device__ __forceinline__ void prefetch_ahead() const {
+        const i64 tile = i64(blockIdx.x) + tuning::selected_tiles_ahead;
+        const i64 index = ((tile * warps + warp_id()) * rows + lane_id()) * warp_size;
+        if (lane_id() < rows && index < this->n)
+            for_each_member(walked.locate_at_once(this->origin, index),
+                            [](const auto &own) { prefetch_row(own); });
+    }
+
+    // Gives `job` a way to fetch the warp's elements, and how many to ask for at once. Within one
+    // run of the innermost axis that takes no division.
+    template <class Job> __device__ __forceinline__ void with_fetch(i64 first, Job job) const {
+        i64 outer = first;
+        const auto &inner = walked.axis[0];
+        const i64 column = walked.rank > 1 ? inner.extent.take_from(outer) : first;
+        if (walked.rank == 1 || column + rows * warp_size <= i64(inner.extent.value)) {
+            const inputs start = inner.stride.move(walked.locate(this->origin, outer, 1), column);
+            job(std::integral_constant<int, batch>(),
+                [&](u32 index) { return fold<Op>::fetch(inner.stride.move(start, index)); });
+        } else {
+            job(std::integral_constant<int, smaller(batch, 2)>(), [&](u32 index) {
+                return fold<Op>::fetch(walked.locate_at_once(this->origin, first + index));
+            });
+        }
     }
 
     // Lane k gets those of row k. Beyond the end, the last element is fetched again.
-    __device__ __forceinline__ u32 mark(i64 first) const {
+    template <int Batch, class Fetch>
+    __device__ __forceinline__ u32 mark(int size, const Fetch &fetch) const {
         const fold<Op> clauses(this->constants);
-        const int size = int(smaller(this->n - first, i64(rows * warp_size)));
         u32 marks = 0;
         OPGEN_NO_UNROLL
-        for (int row = 0; row * warp_size < size; row += batch) {
-            element own[batch];
+        for (int row = 0; row * warp_size < size; row += Batch) {
+            element own[Batch];
             OPGEN_UNROLL
-            for (int k = 0; k < batch; k++)
-                own[k] = fetch(first + smaller((row + k) * warp_size + lane_id(), size - 1));
+            for (int k = 0; k < Batch; k++)
+                own[k] = fetch(smaller((row + k) * warp_size + lane_id(), size - 1));
             OPGEN_UNROLL
-            for (int k = 0; k < batch; k++) {
-                const bool is_there = (row + k) * warp_size + lane_id() < size;
-                const u32 bits = __ballot_sync(~0U, clauses.load(own[k], 0) && is_there);
+            for (int k = 0; k < Batch; k++) {
+                const u32 bits = __ballot_sync(~0U, clauses.load(own[k], 0));
                 marks = lane_id() == row + k ? bits : marks;
             }
         }
-        return marks;
+        return marks & first_bits(size - lane_id() * warp_size);
     }
 };
 
@@ -47,21 +69,28 @@ template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
     select_general(const __grid_constant__ general_select<Op> work, const opgen_scratch scratch) {
     await_stream();
+    work.prefetch_ahead();
     const u32 tile = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const i64 first = (i64(tile) * warps + warp_id()) * work.rows * warp_size;
-    const u32 marks = work.mark(first);
+    const i64 first = smaller((i64(tile) * warps + warp_id()) * work.rows * warp_size, work.n);
+    const int size = int(smaller(work.n - first, i64(work.rows * warp_size)));
+    u32 marks = 0;
+    work.with_fetch(first, [&](auto batch, const auto &fetch) {
+        marks = work.template mark<decltype(batch)::value>(size, fetch);
+    });
     const u64 total = warp_total(counting<u32>(), u32(__popc(marks)));
     const u64 before = state_before_warp(counting<u64>(), total, tile, scratch);
     if (tile + 1 == gridDim.x && threadIdx.x == OPGEN_THREADS - 1)
         *work.count.data = before + total;
-    work.template store<general_select<Op>::batch>(
-        marks, work.rows, 1, i64(before), [&](int index) { return work.fetch(first + index); });
+    work.with_fetch(first, [&](auto batch, const auto &fetch) {
+        work.template store<decltype(batch)::value>(marks, work.rows, 1, i64(before), fetch);
+    });
 }
 
 template <class Op> opgen_status launch_general_select(const opgen_plan *plan) {
     using work = general_select<Op>;
     const i64 threads = i64(opgen_queue_device(plan->queue)->processors) * tuning::select_threads;
-    const i64 batches = smaller(plan->n / (threads * work::batch) + 1, i64(warp_size / work::batch));
+    const i64 batches =
+        smaller(plan->n / (threads * work::batch) + 1, i64(warp_size / work::batch));
     const int rows = int(batches) * work::batch;
     opgen_scratch scratch = {};
     grid shape = {plan->n ? divide_up(plan->n, i64(rows) * OPGEN_THREADS) : 1};

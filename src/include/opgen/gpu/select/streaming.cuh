@@ -54,8 +54,7 @@ template <class Op> struct select_tile {
     }
 
     __device__ __forceinline__ u32 total_of_warp() const {
-        const int left = size - thread() * run;
-        const u32 own = mark_run() & (left >= run ? ~0U : left > 0 ? (1U << left) - 1 : 0);
+        const u32 own = mark_run() & first_bits(size - thread() * run);
         u32 marks = own << lane_id() % spacing * run;
         OPGEN_UNROLL
         for (int bit = 1; bit < spacing; bit *= 2)

@@ -41,7 +41,8 @@ template <class Op> class shared_bins {
     }
 
     __device__ __forceinline__ shared_bins(const scatterer<Op> &to, int copies, int start = 0)
-        : to(to), copies(copies), start(start), size(int(to.target.size)), own_copy(lane_id() & (copies - 1)),
+        : to(to), copies(copies), start(start), size(int(to.target.size)),
+          own_copy(lane_id() & (copies - 1)),
           own_start(wrapped(u32(__cvta_generic_to_shared(cells() + own_copy)))) {}
 
     __device__ __forceinline__ void clear() const {

@@ -1,5 +1,5 @@
-// From sm_90, one instruction adds to two neighbouring floats, for what one costs. So an update of a
-// large target waits to see whether the same element's next one is its neighbour.
+// From sm_90, one instruction adds to two neighbouring floats, for what one costs. So an update of
+// a large target waits to see whether the same element's next one is its neighbour.
 #pragma once
 
 #include "router.cuh"
@@ -15,7 +15,7 @@ template <class Op> struct pairing_router : router<Op> {
         std::is_same_v<canonical_t<typename scatterer<Op>::stored>, float>;
 
     __device__ __forceinline__ void offer(i64 index, state value) {
-        if constexpr (!can_pair)
+        if (!can_pair || !pairs)
             this->take_at(index, value);
         else if (waiting.is_set && index == waiting_index + 1 && starts_a_pair(waiting_index))
             add_pair(value);
@@ -29,20 +29,31 @@ template <class Op> struct pairing_router : router<Op> {
         waiting.is_set = false;
     }
 
+    // For the whole warp, between elements.
+    __device__ __forceinline__ void review() {
+        const i64 last = this->last_index;
+        this->elect(last);
+        if (!can_pair || this->bins.copies || to.target.stride != 1)
+            return;
+        const u32 near = __ballot_sync(~0U, u32(last) - from_below(u32(last), 1) + 4 <= 8);
+        pairs = __popc(near) < tuning::near_lanes;
+    }
+
   private:
+    bool pairs = false;
     maybe<state> waiting = {};
     i64 waiting_index = 0;
 
     __device__ __forceinline__ bool starts_a_pair(i64 index) const {
-        return !this->bins.copies && to.target.stride == 1 && u64(this->hot_index - index) > 1 &&
-               uintptr_t(to.target.data + index) % 8 == 0;
+        return u64(this->hot_index - index) > 1 && uintptr_t(to.target.data + index) % 8 == 0;
     }
 
     __device__ __forceinline__ void add_pair(state value) {
-        asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(
-                         __cvta_generic_to_global(to.target.data + waiting_index)),
-                     "f"(float(waiting.value)), "f"(float(value))
-                     : "memory");
+        if constexpr (can_pair)
+            asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" ::"l"(
+                             __cvta_generic_to_global(to.target.data + waiting_index)),
+                         "f"(float(waiting.value)), "f"(float(value))
+                         : "memory");
         this->last_index = waiting_index + 1;
         waiting.is_set = false;
     }
