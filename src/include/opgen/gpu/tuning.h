@@ -68,9 +68,7 @@ enum {
     OPGEN_COLUMN_WAVES = 4,
     OPGEN_FEWEST_COLUMNS = 16,
 
-    /* SCAN and SELECT. They stream from so many tiles for each multiprocessor, through a ring of
-       stages. */
-    OPGEN_STREAMED_TILES = 4,
+    /* SCAN and SELECT, which stream through a ring of stages. */
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
     /* When the boxes of one line go to several blocks: see splits_of_a_scan(). */
@@ -180,6 +178,9 @@ template <int widest, int element_bytes, int state_bytes> struct column_reduce {
 template <size_t state_bytes> constexpr int partials_at_once = state_bytes > 8 ? 4 : 8;
 
 // ---- SCAN ---------------------------------------------------------------------------------------
+
+// They stream from so many tiles for each multiprocessor.
+constexpr int streamed_scan_tiles = 4, streamed_select_tiles = 2;
 
 template <int width, int bytes, size_t state_bytes> struct dense_scan {
     // An odd number lets lanes read runs of packs from different banks, and six tiles of nine

@@ -152,7 +152,7 @@ template <class Work> int stages_for(const opgen_plan &plan) {
     const i64 tiles = plan.n / Work::tile;
     const int stages =
         smaller(device.shared_bytes / int(sizeof(ring_stage<Work>)), OPGEN_MOST_STAGES);
-    const bool is_long = tiles >= OPGEN_STREAMED_TILES * device.processors;
+    const bool is_long = tiles >= Work::fewest_streamed * device.processors;
     if (plan.layout || plan.n == 0 || !runs_code_for(90, device) || stages < OPGEN_FEWEST_STAGES ||
         tiles >= INT32_MAX || !is_aligned<16>(Work::of(plan).origin))
         return 0;

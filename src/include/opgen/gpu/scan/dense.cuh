@@ -22,6 +22,7 @@ template <class Op> struct dense_scan {
     static constexpr int depth = tuned::depth;
     static constexpr bool fits = depth > 0;
     static constexpr int tile = OPGEN_THREADS * depth * width;
+    static constexpr int fewest_streamed = tuning::streamed_scan_tiles;
 
     using waiting = waiting_tile<inputs, width, OPGEN_THREADS * depth>;
 

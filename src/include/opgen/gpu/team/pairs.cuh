@@ -20,7 +20,7 @@ template <class Op> struct pairing_router : router<Op> {
         else if (waiting.is_set && index == waiting_index + 1 && starts_a_pair(waiting_index))
             add_pair(value);
         else
-            release(), waiting_index = index, waiting = {value, true};
+            hold(index, value);
     }
 
     __device__ __forceinline__ void release() {
@@ -46,6 +46,12 @@ template <class Op> struct pairing_router : router<Op> {
 
     __device__ __forceinline__ bool starts_a_pair(i64 index) const {
         return u64(this->hot_index - index) > 1 && uintptr_t(to.target.data + index) % 8 == 0;
+    }
+
+    __device__ __forceinline__ void hold(i64 index, state value) {
+        release();
+        waiting_index = index;
+        waiting = {value, true};
     }
 
     __device__ __forceinline__ void add_pair(state value) {
