@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    FEW_SLOTS = 1024,
+    LOG_FEW_SLOTS = 10,
     TAG_BITS = 31,          // by which a slot tells its indices apart
     MOST_BYTES = 128 << 20, // for all the threads and targets
 };
@@ -19,7 +19,10 @@ static size_t bytes_of(const Bins *bins, const opgen_plan *plan, int arg) {
 }
 
 static int log_above(int64_t count) {
-    return count > 1 ? 64 - __builtin_clzll(count - 1) : 0;
+    int log = 0;
+    while ((count - 1) >> log > 0)
+        log++;
+    return log;
 }
 
 void opgen_size_bins(Bins *bins, const opgen_plan *plan, int64_t threads, bool may_grow) {
@@ -28,11 +31,11 @@ void opgen_size_bins(Bins *bins, const opgen_plan *plan, int64_t threads, bool m
         if (role_of(plan->op, arg) != OPGEN_TARGET)
             continue;
         int64_t size = plan->operands[arg].size;
-        int whole = log_above(size), few = log_above(FEW_SLOTS);
+        int whole = log_above(size);
         bool grows = may_grow && size <= plan->n / threads && size < MOST_BYTES &&
                      (bins->bytes + (slot_bytes(plan, arg) << whole)) * threads <= MOST_BYTES;
-        int least = whole - TAG_BITS > few ? whole - TAG_BITS : few;
-        bins->log_slots[arg] = grows || whole < few ? whole : least;
+        int least = whole > TAG_BITS + LOG_FEW_SLOTS ? whole - TAG_BITS : LOG_FEW_SLOTS;
+        bins->log_slots[arg] = grows || whole < LOG_FEW_SLOTS ? whole : least;
         bins->bytes += bytes_of(bins, plan, arg);
     }
 }
