@@ -47,6 +47,7 @@ lists += not is_shipped_list ? {} : {
   'mixed': 'examples/mixed.def',
   'model': 'examples/model.def',
   'pic': 'examples/particles.def',
+  'sparse': 'examples/sparse.def',
   'own': 'examples/instances/instances.def',
 }
 lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}

@@ -43,6 +43,7 @@ generator_sources = files(
   'kinds/rules.c',
   'kinds/scan.c',
   'kinds/scatter.c',
+  'kinds/segments.c',
   'kinds/select.c',
   'main.c',
   'model/entry.c',

@@ -19,7 +19,7 @@ foreach name : has_cuda ? ['scratch', 'streams'] : []
     build_by_default: false,
   )
 endforeach
-programs += [libraries['model'], libraries['pic']]
+programs += [libraries['model'], libraries['pic'], libraries['sparse']]
 alias_target('test-programs', programs, opgen)
 
 python3 = find_program('python3', required: false)

@@ -86,8 +86,9 @@ static void add_parameter(TypedCall *call, const Argument *argument, Instance in
         PUSH(call->parameters, format("%s, int64_t %s", pointer, length));
         PUSH(call->operands, format("{.data = %s, .size = %s, .stride = 1}", name, length));
     } else {
+        bool has_stride = argument->extent == OPGEN_EXTENT_SEGMENT;
         PUSH(call->parameters, pointer);
-        PUSH(call->operands, format("{.data = %s}", name));
+        PUSH(call->operands, format("{.data = %s%s}", name, has_stride ? ", .stride = 1" : ""));
     }
 }
 

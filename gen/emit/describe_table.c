@@ -58,7 +58,7 @@ static void describe_defaults(Record *record, Arguments arguments) {
 static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_NONE),   NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
     NAMED(OPGEN_EXTENT_WHOLE),  NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
-    NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT),
+    NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT), NAMED(OPGEN_EXTENT_SEGMENT),
 };
 
 void describe_table_row(Record *record, const Operator *op, Instances typed) {
@@ -88,6 +88,8 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_flag(record, "IS_ORDERED", is_ordered);
     set_flag(record, "USES_ROW_INDEX", uses_row_index);
     set_flag(record, "USES_COUNT", uses_count);
+    set_flag(record, "IS_RAGGED", offsets_of(first) >= 0);
+    set_text(record, "OFFSETS_ARGUMENT", format("%d", offsets_of(first)));
     set_flag(record, "HAS_BACKWARD", op->backward);
     if (op->backward)
         set_text(record, "BACKWARD", op->backward);

@@ -102,11 +102,16 @@ bool check_fold(Entry *entry) {
     entry->assignments = entry->clauses[CLAUSE_STORE];
     return require_count(entry, ROLE_OUT, false) && require_clause(entry, CLAUSE_COMBINE, "") &&
            read_state(entry) && check_combine(entry, true) && check_load(entry) &&
-           check_store(entry);
+           check_store(entry) && check_segments(entry);
 }
 
 bool require_builtin(const Entry *backward, const char *builtins, const char *spelt) {
     const Entry *forward = backward->primal;
+    if (offsets_of(forward) >= 0)
+        return error_at(backward->place,
+                        "the gradient of segments(...) cannot be derived; write the backward of "
+                        "'%s' by hand",
+                        forward->name);
     return (forward->builtin && is_one_of(forward->builtin, builtins)) ||
            error_at(backward->place,
                     "the gradient of a %s is derived only where it combines by %s, unlike at %s; "
@@ -141,6 +146,7 @@ void describe_state(Record *record, const Entry *entry) {
 
 void describe_fold(Record *record, const Entry *entry, Groups stored) {
     describe_state(record, entry);
+    describe_segments(record, entry);
     set_flag(record, "HAS_STATE", has_clause(entry, CLAUSE_STATE));
     set_text(record, "FIRST_OUTPUT", assigned_name(entry, first_argument(entry, WRITTEN_ROLES)));
     describe_statements(record, entry, (Function){"IDENTITY", {0}, "", {{&constants}}});

@@ -5,7 +5,8 @@
 #include "rules.h"
 
 #define FOLD_CLAUSES                                                                               \
-    (ONLY(CLAUSE_STATE) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_STORE))
+    (ONLY(CLAUSE_STATE) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_STORE) |          \
+     ONLY(CLAUSE_SEGMENTS))
 
 // Each reports its own errors. The last makes all the checks of a kind that takes FOLD_CLAUSES.
 bool read_state(Entry *entry);
@@ -22,3 +23,7 @@ void describe_state(Record *record, const Entry *entry);
 
 // Those, the identity, and a `store` that sees these groups.
 void describe_fold(Record *record, const Entry *entry, Groups stored);
+
+// segments.c. Both do what is needed for an entry that lacks the clause, too.
+bool check_segments(Entry *entry);
+void describe_segments(Record *record, const Entry *entry);

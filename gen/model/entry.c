@@ -63,6 +63,13 @@ int count_value_axes(const Entry *entry) {
     return count;
 }
 
+int offsets_of(const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if (argument->has_offsets)
+            return (int)(argument - entry->arguments.items);
+    return -1;
+}
+
 Span own_body(const Entry *entry) {
     return entry->primal ? (Span){0} : entry->body;
 }

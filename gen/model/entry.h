@@ -52,6 +52,7 @@ typedef struct {
     Span spelt_type;       // of an opaque one
     const Value *fallback; // a scalar's default, or NULL
     bool is_wanted;        // by a GRADIENT
+    bool has_offsets;      // of the segments
 } Argument;
 
 typedef LIST(Argument) Arguments;
@@ -141,6 +142,7 @@ Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
 int count_value_axes(const Entry *entry);
+int offsets_of(const Entry *entry); // the argument that `segments` names, or -1
 Span own_body(const Entry *entry); // {0} for one that is derived
 
 // Among the slopes of a primal, that of a wanted argument; or with NULL, how many those are.

@@ -38,6 +38,8 @@ static const char *default_of(const Argument *argument) {
 static const char *difference(const Entry *a, const Entry *b) {
     if (!same_roles(a, b))
         return "roles";
+    if (offsets_of(a) != offsets_of(b))
+        return "segments";
     bool has_value_axes = count_value_axes(a) > 0;
     for (int at = 0; at < a->arguments.count; at++) {
         const Argument *x = &a->arguments.items[at], *y = &b->arguments.items[at];

@@ -60,6 +60,10 @@ opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg) {
     return has_arg(op, arg) ? opgen_extent_of(op, arg) : OPGEN_EXTENT_NONE;
 }
 
+int opgen_op_offsets(const opgen_op *op) {
+    return op && opgen_is_ragged(op) ? op->offsets : -1;
+}
+
 // Instances are in the order of T.
 static bool starts_a_type(const opgen_op *op, int instance) {
     return instance == 0 || opgen_type_row(op, instance)[0] != opgen_type_row(op, instance - 1)[0];

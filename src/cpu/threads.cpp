@@ -23,10 +23,18 @@ void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
     failure.rethrow();
 }
 
-opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *),
-                           const void *context) {
+opgen_status opgen_catching(const opgen_plan *plan, void (*work)(const void *),
+                            const void *context) {
     return catching(*plan, [&] {
         work(context);
         return OPGEN_OK;
     });
+}
+
+opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *),
+                           const void *context) {
+    if (!plan->op->is_ragged)
+        return opgen_catching(plan, work, context);
+    work(context);
+    return OPGEN_OK;
 }

@@ -25,6 +25,10 @@ typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
 void opgen_spread(int64_t n, int64_t cost, RangeWork work, const void *context);
 
 // An exception becomes the status.
+opgen_status opgen_catching(const opgen_plan *plan, void (*work)(const void *context),
+                            const void *context);
+
+// The same, unless the plan is one segment of a call, which catches for them all.
 opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *context),
                            const void *context);
 

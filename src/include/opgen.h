@@ -116,6 +116,7 @@ typedef enum opgen_extent {
     OPGEN_EXTENT_UNKNOWN = 5,
     OPGEN_EXTENT_COLUMN = 6, /* one for each place along the folded axes */
     OPGEN_EXTENT_FRONT = 7,  /* contiguous room for one for each element, filled from its start */
+    OPGEN_EXTENT_SEGMENT = 8, /* one for each segment, along one axis */
 } opgen_extent;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
@@ -132,6 +133,8 @@ OPGEN_API int opgen_op_arg_count(const opgen_op *op);
 OPGEN_API const char *opgen_op_arg_name(const opgen_op *op, int arg);
 OPGEN_API opgen_role opgen_op_arg_role(const opgen_op *op, int arg);
 OPGEN_API opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg);
+/* The argument that `segments` names, or else -1. */
+OPGEN_API int opgen_op_offsets(const opgen_op *op);
 /* The types that T stands for, and an argument's type in the first instance where T is `t`. */
 OPGEN_API int opgen_op_type_count(const opgen_op *op);
 OPGEN_API opgen_type opgen_op_type(const opgen_op *op, int index);

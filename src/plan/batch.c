@@ -43,7 +43,7 @@ static opgen_status gather(Gathered *gathered, const Planned *planned) {
 
 static bool can_share_a_launch(const opgen_plan *plan) {
     return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout && has_work(plan) &&
-           has_trait(plan->op, OPGEN_SHARES_LAUNCHES);
+           has_trait(plan->op, OPGEN_SHARES_LAUNCHES) && !opgen_is_ragged(plan->op);
 }
 
 static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {

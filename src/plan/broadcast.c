@@ -1,6 +1,7 @@
 // The shape that a list's arrays have in common, as in NumPy, and which of its axes are folded.
 #include "planner.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool shapes_the_frame(const opgen_op *op, int arg) {
@@ -110,6 +111,26 @@ static opgen_status check_fit(const opgen_op *op, int arg, const View *view, con
                         opgen_tuple_phrase(wanted.shape, wanted.rank).text);
 }
 
+static int64_t count_segments(const opgen_op *op, const View *views) {
+    return segments_between(views[op->offsets].size);
+}
+
+static opgen_status check_ragged(const opgen_op *op, const View *views, const Frame *frame) {
+    if (frame->rank != 1 || frame->folded != 1)
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
+                            "segments cut the one axis of 1-D arrays, and the shape is %s%s",
+                            opgen_tuple_phrase(frame->shape, frame->rank).text,
+                            frame->rank == 1 ? ", with no axis named" : "");
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (has_extent(op, arg, OPGEN_EXTENT_SEGMENT) &&
+            views[arg].size != count_segments(op, views))
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                                "has shape %s, and '%s' has the offsets of %" PRId64 " segments",
+                                shape_phrase(&views[arg]).text, op->args[op->offsets].name,
+                                count_segments(op, views));
+    return OPGEN_OK;
+}
+
 opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame) {
     const opgen_op *op = call->op;
     TRY(broadcast(call, views, frame));
@@ -117,7 +138,7 @@ opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame)
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_walked(op, arg) && (is_written(op, arg) || !shapes_the_frame(op, arg)))
             TRY(check_fit(op, arg, &views[arg], frame));
-    return OPGEN_OK;
+    return opgen_is_ragged(op) ? check_ragged(op, views, frame) : OPGEN_OK;
 }
 
 static Frame result_shape(opgen_extent extent, const Frame *frame, bool keeps_axes) {
@@ -138,7 +159,9 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (role_of(op, arg) != OPGEN_OUT)
             continue;
-        Frame own = result_shape(opgen_extent_of(op, arg), &frame, keeps_axes);
+        Frame own = has_extent(op, arg, OPGEN_EXTENT_SEGMENT)
+                        ? (Frame){.rank = 1, .shape = {count_segments(op, views)}}
+                        : result_shape(opgen_extent_of(op, arg), &frame, keeps_axes);
         results->rank = own.rank;
         memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
     }

@@ -176,7 +176,7 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     if (kept->size > 0 && !(maps_rows && op->uses_row_index) && !has_trait(op, OPGEN_COMPACTS))
         order_axes(planned, &columns, kept);
     bool keeps_order =
-        op->is_ordered || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);
+        op->is_ordered || opgen_is_ragged(op) || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);
     if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);

@@ -19,6 +19,8 @@ static int64_t typed_count(const opgen_plan *plan, int arg) {
         return rows;
     case OPGEN_EXTENT_COLUMN:
         return plan->n;
+    case OPGEN_EXTENT_SEGMENT:
+        return segments_between(plan->operands[plan->op->offsets].size);
     case OPGEN_EXTENT_SINGLE:
         return has_work(plan);
     default:

@@ -62,6 +62,10 @@ static inline bool has_work(const opgen_plan *plan) {
     return plan->n > 0 || has_trait(plan->op, OPGEN_RUNS_WHEN_EMPTY);
 }
 
+static inline int64_t segments_between(int64_t offsets) {
+    return offsets > 0 ? offsets - 1 : 0;
+}
+
 static inline int64_t magnitude(int64_t x) {
     return x < 0 ? -x : x;
 }

@@ -24,7 +24,8 @@ FUNCTION(COMBINE, `opgen_state', `combine',
 m4_define(`IDENTITIES', `EACH(FIELDS, `AT()IF(IS_FIRST, `return opgen_make(')CODE', `,
 '));')
 
-m4_define(`FOLD', `STATE(`$1')m4_dnl
+m4_define(`FOLD', `STATE(`$1`'IF(HAS_SEGMENTS, `    using opgen_offsets = opgen::lookup<OFFSETS>;
+')')m4_dnl
 FUNCTION(IDENTITY, `opgen_state', `identity',
     `IF(HAS_STATE, `IDENTITIES', `AT()return opgen_builtin::identity<opgen_state>();')')m4_dnl
 LOAD_AND_COMBINE()m4_dnl

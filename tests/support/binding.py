@@ -14,7 +14,7 @@ TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
 KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW", "SELECT"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
 ROLES += ["pointer", "const pointer", "opaque"]
-EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column", "front"]
+EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column", "front", "segment"]
 TYPES = [None, *types.ALL]
 
 

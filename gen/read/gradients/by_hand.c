@@ -23,7 +23,8 @@ static bool is_walked(opgen_extent extent) {
 // What has a value for each row or column can be seen as a whole, by broadcasting.
 static bool can_stand_for(const Argument *own, const Argument *forward) {
     return own->extent == forward->extent ||
-           (own->extent == OPGEN_EXTENT_ELEMENT && is_walked(forward->extent));
+           (own->extent == OPGEN_EXTENT_ELEMENT && is_walked(forward->extent)) ||
+           (own->extent == OPGEN_EXTENT_WHOLE && forward->extent == OPGEN_EXTENT_SEGMENT);
 }
 
 // The floating-point array of which this is the gradient, or NULL.

@@ -15,7 +15,7 @@ typedef struct opgen_operand {
         int64_t integer;
         uint64_t natural;
     };
-    int64_t size, stride; /* of a lookup or a target. An opaque value has its bytes, or -1 */
+    int64_t size, stride; /* of an array that is indexed. An opaque value has its bytes, or -1 */
 } opgen_operand;
 
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
@@ -81,6 +81,10 @@ const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
 
 /* Runs the launcher on the plan's arrays as seen from the far end of its one folded axis. */
 opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher);
+
+/* Runs the launcher on so many elements of a ragged plan, as if they were all. */
+opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64_t first, int64_t n,
+                                  opgen_launcher launcher);
 
 /* ---- Axes as kernels take them --------------------------------------------------------------- */
 

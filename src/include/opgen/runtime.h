@@ -65,6 +65,8 @@ struct opgen_op {
     bool uses_row_index;
     const char *backward; /* the name of the operator that gives its gradient, or NULL */
     bool uses_count;      /* a body's `n` */
+    bool is_ragged;
+    int offsets; /* if so, the argument that cuts it into segments */
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {

@@ -63,6 +63,10 @@ static const struct opgen_role_info {
 #include "roles.def"
 };
 
+static inline bool opgen_is_ragged(const opgen_op *op) {
+    return OPGEN_HAS(op, offsets) && op->is_ragged;
+}
+
 static inline opgen_extent opgen_extent_of(const opgen_op *op, int arg) {
     if (OPGEN_HAS(op, extents))
         return op->extents[arg];

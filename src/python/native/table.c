@@ -60,6 +60,8 @@ static bool is_known(const opgen_op *op) {
 
 // An older library does not say, and so it might.
 static bool counts_everything(const opgen_op *op) {
+    if (opgen_is_ragged(op))
+        return true;
     if (opgen_kinds[op->kind].traits & OPGEN_FOLDS_AXES)
         return OPGEN_HAS(op, uses_row_index) && op->uses_row_index;
     return !OPGEN_HAS(op, uses_count) || op->uses_count || op->uses_position;
@@ -73,11 +75,11 @@ static PyObject *read_operator(const void *library, int index) {
     const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
     const opgen_type *named = OPGEN_HAS(op, named_types) ? op->named_types : NULL;
     return Py_BuildValue(
-        "NsssNNNNzNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+        "NsssNNNNizNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
-        OPGEN_HAS(op, backward) ? op->backward : NULL, tuple_of(read_argument, op, op->arg_count),
+        opgen_op_offsets(op), OPGEN_HAS(op, backward) ? op->backward : NULL, tuple_of(read_argument, op, op->arg_count),
         tuple_of(read_instance, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));
 }

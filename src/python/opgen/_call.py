@@ -21,6 +21,7 @@ class Frame(NamedTuple):
 
     shape: Shape
     folded: tuple[int, ...]
+    segments: int = 0
 
     def axes_of(self, extent: int) -> list[int]:
         """Along which such an array moves."""
@@ -33,6 +34,8 @@ class Frame(NamedTuple):
 
     def shape_of(self, extent: int) -> Shape:
         """Of a new output."""
+        if extent == Extent.SEGMENT:
+            return (self.segments,)
         if extent == Extent.FRONT:
             return (math.prod(self.shape),)
         return tuple(self.shape[axis] for axis in self.axes_of(extent))
@@ -78,6 +81,9 @@ class Call(NamedTuple):
         whole = [shape for own, shape in pairs if own.extent == Extent.ELEMENT]
         shape = _broadcast(entry, whole if self.shape is None else [*whole, self.shape])
         rank = len(shape)
+        if entry.offsets >= 0:
+            offsets = math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])])
+            return Frame(shape, tuple(range(rank)), max(offsets, 1) - 1)
         if self.axes is None:
             every = tuple(range(rank)) if entry.folds_axes else ()
             return Frame(shape, every[-1:] if entry.maps_rows else every)

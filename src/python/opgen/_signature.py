@@ -23,7 +23,7 @@ def _keywords(entry: Entry) -> dict[str, Any]:
     has_no_input = not entry.is_opaque and all(a.extent != Extent.ELEMENT for a in entry.given)
     applies = {
         "out": bool(entry.outs),
-        "axis": entry.folds_axes,
+        "axis": entry.folds_axes and entry.offsets < 0,
         "keepdims": any(out.extent == Extent.ROW for out in entry.outs),
         "dtype": entry.has_open_type,
         "shape": has_no_input,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ._native import read_library, read_types
 
 # As in opgen.h.
-Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT", start=0)
+Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT SEGMENT", start=0)
 
 # By opgen_type: the list's names, and those that every framework has.
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
@@ -54,6 +54,7 @@ class Entry:
     maps_rows: bool
     is_opaque: bool
     counts_everything: bool  # its body can tell how the axes that it does not fold are numbered
+    offsets: int  # the argument that cuts it into segments, or -1
     backward_name: str | None
     arguments: list[Argument]
     types: tuple[int, ...]  # T, in each instance

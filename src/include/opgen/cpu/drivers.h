@@ -84,11 +84,27 @@ typedef struct opgen_row_mapper {
     opgen_loop store_sums;
 } opgen_row_mapper;
 
+/* kernel/segments.hpp explains the words. A fold of fewer elements is not worth setting up. */
+enum { OPGEN_LONG_SEGMENT = 256 };
+
+typedef struct opgen_stretch {
+    int64_t number, first, length;
+} opgen_stretch;
+
+typedef struct opgen_segmenter {
+    int64_t length_of_path;
+    bool (*comes_before)(const opgen_plan *plan, int64_t cut, int64_t distance);
+    /* Goes on from the stretch of that number, and stops at `end` or at a long one. */
+    void (*fold_short)(const opgen_plan *plan, opgen_stretch *next, int64_t end);
+    opgen_launcher fold_long;
+} opgen_segmenter;
+
 opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper);
 opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
                               opgen_loop store);
 opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner);
 opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper);
+opgen_status opgen_cpu_segments(const opgen_plan *plan, const opgen_segmenter *segmenter);
 /* `store` gets the places of the kept elements in `own`, and their first output in `first_row`. */
 opgen_status opgen_cpu_select(const opgen_plan *plan, const opgen_mapper *marker, opgen_loop store);
 

@@ -4,6 +4,7 @@
 #include "maths.hpp"
 
 #include "clauses.hpp"
+#include "segments.hpp"
 
 namespace opgen::cpu {
 
@@ -19,10 +20,17 @@ template <class Op> OPGEN_INLINE void store_results(const opgen_sheet *sheet) {
     }
 }
 
-template <class Op> opgen_status reduce(const opgen_plan *plan) {
+template <class Op> opgen_status reduce_rows(const opgen_plan *plan) {
     opgen_folder folder = clauses<Op>::folder();
     folder.halve = for_this_cpu<halve<typename clauses<Op>::combiner>>();
     return opgen_cpu_reduce(plan, &folder, Op::opgen_ordered, for_this_cpu<store_results<Op>>());
+}
+
+template <class Op> opgen_status reduce(const opgen_plan *plan) {
+    if constexpr (is_ragged<Op>)
+        return segmenting<Op, short_reduction<Op>>::run(plan, reduce_rows<Op>);
+    else
+        return reduce_rows<Op>(plan);
 }
 
 } // namespace opgen::cpu

@@ -4,6 +4,7 @@
 #include "maths.hpp"
 
 #include "clauses.hpp"
+#include "segments.hpp"
 
 namespace opgen::cpu {
 
@@ -51,9 +52,16 @@ template <class Op> struct scanning {
     }
 };
 
-template <class Op> opgen_status scan(const opgen_plan *plan) {
+template <class Op> opgen_status scan_rows(const opgen_plan *plan) {
     const opgen_launcher forwards = scanning<Op>::forwards;
     return Op::opgen_reverse ? opgen_run_reversed(plan, forwards) : forwards(plan);
+}
+
+template <class Op> opgen_status scan(const opgen_plan *plan) {
+    if constexpr (is_ragged<Op>)
+        return segmenting<Op, short_scan<Op>>::run(plan, scan_rows<Op>);
+    else
+        return scan_rows<Op>(plan);
 }
 
 } // namespace opgen::cpu

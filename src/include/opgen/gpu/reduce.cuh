@@ -5,6 +5,7 @@
 #include "reduce/columns.cuh"
 #include "reduce/dense.cuh"
 #include "reduce/rows.cuh"
+#include "segments/reduce.cuh"
 
 namespace opgen::gpu {
 
@@ -52,7 +53,9 @@ template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
 }
 
 template <class Op> opgen_status reduce(const opgen_plan *plans) {
-    if constexpr (Op::opgen_ordered) {
+    if constexpr (is_ragged<Op>) {
+        return launch_ragged_reduction<Op>(plans);
+    } else if constexpr (Op::opgen_ordered) {
         opgen_status status = OPGEN_OK;
         for (int at = 0; at < plans->count && status == OPGEN_OK; at++)
             status = launch_boxed_reduction<Op>(&plans[at]);

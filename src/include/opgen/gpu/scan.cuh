@@ -4,6 +4,7 @@
 #include "grid/ring.cuh"
 #include "scan/boxed.cuh"
 #include "scan/dense.cuh"
+#include "segments/scan.cuh"
 
 namespace opgen::gpu {
 
@@ -18,7 +19,10 @@ template <class Op> opgen_status scan_forwards(const opgen_plan *plan) {
 }
 
 template <class Op> opgen_status scan(const opgen_plan *plan) {
-    if constexpr (Op::opgen_reverse)
+    if constexpr (is_ragged<Op>)
+        return Op::opgen_reverse ? opgen_run_reversed(plan, launch_ragged_scan<Op>)
+                                 : launch_ragged_scan<Op>(plan);
+    else if constexpr (Op::opgen_reverse)
         return opgen_run_reversed(plan, launch_boxed_scan<Op>);
     else
         return scan_forwards<Op>(plan);

@@ -122,6 +122,14 @@ enum {
 };
 
 #ifdef __cplusplus
+#ifndef SEG_BYTES
+#define SEG_BYTES 64
+#define SEG_RUN 16
+#define SEG_AHEAD 1
+#define SEG_BLOCKS 4
+#define SEG_WAVES 1
+#define SEG_CUTS 256
+#endif
 
 #include <opgen/kernel/portable.hpp>
 
@@ -198,6 +206,16 @@ template <int width, int bytes, size_t state_bytes> struct dense_scan {
 template <size_t state_bytes> constexpr int groups_at_once = state_bytes <= 8 ? 6 : 3;
 
 constexpr int poll_nanoseconds = 100;
+
+// ---- Segments -----------------------------------------------------------------------------------
+
+// For elements and states of so many bytes. A lane has a run of a window.
+template <int bytes, size_t state_bytes> struct segments {
+    static constexpr int run = power_of_two(SEG_BYTES / largest_of({bytes, int(state_bytes)}), SEG_RUN);
+    static constexpr int window = 32 * run, windows_ahead = SEG_AHEAD;
+    static constexpr int blocks = state_bytes <= 8 ? SEG_BLOCKS : 2, waves = SEG_WAVES;
+};
+constexpr int cuts_ahead = SEG_CUTS;
 
 // ---- SELECT -------------------------------------------------------------------------------------
 

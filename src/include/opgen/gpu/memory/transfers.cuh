@@ -70,12 +70,16 @@ __device__ __forceinline__ void prefetch_runs([[maybe_unused]] const group<Membe
     (prefetch_run<Count>(member<Member>(at)), ...);
 }
 
+__device__ __forceinline__ void prefetch_line(const void *within) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(within));
+}
+
 // An element for each lane of a warp, as if they were contiguous. A wrong guess cannot fault.
 template <class Member> __device__ __forceinline__ void prefetch_row([[maybe_unused]] Member at) {
     if constexpr (is_array<Member>) {
         OPGEN_UNROLL
         for (int k = 0; k < warp_size; k += 64 / traits<Member>::size)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(at.data + k));
+            prefetch_line(at.data + k);
     }
 }
 

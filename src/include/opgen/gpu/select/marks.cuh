@@ -7,10 +7,6 @@
 
 namespace opgen::gpu {
 
-__device__ __forceinline__ u32 first_bits(int count) {
-    return count >= 32 ? ~0U : count > 0 ? (1U << count) - 1 : 0;
-}
-
 template <class Op> struct selection {
     using inputs = typename Op::opgen_inputs;
     using element = held<inputs, 1>;

@@ -5,6 +5,10 @@
 
 namespace opgen::gpu {
 
+__device__ __forceinline__ u32 first_bits(int count) {
+    return count >= 32 ? ~0U : count > 0 ? (1U << count) - 1 : 0;
+}
+
 template <class State> struct words {
     static constexpr int count = (sizeof(State) + 3) / 4;
     u32 word[count];

@@ -1,0 +1,73 @@
+// The driver of a ragged REDUCE or SCAN. A long segment is folded as a whole array would be, so no
+// result depends on the other segments, or on the number of threads.
+#include "../plan/planner.h"
+#include "stage.h"
+#include "threads.h"
+
+// Segments that would unbalance a thread's share are left for all the threads to fold together.
+typedef struct {
+    int count;
+    opgen_stretch at[1024];
+} Deferred;
+
+typedef struct {
+    const opgen_plan *plan;
+    const opgen_segmenter *segmenter;
+    int64_t first, end; // of the stretches that are wanted
+    int64_t huge;
+    Deferred *deferred;
+} Work;
+
+static int64_t stretch_at(const Work *work, int64_t distance) {
+    if (distance == work->segmenter->length_of_path)
+        return work->end;
+    int64_t low = 0, high = work->plan->operands[work->plan->op->offsets].size;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (work->segmenter->comes_before(work->plan, middle, distance))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return smaller(larger(low, work->first), work->end);
+}
+
+static void fold_long(const Work *work, opgen_stretch own) {
+    opgen_run_on_segment(work->plan, own.number - 1, own.first, own.length,
+                         work->segmenter->fold_long);
+}
+
+static bool defer(Deferred *deferred, opgen_stretch own) {
+    int place = __atomic_fetch_add(&deferred->count, 1, __ATOMIC_RELAXED);
+    if (place >= OPGEN_COUNT_OF(deferred->at))
+        return false;
+    deferred->at[place] = own;
+    return true;
+}
+
+static void fold_share(const void *context, int64_t from, int64_t to) {
+    const Work *work = context;
+    int64_t end = stretch_at(work, to);
+    for (opgen_stretch own = {.number = stretch_at(work, from)}; own.number < end; own.number++) {
+        work->segmenter->fold_short(work->plan, &own, end);
+        if (own.number < end && (own.length < work->huge || !defer(work->deferred, own)))
+            fold_long(work, own);
+    }
+}
+
+static void fold_all(const void *context) {
+    const Work *work = context;
+    opgen_spread(work->segmenter->length_of_path, 1, fold_share, work);
+    for (int at = 0; at < smaller(work->deferred->count, OPGEN_COUNT_OF(work->deferred->at)); at++)
+        fold_long(work, work->deferred->at[at]);
+}
+
+opgen_status opgen_cpu_segments(const opgen_plan *plan, const opgen_segmenter *segmenter) {
+    int64_t cuts = plan->operands[plan->op->offsets].size;
+    bool skips_ends = output_with(plan->op, OPGEN_EXTENT_SEGMENT) >= 0;
+    Deferred deferred;
+    deferred.count = 0;
+    Work work = {plan, segmenter, skips_ends, larger(cuts + !skips_ends, skips_ends),
+                 larger(plan->n / (4 * opgen_parts_for(plan->n)), WAKING_SIZE), &deferred};
+    return opgen_catching(plan, fold_all, &work);
+}

@@ -1,0 +1,74 @@
+// A ragged REDUCE or SCAN on the CPU. Short segments are folded here, an element at a time.
+#pragma once
+
+#include "drivers.h"
+#include "instructions.hpp"
+
+#include <opgen/kernel/segments.hpp>
+
+namespace opgen::cpu {
+
+template <class Op> struct short_reduction {
+    ragged_arrays<typename Op::opgen_inputs> from;
+    segment_results<Op> to;
+
+    explicit short_reduction(const opgen_plan &plan) : from(decltype(from)::of(plan)), to(decltype(to)::of(plan)) {}
+
+    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
+        auto acc = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (i64 i = 0; i < own.length; i++)
+            acc = clauses.combine(
+                acc, clauses.load(with_position(clauses.fetch(from[own.first + i]), i), 0));
+        to.store(clauses, own.number - 1, own.length, acc);
+    }
+};
+
+template <class Op> struct short_scan {
+    ragged_arrays<typename fold<Op>::arrays> arrays;
+
+    explicit short_scan(const opgen_plan &plan) : arrays(decltype(arrays)::of(plan)) {}
+
+    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
+        auto acc = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (i64 step = 0; step < own.length; step++) {
+            const i64 i = Op::opgen_reverse ? own.length - 1 - step : step;
+            const auto at = arrays[own.first + i];
+            const auto element = with_position(clauses.fetch(at), i);
+            const auto next = clauses.combine(acc, clauses.load(element, 0));
+            clauses.store(Op::opgen_exclusive ? acc : next, at, element);
+            acc = next;
+        }
+    }
+};
+
+template <class Op, class Short> struct segmenting {
+    static OPGEN_INLINE void fold_short(const opgen_plan *plan, opgen_stretch *next, i64 end) {
+        const auto cuts = bind_cuts<Op>(*plan);
+        const fold<Op> clauses(Op::opgen_constants::bind(*plan));
+        const Short loop(*plan);
+        opgen_stretch own = {next->number, cuts.start_of(next->number), 0};
+        for (; own.number < end; own.number++) {
+            const i64 cut = cuts.end_of(own.number);
+            own.length = cut > own.first ? cut - own.first : 0;
+            if (own.length >= OPGEN_LONG_SEGMENT)
+                break;
+            loop.run(with_count(clauses, own.length), own);
+            own.first = cut;
+        }
+        *next = own;
+    }
+
+    static bool comes_before(const opgen_plan *plan, i64 cut, i64 distance) {
+        return bind_cuts<Op>(*plan).comes_before(cut, distance);
+    }
+
+    static opgen_status run(const opgen_plan *plan, opgen_launcher fold_long) {
+        const opgen_segmenter segmenter = {bind_cuts<Op>(*plan).length_of_path(), comes_before,
+                                           without_vectors<fold_short>(), fold_long};
+        return opgen_cpu_segments(plan, &segmenter);
+    }
+};
+
+} // namespace opgen::cpu

@@ -1,0 +1,62 @@
+// A ragged SCAN. A warp first totals what follows its share's last cut, for the shares after it,
+// and so reads those elements twice.
+#pragma once
+
+#include "window.cuh"
+
+namespace opgen::gpu {
+
+template <class Op> using ragged_scan = ragged_work<Op, typename fold<Op>::arrays, Op::opgen_reverse>;
+
+template <class Op>
+__device__ __forceinline__ auto left_by(const ragged_scan<Op> &work, const fold<Op> &clauses,
+                                        const share &own) {
+    const i64 start = smaller(work.cuts.start_of(own.to.cuts), own.to.elements);
+    const share tail = {{start > own.from.elements ? start : own.from.elements, own.to.cuts}, own.to};
+    window<Op, ragged_scan<Op>> next(work, clauses, tail, clauses.identity());
+    OPGEN_NO_UNROLL
+    for (; next.is_open(); next.advance()) {
+        next.read();
+        next.take_all();
+    }
+    return next.carried;
+}
+
+template <class Op, class Window> __device__ __forceinline__ void scan_window(Window &own) {
+    using state = typename Op::opgen_state;
+    constexpr int width = ragged_scan<Op>::width;
+    held<typename Op::opgen_outputs, width> results;
+    own.scan([&](int k, const state &, const state &before, const state &after) {
+        if (k % width == 0)
+            results = {};
+        if (own.has(k))
+            own.clauses_of(k).finish(Op::opgen_exclusive ? before : after, own.pack_of(k), results,
+                                     k % width);
+        if (k % width == width - 1)
+            own.with_site(k + 1 - width,
+                          [&](const auto &site, const auto &at) { results.store(site, at); });
+    });
+}
+
+template <class Op>
+__global__ void __launch_bounds__(OPGEN_THREADS, ragged_scan<Op>::tuned::blocks)
+    scan_ragged(const __grid_constant__ ragged_scan<Op> work, const i64 length,
+                const opgen_scratch scratch) {
+    await_stream();
+    const fold<Op> clauses(work.constants);
+    const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+    const share own = share::of(work.cuts, block, length);
+    const auto before = state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
+    window<Op, ragged_scan<Op>> next(work, clauses, own, before);
+    OPGEN_NO_UNROLL
+    for (; next.is_open(); next.advance()) {
+        next.read();
+        scan_window<Op>(next);
+    }
+}
+
+template <class Op> opgen_status launch_ragged_scan(const opgen_plan *plan) {
+    return launch_shares<scan_ragged<Op>, Op>(*plan, ragged_scan<Op>::of(*plan));
+}
+
+} // namespace opgen::gpu

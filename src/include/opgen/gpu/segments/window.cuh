@@ -1,0 +1,216 @@
+// A warp goes through its share a window at a time. Each lane has a run of the window's elements,
+// and a mark for each of those before which there is a cut.
+#pragma once
+
+#include "share.cuh"
+
+#include <opgen/gpu/memory/sites.cuh>
+#include <opgen/gpu/memory/transfers.cuh>
+
+namespace opgen::gpu {
+
+template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
+    using inputs = typename Op::opgen_inputs;
+    using tuned = tuning::segments<largest_of({traits<inputs>::bytes_read, traits<Arrays>::widest}),
+                                   sizeof(typename Op::opgen_state)>;
+    static constexpr int run = tuned::run, width = smaller(traits<Arrays>::width, run);
+    static constexpr bool is_mirrored = IsMirrored;
+
+    ragged_arrays<Arrays> arrays;
+    typename Op::opgen_constants constants;
+    cuts_of<Op, IsMirrored> cuts;
+    bool has_packs;
+
+    static ragged_work of(const opgen_plan &plan) {
+        const auto arrays = ragged_arrays<Arrays>::of(plan);
+        return {arrays, decltype(constants)::bind(plan), bind_cuts<Op, IsMirrored>(plan),
+                arrays.step.arrays_are_contiguous() && is_aligned<width>(arrays.origin)};
+    }
+};
+
+// Those lanes of a pack that have a bit, one by one.
+template <class Group> struct sparse_site : row_site<Group> {
+    template <int Width, class Member>
+    __device__ __forceinline__ auto load(const Member &at) const {
+        return gather<typename traits<Member>::stored, Width>(
+            at.data, this->template step<Member>(), this->lanes);
+    }
+};
+
+template <class Op, class Work> class window {
+    using state = typename Op::opgen_state;
+    using inputs = typename Op::opgen_inputs;
+    static constexpr int run = Work::run, width = Work::width, size = Work::tuned::window;
+    static constexpr bool needs_bounds = std::is_base_of_v<position, inputs> ||
+                                         std::is_base_of_v<count, typename Op::opgen_constants>;
+
+    const Work &work;
+    const fold<Op> &clauses;
+    i64 base, left; // the window's first element, and how many of the share follow from there
+    int skipped;    // of the first window, which are before the share
+    i64 cuts_end;
+    held<inputs, width> packs[run / width];
+    u32 lanes, marks;   // a bit for each element of the lane's run
+    u32 marked;         // a bit for each lane that has marks
+    i64 opening, closing; // the nearest cuts before the lane's run, and after it
+
+  public:
+    i64 first_cut, next_cut; // those within the window
+    state carried;           // since the last cut before the window
+
+    __device__ __forceinline__ window(const Work &work, const fold<Op> &clauses, const share &own,
+                                      const state &before)
+        : work(work), clauses(clauses), base(own.from.elements & -size),
+          left(own.to.elements - base), skipped(int(own.from.elements - base)),
+          cuts_end(own.to.cuts), next_cut(own.from.cuts), carried(before) {}
+
+    // A cut may lie at the very end of the share, in a window that has no element.
+    __device__ __forceinline__ bool is_open() const { return left > 0 || next_cut < cuts_end; }
+    __device__ __forceinline__ bool has_cuts() const { return marked != 0; }
+
+    __device__ __forceinline__ void advance() {
+        base += size;
+        left -= size;
+        skipped = 0;
+    }
+
+    __device__ __forceinline__ void read() {
+        load();
+        mark();
+        if constexpr (needs_bounds)
+            find_bounds();
+    }
+
+    // Where the cut lies in the window. One that is out of order is kept within the share.
+    __device__ __forceinline__ int place_of(i64 cut) const {
+        const i64 place = cut - base;
+        return place > skipped ? int(smaller(smaller(place, left), i64(size))) : skipped;
+    }
+
+    // For a window with no cuts.
+    __device__ __forceinline__ void take_all() {
+        const state own = pairwise<run>(clauses, [&](int k) { return value(k); });
+        carried = clauses.combine(carried, warp_total(clauses, own));
+    }
+
+    // Calls visit(k, ended, before, after) for each element of the lane's run. `before` is the
+    // state ahead of it in its segment, and `ended` differs from that in ignoring its own mark.
+    template <class Visit> __device__ __forceinline__ void scan(Visit visit) {
+        state values[run], acc = clauses.identity();
+        OPGEN_UNROLL
+        for (int k = 0; k < run; k++) {
+            values[k] = value(k);
+            acc = k == 0 || is_marked(k) ? values[k] : clauses.combine(acc, values[k]);
+        }
+        acc = exchange(acc);
+        OPGEN_UNROLL
+        for (int k = 0; k < run; k++) {
+            const state before = is_marked(k) ? clauses.identity() : acc;
+            const state after = clauses.combine(before, values[k]);
+            visit(k, acc, before, after);
+            acc = after;
+        }
+    }
+
+    // These two give an element its segment's `n` and `i`.
+    __device__ __forceinline__ fold<Op> clauses_of(int k) const {
+        return with_count(clauses, end_of(k) - start_of(k));
+    }
+    __device__ __forceinline__ auto pack_of(int k) const {
+        const i64 index = first() + k;
+        return with_position(packs[k / width],
+                             Work::is_mirrored ? end_of(k) - 1 - index : index - start_of(k));
+    }
+
+    __device__ __forceinline__ bool has(int k) const { return lanes >> k & 1; }
+
+    // Calls move(site, place) for the pack that starts at that element of the run.
+    template <class Move> __device__ __forceinline__ void with_site(int k, Move move) const {
+        if (is_whole())
+            move(whole_site(), moved(work.arrays.origin, first() + k));
+        else
+            move(sparse_site<decltype(work.arrays.origin)>{{work.arrays.step, lanes >> k & ((1U << width) - 1), false}},
+                 work.arrays[first() + k]);
+    }
+
+  private:
+    __device__ __forceinline__ i64 first() const { return base + lane_id() * run; }
+    __device__ __forceinline__ bool is_marked(int k) const { return marks >> k & 1; }
+    __device__ __forceinline__ bool is_whole() const {
+        return work.has_packs && skipped == 0 && left >= size;
+    }
+
+    __device__ __forceinline__ state value(int k) const {
+        return has(k) ? clauses_of(k).load(pack_of(k), k % width) : clauses.identity();
+    }
+
+    __device__ __forceinline__ void load() {
+        const int own = lane_id() * run;
+        lanes = first_bits(int(smaller(left, i64(size))) - own) & ~first_bits(skipped - own);
+        OPGEN_UNROLL
+        for (int k = 0; k < run; k += width)
+            with_site(k, [&](const auto &site, const auto &at) { packs[k / width].load(site, at); });
+        constexpr int ahead = Work::tuned::windows_ahead * size;
+        if (ahead && lane_id() == 0 && work.has_packs && left >= ahead + size)
+            prefetch_runs<size>(part_of<inputs>::in(moved(work.arrays.origin, base + ahead)));
+    }
+
+    __device__ __forceinline__ void mark() {
+        __shared__ u32 all_marks[OPGEN_THREADS];
+        first_cut = next_cut;
+        marks = marked = 0;
+        if (next_cut == cuts_end || place_of(work.cuts[next_cut]) == size)
+            return;
+        u32 *const of_warp = all_marks + warp_id() * warp_size;
+        of_warp[lane_id()] = 0;
+        __syncwarp();
+        OPGEN_NO_UNROLL
+        for (int found = warp_size; found == warp_size; next_cut += found) {
+            const i64 cut = next_cut + lane_id();
+            const u32 place = cut < cuts_end ? place_of(work.cuts[cut]) : size;
+            if (cut + tuning::cuts_ahead < cuts_end)
+                prefetch_line(work.cuts.address_of(cut + tuning::cuts_ahead));
+            found = __clz(__brev(__ballot_sync(~0U, place == size)));
+            const bool repeats = from_below(place, 1) == place && lane_id() > 0;
+            if (lane_id() < found && !repeats)
+                atomicOr(of_warp + place / run, 1U << place % run);
+        }
+        __syncwarp();
+        marks = of_warp[lane_id()];
+        marked = __ballot_sync(~0U, marks);
+    }
+
+    // Given the state since the lane's last mark, returns that before its run.
+    __device__ __forceinline__ state exchange(state own) {
+        const u32 up_to_own = marked << (warp_size - 1 - lane_id());
+        const int reach = smaller(__clz(up_to_own), lane_id());
+        OPGEN_UNROLL
+        for (int distance = 1; distance < warp_size; distance *= 2)
+            if (const state earlier = from_below(own, distance); distance <= reach)
+                own = clauses.combine(earlier, own);
+        own = up_to_own ? own : clauses.combine(carried, own);
+        const state below = from_below(own, 1), before = lane_id() ? below : carried;
+        carried = from_lane(own, warp_size - 1);
+        return before;
+    }
+
+    __device__ __forceinline__ void find_bounds() {
+        const u32 earlier = marked & first_bits(lane_id()), later = marked & ~first_bits(lane_id() + 1);
+        const int own = lane_id() * run;
+        const int last = from_lane(own + 31 - __clz(marks), 31 - __clz(earlier));
+        const int next = from_lane(own + __ffs(marks) - 1, __ffs(later) - 1);
+        opening = earlier ? base + last : work.cuts.start_of(first_cut);
+        closing = later ? base + next : work.cuts.end_of(next_cut);
+    }
+
+    __device__ __forceinline__ i64 start_of(int k) const {
+        const u32 earlier = marks & ((2U << k) - 1);
+        return !needs_bounds ? 0 : earlier ? first() + 31 - __clz(earlier) : opening;
+    }
+    __device__ __forceinline__ i64 end_of(int k) const {
+        const u32 later = marks >> (k + 1);
+        return !needs_bounds ? 0 : later ? first() + k + __ffs(later) : closing;
+    }
+};
+
+} // namespace opgen::gpu
