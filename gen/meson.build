@@ -66,6 +66,7 @@ generator_sources = files(
   'read/parse.c',
   'read/read.c',
   'read/sharing.c',
+  'read/structs.c',
   'read/warnings.c',
   'text/code.c',
   'text/comments.c',

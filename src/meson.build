@@ -107,6 +107,7 @@ planner = static_library('opgen-plan',
     'plan/run.c',
     'plan/scalar.c',
     'plan/segment.c',
+    'plan/structs.c',
     'plan/tensor.c',
   ),
   c_args: '-fexceptions', # those of a body pass through the CPU's drivers

@@ -61,7 +61,11 @@ static void describe_functor(Record *record, const Entry *entry) {
 }
 
 static const char *names_of_t(Instances instances) {
-    return type_names(types_of(&axis_t, instances));
+    Types types = types_of(&axis_t, instances);
+    Strings names = {0};
+    FOR_EACH (type, types)
+        PUSH(names, stored_type(*type));
+    return join(names, ", ");
 }
 
 static void describe_entries(Record *record, const Operator *op) {
@@ -147,6 +151,18 @@ static void describe_kinds(Record *root, const Library *library) {
     }
 }
 
+static void describe_structs(Record *root, const Library *library) {
+    RecordList list = set_list(root, "STRUCTS");
+    FOR_EACH (own, library->structs) {
+        Record record = new_record(&list);
+        set_text(&record, "NAME", own->type->name);
+        set_text(&record, "SYMBOL", own->type->c_type);
+        set_text(&record, "SPELLING", spelling_of(own->spelling));
+        set_text(&record, "AT_ENTRY", line_directive(own->place));
+        add_record(&list, record);
+    }
+}
+
 static int compare_strings(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
@@ -169,6 +185,7 @@ void describe_library(const Library *library, Definitions *definitions) {
     describe_outputs(&root, shared_outputs(library), (Instances){0});
     describe_kinds(&root, library);
     describe_headers(&root, library);
+    describe_structs(&root, library);
     describe_duals(&root, library);
     set_strings(&root, "SORTED_NAMES", "NAME", sorted_names(library));
     RecordList operators = set_list(&root, "OPERATORS");

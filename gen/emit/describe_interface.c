@@ -80,7 +80,7 @@ static void add_parameter(TypedCall *call, const Argument *argument, Instance in
         PUSH(call->operands, format("{.data = %s, .size = -1}", name));
     } else if (argument->extent == OPGEN_EXTENT_NONE) {
         PUSH(call->parameters, format("%s %s", c_scalar(type), name));
-        PUSH(call->operands, format("{.%s = %s}", operand_member(type), name));
+        PUSH(call->operands, scalar_operand(type, name));
     } else if (argument->extent == OPGEN_EXTENT_WHOLE) {
         const char *length = free_name(call, format("%s_size", name));
         PUSH(call->parameters, format("%s, int64_t %s", pointer, length));

@@ -3,13 +3,34 @@
 #include "model/kind.h"
 #include "spelling.h"
 
+static Types row_of(const Entry *entry, Instance instance) {
+    Types row = {0};
+    Arguments arguments = passed_arguments(entry);
+    PUSH(row, bound(&axis_t, instance));
+    FOR_EACH (argument, arguments)
+        PUSH(row, bound(argument->type, instance));
+    return row;
+}
+
 const char *type_row(const Entry *entry, Instance instance) {
     Strings constants = {0};
-    Arguments arguments = passed_arguments(entry);
-    PUSH(constants, bound(&axis_t, instance)->constant);
-    FOR_EACH (argument, arguments)
-        PUSH(constants, bound(argument->type, instance)->constant);
+    Types row = row_of(entry, instance);
+    FOR_EACH (type, row)
+        PUSH(constants, (*type)->constant);
     return join(constants, ", ");
+}
+
+// Each as an initialiser of its place among all the rows.
+static Strings struct_places(const Operator *op, Instances typed) {
+    Strings places = {0};
+    FOR_EACH (instance, typed) {
+        Types row = row_of(entry_for(op, *instance), *instance);
+        for (int at = 0; at < row.count; at++)
+            if (row.items[at]->class == OPGEN_CLASS_STRUCT)
+                PUSH(places, format("[%d] = &opgen_struct_%s", (int)(instance - typed.items) * row.count + at,
+                                    row.items[at]->c_type));
+    }
+    return places;
 }
 
 // Whether the types of the arrays that a call is given, which leaves out an `out`, tell this one.
@@ -72,6 +93,7 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_strings(record, "EXTENTS", "EXTENT", extents);
     set_strings(record, "ROLES", "ROLE", roles);
     set_strings(record, "NAMED_TYPES", "TYPE", named_types(op, typed));
+    set_strings(record, "STRUCT_PLACES", "PLACE", struct_places(op, typed));
     describe_defaults(record, arguments);
     set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
     set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));

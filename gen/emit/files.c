@@ -16,6 +16,7 @@ Outputs shared_outputs(const Library *library) {
         {".cuh", "interface/cuh", !library->is_lazy && library->has_cuda},
         {".c", library->is_lazy ? "interface/lazy.c" : "interface/table.c", true},
         {"-scope.hpp", "scope/scope.hpp", true},
+        {"-structs.cpp", "interface/structs.cpp", library->structs.count > 0},
     };
     Outputs outputs = {0};
     for (int at = 0; at < COUNT_OF(all); at++)

@@ -24,15 +24,16 @@ static bool has_unsuffixed_literal(Span code) {
 
 static bool names_double(const Entry *entry) {
     FOR_EACH (argument, entry->arguments)
-        if (argument->type == find_type("f64"))
+        if (is_one_of(argument->type->name, "f64 c128") && !argument->type->is_axis)
             return true;
-    return mentions(entry->body, "double") || mentions(entry->body, "f64");
+    return mentions(entry->body, "double") || mentions(entry->body, "f64") ||
+           (mentions(entry->body, "c128") && find_compound(entry, ~0U));
 }
 
 bool narrows_literals(const Entry *entry) {
     FOR_EACH (instance, entry->instances)
         FOR_EACH (binding, *instance)
-            if (binding->value->type && computes_as(binding->value->type) == find_type("f32"))
+            if (binding->value->type && is_one_of(computes_as(binding->value->type)->name, "f32 c64"))
                 return !names_double(entry) && has_unsuffixed_literal(entry->body);
     return false;
 }

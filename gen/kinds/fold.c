@@ -62,10 +62,15 @@ static bool check_builtin(const Entry *entry, Place place) {
         return error_at(place, "combine(%s) joins one field, and the state has %d", entry->builtin,
                         entry->fields.count);
     Types types = types_of(entry->fields.items[0].type, entry->instances);
-    FOR_EACH (type, types)
-        if (opgen_is_real((*type)->class) && starts_with(entry->builtin, "bit_"))
+    FOR_EACH (type, types) {
+        bool is_complex = (*type)->class == OPGEN_CLASS_COMPLEX;
+        if ((opgen_is_real((*type)->class) || is_complex) && starts_with(entry->builtin, "bit_"))
             return error_at(place, "combine(%s) needs integers, and gets %s", entry->builtin,
                             (*type)->name);
+        if (opgen_is_compound((*type)->class) && is_one_of(entry->builtin, "min max"))
+            return error_at(place, "combine(%s) needs an order, which %s lacks", entry->builtin,
+                            (*type)->name);
+    }
     return true;
 }
 

@@ -26,7 +26,11 @@ static bool check(Entry *entry) {
                         entry->name);
     if (functors == 1 && find_axis(entry->axes, "F"))
         return error_at(entry->place, "'F' cannot name an axis: it is the functor's type");
-    return require_clause(entry, CLAUSE_FROM, " to name the file of its template") &&
+    FOR_EACH (instance, entry->instances)
+        FOR_EACH (binding, *instance)
+            if (binding->value->type && opgen_is_compound(binding->value->type->class))
+                return error_at(entry->place, "a KERNEL cannot list %s; pass it by 'void *' or opaque(...)", binding->value->type->name);
+    return refuse_compounds(entry, ~0U) && require_clause(entry, CLAUSE_FROM, " to name the file of its template") &&
            parse_file_names(entry, CLAUSE_FROM, &entry->files) && check_launch(entry);
 }
 

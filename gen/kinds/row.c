@@ -1,6 +1,7 @@
 // ROW: statements, which run for each element and may fold its row.
 #include "base/diagnostic.h"
 #include "row/parts.h"
+#include "rules.h"
 #include "text/code.h"
 
 static bool has_whole_array(const Entry *entry) {
@@ -12,6 +13,8 @@ static bool has_whole_array(const Entry *entry) {
 
 static bool check(Entry *entry) {
     entry->assignments = entry->body;
+    if (!refuse_compounds(entry, ~ONLY(ROLE_SCALAR)))
+        return false;
     return has_whole_array(entry) ||
            error_at(entry->place,
                     "'%s' needs an 'in', 'out' or 'inout' that is no row or column, to give "

@@ -14,8 +14,23 @@ bool require_count(const Entry *entry, Role role, bool exactly_one) {
                     exactly_one ? "exactly" : "at least", role_info[role].name);
 }
 
+bool refuse_compounds(const Entry *entry, RoleSet roles) {
+    const Argument *found = find_compound(entry, roles);
+    return !found || error_at(found->place, "in a %s, '%s' cannot be complex or a struct",
+                              kind_name(entry), found->name);
+}
+
+static bool has_structs(const Entry *entry) {
+    FOR_EACH (instance, entry->instances) {
+        FOR_EACH (argument, entry->arguments)
+            if (bound(argument->type, *instance)->class == OPGEN_CLASS_STRUCT)
+                return true;
+    }
+    return false;
+}
+
 void offer_functor(Entry *entry, Signature signature, Span code, Arguments constants) {
-    if (uses_implicit(entry, code, "i") || uses_implicit(entry, code, "n"))
+    if (uses_implicit(entry, code, "i") || uses_implicit(entry, code, "n") || has_structs(entry))
         return;
     FOR_EACH (constant, constants)
         if (constant->role != ROLE_SCALAR)

@@ -37,6 +37,8 @@ static bool check_updates(Entry *entry) {
 }
 
 static bool check(Entry *entry) {
+    if (!refuse_compounds(entry, ONLY(ROLE_TARGET)))
+        return false;
     if (has_clause(entry, CLAUSE_UPDATE))
         return check_updates(entry);
     if (count_arguments(entry, ONLY(ROLE_TARGET)) > 1)

@@ -56,6 +56,15 @@ Arguments arguments_with(const Entry *entry, RoleSet roles) {
     return found;
 }
 
+const Argument *find_compound(const Entry *entry, RoleSet roles) {
+    FOR_EACH (argument, entry->arguments)
+        FOR_EACH (instance, entry->instances)
+            if (roles & ONLY(argument->role) && argument->type &&
+                opgen_is_compound(bound(argument->type, *instance)->class))
+                return argument;
+    return NULL;
+}
+
 int count_value_axes(const Entry *entry) {
     int count = 0;
     FOR_EACH (axis, entry->axes)

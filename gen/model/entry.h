@@ -141,6 +141,7 @@ const Argument *first_argument(const Entry *entry, RoleSet roles);
 Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
+const Argument *find_compound(const Entry *entry, RoleSet roles); // complex or a struct, ever
 int count_value_axes(const Entry *entry);
 int offsets_of(const Entry *entry); // the argument that `segments` names, or -1
 Span own_body(const Entry *entry); // {0} for one that is derived

@@ -52,7 +52,7 @@ Instances instances_over_t(Types types) {
 static int compare_types(Instance a, Instance b) {
     for (int at = 0; at < a.count && at < b.count; at++)
         if (a.items[at].value->type != b.items[at].value->type)
-            return a.items[at].value->type < b.items[at].value->type ? -1 : 1;
+            return compare_type_order(a.items[at].value->type, b.items[at].value->type);
     return a.count - b.count;
 }
 

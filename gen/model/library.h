@@ -32,6 +32,15 @@ typedef struct {
 
 typedef LIST(OwnHeader) OwnHeaders;
 
+// TYPE(name, spelling, from("file"))
+typedef struct {
+    const Type *type;
+    Span spelling;
+    Place place;
+} Struct;
+
+typedef LIST(Struct) Structs;
+
 // One combination of an INSTANCES entry.
 typedef struct {
     const Entry *entry;
@@ -62,6 +71,7 @@ typedef struct {
     // From the list.
     Operators operators; // in its order
     Operators templates; // its INSTANCES
+    Structs structs;
     Units units;
     Headers headers;     // those of INCLUDE
     OwnHeaders included; // those that are not global, and what they include

@@ -6,12 +6,15 @@
 
 static const Type table[] = {
 #define OPGEN_TYPE(constant, name, class, bits, code, c_type, header, common, sets, spellings)     \
-    {#name, "OPGEN_" #constant, #c_type, header, sets, spellings, OPGEN_CLASS_##class, false},
+    {#name, "OPGEN_" #constant, #c_type, header, sets, spellings, OPGEN_CLASS_##class, false, 0},
 #include <opgen/types.def>
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define FOR_EACH_TYPE(type) for (const Type *type = table; type < table + COUNT_OF(table); type++)
+#define FOR_EACH_TYPE(type) for (const Type *type = table; type < table + COUNT_OF(table); type++) if (type->class != OPGEN_CLASS_STRUCT)
+
+static Map structs;
+static int struct_count;
 
 const Type axis_t = {.name = "T", .header = "", .is_axis = true};
 const Type void_type = {
@@ -24,29 +27,38 @@ const Type *new_axis_type(const char *name) {
     return type;
 }
 
+const Type *declare_struct(const char *name, const char *symbol) {
+    Type *type = allocate(sizeof *type);
+    *type = (Type){name, "OPGEN_STRUCT", symbol, "", .class = OPGEN_CLASS_STRUCT, .number = ++struct_count};
+    map_put(&structs, name, type);
+    return type;
+}
+
+void forget_structs(void) {
+    structs = (Map){0};
+    struct_count = 0;
+}
+
+int compare_type_order(const Type *a, const Type *b) {
+    return a && b && (a->number || b->number) ? a->number - b->number : (a > b) - (a < b);
+}
+
 void add_type(Types *types, const Type *type) {
     FOR_EACH (known, *types)
         if (*known == type)
             return;
     PUSH(*types, type);
     const Type **at = types->items + types->count - 1;
-    for (; at > types->items && at[-1] > type; at--)
+    for (; at > types->items && compare_type_order(at[-1], type) > 0; at--)
         at[0] = at[-1];
     *at = type;
-}
-
-const char *type_names(Types types) {
-    Strings names = {0};
-    FOR_EACH (type, types)
-        PUSH(names, (*type)->name);
-    return join(names, ", ");
 }
 
 const Type *find_type(const char *spelling) {
     FOR_EACH_TYPE (type)
         if (equal(spelling, type->name) || is_one_of(spelling, type->spellings))
             return type;
-    return NULL;
+    return map_get(&structs, spelling);
 }
 
 const Type *computes_as(const Type *type) {
@@ -55,11 +67,12 @@ const Type *computes_as(const Type *type) {
 
 bool is_type_name(const char *word) {
     const Type *type = find_type(word);
-    return type && equal(word, type->name);
+    return type && !opgen_is_compound(type->class) && equal(word, type->name);
 }
 
 bool names_a_type(const char *word) {
-    return equal(word, axis_t.name) || find_type(word);
+    const Type *type = find_type(word);
+    return equal(word, axis_t.name) || (type && !opgen_is_compound(type->class));
 }
 
 // std::size_t is size_t.
@@ -71,12 +84,12 @@ static Span without_namespace(Span words) {
 
 // float32 is f32, as in the frameworks. Returns NULL for any other sort of name.
 static const char *short_name(const char *word) {
-    static const char *const stems[][2] = {{"float", "f"}, {"int", "i"}, {"uint", "u"}};
+    static const char *const stems[][2] = {{"float", "f"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
     for (int at = 0; at < COUNT_OF(stems); at++) {
         const char *name = starts_with(word, stems[at][0])
                                ? format("%s%s", stems[at][1], word + strlen(stems[at][0]))
                                : "";
-        if (is_type_name(name))
+        if (*name && find_type(name))
             return name;
     }
     return NULL;
@@ -114,12 +127,18 @@ static const char *set_names(void) {
     return string_of(names);
 }
 
+bool is_set_name(const char *word) {
+    return is_one_of(word, set_names());
+}
+
 static bool type_or_set(Span words, Types *set) {
     const char *spelling = joined(without_namespace(words), "-");
     const Type *named = find_type(spelling);
-    bool is_known = false;
+    bool is_known = named;
+    if (named)
+        add_type(set, named);
     FOR_EACH_TYPE (type)
-        if (type == named || is_one_of(spelling, type->sets)) {
+        if (is_one_of(spelling, type->sets)) {
             add_type(set, type);
             is_known = true;
         }

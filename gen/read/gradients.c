@@ -42,6 +42,17 @@ static bool only_adds_to_targets(const Operator *op) {
     return true;
 }
 
+// One that is real in some instances has a gradient in those.
+static bool has_only_compounds_somewhere(const Operator *op) {
+    FOR_EACH (entry, op->entries)
+        FOR_EACH (argument, entry->arguments)
+            FOR_EACH (instance, entry->instances)
+                if (opgen_is_compound(bound(argument->type, *instance)->class) &&
+                    !may_be_real(op, (int)(argument - entry->arguments.items)))
+                    return true;
+    return false;
+}
+
 // Why it can have no backward of either sort, or NULL.
 static const char *fault_of(const Operator *op) {
     const Entry *first = first_entry(op);
@@ -52,6 +63,8 @@ static const char *fault_of(const Operator *op) {
         return format("is a %s, which has no gradient", kind_name(first));
     if (updated)
         return format("overwrites '%s', which a backward pass would need", updated->name);
+    if (has_only_compounds_somewhere(op))
+        return "has complex numbers or structs, through which no gradient passes";
     if (!has_real_output(op))
         return "has no floating-point output";
     if (!only_adds_to_targets(op))

@@ -111,7 +111,7 @@ static bool claim_name(Map *owners, const char *language, const char *name, cons
 // cast of (f32, u8) and cast_f32 of u8 would both be cast_f32_u8.
 static bool claim_typed_calls(Map *owners, const Operator *op) {
     const char *last_word = strrchr(op->name, '_');
-    bool may_clash = first_entry(op)->axes.count > 0 || (last_word && is_type_name(last_word + 1));
+    bool may_clash = first_entry(op)->axes.count > 0 || (last_word && find_type(last_word + 1));
     if (!may_clash || !first_entry(op)->kind || is_crossed(first_entry(op)))
         return true;
     Instances typed = typed_instances(op);

@@ -7,9 +7,10 @@
 #include "kinds/kinds.h"
 #include "model/headers.h"
 #include "model/names.h"
+#include "structs.h"
 #include "text/code.h"
 
-#define OTHER_KEYWORDS "INCLUDE INSTANCES GRADIENT"
+#define OTHER_KEYWORDS "INCLUDE INSTANCES GRADIENT TYPE"
 
 static bool is_keyword(const Token *token) {
     return token->kind == TOKEN_WORD &&
@@ -176,6 +177,8 @@ static const Token *entry(const Token *keyword, Syntax *syntax) {
         include_entry(keyword, contents, syntax);
     else if (is(keyword, "INSTANCES"))
         instances_entry(keyword, contents, syntax);
+    else if (is(keyword, "TYPE"))
+        parse_struct(keyword, contents, syntax);
     else if (is(keyword, "GRADIENT"))
         gradient_entry(keyword, contents, syntax);
     else
@@ -199,8 +202,9 @@ static const Token *stray_text(const Token *token) {
     return token;
 }
 
-Syntax parse_list(Span tokens) {
-    Syntax syntax = {0};
+Syntax parse_list(Span tokens, const char *prefix) {
+    Syntax syntax = {.prefix = prefix};
+    forget_structs();
     for (const Token *token = tokens.begin; token < tokens.end;) {
         if (starts_entry(token))
             token = entry(token, &syntax);

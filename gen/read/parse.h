@@ -1,7 +1,7 @@
 // Tokens to entries. An entry with an error is reported and left out.
 #pragma once
 
-#include "model/entry.h"
+#include "model/library.h"
 
 // GRADIENT(name), with `wrt(...)` or the name of an operator that is written by hand.
 typedef struct {
@@ -16,9 +16,11 @@ typedef struct {
     Entries entries;
     Gradients gradients;
     Headers headers;
+    Structs structs;
+    const char *prefix;
 } Syntax;
 
 // The words that start an entry, with spaces between them.
 const char *keywords(void);
 
-Syntax parse_list(Span tokens);
+Syntax parse_list(Span tokens, const char *prefix);

@@ -47,7 +47,8 @@ Library read_library(Preprocessed text, Library library) {
     int earlier_errors = error_count();
     Lexed lexed = lex(text.code);
     Map documentation = read_documentation(text.with_comments);
-    Syntax syntax = parse_list(lexed.tokens);
+    Syntax syntax = parse_list(lexed.tokens, library.prefix);
+    library.structs = syntax.structs;
     attach_documentation(syntax.entries, documentation);
     library.inputs = lexed.files;
     FOR_EACH (header, syntax.headers)

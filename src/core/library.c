@@ -92,6 +92,12 @@ opgen_type opgen_op_instance_type(const opgen_op *op, int instance, int arg) {
     return exists ? opgen_type_row(op, instance)[1 + arg] : OPGEN_NO_TYPE;
 }
 
+size_t opgen_op_instance_size(const opgen_op *op, int instance, int arg) {
+    return opgen_op_instance_type(op, instance, arg)
+               ? (size_t)opgen_size_at(op, opgen_type_row(op, instance) + 1 + arg)
+               : 0;
+}
+
 opgen_type opgen_op_arg_type(const opgen_op *op, int arg, opgen_type t) {
     for (int index = 0; has_arg(op, arg) && index < op->type_count; index++)
         if (opgen_type_row(op, index)[0] == t)

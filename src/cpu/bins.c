@@ -11,7 +11,7 @@ enum {
 };
 
 static size_t slot_bytes(const opgen_plan *plan, int arg) {
-    return size_of(plan->types[arg]) == 8 ? 16 : 8;
+    return size_of(plan, arg) == 8 ? 16 : 8;
 }
 
 static size_t bytes_of(const Bins *bins, const opgen_plan *plan, int arg) {

@@ -230,6 +230,20 @@ template <class E> void copy_padded(E *rows, view<E> from, int width, i64 height
     cpu::for_this_cpu<pad<E>>()(rows, width, height);
 }
 
+// Any other elements than aligned words.
+bool is_compound(int bytes, const Rectangle &a, const Rectangle &b) {
+    return bytes > 8 || ((bytes | uintptr_t(a.first) | uintptr_t(b.first)) & (bytes - 1));
+}
+
+void copy_compounds(i64 bytes, const Rectangle &to, const Rectangle &from, i64 width, i64 height) {
+    const bool has_runs = to.across == 1 && from.across == 1;
+    for (i64 y = 0; y < height; y++)
+        for (i64 x = 0; x < (has_runs ? 1 : width); x++)
+            memcpy(static_cast<char *>(to.first) + (x * to.across + y * to.down) * bytes,
+                   static_cast<char *>(from.first) + (x * from.across + y * from.down) * bytes,
+                   has_runs ? width * bytes : bytes);
+}
+
 template <class Work> void with_elements_of(int bytes, const Work &work) {
     bytes == 1 ? work(u8{1}) : bytes == 2 ? work(u16{2}) : bytes == 4 ? work(u32{4}) : work(u64{8});
 }
@@ -237,6 +251,8 @@ template <class Work> void with_elements_of(int bytes, const Work &work) {
 } // namespace
 
 void opgen_copy_rectangle(int element_bytes, Rectangle to, Rectangle from, i64 width, i64 height) {
+    if (is_compound(element_bytes, to, from))
+        return copy_compounds(element_bytes, to, from, width, height);
     with_elements_of(element_bytes, [&](auto element) {
         using E = decltype(element);
         copy(view<E>(to), view<E>(from), width, height);
@@ -244,6 +260,12 @@ void opgen_copy_rectangle(int element_bytes, Rectangle to, Rectangle from, i64 w
 }
 
 void opgen_copy_padded(int element_bytes, void *to, Rectangle from, i64 width, i64 height) {
+    if (is_compound(element_bytes, from, from)) {
+        char *rest = static_cast<char *>(to) + width * element_bytes;
+        copy_compounds(element_bytes, {to, 1, OPGEN_LANES}, from, width, height);
+        return copy_compounds(element_bytes, {rest, 1, OPGEN_LANES},
+                              {rest - element_bytes, 0, OPGEN_LANES}, OPGEN_LANES - width, height);
+    }
     with_elements_of(element_bytes, [&](auto element) {
         using E = decltype(element);
         copy_padded(static_cast<E *>(to), view<E>(from), int(width), height);

@@ -12,7 +12,7 @@ void opgen_add_arrays(Arrays *arrays, const opgen_plan *plan, opgen_extent exten
         if (has_extent(plan->op, arg, extent))
             arrays->at[arrays->count++] = (Array){
                 .column = arg,
-                .size = (int)size_of(plan->types[arg]),
+                .size = (int)size_of(plan, arg),
                 .data = (char *)plan->operands[arg].data,
                 .is_read = role_of(plan->op, arg) != OPGEN_OUT,
                 .is_written = is_written(plan->op, arg),

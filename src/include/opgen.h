@@ -71,7 +71,18 @@ typedef enum opgen_type {
     OPGEN_F64 = 13,
     OPGEN_F8E4M3 = 14,
     OPGEN_F8E5M2 = 15,
+    OPGEN_C64 = 16,
+    OPGEN_C128 = 17,
+    OPGEN_STRUCT = 18, /* a TYPE. Its tensor is of u8, with a last axis of its size */
 } opgen_type;
+
+/* Complex scalars, for typed calls. */
+typedef struct opgen_c64 {
+    float real, imag;
+} opgen_c64;
+typedef struct opgen_c128 {
+    double real, imag;
+} opgen_c128;
 
 OPGEN_API const char *opgen_type_name(opgen_type type); /* NULL if it is none */
 OPGEN_API size_t opgen_type_size(opgen_type type);      /* 0 if it is none */
@@ -142,6 +153,8 @@ OPGEN_API opgen_type opgen_op_arg_type(const opgen_op *op, int arg, opgen_type t
 /* An instance is a combination of types. Unless there are further axes, each T has one. */
 OPGEN_API int opgen_op_instance_count(const opgen_op *op);
 OPGEN_API opgen_type opgen_op_instance_type(const opgen_op *op, int instance, int arg);
+/* The bytes of one of its elements, which only this can tell of a struct. */
+OPGEN_API size_t opgen_op_instance_size(const opgen_op *op, int instance, int arg);
 
 /* ---- Calls by table -------------------------------------------------------------------------- */
 
@@ -173,6 +186,7 @@ typedef enum opgen_arg_kind {
     OPGEN_ARG_INT = 3,
     OPGEN_ARG_UINT = 4,
     OPGEN_ARG_POINTER = 5,
+    OPGEN_ARG_COMPLEX = 6, /* by its address */
 } opgen_arg_kind;
 
 typedef struct opgen_arg {
@@ -202,6 +216,7 @@ OPGEN_DEFINE_ARG(float, double, OPGEN_ARG_FLOAT, real)
 OPGEN_DEFINE_ARG(int, int64_t, OPGEN_ARG_INT, integer)
 OPGEN_DEFINE_ARG(uint, uint64_t, OPGEN_ARG_UINT, natural)
 OPGEN_DEFINE_ARG(pointer, const void *, OPGEN_ARG_POINTER, pointer)
+OPGEN_DEFINE_ARG(complex, const opgen_c128 *, OPGEN_ARG_COMPLEX, pointer)
 #undef OPGEN_DEFINE_ARG
 #undef OPGEN_ANYWHERE
 

@@ -23,15 +23,28 @@ static opgen_operand opaque_operand(const opgen_arg *given) {
                            .size = bytes->shape[0]};
 }
 
+static opgen_status bind_struct(const opgen_op *op, int arg, const opgen_struct *own,
+                                const opgen_arg *given, opgen_operand *operand) {
+    bool is_bytes = given->kind == OPGEN_ARG_POINTER || given->kind == OPGEN_ARG_TENSOR;
+    if (is_bytes)
+        *operand = opaque_operand(given);
+    if (is_bytes && (operand->size < 0 || operand->size == (int64_t)own->size))
+        return OPGEN_OK;
+    return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be the %zu bytes of a %s", own->size,
+                        own->name);
+}
+
 static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {
     const opgen_op *op = call->op;
     if (role_of(op, arg) == OPGEN_OPAQUE)
         return check_opaque(op, arg, given, view);
     bool takes_pointer = has_extent(op, arg, OPGEN_EXTENT_UNKNOWN);
     bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
-                     given->kind == OPGEN_ARG_UINT;
+                     given->kind == OPGEN_ARG_UINT || given->kind == OPGEN_ARG_COMPLEX;
     if (has_extent(op, arg, OPGEN_EXTENT_NONE))
-        return is_number ? OPGEN_OK : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
+        return is_number                       ? OPGEN_OK
+               : opgen_takes_a_struct(op, arg) ? check_opaque(op, arg, given, view)
+                                               : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
     if (given->kind == OPGEN_ARG_POINTER && takes_pointer)
         return OPGEN_OK;
     if (given->kind != OPGEN_ARG_TENSOR)
@@ -66,10 +79,15 @@ static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *gi
         *operand = opaque_operand(given);
         return OPGEN_OK;
     }
-    if (given->kind == OPGEN_ARG_TENSOR)
+    const opgen_type *type = planned->plan.types + arg;
+    if (has_extent(op, arg, OPGEN_EXTENT_NONE))
+        return *type == OPGEN_STRUCT
+                   ? bind_struct(op, arg, opgen_struct_at(op, type), given, operand)
+                   : opgen_bind_scalar(op, arg, *type, given, operand);
+    if (given->kind == OPGEN_ARG_TENSOR) {
+        TRY(opgen_view_as_structs(op, arg, type, &planned->views[arg]));
         return bind_tensor(op, arg, given->value.tensor, &planned->views[arg], operand);
-    if (given->kind != OPGEN_ARG_POINTER)
-        return opgen_bind_scalar(op, arg, planned->plan.types[arg], given, operand);
+    }
     operand->data = given->value.pointer;
     return OPGEN_OK;
 }
@@ -156,8 +174,15 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
         else
             TRY(check_argument(call, arg, &args[arg], &views[arg]));
     TRY(opgen_choose_instance(op, args, views, call->options.type, instance));
-    for (int arg = 0, out = 0; arg < op->arg_count; arg++)
-        if (role_of(op, arg) == OPGEN_OUT)
-            results[out++].type = opgen_type_row(op, *instance)[1 + arg];
-    return opgen_find_result_shapes(call, views, keeps_axes, results);
+    const opgen_type *types = opgen_type_row(op, *instance) + 1;
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (args[arg].kind == OPGEN_ARG_TENSOR && !has_extent(op, arg, OPGEN_EXTENT_NONE))
+            TRY(opgen_view_as_structs(op, arg, types + arg, &views[arg]));
+    TRY(opgen_find_result_shapes(call, views, keeps_axes, results));
+    for (int arg = 0; arg < op->arg_count; arg++)
+        if (role_of(op, arg) == OPGEN_OUT) {
+            results->type = types[arg];
+            TRY(opgen_add_axis_of_bytes(op, arg, types + arg, results++));
+        }
+    return OPGEN_OK;
 }

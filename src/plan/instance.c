@@ -6,11 +6,17 @@
 typedef struct {
     const opgen_op *op;
     opgen_type types[1 + OPGEN_MAX_ARGS];
+    const View *views;
 } Wanted;
 
 static opgen_type type_at(const opgen_op *op, int instance, int column) {
     bool is_named = column == 0 && OPGEN_HAS(op, named_types) && op->named_types;
     return is_named ? op->named_types[instance] : opgen_type_row(op, instance)[column];
+}
+
+static bool holds_structs(const View *view, const opgen_struct *own) {
+    return own && view->type == OPGEN_U8 && view->rank > 0 &&
+           view->shape[view->rank - 1] == (int64_t)own->size;
 }
 
 // How many columns, from the first, an instance agrees in. A void pointer takes any type.
@@ -20,9 +26,23 @@ static int agreement(const Wanted *wanted, int instance) {
     const opgen_type *row = opgen_type_row(wanted->op, instance);
     int column = 1;
     while (column <= wanted->op->arg_count &&
-           (wanted->types[column] == row[column] || !wanted->types[column] || !row[column]))
+           (wanted->types[column] == row[column] || !wanted->types[column] || !row[column] ||
+ holds_structs(&wanted->views[column - 1], opgen_struct_at(wanted->op, row + column))))
         column++;
     return column;
+}
+
+static void add_structs(Phrase *phrase, const Wanted *wanted, int column, int agreeing) {
+    const opgen_struct *previous = NULL;
+    for (int instance = 0; instance < wanted->op->type_count; instance++) {
+        const opgen_struct *own =
+            opgen_struct_at(wanted->op, opgen_type_row(wanted->op, instance) + column);
+        if (!own || own == previous || agreement(wanted, instance) < agreeing)
+            continue;
+        opgen_add_to_phrase(phrase, "%s%s (u8, with a last axis of %zu)", *phrase->text ? ", " : "",
+                            own->name, own->size);
+        previous = own;
+    }
 }
 
 // The types in a column, of the instances that agree in so many.
@@ -32,8 +52,10 @@ static Phrase types_phrase(const Wanted *wanted, int column, int agreeing) {
         is_there[type_at(wanted->op, instance, column)] |= agreement(wanted, instance) >= agreeing;
     Phrase phrase = {""};
     for (int type = OPGEN_BOOL; type < OPGEN_COUNT_OF(opgen_types); type++)
-        if (is_there[type])
+        if (is_there[type] && (type != OPGEN_STRUCT || column == 0))
             opgen_add_to_phrase(&phrase, "%s%s", *phrase.text ? ", " : "", opgen_types[type].name);
+    if (column > 0)
+        add_structs(&phrase, wanted, column, agreeing);
     return phrase;
 }
 
@@ -54,6 +76,7 @@ opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, co
                                    opgen_type named, int *instance) {
     Wanted wanted;
     wanted.op = op;
+    wanted.views = views;
     wanted.types[0] = named;
     for (int arg = 0; arg < op->arg_count; arg++)
         wanted.types[1 + arg] =

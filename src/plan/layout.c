@@ -73,7 +73,7 @@ static void reverse_axis(Planned *planned, const Columns *columns, opgen_axes *a
         if (column == OPGEN_POSITION)
             planned->layout.first_position += last;
         else
-            planned->operands[column].natural += last * size_of(planned->plan.types[column]);
+            planned->operands[column].natural += last * size_of(&planned->plan, column);
         *stride = -*stride;
     }
 }

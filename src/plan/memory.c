@@ -36,9 +36,20 @@ static bool find_ends(Region *region, int64_t count) {
            !__builtin_add_overflow(region->address, above, &region->end);
 }
 
+// C aligns a complex number as one of its parts, and a GPU loads it whole.
+static int64_t alignment_of(const opgen_plan *plan, int arg) {
+    const opgen_struct *own = opgen_struct_at(plan->op, plan->types + arg);
+    bool is_in_parts = opgen_types[plan->types[arg]].class == OPGEN_CLASS_COMPLEX &&
+                       opgen_queue_backend(plan->queue) == OPGEN_CPU;
+    return own ? (int64_t)own->alignment : size_of(plan, arg) >> is_in_parts;
+}
+
 static opgen_status find_region(const opgen_plan *plan, int arg, const View *view, Region *region) {
     const opgen_op *op = plan->op;
     *region = (Region){.view = view};
+    if (has_extent(op, arg, OPGEN_EXTENT_NONE) && plan->types[arg] == OPGEN_STRUCT &&
+        !plan->operands[arg].data)
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
     int64_t count = has_extent(op, arg, OPGEN_EXTENT_NONE) ? 0
                     : view                                 ? view->size
                                                            : typed_count(plan, arg);
@@ -46,14 +57,14 @@ static opgen_status find_region(const opgen_plan *plan, int arg, const View *vie
         return OPGEN_OK;
     if (count < 0)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has a negative size, %" PRId64, count);
-    region->element_size = size_of(plan->types[arg]);
+    region->element_size = size_of(plan, arg);
     region->address = (uintptr_t)plan->operands[arg].data;
     if (!region->address)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
-    if (region->address & (region->element_size - 1))
+    if (region->address & (alignment_of(plan, arg) - 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
-                            "is not aligned to the %" PRId64 " bytes of %s", region->element_size,
-                            opgen_type_name(plan->types[arg]));
+                            "is not aligned to the %" PRId64 " bytes of %s",
+                            alignment_of(plan, arg), name_at(op, plan->types + arg));
     if (!find_ends(region, count))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
                             "cannot hold %" PRId64 " elements: they exceed the address space",

@@ -45,8 +45,14 @@ static inline int choice_count(const opgen_op *op) {
     return OPGEN_HAS(op, choice_count) ? op->choice_count : 0;
 }
 
-static inline int64_t size_of(opgen_type type) {
-    return opgen_types[type].bits / 8;
+// In bytes, of one element.
+static inline int64_t size_of(const opgen_plan *plan, int arg) {
+    return opgen_size_at(plan->op, plan->types + arg);
+}
+
+static inline const char *name_at(const opgen_op *op, const opgen_type *type) {
+    const opgen_struct *own = opgen_struct_at(op, type);
+    return own ? own->name : opgen_type_name(*type);
 }
 
 static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
@@ -121,6 +127,12 @@ opgen_status opgen_check_count(const opgen_op *op, int64_t n);
 // instance.c: which of the operator's instances a list of arguments asks for.
 opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
                                    opgen_type named, int *instance);
+
+// structs.c: `type` is as for opgen_struct_at(). The first two do nothing unless it is a struct.
+opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type *type, View *view);
+opgen_status opgen_add_axis_of_bytes(const opgen_op *op, int arg, const opgen_type *type,
+                                     opgen_result *result);
+bool opgen_takes_a_struct(const opgen_op *op, int arg);
 
 // scalar.c
 opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,

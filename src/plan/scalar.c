@@ -8,7 +8,7 @@ static bool is_signed(opgen_type type) {
 }
 
 static double as_real(const opgen_arg *given, opgen_type type) {
-    bool is_double = type == OPGEN_F64; // an integer goes straight to float, so as to round once
+    bool is_double = type == OPGEN_F64 || type == OPGEN_C128; // an integer goes straight to float, so as to round once
     if (given->kind == OPGEN_ARG_INT)
         return is_double ? (double)given->value.integer : (float)given->value.integer;
     if (given->kind == OPGEN_ARG_UINT)
@@ -51,8 +51,25 @@ static Phrase number_phrase(const opgen_arg *given) {
     return phrase;
 }
 
+static opgen_status bind_complex(const opgen_op *op, int arg, const opgen_c128 *given,
+                                 opgen_operand *operand) {
+    if (!given)
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
+    *operand = opgen_complex_operand(given->real, given->imag);
+    return OPGEN_OK;
+}
+
 opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
                                opgen_operand *operand) {
+    if (opgen_types[type].class == OPGEN_CLASS_COMPLEX && given->kind == OPGEN_ARG_COMPLEX)
+        return bind_complex(op, arg, given->value.pointer, operand);
+    if (given->kind < OPGEN_ARG_FLOAT || given->kind > OPGEN_ARG_UINT)
+        return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a %snumber",
+                            given->kind == OPGEN_ARG_COMPLEX ? "real " : "");
+    if (opgen_types[type].class == OPGEN_CLASS_COMPLEX) {
+        *operand = opgen_complex_operand(as_real(given, type), 0);
+        return OPGEN_OK;
+    }
     if (opgen_is_real(opgen_types[type].class)) {
         operand->real = as_real(given, type);
         return OPGEN_OK;

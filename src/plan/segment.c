@@ -18,7 +18,7 @@ opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64
                                               : 0;
         extents[arg] = is_result ? OPGEN_EXTENT_ROW : op.extents[arg];
         operands[arg] = plan->operands[arg];
-        operands[arg].natural += steps * size_of(plan->types[arg]);
+        operands[arg].natural += steps * size_of(plan, arg);
     }
     op.extents = extents;
     layout.folded.size = layout.folded.extent[0] = n;

@@ -25,6 +25,7 @@ IF(USES_POSITION, `    .uses_position = true,
 ')IF(HAS_CPU, `    .cpu = opgen_cpu_`'STEM,
 ')IF(HAS_CUDA, `    .gpu = opgen_gpu_`'STEM,
 ')IF_ANY(NAMED_TYPES, `    .named_types = (const opgen_type[]){EACH(NAMED_TYPES, `TYPE', `, ')},
+')IF_ANY(STRUCT_PLACES, `    .structs = (const opgen_struct *const[]){EACH(STRUCT_PLACES, `PLACE', `, ')},
 ')IF_ANY(DEFAULTS, `    .defaults = (const opgen_arg[ARGUMENT_COUNT]){
 EACH(DEFAULTS, `        [NUMBER] = IF(IS_INTEGER, `{OPGEN_ARG_INT, {.integer = DEFAULT}}', `{OPGEN_ARG_FLOAT, {.real = DEFAULT}}'),
 ')    },

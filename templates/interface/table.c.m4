@@ -1,6 +1,8 @@
 #include "PREFIX.h"
 
 #include <opgen/plan.h>
+EACH(STRUCTS, `extern const opgen_struct opgen_struct_`'SYMBOL;
+')m4_dnl
 EACH(OPERATORS, `
 // NAME
 

@@ -29,6 +29,16 @@ namespace PREFIX {}
 namespace opgen_body::PREFIX {
 namespace PREFIX = ::PREFIX;
 }
+')IF_ANY(STRUCTS, `
+#ifndef OPGEN_EDITING
+EACH(STRUCTS, `AT_ENTRY
+using opgen_type_`'SYMBOL = SPELLING; static_assert(opgen::is_fit_struct<opgen_type_`'SYMBOL>, "a TYPE is a trivially copyable struct that can be made with no arguments, and aligned to at most 64 bytes");
+RESUME
+namespace opgen_body::PREFIX {
+using NAME = opgen_type_`'SYMBOL;
+}
+')m4_dnl
+#endif
 ')IF_ANY(HEADERS, `
 TEMPLATE(`scope/plain-words')#ifdef OPGEN_EDITING // one of the headers, which then stands outside any namespace
 using namespace opgen_body;

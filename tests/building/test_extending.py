@@ -10,7 +10,7 @@ pytestmark = pytest.mark.toolchain
 
 # A file, the text after which a row goes, and the row.
 TYPE_ROWS = [
-    ("src/include/opgen.h", "OPGEN_F8E5M2 = 15,", "OPGEN_F8E3M4 = 16,"),
+    ("src/include/opgen.h", "OPGEN_F8E5M2 = 15,", "OPGEN_F8E3M4 = 19,"),
     (
         "src/include/opgen/types.def",
         '"__nv_fp8_e5m2")',
@@ -27,7 +27,7 @@ TYPE_ROWS = [
     ),
 ]
 KIND_ROWS = [
-    ("src/include/opgen.h", "OPGEN_ROW = 6,", "OPGEN_STEP = 7,"),
+    ("src/include/opgen.h", "OPGEN_ROW = 6,", "OPGEN_STEP = 8,"),
     ("src/include/opgen/kinds.def", "  traits", "OPGEN_KIND(STEP, step, ELEMENT, 0)"),
     ("gen/model/clauses.def", "  form", 'CLAUSE(BY, "by", CODE)'),
     ("gen/meson.build", "'kinds/scatter.c',", "'kinds/step.c',"),

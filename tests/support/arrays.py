@@ -45,6 +45,9 @@ class Array:
         return self.view(lambda mirror: mirror[index])
 
     def tensor(self):
+        if self.mirror.dtype.names:
+            shape, strides = (*self.shape, self.mirror.itemsize), (*self.mirror.strides, 1)
+            return self.memory.queue.tensor(self.address, "u8", shape, strides)
         strides = [stride // self.mirror.itemsize for stride in self.mirror.strides]
         name = types.NAME[self.mirror.dtype]
         return self.memory.queue.tensor(self.address, name, self.shape, strides)
@@ -71,7 +74,7 @@ def given(queue, name, values, offset=0):
 
 
 def poisoned(queue, name, shape, offset=0):
-    values = np.empty(shape, types.DTYPE[name])
+    values = np.empty(shape, types.dtype_of(name))
     values.reshape(-1).view(np.uint8)[:] = POISON
     return upload(queue, values, offset)
 

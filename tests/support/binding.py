@@ -15,7 +15,7 @@ KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW", "SELECT"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
 ROLES += ["pointer", "const pointer", "opaque"]
 EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column", "front", "segment"]
-TYPES = [None, *types.ALL]
+TYPES = [None, *types.TABLE, "struct"]
 
 
 class Tensor(c.Structure):
@@ -140,12 +140,21 @@ def pack(value):
         return Arg(1, Value(tensor=c.pointer(value)))
     if isinstance(value, c.c_void_p):
         return Arg(5, Value(pointer=value))
+    if isinstance(value, complex):
+        parts = (c.c_double * 2)(value.real, value.imag)
+        return Arg(6, Value(pointer=c.cast(parts, c.c_void_p)))
     if isinstance(value, float):
         return Arg(2, Value(real=value))
     return Arg(3, Value(integer=value)) if value < 2**63 else Arg(4, Value(natural=value))
 
 
 def c_scalar(name, value):
+    if name == "struct":
+        return value
+    if name in types.COMPLEX:
+        part = c.c_float if name == "c64" else c.c_double
+        pair = type("Pair", (c.Structure,), {"_fields_": [("real", part), ("imag", part)]})
+        return pair(value.real, value.imag)
     return np.ctypeslib.as_ctypes_type(types.DTYPE["f32" if name in types.NARROW else name])(value)
 
 
@@ -186,7 +195,7 @@ class Operator:
             )
         )
 
-    def typed(self, queue, t, *arguments, rows=None, n=None):
+    def typed(self, queue, t, *arguments, rows=None, n=None, suffix=None):
         """A call of ops_NAME_TYPE. An array may be given as its address."""
         values = []
         for role, name, argument in zip(self.roles, self.types[t], arguments, strict=True):
@@ -197,7 +206,7 @@ class Operator:
             if role in ("lookup", "target"):
                 values.append(c.c_int64(argument.size))
         count = [c.c_int64(size) for size in (rows, n) if size is not None]
-        function = getattr(self.library.shared, f"{self.library.prefix}_{self.name}_{t}")
+        function = getattr(self.library.shared, f"{self.library.prefix}_{self.name}_{suffix or t}")
         check(function(queue.handle, *values, *count))
 
 

@@ -1,4 +1,4 @@
-"""The fifteen types in NumPy, with test data and an oracle for rounding."""
+"""The types in NumPy, with test data and an oracle for rounding."""
 
 import ml_dtypes
 import numpy as np
@@ -22,6 +22,8 @@ TABLE = {
     "f8e5m2": (ml_dtypes.float8_e5m2, 12),
 }
 ALL = list(TABLE)
+COMPLEX = {"c64": (np.complex64, 5), "c128": (np.complex128, 5)}
+TABLE |= COMPLEX
 INTS = [name for name in ALL if name[0] in "iu"]
 FLOATS = ["f16", "bf16", "f32", "f64"]
 NARROW = ["f16", "bf16", "f8e4m3", "f8e5m2"]
@@ -30,7 +32,7 @@ NAME = {dtype: name for name, dtype in DTYPE.items()}
 
 
 def is_float(name):
-    return name != "bool" and name not in INTS
+    return name != "bool" and name not in INTS and name not in COMPLEX
 
 
 def array(name, values):
@@ -90,7 +92,16 @@ def edge_values(name):
     return array(name, positive + [-x for x in positive])
 
 
+def dtype_of(t):
+    """A struct is given as its dtype."""
+    return DTYPE[t] if isinstance(t, str) else t
+
+
 def random_values(rng, name, shape):
+    if not isinstance(name, str):
+        return rng.integers(0, 256, (*shape, name.itemsize), np.uint8).view(name)[..., 0]
+    if name in COMPLEX:  # whose sums and products are exact
+        return np.asarray(rng.integers(-4, 5, shape) + 1j * rng.integers(-4, 5, shape), DTYPE[name])
     if name == "bool":
         return rng.random(shape) < 0.5
     if name in INTS:

@@ -15,8 +15,17 @@ typedef struct opgen_operand {
         int64_t integer;
         uint64_t natural;
     };
-    int64_t size, stride; /* of an array that is indexed. An opaque value has its bytes, or -1 */
+    /* Of an array that is indexed. An opaque value has its bytes, or -1, and a complex scalar has the
+     * bits of its imaginary part. */
+    int64_t size, stride;
 } opgen_operand;
+
+static inline opgen_operand opgen_complex_operand(double real, double imag) {
+    opgen_operand operand = {{NULL}, 0, 0};
+    operand.real = real;
+    __builtin_memcpy(&operand.size, &imag, sizeof imag);
+    return operand;
+}
 
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
 enum { OPGEN_POSITION = OPGEN_MAX_ARGS };

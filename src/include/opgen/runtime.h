@@ -24,6 +24,12 @@ typedef struct opgen_result {
     int64_t shape[OPGEN_MAX_RANK];
 } opgen_result;
 
+/* A TYPE of the list. */
+typedef struct opgen_struct {
+    const char *name;
+    size_t size, alignment;
+} opgen_struct;
+
 /* One for each operator, instance and back end. Only its own library knows what a plan is. */
 struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
@@ -67,6 +73,7 @@ struct opgen_op {
     bool uses_count;      /* a body's `n` */
     bool is_ragged;
     int offsets; /* if so, the argument that cuts it into segments */
+    const opgen_struct *const *structs; /* beside `types`, if any of those is OPGEN_STRUCT */
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {

@@ -12,10 +12,16 @@ typedef enum opgen_class {
     OPGEN_CLASS_UNSIGNED,
     OPGEN_CLASS_FLOAT,
     OPGEN_CLASS_NARROW,
+    OPGEN_CLASS_COMPLEX,
+    OPGEN_CLASS_STRUCT,
 } opgen_class;
 
 static inline bool opgen_is_real(opgen_class class) {
     return class == OPGEN_CLASS_FLOAT || class == OPGEN_CLASS_NARROW;
+}
+
+static inline bool opgen_is_compound(opgen_class class) {
+    return class == OPGEN_CLASS_COMPLEX || class == OPGEN_CLASS_STRUCT;
 }
 
 static const struct opgen_type_info {
@@ -62,6 +68,16 @@ static const struct opgen_role_info {
     [OPGEN_##constant] = {name, is_written, OPGEN_EXTENT_##extent},
 #include "roles.def"
 };
+
+/* `type` points into the operator's table of types. NULL unless it is a struct. */
+static inline const opgen_struct *opgen_struct_at(const opgen_op *op, const opgen_type *type) {
+    return *type == OPGEN_STRUCT ? op->structs[type - op->types] : NULL;
+}
+
+static inline int64_t opgen_size_at(const opgen_op *op, const opgen_type *type) {
+    const opgen_struct *own = opgen_struct_at(op, type);
+    return own ? (int64_t)own->size : opgen_types[*type].bits / 8;
+}
 
 static inline bool opgen_is_ragged(const opgen_op *op) {
     return OPGEN_HAS(op, offsets) && op->is_ragged;

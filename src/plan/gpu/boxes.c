@@ -7,7 +7,7 @@ static void describe(const Draft *draft, const opgen_layout *layout, int column,
     bool is_array = column != OPGEN_POSITION;
     bool is_staged = is_array && has_extent(plan->op, column, OPGEN_EXTENT_ELEMENT) && plan->n > 0;
     image->origin = is_array ? plan->operands[column].integer : layout->first_position;
-    image->size = is_array ? (int)size_of(plan->types[column]) : 1;
+    image->size = is_array ? (int)size_of(plan, column) : 1;
     image->is_loaded = is_staged && role_of(plan->op, column) != OPGEN_OUT;
     image->is_stored = is_staged && is_written(plan->op, column);
     image->start = image->run_axis = 0;

@@ -10,7 +10,7 @@ typedef struct {
 } Row;
 
 static Row row_of(const opgen_plan *plan, const opgen_axes *kept, int arg) {
-    int64_t size = (int64_t)size_of(plan->types[arg]);
+    int64_t size = size_of(plan, arg);
     Row row = {size, SECTOR / size, 1, 1};
     for (int axis = 0; axis < kept->rank; axis++) {
         int64_t stride = magnitude(kept->stride[axis][arg]);

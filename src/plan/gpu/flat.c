@@ -63,7 +63,7 @@ static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column
         return walk->is_flat;
     return !(layout->transposed >> column & 1) &&
            (is_broadcast(&layout->kept, column) ||
-            keeps_together(walk, (int64_t)size_of(plan->types[column])));
+            keeps_together(walk, size_of(plan, column)));
 }
 
 static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {
@@ -121,7 +121,7 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
         }
         if (*column != OPGEN_POSITION) {
             picking += cost_of_picking(walk);
-            bytes += is_broadcast(axes, *column) ? 0 : (int64_t)size_of(plan->types[*column]);
+            bytes += is_broadcast(axes, *column) ? 0 : size_of(plan, *column);
         }
     }
     shape.is_steady = picking == 0;

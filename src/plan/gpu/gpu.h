@@ -41,7 +41,7 @@ static inline int64_t resident_blocks(const opgen_plan *plan) {
 
 // By how many elements an array starts past the start of a pack.
 static inline int misalignment(const opgen_plan *plan, int arg, int width) {
-    return (int)(plan->operands[arg].natural >> log2_up(size_of(plan->types[arg]))) & (width - 1);
+    return (int)(plan->operands[arg].natural >> log2_up(size_of(plan, arg))) & (width - 1);
 }
 
 static inline int first_written(const opgen_op *op) {

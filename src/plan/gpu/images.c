@@ -17,7 +17,7 @@ static int place_in_chunk(const opgen_image *image) {
 // sectors, threads would meet in a few banks, so there the run ends and the image gets a gap.
 static bool continues_run(const Draft *draft, const opgen_image *image, int axis) {
     int64_t stride = magnitude(stride_bytes(image, axis)), gap = stride - image->run[0].bytes;
-    if (stride % SECTOR == 0 && !(draft->across && axis < draft->folded_rank))
+    if (stride % SECTOR == 0 && stride > image->size && !(draft->across && axis < draft->folded_rank))
         return false;
     return image->is_stored ? gap == 0 : gap < SECTOR;
 }
@@ -65,10 +65,18 @@ static bool runs_start_on_chunks(const Draft *draft, const opgen_image *image, u
     return all % CHUNK == 0;
 }
 
-// The least that keeps the stride's alignment, and is no multiple of a sector.
-static int pitch_after(int bytes, int64_t stride) {
-    int pitch = bytes + (int)((stride - bytes) & (CHUNK - 1));
-    return pitch % SECTOR == 0 ? pitch + CHUNK : pitch;
+// The largest power of two that divides both it and a chunk.
+static int alignment_of(int64_t bytes) {
+    return 1 << __builtin_ctzll(bytes | CHUNK);
+}
+
+// The fewest whole elements that keep the stride's alignment and, if they can, are no multiple of a
+// sector.
+static int pitch_after(int bytes, int64_t stride, int size) {
+    int pitch = (int)divide_up(bytes, size) * size, period = size * CHUNK / alignment_of(size);
+    while ((stride - pitch) % CHUNK != 0)
+        pitch += size;
+    return pitch % SECTOR == 0 && period % SECTOR != 0 ? pitch + period : pitch;
 }
 
 static int longest_of(const Draft *draft, uint32_t axes) {
@@ -109,12 +117,12 @@ static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, u
 static int lay_out(const Draft *draft, const Column *column) {
     opgen_image *image = column->image;
     uint32_t repeating = find_run(draft, column);
-    int slack = runs_start_on_chunks(draft, image, repeating) ? 0 : CHUNK - image->size;
+    int slack = runs_start_on_chunks(draft, image, repeating) ? 0 : CHUNK - alignment_of(image->size | image->origin);
     int bytes = image->run[0].bytes, chunks = (int)divide_up(bytes + slack, CHUNK), runs = 1;
     image->has_partial_chunks = slack || (bytes | image->run[1].bytes) % CHUNK != 0;
     for (uint32_t left = repeating; left; left &= left - 1) {
         int axis = __builtin_ctz(left);
-        int pitch = pitch_after(bytes + slack, stride_bytes(image, axis));
+        int pitch = pitch_after(bytes + slack, stride_bytes(image, axis), image->size);
         image->pitch[axis] = pitch / image->size;
         bytes += pitch * (draft->side[axis] - 1);
         runs *= draft->side[axis];

@@ -43,7 +43,7 @@ static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *need
         team = plan->n * needs->element >= 8 * 4 * CHUNK ? 8 : 4;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_stored(plan->op, arg))
-            team = larger(team, SECTOR / (needs->along * size_of(plan->types[arg])));
+            team = larger(team, SECTOR / (needs->along * size_of(plan, arg)));
     return smaller(team, power_below(divide_up(packs, 2)));
 }
 
@@ -153,7 +153,7 @@ static int pitch_of(const opgen_plan *plan, int width, const opgen_row_work *wor
     int64_t unit = width;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_staged(plan->op, arg) || has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN))
-            unit = larger(unit, CHUNK / size_of(plan->types[arg]));
+            unit = larger(unit, CHUNK / size_of(plan, arg));
     int64_t length = work->stretch + unit + (work->writes_whole_packs ? 0 : width);
     if (work->teams.team >= 8)
         return (int)round_up(length, unit);

@@ -17,7 +17,7 @@ static int leading_array(const opgen_plan *plan) {
 static bool lies_across(const opgen_plan *plan) {
     int arg = leading_array(plan);
     return plan->n == 1 ||
-           magnitude(plan->layout->folded.stride[0][arg]) * size_of(plan->types[arg]) >= SECTOR;
+           magnitude(plan->layout->folded.stride[0][arg]) * size_of(plan, arg) >= SECTOR;
 }
 
 // ---- The general kernel -------------------------------------------------------------------------

@@ -48,7 +48,7 @@ static int most_results(const Draft *draft) {
     for (int axis = draft->folded_rank; axis < draft->rank; axis++)
         results *= draft->extent[axis];
     int64_t for_groups = power_below(results / resident_blocks(draft->plan));
-    return (int)smaller(larger(fewest_results(draft), for_groups), OPGEN_THREADS);
+    return (int)smaller(larger(fewest_results(draft), larger(for_groups, 1)), OPGEN_THREADS);
 }
 
 static bool would_break_order(const Draft *draft, int axis) {

@@ -3,7 +3,7 @@
 
 bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout) {
     uint32_t inputs = inputs_of(plan->op);
-    int64_t size = inputs ? (int64_t)size_of(plan->types[__builtin_ctz(inputs)]) : 1;
+    int64_t size = inputs ? size_of(plan, __builtin_ctz(inputs)) : 1;
     return plan->n * layout->kept.size < OPGEN_SHORT_CALL_BYTES / size;
 }
 

@@ -59,6 +59,14 @@ static bool bind_opaque(const opgen_op *op, int arg, PyObject *value, Slot *slot
     return true;
 }
 
+// NumPy's numbers are buffers too.
+static bool is_a_struct(const opgen_op *op, int arg, PyObject *value) {
+    bool has_structs = false, has_others = false;
+    for (int instance = 0; OPGEN_HAS(op, structs) && op->structs && instance < op->type_count; instance++)
+        *(opgen_type_row(op, instance)[1 + arg] == OPGEN_STRUCT ? &has_structs : &has_others) = true;
+    return has_structs && !(has_others && PyNumber_Check(value));
+}
+
 static bool bind_value(Arguments *bound, int arg, PyObject *value) {
     opgen_extent extent = opgen_extent_of(bound->op, arg);
     opgen_arg *packed = &bound->args[bound->used];
@@ -67,9 +75,10 @@ static bool bind_value(Arguments *bound, int arg, PyObject *value) {
         *packed = value ? opgen_arg_pointer(NULL) : (opgen_arg){0};
         return true;
     }
-    bool is_opaque = bound->op->args[arg].role == OPGEN_OPAQUE;
+    bool is_opaque = bound->op->args[arg].role == OPGEN_OPAQUE ||
+                     (extent == OPGEN_EXTENT_NONE && is_a_struct(bound->op, arg, value));
     if (extent == OPGEN_EXTENT_NONE && !is_opaque)
-        return bind_number(bound->op, arg, value, packed);
+        return bind_number(bound->op, arg, value, slot, packed);
     *packed = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);
     return is_opaque ? bind_opaque(bound->op, arg, value, slot)
                      : bind_array(bound, arg, value, slot);

@@ -7,7 +7,10 @@
 typedef struct {
     DLTensor tensor;
     PyObject *array, *capsule; // they keep the tensor alive; either may be NULL
-    int64_t length;            // of an opaque value
+    union {
+ int64_t length; // of an opaque value
+ opgen_c128 number;
+};
 } Slot;
 
 // Start with the first two members, and the rest zero.
@@ -43,7 +46,7 @@ bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *out
 void release_arguments(Arguments *bound, const Room *room);
 
 // numbers.c
-bool bind_number(const opgen_op *op, int arg, PyObject *value, opgen_arg *packed);
+bool bind_number(const opgen_op *op, int arg, PyObject *value, Slot *slot, opgen_arg *packed);
 
 // arrays.c. The second tells the framework, after the call, which of its arrays have changed.
 bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot);

@@ -103,15 +103,17 @@ static bool wants_gradient(const Framework *framework, PyObject *array) {
            (PyErr_Occurred() || holds(PyTuple_GetItem(screen, 1), NULL));
 }
 
+static bool vet(const Framework *framework, PyObject *array) {
+    PyObject *answer = PyObject_CallFunctionObjArgs(framework->vet, array, NULL);
+    Py_XDECREF(answer);
+    return answer != NULL;
+}
+
 static bool passes_vetting(const Arguments *bound, PyObject *array) {
     if (!bound->is_watched && wants_gradient(bound->framework, array))
         return false;
     int is_doubtful = bound->is_watched ? 1 : any_holds(bound->framework->screens, array);
-    if (is_doubtful <= 0)
-        return is_doubtful == 0;
-    PyObject *answer = PyObject_CallFunctionObjArgs(bound->framework->vet, array, NULL);
-    Py_XDECREF(answer);
-    return answer != NULL;
+    return is_doubtful == 0 || (is_doubtful > 0 && vet(bound->framework, array));
 }
 
 // A view of storage that has been freed has its offset for an address. Few real ones are so low.
@@ -139,6 +141,8 @@ bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
         return reword(NULL, op, arg, "%S");
     if (!export_array(bound->framework, slot, &is_read_only))
         return reword(PyExc_TypeError, op, arg, "cannot be passed through DLPack: %.300S");
+    if (arg != LIKE && slot->tensor.dtype.code == kDLComplex && !vet(bound->framework, array))
+        return reword(NULL, op, arg, "%S");
     if (arg != LIKE && lacks_storage(bound->framework, slot))
         return !PyErr_Occurred() && refuse(PyExc_ValueError, op, arg, "has no storage");
     if (is_written(op, arg) && (is_read_only || is_immutable(bound, arg)))

@@ -87,7 +87,7 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
     for (int arg = 0; is_done && arg < op->arg_count; arg++) {
         if (op->args[arg].role != OPGEN_OUT)
             continue;
-        if (whole && takes_the_shape(op, arg)) { // which the first release does not tell
+        if (whole && takes_the_shape(op, arg) && !OPGEN_HAS(op, describe)) { // which cannot tell
             result->rank = whole->rank;
             memcpy(result->shape, whole->shape, whole->rank * sizeof *whole->shape);
         }

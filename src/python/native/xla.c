@@ -5,6 +5,7 @@
 #include "xla_abi.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct Offer {
     const struct Offer *next;
@@ -41,10 +42,12 @@ typedef struct {
     int axes[OPGEN_MAX_RANK];
     opgen_arg args[OPGEN_MAX_ARGS];
     opgen_tensor tensors[OPGEN_MAX_ARGS];
+    opgen_c128 numbers[OPGEN_MAX_ARGS];
 } XlaCall;
 
 // A call's one attribute holds its operator's key, its type and its n; the number of axes or -1,
 // and those; and for each argument its kind, its value or type, and its operand or ~ its result.
+// A complex scalar has its two parts there.
 static opgen_status read_call(const XlaFrame *frame, const opgen_queue *queue, XlaCall *call) {
     const int64_t *word = frame->attributes.items[0]->words;
     call->op = offered(word[0]);
@@ -59,6 +62,10 @@ static opgen_status read_call(const XlaFrame *frame, const opgen_queue *queue, X
     word += 4 + call->options.naxes;
     for (int arg = 0; arg < call->op->arg_count; arg++, word += 3) {
         call->args[arg] = (opgen_arg){word[0], {.integer = word[1]}};
+        if (word[0] == OPGEN_ARG_COMPLEX) {
+            memcpy(&call->numbers[arg], word + 1, sizeof(opgen_c128));
+            call->args[arg] = opgen_arg_complex(&call->numbers[arg]);
+        }
         if (word[0] != OPGEN_ARG_TENSOR)
             continue;
         const XlaBuffer *own =

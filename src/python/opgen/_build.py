@@ -88,8 +88,9 @@ class _Build:
         return self._snapshot(None)
 
     def compile_table(self, title: str) -> Path:
-        marks, table = self._fingerprints(), f"{self.prefix}.c"
-        self._compile({table: marks[table]}, self.toolchain.without_cuda(), title)
+        marks, tables = self._fingerprints(), (f"{self.prefix}.c", f"{self.prefix}-structs.cpp")
+        wanted = {name: marks[name] for name in tables if name in marks}
+        self._compile(wanted, self.toolchain.without_cuda(), title)
         recipe = Recipe(
             self.folder, self.prefix, self.toolchain, self.flags, self.texts, marks, bool(title)
         )

@@ -26,7 +26,7 @@ class Framework:
     # Gives a new result, which may be of 64-bit integers, a form that can index other arrays.
     as_index: Callable[[Any], Any] | None = None
     # These run at every call, so they are best written in C, or need no call at all.
-    # vet() gets every array while a watcher is true, and any array for which a screen is.
+    # vet() gets every array while a watcher is true, any for which a screen is, and complex ones.
     watchers: tuple[Callable[[], object] | Variable, ...] = ()
     screens: tuple[Callable[[Any], bool] | str, ...] = ()  # a string names an attribute
     # An attribute of arrays, and a function. Where both are true, the call is `calls`' to make.

@@ -21,7 +21,7 @@ from ._transforms import batched
 JAX: Any = framework_named("jax")
 OLDEST = (0, 7)  # whose FFI tells a handler its device
 TARGET = "opgen"
-TENSOR, FLOAT, INT, UINT = range(1, 5)  # opgen_arg_kind
+TENSOR, FLOAT, INT, UINT, _, COMPLEX = range(1, 7)  # opgen_arg_kind
 
 
 @functools.cache
@@ -48,6 +48,8 @@ def _key_of(entry: Entry) -> int:
 def _encoded(scalar: Any) -> list[int]:
     if hasattr(scalar, "__index__") and -(2**63) <= (whole := operator.index(scalar)) < 2**64:
         return [INT, whole, 0] if whole < 2**63 else [UINT, whole - 2**64, 0]
+    if np.iscomplexobj(scalar):
+        return [COMPLEX, *np.array([scalar], np.complex128).view(np.int64).tolist()]
     return [FLOAT, int(np.float64(scalar).view(np.int64)), 0]
 
 
@@ -192,7 +194,7 @@ def _check(entry: Entry, values: Values) -> bool:
         is_fit = (
             isinstance(value, jax.Array)
             if own.is_array
-            else np.isscalar(value) and np.isreal(value)
+            else np.isscalar(value) and not isinstance(value, str | bytes)
         )
         if not is_fit or own.role == "opaque":
             return False

@@ -15,8 +15,10 @@ class NumPy(Framework):
     oldest: tuple[int, ...] = (1, 23)
 
     def export(self, array: Any) -> Export:
-        """Some types go as their bits: those of ml_dtypes, and bool, which NumPy 1.24 refuses."""
+        """Some types go as their bits: structs, those of ml_dtypes, and bool for NumPy 1.24."""
         dtype = array.dtype
+        if dtype.names:
+            return self.export_as(array[..., None].view("u1"), 0)
         if 0 < dtype.num < FIRST_ADDED_TYPE:
             return self.export_as(array, 0)
         if dtype.kind == "b":

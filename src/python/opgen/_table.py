@@ -12,9 +12,12 @@ Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FR
 # By opgen_type: the list's names, and those that every framework has.
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
 # "float" and "int" are Python's, as in NumPy, and so differ from the list's.
-OTHER_NAMES = {"float": "f64", "int": "i64", "double": "f64", "half": "f16", "bool_": "bool"}
+OTHER_NAMES = {"float": "f64", "int": "i64", "double": "f64", "half": "f16", "bool_": "bool", "complex": "c128"}
 
 IS_REAL = tuple("float" in name for name in DTYPE_NAMES)
+# A framework would expect a gradient of these. Nothing is known of a void pointer's elements.
+IS_INEXACT = tuple("float" in name or "complex" in name or not name for name in DTYPE_NAMES)
+STRUCT = TYPES.index("struct")
 
 
 def type_code(dtype: Any) -> int:
@@ -71,7 +74,8 @@ class Entry:
         self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
         self.written = [own for own in self.arguments if own.is_written]
         self.updated = [at for at, own in enumerate(self.given) if own.is_written]
-        self.has_real_result = any(IS_REAL[t] or not t for own in self.written for t in own.types)
+        self.has_real_result = any(IS_INEXACT[t] for own in self.written for t in own.types)
+        self.has_structs = any(STRUCT in own.types for own in self.arguments)
         self.arrays = [at for at, own in enumerate(self.given) if own.is_array]
         columns = [self.given[at].types for at in self.arrays]
         settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}

@@ -72,6 +72,8 @@ class Torch(Framework):
             raise RuntimeError("requires a gradient, which this call would lose")
         if array.is_neg():
             raise ValueError("has a negation pending; call resolve_neg() on it")
+        if array.is_conj():
+            raise ValueError("has a conjugation pending; call resolve_conj() on it")
 
     def differentiate(self, *call: Any) -> Any:
         return self._calls.differentiate(*call)

@@ -17,7 +17,7 @@ from ._torch import constant
 from ._torch_autograd import TORCH, Eager, Recipe
 from ._torch_registry import TENSORS, record
 
-SCALARS = (numbers.Real, torch.SymInt, torch.SymFloat)
+SCALARS = (numbers.Complex, torch.SymInt, torch.SymFloat)
 F32, F64 = TYPES.index("f32"), TYPES.index("f64")
 
 

@@ -41,7 +41,7 @@ template <class... Member> struct on_sheet<group<Member...>> {
 
     // So many fill a register of AVX-512 with the narrowest array.
     static constexpr int lanes =
-        largest_of({16, (is_array<Member> ? 64 / largest_of({traits<Member>::size, 1}) : 0)...});
+        largest_of({16, (is_array<Member> ? per_line<Member> : 0)...});
 
     static OPGEN_INLINE members start([[maybe_unused]] const opgen_sheet &sheet) {
         return {on_sheet<Member>::start(sheet)...};
@@ -55,7 +55,7 @@ template <class... Member> struct on_sheet<group<Member...>> {
 template <int Count, class Member> OPGEN_INLINE void prefetch([[maybe_unused]] const Member &at) {
     if constexpr (is_array<Member> && !std::is_same_v<Member, positions>) {
         OPGEN_UNROLL
-        for (int k = 0; k < Count; k += 64 / traits<Member>::size)
+        for (int k = 0; k < Count; k += per_line<Member>)
             __builtin_prefetch(at.data + k);
     }
 }

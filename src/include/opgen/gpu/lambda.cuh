@@ -55,10 +55,13 @@ struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
 };
 
 template <class S> constexpr opgen_type type_of() {
-#define OPGEN_TYPE(constant, name, ...)                                                            \
-    if (is_one_of<S, name>)                                                                        \
-        return OPGEN_##constant;
+#define OPGEN_TRY(constant, name) if (is_one_of<S, name>) return constant;
+#define OPGEN_TYPE(constant, name, class_, ...) OPGEN_IF_##class_(OPGEN_TRY(OPGEN_##constant, name), OPGEN_TRY(OPGEN_##constant, name))
 #include <opgen/types.def>
+    OPGEN_TRY(OPGEN_BOOL, bool)
+    OPGEN_TRY(OPGEN_C64, c64)
+    OPGEN_TRY(OPGEN_C128, c128)
+#undef OPGEN_TRY
     return OPGEN_NO_TYPE;
 }
 

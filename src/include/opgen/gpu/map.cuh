@@ -8,12 +8,7 @@
 
 namespace opgen::gpu {
 
-template <class Op> opgen_status map(const opgen_plan *plan) {
-    if (plan->count > 1)
-        return launch_map_batch<Op>(plan);
-    const auto origin = Op::opgen_arguments::bind(*plan);
-    if (!plan->layout && is_aligned<dense_map<Op>::width>(origin))
-        return launch_dense_map<Op>(plan);
+template <class Op> opgen_status map_a_layout(const opgen_plan *plan) {
     opgen_layout room;
     const opgen_layout &layout = *opgen_layout_of(plan, &room);
     const regular_map<Op> regular(*plan, layout);
@@ -24,6 +19,18 @@ template <class Op> opgen_status map(const opgen_plan *plan) {
     if (regular.applies)
         return launch<map_regular<Op>>(*plan, regular.shape(), regular);
     return launch_boxed_map<Op>(plan);
+}
+
+template <class Op> opgen_status map(const opgen_plan *plan) {
+    if (plan->count > 1)
+        return launch_map_batch<Op>(plan);
+    const auto origin = Op::opgen_arguments::bind(*plan);
+    if (!plan->layout && is_aligned<dense_map<Op>::width>(origin))
+        return launch_dense_map<Op>(plan);
+    if constexpr (traits<typename Op::opgen_arguments>::has_compounds)
+        return launch_boxed_map<Op>(plan);
+    else
+        return map_a_layout<Op>(plan);
 }
 
 } // namespace opgen::gpu

@@ -40,7 +40,10 @@ template <class Op> opgen_status reduce_in_any_order(const opgen_plan *plans) {
          plan++) {
         const auto list = dense_reduction<Op>::of(*plan);
         if (plan->layout || !is_aligned<dense_reduction<Op>::width>(list.from)) {
-            status = reduce_a_layout<Op>(plan);
+            if constexpr (traits<typename Op::opgen_inputs>::has_compounds)
+                status = launch_boxed_reduction<Op>(plan);
+            else
+                status = reduce_a_layout<Op>(plan);
             continue;
         }
         all.add(list, list.blocks(most));

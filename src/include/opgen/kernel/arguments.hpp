@@ -54,7 +54,11 @@ struct count {
 };
 
 template <class S> compute_t<S> scalar_from(const opgen_operand &operand) {
-    if constexpr (std::is_floating_point_v<compute_t<S>>)
+    if constexpr (is_struct<S>)
+        return copied_from<compute_t<S>>(operand.data);
+    else if constexpr (is_complex<S>)
+        return {operand.real, bit_cast<double>(operand.size)};
+    else if constexpr (std::is_floating_point_v<compute_t<S>>)
         return compute_t<S>(operand.real);
     else
         return S(operand.natural);
@@ -83,7 +87,7 @@ template <class S> struct table {
 
     template <class K> OPGEN_INLINE compute_t<S> operator[](K k) const {
         static_assert(std::is_integral_v<K>, "a lookup's index is an integer: use convert<i64>");
-        return u64(k) < u64(size) ? decode<S>(data[i64(k) * stride]) : compute_t<S>(0);
+        return u64(k) < u64(size) ? decode<S>(data[i64(k) * stride]) : compute_t<S>();
     }
 };
 
@@ -108,6 +112,7 @@ template <class Member> struct traits {
     static constexpr int column = std::is_same_v<Member, position> ? OPGEN_POSITION : -1;
     static constexpr int size = 0;
     static constexpr bool is_read = false, is_written = false;
+    static constexpr bool has_compounds = false, has_structs = false;
 };
 
 template <int Index, class S, bool Read, bool Written>
@@ -116,10 +121,15 @@ struct traits<array<Index, S, Read, Written>> {
     static constexpr int column = Index; // of opgen_axes::stride
     static constexpr int size = sizeof(bits_t<S>);
     static constexpr bool is_read = Read, is_written = Written;
+    static constexpr bool has_compounds = is_compound<S>, has_structs = is_struct<S>;
 };
 
 template <class Member> constexpr bool is_array = traits<Member>::size > 0;
 template <class Member> constexpr bool is_walked = traits<Member>::column >= 0;
+
+// So many of its elements lie in a cache line, or else one.
+template <class Member>
+constexpr int per_line = power_of_two(64 / largest_of({traits<Member>::size, 1}), 64);
 
 template <class Member> OPGEN_INLINE Member moved(Member at, [[maybe_unused]] i64 elements) {
     if constexpr (is_array<Member>)
@@ -156,8 +166,11 @@ template <class... Member> struct traits<group<Member...>> {
         ((u32(is_array<Member>) << (traits<Member>::column & 31)) | ... | 0U);
     static constexpr u32 written =
         ((u32(traits<Member>::is_written) << (traits<Member>::column & 31)) | ... | 0U);
+    static_assert((traits<Member>::size + ... + 0) <= 504, "the elements of an entry's arrays have at most 504 bytes between them");
+    static constexpr bool has_compounds = (traits<Member>::has_compounds || ...);
+    static constexpr bool has_structs = (traits<Member>::has_structs || ...);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.
-    static constexpr int width = widest ? 16 / widest : 1;
+    static constexpr int width = widest && !has_structs ? 16 / widest : 1;
 };
 
 template <class Visit, class... Member>

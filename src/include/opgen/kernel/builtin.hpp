@@ -31,12 +31,19 @@ template <class X> OPGEN_INLINE X product(X a, X b) {
     return X(wide);
 }
 
+template <class X> OPGEN_INLINE X zero() {
+    if constexpr (std::is_convertible_v<int, X>)
+        return 0;
+    else
+        return X();
+}
+
 #define OPGEN_BUILTIN(name, neutral, combined)                                                     \
     struct name {                                                                                  \
         template <class X> static OPGEN_INLINE X identity() { return X(neutral); }                 \
         template <class X> static OPGEN_INLINE X combine(X a, X b) { return X(combined); }         \
     };
-OPGEN_BUILTIN(add, 0, wide_t<X>(a) + wide_t<X>(b))
+OPGEN_BUILTIN(add, zero<X>(), wide_t<X>(a) + wide_t<X>(b))
 OPGEN_BUILTIN(mul, 1, product(a, b))
 OPGEN_BUILTIN(min, highest<X>(), opgen::min(a, b))
 OPGEN_BUILTIN(max, lowest<X>(), opgen::max(a, b))

@@ -17,6 +17,9 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     using constants = group<Constant...>;
     using arrays = group<In..., Out...>;
 
+    static_assert(sizeof(state) <= 128, "a state has at most 128 bytes");
+    static_assert(traits<arrays>::width > 0); // for its own assertion
+
     held<constants, 1> fixed;
 
     OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_site(), given); }

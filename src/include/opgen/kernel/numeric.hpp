@@ -52,6 +52,8 @@ template <class U, class X> OPGEN_INLINE compute_t<U> convert(X from) {
     using W = compute_t<X>;
     if constexpr (is_narrow<U>)
         return decode<U>(encode<U>(rounded_to_odd(x)));
+    else if constexpr (is_complex<U>)
+        return U(x);
     else if constexpr (std::is_same_v<W, bool>) // which GCC 12 vectorises, unlike a cast
         return x ? U(1) : U(0);
     else if constexpr (std::is_floating_point_v<U> || std::is_same_v<U, bool>)
@@ -113,6 +115,7 @@ template <bool Larger, class F> OPGEN_INLINE F float_extreme(F a, F b) {
 }
 
 template <class A, class B, class C = common_t<A, B>> OPGEN_INLINE auto min(A a, B b) {
+    static_assert(!is_complex<C>, "complex numbers have no order");
     if constexpr (std::is_floating_point_v<C>) {
         return float_extreme<false>(C(widen(a)), C(widen(b)));
     } else {
@@ -124,6 +127,7 @@ template <class A, class B, class C = common_t<A, B>> OPGEN_INLINE auto min(A a,
 }
 
 template <class A, class B, class C = common_t<A, B>> OPGEN_INLINE auto max(A a, B b) {
+    static_assert(!is_complex<C>, "complex numbers have no order");
     if constexpr (std::is_floating_point_v<C>)
         return float_extreme<true>(C(widen(a)), C(widen(b)));
     else

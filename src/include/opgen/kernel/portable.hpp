@@ -37,8 +37,10 @@
 #endif
 
 // For a reader of types.def: OPGEN_IF_##class(narrow, other) picks by a row's class, and drops
-// bool, which C++ names itself.
+// the classes that need no such line.
 #define OPGEN_IF_BOOLEAN(narrow, other)
+#define OPGEN_IF_COMPLEX(narrow, other)
+#define OPGEN_IF_STRUCT(narrow, other)
 #define OPGEN_IF_SIGNED(narrow, other) other
 #define OPGEN_IF_UNSIGNED(narrow, other) other
 #define OPGEN_IF_FLOAT(narrow, other) other
@@ -55,6 +57,12 @@ namespace opgen {
 template <size_t Bytes>
 using unsigned_of = std::conditional_t<
     Bytes == 1, u8, std::conditional_t<Bytes == 2, u16, std::conditional_t<Bytes == 4, u32, u64>>>;
+
+template <class To> OPGEN_INLINE To copied_from(const void *from) {
+    To to;
+    memcpy(static_cast<void *>(&to), from, sizeof to);
+    return to;
+}
 
 template <class To, class From> OPGEN_INLINE To bit_cast(const From &from) {
     static_assert(sizeof(To) == sizeof(From));

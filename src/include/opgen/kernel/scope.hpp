@@ -5,6 +5,7 @@
 #include "arguments.hpp"
 #include "atomic.hpp"
 #include "collectives.hpp"
+#include "complex_maths.hpp"
 #include "hoistable.hpp"
 #include "normal.hpp"
 #include "rounding.hpp"
@@ -26,15 +27,21 @@ template <class X, class Set> using if_among = std::enable_if_t<std::is_base_of_
 // X, but only once `Later` is known. Until then the compiler passes no judgement on its uses.
 template <class X, class Later> using later_t = std::conditional_t<sizeof(Later *) != 0, X, void>;
 
+template <class X>
+constexpr bool is_fit_struct = (std::is_class_v<X> || std::is_union_v<X>) && std::is_trivially_copyable_v<X> &&
+                               std::is_default_constructible_v<X> && alignof(X) <= 64;
+
 template <class S> struct unlisted_type {
     static_assert(!std::is_same_v<S, S>,
                   "the operator's entry does not list this type or combination");
 };
 
+template <class F, class... T>
+constexpr bool any_is_made_of = ((std::is_same_v<T, F> || std::is_same_v<T, complex<F>>) || ...);
+
 template <class... T>
 using literal_t =
-    std::conditional_t<(std::is_same_v<T, float> || ...) && !(std::is_same_v<T, double> || ...),
-                       float, double>;
+    std::conditional_t<any_is_made_of<float, T...> && !any_is_made_of<double, T...>, float, double>;
 
 } // namespace opgen
 

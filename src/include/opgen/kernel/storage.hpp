@@ -1,6 +1,7 @@
 // Each element type as it is stored, and as a body computes with it.
 #pragma once
 
+#include "complex.hpp"
 #include "formats.hpp"
 
 // CUDA's own types stand for the same formats. Their headers are slow to compile, and not needed.
@@ -69,6 +70,27 @@ template <class Format> struct element<narrow_float<Format>> {
     using canonical = narrow_float<Format>;
 };
 
+template <class F> struct element<complex<F>> {
+    using compute = complex<F>;
+    using bits = complex<F>;
+    using format = void;
+    using canonical = complex<F>;
+};
+
+// What stands for a TYPE as stored. The user's struct itself gains no traits, and so none of the
+// helpers takes the place of its own functions.
+template <class X> struct stored_struct;
+
+template <class X> struct element<stored_struct<X>> {
+    using compute = X;
+    using bits = X;
+    using format = void;
+    using canonical = stored_struct<X>;
+};
+
+template <class S> constexpr bool is_compound = !std::is_integral_v<bits_t<S>>;
+template <class S> constexpr bool is_struct = is_compound<S> && !is_complex<S>;
+
 // The type as CUDA's headers have it.
 template <class S> struct cuda_type { using type = S; };
 template <class S> using cuda_t = typename cuda_type<S>::type;
@@ -91,7 +113,7 @@ template <class S> OPGEN_INLINE compute_t<S> decode(bits_t<S> bits) {
     else if constexpr (std::is_floating_point_v<S>)
         return bit_cast<S>(bits);
     else
-        return S(bits); // so a bool is true for any byte but zero
+        return compute_t<S>(bits); // so a bool is true for any byte but zero
 }
 
 template <class S> OPGEN_INLINE bits_t<S> encode(compute_t<S> value) {

@@ -30,6 +30,12 @@ template <class F> OPGEN_INLINE F softplus_of(F x) {
     return opgen::max(x, 0) + ::log1p(::exp(-opgen::abs(x)));
 }
 
+// Complex numbers bring their own of these.
+template <class F> OPGEN_INLINE F real_of(F x) { return x; }
+template <class F> OPGEN_INLINE F imag_of(F /*x*/) { return 0; }
+template <class F> OPGEN_INLINE F conj_of(F x) { return x; }
+template <class F> OPGEN_INLINE F arg_of(F x) { return ::atan2(F(0), x); }
+
 using natural = given<u64, natural_t>;
 
 // What the generator puts before the arguments of a ROW's draws.
@@ -38,6 +44,8 @@ struct in_lane {
 };
 
 namespace helpers {
+
+using opgen::c128, opgen::c64; // NOLINT(misc-unused-using-decls)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define OPGEN_OF_REALS(name)                                                                       \
@@ -49,6 +57,10 @@ namespace helpers {
     }
 OPGEN_OF_REALS(sigmoid)
 OPGEN_OF_REALS(softplus)
+OPGEN_OF_REALS(real)
+OPGEN_OF_REALS(imag)
+OPGEN_OF_REALS(conj)
+OPGEN_OF_REALS(arg)
 #undef OPGEN_OF_REALS
 
 #define OPGEN_DETACH(type)                                                                         \

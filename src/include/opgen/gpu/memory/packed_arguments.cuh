@@ -46,7 +46,10 @@ struct arg_reader {
         return {pointer<S>()};
     }
     template <int Index, class S> OPGEN_INLINE scalar<Index, S> read(types<scalar<Index, S>>, i64) {
-        return {number<compute_t<S>>()};
+        if constexpr (is_struct<S>)
+            return kinds_match = false, scalar<Index, S>();
+        else
+            return {number<compute_t<S>>()};
     }
     template <int Index, class S>
     OPGEN_INLINE uniform<Index, S> read(types<uniform<Index, S>>, i64) {

@@ -78,7 +78,7 @@ __device__ __forceinline__ void prefetch_line(const void *within) {
 template <class Member> __device__ __forceinline__ void prefetch_row([[maybe_unused]] Member at) {
     if constexpr (is_array<Member>) {
         OPGEN_UNROLL
-        for (int k = 0; k < warp_size; k += 64 / traits<Member>::size)
+        for (int k = 0; k < warp_size; k += per_line<Member>)
             prefetch_line(at.data + k);
     }
 }

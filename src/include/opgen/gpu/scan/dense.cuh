@@ -20,7 +20,7 @@ template <class Op> struct dense_scan {
     static constexpr int width = traits<arrays>::width;
     using tuned = tuning::dense_scan<width, width * traits<inputs>::bytes_read, sizeof(state)>;
     static constexpr int depth = tuned::depth;
-    static constexpr bool fits = depth > 0;
+    static constexpr bool fits = depth > 0 && !traits<arrays>::has_compounds;
     static constexpr int tile = OPGEN_THREADS * depth * width;
     static constexpr int fewest_streamed = tuning::streamed_scan_tiles;
 
