@@ -1,4 +1,5 @@
 // SELECT beside cub::DeviceSelect, and deposits of particles beside plain kernels of atomicAdds.
+// Maps of complex numbers and of structs stand beside a copy.
 #include "harness.cuh"
 
 #include <cub/device/device_select.cuh>
@@ -92,9 +93,51 @@ static void deposit(int dimensions, int side, bool is_sorted) {
     report(name, n, 4 * (dimensions + 1) * n, {1}, opgen, {"by hand", plain});
 }
 
+// Each is checked against plain arithmetic on its parts.
+template <class F, class Call> static void multiply(const char *name, Call call) {
+    const int64_t n = largest / sizeof(F) * 2;
+    const array<F> a(2 * n), b(2 * n), ours(2 * n), theirs(2 * n);
+    const contender opgen = [&](int) { must(call(queue, a, b, ours, n)); };
+    opgen(0);
+    for_each(2 * n, [a = a.data, b = b.data, to = theirs.data] __device__(int64_t at) {
+        to[at] = a[at & ~1] * b[at] + (at % 2 ? 1 : -1) * a[at | 1] * b[at ^ 1];
+    });
+    require_close<F>(name, ours, theirs, 2 * n, 1e-6);
+    report(name, n, 6 * sizeof(F) * n, {0, 0.9}, opgen);
+}
+
+static void shift() {
+    const int64_t n = largest / 4;
+    const array<float> a(3 * n), ours(3 * n), theirs(3 * n);
+    const float by[] = {1, 2, 3};
+    const contender opgen = [&](int) { must(pic_shift_vector(queue, a, ours, by, n)); };
+    opgen(0);
+    for_each(3 * n, [a = a.data, to = theirs.data] __device__(int64_t at) {
+        to[at] = a[at] + (at % 3 + 1);
+    });
+    require_close<float>("map of 12-byte structs", ours, theirs, 3 * n, 0);
+    report("map of 12-byte structs", n, 24 * n, {0, 0.9}, opgen);
+}
+
+static void drift() {
+    const int64_t n = largest / 8;
+    const array<float> ours(8 * n), theirs(8 * n);
+    for_each(8 * n, [p = ours.data, to = theirs.data] __device__(int64_t at) {
+        to[at] = p[at] + (at % 8 < 3 ? p[at + 3] / 4 : 0);
+    });
+    const contender opgen = [&](int) { must(pic_drift_particle(queue, ours, 0.25f, n)); };
+    opgen(0);
+    require_close<float>("map of 32-byte structs", ours, theirs, 8 * n, 0);
+    report("map of 32-byte structs", n, 64 * n, {0, 0.9}, opgen);
+}
+
 int main() {
-    start("SELECT, and SCATTER with update");
+    start("SELECT, SCATTER with update, and compound elements");
     print_heading();
+    multiply<float>("multiply c64", pic_propagate_c64);
+    multiply<double>("multiply c128", pic_propagate_c128);
+    shift();
+    drift();
     for (int percent : {1, 50, 99})
         above(largest, percent);
     above(largest, 50, 1);

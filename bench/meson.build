@@ -10,4 +10,12 @@ foreach suite : has_cuda ? ['map', 'fold', 'scatter', 'layout', 'kernel', 'irreg
     kwargs: benchmark_options,
   )
 endforeach
+# NVIDIA's smaller toolkits lack it.
+cusparse = has_cuda ? meson.get_compiler('cuda').find_library('cusparse', required: false) : []
+if has_cuda and cusparse.found()
+  benchmarks += executable('bench-ragged', 'ragged.cu',
+    cuda_args: rules['gencode'] + cub + ['--extended-lambda'],
+    kwargs: benchmark_options + {'dependencies': [dependencies['ops'], dependencies['sparse'], cusparse]},
+  )
+endif
 alias_target('benchmarks', benchmarks, libraries['model'])

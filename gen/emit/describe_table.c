@@ -27,8 +27,9 @@ static Strings struct_places(const Operator *op, Instances typed) {
         Types row = row_of(entry_for(op, *instance), *instance);
         for (int at = 0; at < row.count; at++)
             if (row.items[at]->class == OPGEN_CLASS_STRUCT)
-                PUSH(places, format("[%d] = &opgen_struct_%s", (int)(instance - typed.items) * row.count + at,
-                                    row.items[at]->c_type));
+                PUSH(places,
+                     format("[%d] = &opgen_struct_%s",
+                            (int)(instance - typed.items) * row.count + at, row.items[at]->c_type));
     }
     return places;
 }
@@ -79,7 +80,7 @@ static void describe_defaults(Record *record, Arguments arguments) {
 static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_NONE),   NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
     NAMED(OPGEN_EXTENT_WHOLE),  NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
-    NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT), NAMED(OPGEN_EXTENT_SEGMENT),
+    NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT),   NAMED(OPGEN_EXTENT_SEGMENT),
 };
 
 void describe_table_row(Record *record, const Operator *op, Instances typed) {

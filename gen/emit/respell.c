@@ -33,7 +33,8 @@ static bool names_double(const Entry *entry) {
 bool narrows_literals(const Entry *entry) {
     FOR_EACH (instance, entry->instances)
         FOR_EACH (binding, *instance)
-            if (binding->value->type && is_one_of(computes_as(binding->value->type)->name, "f32 c64"))
+            if (binding->value->type &&
+                is_one_of(computes_as(binding->value->type)->name, "f32 c64"))
                 return !names_double(entry) && has_unsuffixed_literal(entry->body);
     return false;
 }

@@ -3,16 +3,17 @@
 #include "text/directives.h"
 
 const char *qualified_type(const Type *type) {
-    return type->class == OPGEN_CLASS_BOOLEAN  ? type->name
-           : type->class == OPGEN_CLASS_STRUCT ? format("opgen::stored_struct<opgen_type_%s>", type->c_type)
-                                               : format("opgen::%s", type->name);
+    return type->class == OPGEN_CLASS_BOOLEAN ? type->name
+           : type->class == OPGEN_CLASS_STRUCT
+               ? format("opgen::stored_struct<opgen_type_%s>", type->c_type)
+               : format("opgen::%s", type->name);
 }
 
 const char *stored_type(const Type *type) {
-    return type == &axis_t ? "storage_t"
-           : type->is_axis ? format("%s_storage", type->name)
+    return type == &axis_t                  ? "storage_t"
+           : type->is_axis                  ? format("%s_storage", type->name)
            : opgen_is_compound(type->class) ? qualified_type(type)
-                           : type->name;
+                                            : type->name;
 }
 
 const char *computed_type(const Type *type) {
@@ -27,7 +28,8 @@ const char *from_global_scope(Span name) {
 }
 
 const char *c_element(const Type *type) {
-    return type->class == OPGEN_CLASS_NARROW || opgen_is_compound(type->class) ? "void" : type->c_type;
+    return type->class == OPGEN_CLASS_NARROW || opgen_is_compound(type->class) ? "void"
+                                                                               : type->c_type;
 }
 
 const char *c_scalar(const Type *type) {
@@ -38,9 +40,9 @@ const char *scalar_operand(const Type *type, const char *name) {
     if (type->class == OPGEN_CLASS_COMPLEX)
         return format("opgen_complex_operand(%s.real, %s.imag)", name, name);
     const char *member = opgen_is_real(type->class)          ? "real"
-           : type->class == OPGEN_CLASS_STRUCT ? "data"
-           : type->class == OPGEN_CLASS_SIGNED ? "integer"
-                                               : "natural";
+                         : type->class == OPGEN_CLASS_STRUCT ? "data"
+                         : type->class == OPGEN_CLASS_SIGNED ? "integer"
+                                                             : "natural";
     return format("{.%s = %s}", member, name);
 }
 

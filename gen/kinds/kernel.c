@@ -29,8 +29,11 @@ static bool check(Entry *entry) {
     FOR_EACH (instance, entry->instances)
         FOR_EACH (binding, *instance)
             if (binding->value->type && opgen_is_compound(binding->value->type->class))
-                return error_at(entry->place, "a KERNEL cannot list %s; pass it by 'void *' or opaque(...)", binding->value->type->name);
-    return refuse_compounds(entry, ~0U) && require_clause(entry, CLAUSE_FROM, " to name the file of its template") &&
+                return error_at(entry->place,
+                                "a KERNEL cannot list %s; pass it by 'void *' or opaque(...)",
+                                binding->value->type->name);
+    return refuse_compounds(entry, ~0U) &&
+           require_clause(entry, CLAUSE_FROM, " to name the file of its template") &&
            parse_file_names(entry, CLAUSE_FROM, &entry->files) && check_launch(entry);
 }
 

@@ -8,8 +8,9 @@ static bool read_offsets(Entry *entry) {
     Argument *offsets =
         length_of(name) == 1 ? (Argument *)find_argument(entry, name.begin->text) : NULL;
     if (!offsets || offsets->role != ROLE_LOOKUP)
-        return error_at(name.begin->place,
-                        "segments(...) takes the name of a 'lookup' argument, which has the offsets");
+        return error_at(
+            name.begin->place,
+            "segments(...) takes the name of a 'lookup' argument, which has the offsets");
     Types types = types_of(offsets->type, entry->instances);
     FOR_EACH (type, types)
         if ((*type)->class != OPGEN_CLASS_SIGNED && (*type)->class != OPGEN_CLASS_UNSIGNED)

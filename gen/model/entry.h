@@ -144,7 +144,7 @@ bool has_clause(const Entry *entry, Clause clause);
 const Argument *find_compound(const Entry *entry, RoleSet roles); // complex or a struct, ever
 int count_value_axes(const Entry *entry);
 int offsets_of(const Entry *entry); // the argument that `segments` names, or -1
-Span own_body(const Entry *entry); // {0} for one that is derived
+Span own_body(const Entry *entry);  // {0} for one that is derived
 
 // Among the slopes of a primal, that of a wanted argument; or with NULL, how many those are.
 int direction_of(const Entry *primal, const Argument *wanted);

@@ -59,7 +59,8 @@ bool check_variable_name(const Token *name, const char *what) {
     if (is_one_of(text, cpp_keywords))
         return error_at(name->place, "'%s' cannot name %s: it is a C++ keyword", text, what);
     const Type *type = find_type(text);
-    if (is_type_name(text) || (type && type->class == OPGEN_CLASS_STRUCT) || is_one_of(text, "T storage_t literal_t"))
+    if (is_type_name(text) || (type && type->class == OPGEN_CLASS_STRUCT) ||
+        is_one_of(text, "T storage_t literal_t"))
         return error_at(name->place, "'%s' cannot name %s: it is a type", text, what);
     if (is_one_of(text, "EOF INFINITY NAN NULL errno"))
         return error_at(name->place, "'%s' cannot name %s: it is a macro in C++", text, what);

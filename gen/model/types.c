@@ -11,7 +11,9 @@ static const Type table[] = {
 };
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define FOR_EACH_TYPE(type) for (const Type *type = table; type < table + COUNT_OF(table); type++) if (type->class != OPGEN_CLASS_STRUCT)
+#define FOR_EACH_TYPE(type)                                                                        \
+    for (const Type *type = table; type < table + COUNT_OF(table); type++)                         \
+        if (type->class != OPGEN_CLASS_STRUCT)
 
 static Map structs;
 static int struct_count;
@@ -29,7 +31,8 @@ const Type *new_axis_type(const char *name) {
 
 const Type *declare_struct(const char *name, const char *symbol) {
     Type *type = allocate(sizeof *type);
-    *type = (Type){name, "OPGEN_STRUCT", symbol, "", .class = OPGEN_CLASS_STRUCT, .number = ++struct_count};
+    *type = (Type){
+        name, "OPGEN_STRUCT", symbol, "", .class = OPGEN_CLASS_STRUCT, .number = ++struct_count};
     map_put(&structs, name, type);
     return type;
 }
@@ -84,7 +87,8 @@ static Span without_namespace(Span words) {
 
 // float32 is f32, as in the frameworks. Returns NULL for any other sort of name.
 static const char *short_name(const char *word) {
-    static const char *const stems[][2] = {{"float", "f"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
+    static const char *const stems[][2] = {
+        {"float", "f"}, {"int", "i"}, {"uint", "u"}, {"complex", "c"}};
     for (int at = 0; at < COUNT_OF(stems); at++) {
         const char *name = starts_with(word, stems[at][0])
                                ? format("%s%s", stems[at][1], word + strlen(stems[at][0]))

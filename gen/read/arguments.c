@@ -110,7 +110,8 @@ static bool read_default(Span words, Argument *argument, const Entry *entry) {
     Types types = types_of(argument->type, entry->instances);
     FOR_EACH (type, types)
         if ((*type)->class == OPGEN_CLASS_STRUCT)
-            return error_at(argument->place, "'%s' is a struct, which has no default", argument->name);
+            return error_at(argument->place, "'%s' is a struct, which has no default",
+                            argument->name);
         else
             takes_reals |= opgen_is_real((*type)->class) || (*type)->class == OPGEN_CLASS_COMPLEX;
     return value->is_number || (takes_reals && is_arithmetic(words)) ||

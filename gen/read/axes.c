@@ -30,7 +30,8 @@ bool take_axis_clause(Span clause, AxisClauses *clauses) {
 static bool find_carrier(Axis *axis) {
     const Type *named = type_spelt(axis->declared);
     axis->type = named ? named : find_type("i64");
-    if (opgen_is_real(axis->type->class) || opgen_is_compound(axis->type->class) || is(axis->declared.begin, "auto"))
+    if (opgen_is_real(axis->type->class) || opgen_is_compound(axis->type->class) ||
+        is(axis->declared.begin, "auto"))
         return error_at(axis->place,
                         "'%s' is a value axis, so its type is an integer, bool or enum",
                         axis->name);

@@ -8,7 +8,10 @@
 static bool check_name(const Token *name) {
     if (find_type(name->text) || is_set_name(name->text))
         return error_at(name->place, "'%s' is a type or a set of types already", name->text);
-    return check_axis_name(name, false);
+    if (is_one_of(name->text, "i n a b acc"))
+        return error_at(name->place, "'%s' cannot name a TYPE: an entry's code has it already",
+                        name->text);
+    return check_variable_name(name, "a TYPE");
 }
 
 static bool read_headers(Span clause, Syntax *syntax) {
@@ -24,7 +27,8 @@ static bool read_headers(Span clause, Syntax *syntax) {
 
 void parse_struct(const Token *keyword, Span contents, Syntax *syntax) {
     Spans fields = split_arguments(contents);
-    bool has_files = fields.count == 3 && is_call(fields.items[2]) && is(fields.items[2].begin, "from");
+    bool has_files =
+        fields.count == 3 && is_call(fields.items[2]) && is(fields.items[2].begin, "from");
     if (fields.count != 2 + has_files || length_of(fields.items[0]) != 1 ||
         length_of(fields.items[1]) == 0) {
         error_at(keyword->place, "expected TYPE(name, lib::Struct, from(\"file.h\"))");

@@ -67,7 +67,11 @@ opgen_status opgen_cpu_segments(const opgen_plan *plan, const opgen_segmenter *s
     bool skips_ends = output_with(plan->op, OPGEN_EXTENT_SEGMENT) >= 0;
     Deferred deferred;
     deferred.count = 0;
-    Work work = {plan, segmenter, skips_ends, larger(cuts + !skips_ends, skips_ends),
-                 larger(plan->n / (4 * opgen_parts_for(plan->n)), WAKING_SIZE), &deferred};
+    Work work = {plan,
+                 segmenter,
+                 skips_ends,
+                 larger(cuts + !skips_ends, skips_ends),
+                 larger(plan->n / (4 * opgen_parts_for(plan->n)), WAKING_SIZE),
+                 &deferred};
     return opgen_catching(plan, fold_all, &work);
 }

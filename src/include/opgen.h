@@ -125,8 +125,8 @@ typedef enum opgen_extent {
     OPGEN_EXTENT_WHOLE = 3,   /* any number along one axis, which the operator indexes itself */
     OPGEN_EXTENT_SINGLE = 4,
     OPGEN_EXTENT_UNKNOWN = 5,
-    OPGEN_EXTENT_COLUMN = 6, /* one for each place along the folded axes */
-    OPGEN_EXTENT_FRONT = 7,  /* contiguous room for one for each element, filled from its start */
+    OPGEN_EXTENT_COLUMN = 6,  /* one for each place along the folded axes */
+    OPGEN_EXTENT_FRONT = 7,   /* contiguous room for one for each element, filled from its start */
     OPGEN_EXTENT_SEGMENT = 8, /* one for each segment, along one axis */
 } opgen_extent;
 

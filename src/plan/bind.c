@@ -42,9 +42,10 @@ static opgen_status check_argument(const Call *call, int arg, const opgen_arg *g
     bool is_number = given->kind == OPGEN_ARG_FLOAT || given->kind == OPGEN_ARG_INT ||
                      given->kind == OPGEN_ARG_UINT || given->kind == OPGEN_ARG_COMPLEX;
     if (has_extent(op, arg, OPGEN_EXTENT_NONE))
-        return is_number                       ? OPGEN_OK
-               : opgen_takes_a_struct(op, arg) ? check_opaque(op, arg, given, view)
-                                               : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
+        return is_number ? OPGEN_OK
+               : opgen_takes_a_struct(op, arg)
+                   ? check_opaque(op, arg, given, view)
+                   : opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be a number");
     if (given->kind == OPGEN_ARG_POINTER && takes_pointer)
         return OPGEN_OK;
     if (given->kind != OPGEN_ARG_TENSOR)

@@ -27,7 +27,7 @@ static int agreement(const Wanted *wanted, int instance) {
     int column = 1;
     while (column <= wanted->op->arg_count &&
            (wanted->types[column] == row[column] || !wanted->types[column] || !row[column] ||
- holds_structs(&wanted->views[column - 1], opgen_struct_at(wanted->op, row + column))))
+            holds_structs(&wanted->views[column - 1], opgen_struct_at(wanted->op, row + column))))
         column++;
     return column;
 }

@@ -175,8 +175,8 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     bool maps_rows = has_trait(op, OPGEN_MAPS_ROWS); // whose kernels count `i` and `row_index`
     if (kept->size > 0 && !(maps_rows && op->uses_row_index) && !has_trait(op, OPGEN_COMPACTS))
         order_axes(planned, &columns, kept);
-    bool keeps_order =
-        op->is_ordered || opgen_is_ragged(op) || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);
+    bool keeps_order = op->is_ordered || opgen_is_ragged(op) ||
+                       has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);
     if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);

@@ -8,7 +8,8 @@ static bool is_signed(opgen_type type) {
 }
 
 static double as_real(const opgen_arg *given, opgen_type type) {
-    bool is_double = type == OPGEN_F64 || type == OPGEN_C128; // an integer goes straight to float, so as to round once
+    bool is_double = type == OPGEN_F64 ||
+                     type == OPGEN_C128; // an integer goes straight to float, so as to round once
     if (given->kind == OPGEN_ARG_INT)
         return is_double ? (double)given->value.integer : (float)given->value.integer;
     if (given->kind == OPGEN_ARG_UINT)

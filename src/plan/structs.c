@@ -10,7 +10,8 @@ bool opgen_takes_a_struct(const opgen_op *op, int arg) {
     return false;
 }
 
-opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type *type, View *view) {
+opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type *type,
+                                   View *view) {
     const opgen_struct *own = opgen_struct_at(op, type);
     if (!own)
         return OPGEN_OK;
@@ -20,10 +21,11 @@ opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type
     for (int axis = 0; axis < last; axis++)
         is_whole &= view->strides[axis] % size == 0;
     if (!is_whole)
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
-                            "has the strides %s, and must step by whole elements of %s, each %" PRId64
-                            " contiguous bytes",
-                            opgen_tuple_phrase(view->strides, view->rank).text, own->name, size);
+        return opgen_refuse(
+            OPGEN_ERROR_VALUE, op, arg,
+            "has the strides %s, and must step by whole elements of %s, each %" PRId64
+            " contiguous bytes",
+            opgen_tuple_phrase(view->strides, view->rank).text, own->name, size);
     for (int axis = 0; axis < last; axis++)
         view->strides[axis] /= size;
     view->rank = last;

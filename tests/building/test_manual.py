@@ -11,7 +11,7 @@ from support.paths import BUILD, INCLUDE, ROOT, opgen, run
 pytestmark = pytest.mark.toolchain
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENTRY = re.compile(r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|KERNEL|INSTANCES|GRADIENT)\(", re.M)
+ENTRY = re.compile(r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|KERNEL|INSTANCES|GRADIENT|TYPE)\(", re.M)
 BLOCKS = [
     (f"{page.name} {number}", "list" if ENTRY.search(code) else language, code)
     for page in PAGES

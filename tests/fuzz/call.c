@@ -5,7 +5,7 @@
 #include <opgen/boxes.h>
 #include <opgen/gpu/tuning.h>
 
-enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 3, WIDTH = 4 };
+enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 5, WIDTH = 4 };
 
 __extension__ typedef __int128 Wide;
 
@@ -13,6 +13,7 @@ static const struct {
     opgen_kind kind;
     opgen_role roles[MOST_ARGS];
     opgen_extent extents[MOST_ARGS]; // where the roles do not give them
+    int offsets;
 } operators[] = {
     {OPGEN_MAP, .roles = {OPGEN_IN, OPGEN_IN, OPGEN_OUT}},
     {OPGEN_MAP, .roles = {OPGEN_INOUT, OPGEN_LOOKUP, OPGEN_UNIFORM, OPGEN_SCALAR}},
@@ -25,21 +26,29 @@ static const struct {
     {OPGEN_ROW, .roles = {OPGEN_IN, OPGEN_OUT}},
     {OPGEN_ROW,
      {OPGEN_IN, OPGEN_IN, OPGEN_OUT},
-     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_COLUMN, OPGEN_EXTENT_ROW}},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_COLUMN, OPGEN_EXTENT_ROW},
+     0},
     {OPGEN_ROW,
      {OPGEN_INOUT, OPGEN_IN, OPGEN_OUT},
-     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW, OPGEN_EXTENT_COLUMN}},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ROW, OPGEN_EXTENT_COLUMN},
+     0},
     {OPGEN_SELECT,
      {OPGEN_IN, OPGEN_IN, OPGEN_OUT, OPGEN_OUT},
-     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_FRONT, OPGEN_EXTENT_SINGLE}},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_FRONT, OPGEN_EXTENT_SINGLE},
+     0},
+    {OPGEN_REDUCE,
+     {OPGEN_IN, OPGEN_LOOKUP, OPGEN_OUT},
+     {OPGEN_EXTENT_ELEMENT, OPGEN_EXTENT_WHOLE, OPGEN_EXTENT_SEGMENT},
+     1},
 };
-static const opgen_type types[TYPES] = {OPGEN_F32, OPGEN_U8, OPGEN_I64};
+static const opgen_type types[TYPES] = {OPGEN_F32, OPGEN_U8, OPGEN_I64, OPGEN_C128, OPGEN_STRUCT};
 
 static struct {
     const uint8_t *next, *end;
     opgen_queue *queue;
     opgen_tensor tensors[MOST_LISTS][MOST_ARGS];
     int lists, launches;
+    opgen_struct drawn;
 } run;
 
 // ---- Drawing a call -----------------------------------------------------------------------------
@@ -71,6 +80,8 @@ static opgen_tensor draw_tensor(int arg, opgen_type type) {
     int rank = rarely() ? (int)number() : (int)(byte() % 4);
     uintptr_t address = rarely() ? (uintptr_t)number() : ((uintptr_t)arg + 1) << 60;
     int64_t *shape = numbers(rank);
+    if (shape && type == OPGEN_STRUCT && !rarely())
+        shape[rank - 1] = (int64_t)run.drawn.size;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     opgen_tensor tensor = opgen_tensor_make(run.queue, (void *)address, rarely() ? byte() : type,
                                             rank, shape, numbers(rank));
@@ -82,7 +93,10 @@ static opgen_tensor draw_tensor(int arg, opgen_type type) {
 
 static opgen_arg draw_arg(opgen_role role, const opgen_tensor *tensor) {
     opgen_arg arg = opgen_arg_int(number());
-    arg.kind = rarely() ? byte() % 7 : role == OPGEN_SCALAR ? 2 + byte() % 3 : OPGEN_ARG_TENSOR;
+    arg.kind = rarely() ? byte() % 8 : role == OPGEN_SCALAR ? 2 + byte() % 3 : OPGEN_ARG_TENSOR;
+    static const opgen_c128 complex_number = {1, 2};
+    if (arg.kind == OPGEN_ARG_COMPLEX)
+        return opgen_arg_complex(rarely() ? NULL : &complex_number);
     return arg.kind == OPGEN_ARG_TENSOR ? opgen_arg_tensor(rarely() ? NULL : tensor) : arg;
 }
 
@@ -101,7 +115,7 @@ static opgen_options draw_options(int axes[static 3]) {
 // ---- Checking a plan ----------------------------------------------------------------------------
 
 typedef struct {
-    Wide low, high; // the addresses of the outermost elements
+    Wide low, high; // the addresses of the outermost bytes
 } Reach;
 
 static void step(Reach *reach, Wide bytes) {
@@ -110,7 +124,7 @@ static void step(Reach *reach, Wide bytes) {
 
 static Reach reach_of_tensor(const opgen_tensor *tensor) {
     uintptr_t address = (uintptr_t)tensor->data + tensor->byte_offset;
-    Reach reach = {address, address};
+    Reach reach = {address, (Wide)address + tensor->dtype.bits / 8 - 1};
     Wide dense = 1;
     for (int axis = tensor->ndim - 1; axis >= 0; dense *= tensor->shape[axis--])
         step(&reach, (tensor->strides ? tensor->strides[axis] : dense) * (tensor->shape[axis] - 1) *
@@ -118,16 +132,27 @@ static Reach reach_of_tensor(const opgen_tensor *tensor) {
     return reach;
 }
 
+static Wide size_of(const opgen_plan *plan, int arg) {
+    return plan->types[arg] == OPGEN_STRUCT ? run.drawn.size : opgen_type_size(plan->types[arg]);
+}
+
 static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int arg) {
-    Reach own = {plan->operands[arg].natural, plan->operands[arg].natural};
+    Reach own = {plan->operands[arg].natural, plan->operands[arg].natural + size_of(plan, arg) - 1};
     const opgen_axes *both[] = {&layout->kept, &layout->folded};
     opgen_extent extent = opgen_op_arg_extent(plan->op, arg);
     if (layout->kept.size == 0 && extent != OPGEN_EXTENT_COLUMN)
         return; // with no rows, a launch only clears the sums
-    for (int which = extent == OPGEN_EXTENT_COLUMN; which <= (extent != OPGEN_EXTENT_ROW); which++)
+    int last = extent == OPGEN_EXTENT_SEGMENT ? -1 : extent != OPGEN_EXTENT_ROW;
+    if (extent == OPGEN_EXTENT_SEGMENT) {
+        int64_t segments = plan->operands[plan->op->offsets].size - 1;
+        if (segments <= 0)
+            return;
+        step(&own, (Wide)plan->operands[arg].stride * (segments - 1) * size_of(plan, arg));
+    }
+    for (int which = extent == OPGEN_EXTENT_COLUMN; which <= last; which++)
         for (int axis = 0; axis < both[which]->rank; axis++)
             step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *
-                           opgen_type_size(plan->types[arg]));
+                           size_of(plan, arg));
     bool is_some_lists = false;
     for (int list = 0; list < run.lists; list++) {
         Reach given = reach_of_tensor(&run.tensors[list][arg]);
@@ -140,7 +165,7 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
 static void check_room(const opgen_plan *plan, int arg) {
     Wide count = opgen_op_arg_extent(plan->op, arg) == OPGEN_EXTENT_FRONT ? plan->n : 1;
     Wide low = plan->operands[arg].natural;
-    Wide high = low + (count - 1) * (Wide)opgen_type_size(plan->types[arg]);
+    Wide high = low + count * size_of(plan, arg) - 1;
     bool is_some_lists = count == 0;
     for (int list = 0; list < run.lists; list++) {
         Reach given = reach_of_tensor(&run.tensors[list][arg]);
@@ -192,14 +217,18 @@ static void check_row_work(const opgen_plan *plan) {
 }
 
 static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
+    bool is_compound = plan->types[0] >= OPGEN_C64; // which goes through boxes alone
     if (plan->op->kind == OPGEN_ROW) {
-        check_row_work(plan);
+        if (!is_compound)
+            check_row_work(plan);
         return;
     }
     int columns[MOST_ARGS];
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
     check_boxes(plan, columns);
+    if (is_compound)
+        return;
     if (plan->op->kind == OPGEN_MAP)
         check_flat_map(plan, layout, columns);
     if (plan->op->kind == OPGEN_REDUCE) {
@@ -219,7 +248,8 @@ static opgen_status check_plan(const opgen_plan *plan) {
             check_room(plan, arg);
         else if (plan->op->args[arg].role <= OPGEN_INOUT)
             check_reach(plan, layout, arg);
-    if (plan->op->kind != OPGEN_SCATTER && plan->op->kind != OPGEN_SELECT)
+    if (plan->op->kind != OPGEN_SCATTER && plan->op->kind != OPGEN_SELECT &&
+        opgen_op_offsets(plan->op) < 0)
         check_shapes(plan, layout);
     return OPGEN_OK;
 }
@@ -227,14 +257,18 @@ static opgen_status check_plan(const opgen_plan *plan) {
 // ---- One run ------------------------------------------------------------------------------------
 
 static opgen_op draw_operator(void) {
-    static const opgen_launcher launchers[TYPES] = {check_plan, check_plan, check_plan};
+    static const opgen_launcher launchers[TYPES] = {check_plan, check_plan, check_plan, check_plan,
+                                                    check_plan};
+    static const opgen_struct *structs[TYPES * (1 + MOST_ARGS)];
+    static opgen_extent extents[MOST_ARGS];
     static opgen_parameter parameters[MOST_ARGS];
     static opgen_type rows[TYPES * (1 + MOST_ARGS)];
     int which = (int)(byte() % (sizeof operators / sizeof *operators)), count = 0;
     for (; count < MOST_ARGS && operators[which].roles[count]; count++)
         parameters[count] = (opgen_parameter){"x", operators[which].roles[count]};
     for (int at = 0; at < TYPES * (1 + count); at++)
-        rows[at] = types[at / (1 + count)];
+        rows[at] = types[at / (1 + count)], structs[at] = &run.drawn;
+    run.drawn = (opgen_struct){"drawn", 2 + byte() % 120, 1};
     opgen_op op = {.size = offsetof(opgen_op, extents),
                    .name = "op",
                    .kind = operators[which].kind,
@@ -245,9 +279,16 @@ static opgen_op draw_operator(void) {
                    .call = opgen_plan_call,
                    .infer = opgen_plan_result,
                    .cpu = launchers};
-    if (operators[which].extents[0]) {
+    for (int arg = 0; arg < count; arg++)
+        extents[arg] = operators[which].extents[0] ? operators[which].extents[arg]
+                                                   : opgen_op_arg_extent(&op, arg);
+    if (operators[which].extents[0] || (op.kind != OPGEN_KERNEL && byte() % 2 == 0)) {
         op.size = sizeof op;
-        op.extents = operators[which].extents;
+        op.extents = extents;
+        op.structs = structs;
+        op.is_ragged = op.offsets = operators[which].offsets;
+    } else {
+        op.type_count--; // the first release has no structs
     }
     op.uses_row_index = byte() % 2;
     op.uses_position = byte() % 2;

@@ -14,6 +14,7 @@ ONE = "a, f32, (out T y)"
 FLAGS = ", ".join(f"each(bool B{k}, false, true)" for k in range(15))
 
 # Each is one line of a list, with a part of the message that it must bring.
+SUM = "REDUCE(a, f32, (in T x, lookup i32 k, lookup T w, out T y), combine(add), "
 MISTAKES = {
     "MAP(a, FLOAT, (out T y), y = 1)": "unknown type 'FLOAT'; did you mean 'FLOATS' or 'float'?",
     "MAP(a, float32, (out T y), y = 1)": "did you mean 'f32'?",
@@ -75,6 +76,25 @@ MISTAKES = {
     "SCATTER(a, f32, (in T x), update(x), combine(add))": "at least one 'target'",
     "SCATTER(a, f32, (target T t), update(t(i, 1)))": "needs combine(...)",
     "SCATTER(a, u8, (target f32 t, target T u), update(;), combine(bit_or))": "needs integers",
+    f"{SUM}segments(x))": "segments(...) takes the name of a 'lookup' argument",
+    f"{SUM}segments(k + 1))": "segments(...) takes the name of a 'lookup' argument",
+    f"{SUM}segments(w))": "the offsets, 'w', must be integers, and not f32",
+    f"{SUM}segments(k), state(T s = n))": "only 'load' and 'store' can use 'n'",
+    "REDUCE(a, c64, (in T x, out T y), combine(max))": "needs an order, which c64 lacks",
+    "REDUCE(a, c64, (in T x, out T y), combine(bit_or))": "needs integers, and gets c64",
+    "ROW(a, COMPLEX, (in T x, out T y), y = x)": "in a ROW, 'x' cannot be complex or a struct",
+    "SCATTER(a, c64, (target T t, in T x), at(i), combine(add))": "'t' cannot be complex",
+    'KERNEL(a, c64, (T *x), from("a.cuh"))': "a KERNEL cannot list c64",
+    "MAP(a, f32, (out T y), each(c64 Z, 1), y = Z)": "its type is an integer, bool or enum",
+    "TYPE(p)": "expected TYPE(name, lib::Struct, from(",
+    "TYPE(p, P, fro(x))": "expected TYPE(name, lib::Struct, from(",
+    'TYPE(lost, P, from("none.h"))': "cannot find 'none.h'",
+    "TYPE(half, P)": "'half' is a type or a set of types already",
+    "TYPE(again, P) TYPE(again, Q)": "'again' is a type or a set of types already",
+    "TYPE(i, P)": "'i' cannot name a TYPE",
+    "TYPE(one, P) MAP(a, f32, (out T one), one = 1)": "'one' cannot name an argument: it is a type",
+    "TYPE(two, P) MAP(a, two, (out T y, T v = 0), y = v)": "'v' is a struct, which has no default",
+    "MAP(a, late, (out T y), y = {}) TYPE(late, P)": "unknown type 'late'",
     "SELECT(a, f32, (in T x, out T y), keep(x))": "the last argument of a SELECT is its count",
     "SELECT(a, f32, (), keep(i))": "such as 'out i64 count'",
     "SELECT(a, f32, (in T x, out i64 c), keep(x))": "an 'out' argument before its count, 'c'",

@@ -27,6 +27,10 @@ ROW(by_rows, f32, (in T grad_y, out T grad_x), grad_x = grad_y)
 """
 LAST = LIST.count("\n") + 1
 REFUSED = {
+    "MAP(z, f32, (in T x, out c64 y), y = x) GRADIENT(z)": "through which no gradient passes",
+    "SCAN(r, f32, (in T x, lookup i32 k, out T y), segments(k), combine(add)) GRADIENT(r)": (
+        "the gradient of segments(...) cannot be derived"
+    ),
     "GRADIENT()": "expected GRADIENT(name), ",
     "GRADIENT(f, wrt())": "expected GRADIENT(name), ",
     "GRADIENT(f, wrt(x + 1))": "expected GRADIENT(name), ",

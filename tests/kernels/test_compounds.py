@@ -1,6 +1,7 @@
 """Complex numbers and structs, in each kind that takes them."""
 
 import ctypes
+import re
 
 import numpy as np
 import pytest
@@ -86,7 +87,10 @@ def test_long_complex_arrays(queue, t):
         assert_same(sums.read(), x.mirror.cumsum())
         starts = np.sort(rng.integers(0, n, 3000))
         probe["complex_sums"](queue, x, given(queue, "i64", starts), sums[:2999])
-        assert_same(sums[:2999].read(), np.diff(np.append(0, x.mirror.cumsum())[starts]).astype(x.mirror.dtype))
+        assert_same(
+            sums[:2999].read(),
+            np.diff(np.append(0, x.mirror.cumsum())[starts]).astype(x.mirror.dtype),
+        )
 
 
 def test_selecting_complex_numbers_and_structs(queue):
@@ -196,10 +200,16 @@ def test_particles_drift(queue):
 
 
 def test_what_is_refused_writes_nothing(queue):
-    memory, more, y = poisoned(queue, "u8", 99), given(queue, "u8", 1), poisoned(queue, "u8", (2, 12))
+    memory, more, y = (
+        poisoned(queue, "u8", 99),
+        given(queue, "u8", 1),
+        poisoned(queue, "u8", (2, 12)),
+    )
 
     def rows(first, width, taken):
-        return Array(memory.memory, memory.mirror[first : first + 2 * width].reshape(2, -1)[:, taken])
+        return Array(
+            memory.memory, memory.mirror[first : first + 2 * width].reshape(2, -1)[:, taken]
+        )
 
     for status, x, cause in [
         (2, rows(2, 12, slice(None)), "'x' is not aligned to the 4 bytes of bytes_12"),
@@ -208,7 +218,7 @@ def test_what_is_refused_writes_nothing(queue):
         (1, rows(0, 13, slice(None)), "it can be: bytes_3 (u8, with a last axis of 3), bytes_12"),
         (1, given(queue, "u32", np.ones((2, 3))), "'x' is u32"),
     ]:
-        with refused(status, cause):
+        with refused(status, re.escape(cause)):
             probe["turn_over"](queue, x, more, y)
     arrays = given(queue, "i32", [0, 0]), y, y[0]
     for status, last, cause in [

@@ -1,6 +1,7 @@
 """A REDUCE or a SCAN with `segments`."""
 
 import itertools
+import re
 
 import numpy as np
 import pytest
@@ -93,7 +94,9 @@ def test_a_reverse_exclusive_scan(queue, lengths):
         probe["ragged_after"](queue, *arrays, y, left)
         terms = [x[a:b] + np.arange(b - a) for a, b in stretches(starts, n)]
         assert_same(y.read(), np.concatenate([own.sum() - own.cumsum() for own in terms]))
-        assert_same(left.read(), np.concatenate([np.arange(len(own), 0, -1) for own in terms]))
+        assert_same(
+            left.read(), np.concatenate([np.arange(len(own), 0, -1, np.int32) for own in terms])
+        )
 
 
 def test_huge_segments_among_millions_of_short_and_empty_ones(queue):
@@ -107,7 +110,8 @@ def test_huge_segments_among_millions_of_short_and_empty_ones(queue):
     assert_same(y.read(), np.diff(running[starts]))
     y = poisoned(queue, "i32", len(x))
     probe["ragged_cumsum"](queue, upload(queue, x), given(queue, "i32", starts), y)
-    assert_same(y.read(), running[1:] - np.repeat(running[starts[:-1]], np.diff(starts)))
+    wanted = running[1:] - np.repeat(running[starts[:-1]], np.diff(starts))
+    assert_same(y.read(), wanted.astype(np.int32))
 
 
 def test_each_instruction_set(each_cpu):
@@ -149,7 +153,12 @@ def test_offsets_out_of_order_stay_within_the_arrays(queue, n, count):
     """Reading an array checks the bytes around it, and a sum would show any of those."""
     rng = np.random.default_rng(0)
     shuffled = rng.integers(-n - 9, 2 * n + 9, count + 1)
-    for starts in (shuffled, np.sort(shuffled)[::-1], shuffled * 2**45, np.arange(count + 1) % 2 * n):
+    for starts in (
+        shuffled,
+        np.sort(shuffled)[::-1],
+        shuffled * 2**45,
+        np.arange(count + 1) % 2 * n,
+    ):
         x, y = given(queue, "i64", np.ones(n)), poisoned(queue, "i64", count)
         probe["ragged_sum"](queue, x, given(queue, "i64", starts), y)
         assert np.all((y.read() >= 0) & (y.read() <= n * (count + 1)))
@@ -187,7 +196,7 @@ def test_what_is_refused_writes_nothing(queue):
         ((x.view(lambda x: x.reshape(2, 3)), starts, y[:2]), "1-D arrays, and the shape is (2, 3)"),
         ((x, starts, starts[1:]), "'y' overlaps 'starts'"),
     ]:
-        with refused(2, cause):
+        with refused(2, re.escape(cause)):
             probe["ragged_sum"](queue, *arguments)
     with refused(2, "with no axis named"):
         probe["ragged_sum"](queue, x, starts, y[:2], axes=[])

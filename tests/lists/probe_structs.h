@@ -5,9 +5,7 @@
 
 namespace shapes {
 
-template <class Word, int Count> struct Words {
-    Word word[Count];
-};
+template <class Word, int Count> struct Words { Word word[Count]; };
 
 // It is no plain aggregate, and has padding.
 struct Span {

@@ -1,6 +1,4 @@
-"""array_api.def, built whole by its name, against NumPy and SciPy."""
-
-import functools
+"""The real functions of array_api.def, against NumPy and SciPy."""
 
 import numpy as np
 import pytest
@@ -11,7 +9,8 @@ from support.arrays import evaluate, poisoned, upload
 from support.compare import assert_close, assert_same
 from support.instructions import each_way
 from support.package import opgen
-from support.paths import BUILD, ROOT, built_with_cuda
+from support.paths import ROOT
+from support.standard import library
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.large]
 
@@ -19,11 +18,8 @@ MANUAL = (ROOT / "docs/array-api.md").read_text().split("## Accuracy")[1]
 TAILED = ("silu", "mish", "gelu", "gelu_tanh")
 
 
-@functools.cache
-def library():
-    cuda = built_with_cuda() and binding.machine_has_gpu()
-    built = opgen.build("array_api", prefix="xp", cuda=cuda, cache=BUILD / "cache", progress=False)
-    return binding.Library("xp", file=built.__file__)
+def real_types(op):
+    return [t for t in op.types if t not in types.COMPLEX]
 
 
 def every_pair(rng, t, count):
@@ -60,7 +56,7 @@ def by_numpy(name, t, inputs):
 @pytest.mark.parametrize("name", standard.EXACT)
 def test_an_exact_function_gives_what_numpy_does(queue, name):
     op, rng = library()[name], np.random.default_rng(0)
-    for t in op.types:
+    for t in real_types(op):
         inputs = every_pair(rng, t, array_count(op))
         if t == "f16" and queue.backend == binding.CUDA:  # as the manual says
             inputs = [np.where(np.isnan(x), np.abs(x), x) for x in inputs]
@@ -156,7 +152,7 @@ def folded(queue, name, x, axis, *scalars):
 def test_statistics_along_each_axis(queue, name):
     op, rng = library()[name], np.random.default_rng(0)
     scalars = {"correction": 1} if "scalar" in op.roles else {}
-    for t in op.types:
+    for t in real_types(op):
         x = types.random_values(rng, t, (37, 301))
         if types.is_float(t):
             x = types.array(t, rng.uniform(0.9, 1.1, x.shape))

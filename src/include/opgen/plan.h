@@ -15,8 +15,8 @@ typedef struct opgen_operand {
         int64_t integer;
         uint64_t natural;
     };
-    /* Of an array that is indexed. An opaque value has its bytes, or -1, and a complex scalar has the
-     * bits of its imaginary part. */
+    /* Of an array that is indexed. An opaque value has its bytes, or -1, and a complex scalar has
+     * the bits of its imaginary part. */
     int64_t size, stride;
 } opgen_operand;
 

@@ -72,7 +72,7 @@ struct opgen_op {
     const char *backward; /* the name of the operator that gives its gradient, or NULL */
     bool uses_count;      /* a body's `n` */
     bool is_ragged;
-    int offsets; /* if so, the argument that cuts it into segments */
+    int offsets;                        /* if so, the argument that cuts it into segments */
     const opgen_struct *const *structs; /* beside `types`, if any of those is OPGEN_STRUCT */
 };
 

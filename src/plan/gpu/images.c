@@ -17,7 +17,8 @@ static int place_in_chunk(const opgen_image *image) {
 // sectors, threads would meet in a few banks, so there the run ends and the image gets a gap.
 static bool continues_run(const Draft *draft, const opgen_image *image, int axis) {
     int64_t stride = magnitude(stride_bytes(image, axis)), gap = stride - image->run[0].bytes;
-    if (stride % SECTOR == 0 && stride > image->size && !(draft->across && axis < draft->folded_rank))
+    if (stride % SECTOR == 0 && stride > image->size &&
+        !(draft->across && axis < draft->folded_rank))
         return false;
     return image->is_stored ? gap == 0 : gap < SECTOR;
 }
@@ -117,7 +118,9 @@ static opgen_copying way_to_copy(const Draft *draft, const opgen_image *image, u
 static int lay_out(const Draft *draft, const Column *column) {
     opgen_image *image = column->image;
     uint32_t repeating = find_run(draft, column);
-    int slack = runs_start_on_chunks(draft, image, repeating) ? 0 : CHUNK - alignment_of(image->size | image->origin);
+    int slack = runs_start_on_chunks(draft, image, repeating)
+                    ? 0
+                    : CHUNK - alignment_of(image->size | image->origin);
     int bytes = image->run[0].bytes, chunks = (int)divide_up(bytes + slack, CHUNK), runs = 1;
     image->has_partial_chunks = slack || (bytes | image->run[1].bytes) % CHUNK != 0;
     for (uint32_t left = repeating; left; left &= left - 1) {

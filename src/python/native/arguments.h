@@ -8,9 +8,9 @@ typedef struct {
     DLTensor tensor;
     PyObject *array, *capsule; // they keep the tensor alive; either may be NULL
     union {
- int64_t length; // of an opaque value
- opgen_c128 number;
-};
+        int64_t length; // of an opaque value
+        opgen_c128 number;
+    };
 } Slot;
 
 // Start with the first two members, and the rest zero.

@@ -79,8 +79,8 @@ static PyObject *read_operator(const void *library, int index) {
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
-        opgen_op_offsets(op), OPGEN_HAS(op, backward) ? op->backward : NULL, tuple_of(read_argument, op, op->arg_count),
-        tuple_of(read_instance, op, op->type_count),
+        opgen_op_offsets(op), OPGEN_HAS(op, backward) ? op->backward : NULL,
+        tuple_of(read_argument, op, op->arg_count), tuple_of(read_instance, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));
 }
 

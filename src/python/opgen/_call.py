@@ -78,7 +78,9 @@ class Call(NamedTuple):
     def frame(self, shapes: Sequence[Any]) -> Frame:
         entry = self.entry
         if entry.has_structs:
-            raise TypeError(f"{entry.name}: it has structs, so it takes no part in tracing, or order='K'")
+            raise TypeError(
+                f"{entry.name}: it has structs, which tracing and order='K' cannot take"
+            )
         pairs = zip(entry.given, shapes, strict=False)
         whole = [shape for own, shape in pairs if own.extent == Extent.ELEMENT]
         shape = _broadcast(entry, whole if self.shape is None else [*whole, self.shape])

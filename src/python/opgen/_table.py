@@ -7,12 +7,21 @@ from typing import Any, NamedTuple
 from ._native import read_library, read_types
 
 # As in opgen.h.
-Extent = enum.IntEnum("Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT SEGMENT", start=0)
+Extent = enum.IntEnum(
+    "Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT SEGMENT", start=0
+)
 
 # By opgen_type: the list's names, and those that every framework has.
 TYPES, DTYPE_NAMES = zip(*read_types(), strict=True)
-# "float" and "int" are Python's, as in NumPy, and so differ from the list's.
-OTHER_NAMES = {"float": "f64", "int": "i64", "double": "f64", "half": "f16", "bool_": "bool", "complex": "c128"}
+# "float", "int" and "complex" are Python's, as in NumPy, and so differ from the list's.
+OTHER_NAMES = {
+    "float": "f64",
+    "int": "i64",
+    "double": "f64",
+    "half": "f16",
+    "bool_": "bool",
+    "complex": "c128",
+}
 
 IS_REAL = tuple("float" in name for name in DTYPE_NAMES)
 # A framework would expect a gradient of these. Nothing is known of a void pointer's elements.

@@ -12,7 +12,8 @@ template <class Op> struct short_reduction {
     ragged_arrays<typename Op::opgen_inputs> from;
     segment_results<Op> to;
 
-    explicit short_reduction(const opgen_plan &plan) : from(decltype(from)::of(plan)), to(decltype(to)::of(plan)) {}
+    explicit short_reduction(const opgen_plan &plan)
+        : from(decltype(from)::of(plan)), to(decltype(to)::of(plan)) {}
 
     OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
         auto acc = clauses.identity();

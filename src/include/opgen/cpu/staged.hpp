@@ -40,8 +40,7 @@ template <class... Member> struct on_sheet<group<Member...>> {
     using members = group<Member...>;
 
     // So many fill a register of AVX-512 with the narrowest array.
-    static constexpr int lanes =
-        largest_of({16, (is_array<Member> ? per_line<Member> : 0)...});
+    static constexpr int lanes = largest_of({16, (is_array<Member> ? per_line<Member> : 0)...});
 
     static OPGEN_INLINE members start([[maybe_unused]] const opgen_sheet &sheet) {
         return {on_sheet<Member>::start(sheet)...};

@@ -55,8 +55,11 @@ struct callable_op<F, std::index_sequence<0, Index...>, Out, In...> {
 };
 
 template <class S> constexpr opgen_type type_of() {
-#define OPGEN_TRY(constant, name) if (is_one_of<S, name>) return constant;
-#define OPGEN_TYPE(constant, name, class_, ...) OPGEN_IF_##class_(OPGEN_TRY(OPGEN_##constant, name), OPGEN_TRY(OPGEN_##constant, name))
+#define OPGEN_TRY(constant, name)                                                                  \
+    if (is_one_of<S, name>)                                                                        \
+        return constant;
+#define OPGEN_TYPE(constant, name, class_, ...)                                                    \
+    OPGEN_IF_##class_(OPGEN_TRY(OPGEN_##constant, name), OPGEN_TRY(OPGEN_##constant, name))
 #include <opgen/types.def>
     OPGEN_TRY(OPGEN_BOOL, bool)
     OPGEN_TRY(OPGEN_C64, c64)

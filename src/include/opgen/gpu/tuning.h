@@ -211,7 +211,8 @@ constexpr int poll_nanoseconds = 100;
 
 // For elements and states of so many bytes. A lane has a run of a window.
 template <int bytes, size_t state_bytes> struct segments {
-    static constexpr int run = power_of_two(SEG_BYTES / largest_of({bytes, int(state_bytes)}), SEG_RUN);
+    static constexpr int run =
+        power_of_two(SEG_BYTES / largest_of({bytes, int(state_bytes)}), SEG_RUN);
     static constexpr int window = 32 * run, windows_ahead = SEG_AHEAD;
     static constexpr int blocks = state_bytes <= 8 ? SEG_BLOCKS : 2, waves = SEG_WAVES;
 };

@@ -166,7 +166,8 @@ template <class... Member> struct traits<group<Member...>> {
         ((u32(is_array<Member>) << (traits<Member>::column & 31)) | ... | 0U);
     static constexpr u32 written =
         ((u32(traits<Member>::is_written) << (traits<Member>::column & 31)) | ... | 0U);
-    static_assert((traits<Member>::size + ... + 0) <= 504, "the elements of an entry's arrays have at most 504 bytes between them");
+    static_assert((traits<Member>::size + ... + 0) <= 504,
+                  "the elements of an entry's arrays have at most 504 bytes between them");
     static constexpr bool has_compounds = (traits<Member>::has_compounds || ...);
     static constexpr bool has_structs = (traits<Member>::has_structs || ...);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.

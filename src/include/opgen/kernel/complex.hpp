@@ -23,8 +23,10 @@ template <class F> struct complex {
     OPGEN_INLINE F real() const { return re; }
     OPGEN_INLINE F imag() const { return im; }
 
-#define OPGEN_ASSIGNING(sign) \
-    template <class X> OPGEN_INLINE complex &operator sign##=(const X &x) { return *this = *this sign x; }
+#define OPGEN_ASSIGNING(sign)                                                                      \
+    template <class X> OPGEN_INLINE complex &operator sign##=(const X &x) {                        \
+        return *this = *this sign x;                                                               \
+    }
     OPGEN_ASSIGNING(+)
     OPGEN_ASSIGNING(-)
     OPGEN_ASSIGNING(*)
@@ -56,44 +58,64 @@ template <class F> OPGEN_INLINE complex<F> quotient(complex<F> a, complex<F> b) 
     const bool turns = ::fabs(b.im) > ::fabs(b.re); // both, by a quarter
     const F x = (turns ? a.im : a.re) * above, y = (turns ? -a.re : a.im) * above;
     const F major = (turns ? b.im : b.re) * below, minor = (turns ? -b.re : b.im) * below;
-    const F ratio = major == 0 ? minor : minor / major, divisor = major == 0 ? 0 : major + minor * ratio;
+    const F ratio = major == 0 ? minor : minor / major,
+            divisor = major == 0 ? 0 : major + minor * ratio;
     return {(x + y * ratio) / divisor * undone, (y - x * ratio) / divisor * undone};
 }
 
 // A real operand has no imaginary part, and so makes no NaN of an infinite one.
-#define OPGEN_OPERATOR(Result, sign, of_both, of_left, of_right) \
-    template <class F, class G, class R = decltype(F() + G())> \
-    OPGEN_INLINE Result operator sign(complex<F> left, complex<G> right) { \
-        const complex<R> a = left, b = right; \
-        return of_both; \
-    } \
-    template <class F, class X, if_real<X> = 0, class R = decltype(F() + X())> \
-    OPGEN_INLINE Result operator sign(complex<F> a, X right) { \
-        const R b = R(right); \
-        return of_left; \
-    } \
-    template <class X, class F, if_real<X> = 0, class R = decltype(F() + X())> \
-    OPGEN_INLINE Result operator sign(X left, complex<F> b) { \
-        const R a = R(left); \
-        return of_right; \
+#define OPGEN_OPERATOR(Result, sign, of_both, of_left, of_right)                                   \
+    template <class F, class G, class R = decltype(F() + G())>                                     \
+    OPGEN_INLINE Result operator sign(complex<F> left, complex<G> right) {                         \
+        const complex<R> a = left, b = right;                                                      \
+        return of_both;                                                                            \
+    }                                                                                              \
+    template <class F, class X, if_real<X> = 0, class R = decltype(F() + X())>                     \
+    OPGEN_INLINE Result operator sign(complex<F> a, X right) {                                     \
+        const R b = R(right);                                                                      \
+        return of_left;                                                                            \
+    }                                                                                              \
+    template <class X, class F, if_real<X> = 0, class R = decltype(F() + X())>                     \
+    OPGEN_INLINE Result operator sign(X left, complex<F> b) {                                      \
+        const R a = R(left);                                                                       \
+        return of_right;                                                                           \
     }
-OPGEN_OPERATOR(complex<R>, +, complex<R>(a.re + b.re, a.im + b.im), complex<R>(a.re + b, a.im), complex<R>(a + b.re, b.im))
-OPGEN_OPERATOR(complex<R>, -, complex<R>(a.re - b.re, a.im - b.im), complex<R>(a.re - b, a.im), complex<R>(a - b.re, -b.im))
-OPGEN_OPERATOR(complex<R>, *, complex<R>(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re), complex<R>(a.re * b, a.im * b), complex<R>(a * b.re, a * b.im))
+OPGEN_OPERATOR(complex<R>, +, complex<R>(a.re + b.re, a.im + b.im), complex<R>(a.re + b, a.im),
+               complex<R>(a + b.re, b.im))
+OPGEN_OPERATOR(complex<R>, -, complex<R>(a.re - b.re, a.im - b.im), complex<R>(a.re - b, a.im),
+               complex<R>(a - b.re, -b.im))
+OPGEN_OPERATOR(complex<R>, *, complex<R>(a.re *b.re - a.im * b.im, a.re *b.im + a.im * b.re),
+               complex<R>(a.re *b, a.im *b), complex<R>(a *b.re, a *b.im))
 OPGEN_OPERATOR(complex<R>, /, quotient(a, b), complex<R>(a.re / b, a.im / b), quotient<R>(a, b))
 OPGEN_OPERATOR(bool, ==, a.re == b.re && a.im == b.im, a.re == b && a.im == 0, b == a)
 OPGEN_OPERATOR(bool, !=, !(a == b), !(a == b), !(a == b))
 #undef OPGEN_OPERATOR
 // NOLINTEND(bugprone-macro-parentheses)
 
-template <class F> OPGEN_INLINE complex<F> operator+(complex<F> z) { return z; }
-template <class F> OPGEN_INLINE complex<F> operator-(complex<F> z) { return {-z.re, -z.im}; }
-template <class F> OPGEN_INLINE complex<F> conj(complex<F> z) { return {z.re, -z.im}; }
-template <class F> OPGEN_INLINE F real(complex<F> z) { return z.re; }
-template <class F> OPGEN_INLINE F imag(complex<F> z) { return z.im; }
-template <class F> OPGEN_INLINE F abs(complex<F> z) { return ::hypot(z.re, z.im); }
-template <class F> OPGEN_INLINE F arg(complex<F> z) { return ::atan2(z.im, z.re); }
-template <class F> OPGEN_INLINE F norm(complex<F> z) { return z.re * z.re + z.im * z.im; }
+template <class F> OPGEN_INLINE complex<F> operator+(complex<F> z) {
+    return z;
+}
+template <class F> OPGEN_INLINE complex<F> operator-(complex<F> z) {
+    return {-z.re, -z.im};
+}
+template <class F> OPGEN_INLINE complex<F> conj(complex<F> z) {
+    return {z.re, -z.im};
+}
+template <class F> OPGEN_INLINE F real(complex<F> z) {
+    return z.re;
+}
+template <class F> OPGEN_INLINE F imag(complex<F> z) {
+    return z.im;
+}
+template <class F> OPGEN_INLINE F abs(complex<F> z) {
+    return ::hypot(z.re, z.im);
+}
+template <class F> OPGEN_INLINE F arg(complex<F> z) {
+    return ::atan2(z.im, z.re);
+}
+template <class F> OPGEN_INLINE F norm(complex<F> z) {
+    return z.re * z.re + z.im * z.im;
+}
 
 } // namespace complexes
 

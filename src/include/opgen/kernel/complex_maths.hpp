@@ -8,20 +8,31 @@ namespace opgen::complexes {
 template <class F> constexpr F ln_2 = F(0.693147180559945309);
 template <class F> constexpr F half_pi = F(1.57079632679489662);
 
-template <class F> OPGEN_INLINE bool isnan(complex<F> z) { return ::isnan(z.re) || ::isnan(z.im); }
-template <class F> OPGEN_INLINE bool isinf(complex<F> z) { return ::isinf(z.re) || ::isinf(z.im); }
-template <class F> OPGEN_INLINE bool isfinite(complex<F> z) { return ::isfinite(z.re) && ::isfinite(z.im); }
+template <class F> OPGEN_INLINE bool isnan(complex<F> z) {
+    return ::isnan(z.re) || ::isnan(z.im);
+}
+template <class F> OPGEN_INLINE bool isinf(complex<F> z) {
+    return ::isinf(z.re) || ::isinf(z.im);
+}
+template <class F> OPGEN_INLINE bool isfinite(complex<F> z) {
+    return ::isfinite(z.re) && ::isfinite(z.im);
+}
 
-template <class F> OPGEN_INLINE complex<F> times_i(complex<F> z) { return {-z.im, z.re}; }
-template <class F> OPGEN_INLINE complex<F> over_i(complex<F> z) { return {z.im, -z.re}; }
+template <class F> OPGEN_INLINE complex<F> times_i(complex<F> z) {
+    return {-z.im, z.re};
+}
+template <class F> OPGEN_INLINE complex<F> over_i(complex<F> z) {
+    return {z.im, -z.re};
+}
 
 // ---- Exponentials, logarithms and roots ---------------------------------------------------------
 
 // exp(x) * z, for parts of at most 1. The product may be finite though exp(x) is not.
 template <class F> OPGEN_INLINE complex<F> exp_times(F x, complex<F> z) {
-    const bool is_split = x > limits<F>::largest_exponent;
-    const F first = ::exp(is_split ? x / 4 : x), others = is_split ? first : 1;
-    return z * first * others * others * others;
+    constexpr F most = limits<F>::largest_exponent;
+    const F first = ::exp(x > 2 * most ? x / 4 : x > most ? x / 2 : x);
+    const F second = x > most ? first : 1, others = x > 2 * most ? first : 1;
+    return z * first * second * others * others;
 }
 
 template <class F> OPGEN_INLINE complex<F> exp(complex<F> z) {
@@ -47,9 +58,15 @@ template <class F> OPGEN_INLINE F log_of_abs(complex<F> z) {
     return ::log(size) + (scale < 1 ? 4 : scale > 1 ? -60 : 0) * ln_2<F>;
 }
 
-template <class F> OPGEN_INLINE complex<F> log(complex<F> z) { return {log_of_abs(z), arg(z)}; }
-template <class F> OPGEN_INLINE complex<F> log2(complex<F> z) { return log(z) / ln_2<F>; }
-template <class F> OPGEN_INLINE complex<F> log10(complex<F> z) { return log(z) / F(2.30258509299404568); }
+template <class F> OPGEN_INLINE complex<F> log(complex<F> z) {
+    return {log_of_abs(z), arg(z)};
+}
+template <class F> OPGEN_INLINE complex<F> log2(complex<F> z) {
+    return log(z) / ln_2<F>;
+}
+template <class F> OPGEN_INLINE complex<F> log10(complex<F> z) {
+    return log(z) / F(2.30258509299404568);
+}
 
 template <class F> OPGEN_INLINE complex<F> log1p(complex<F> z) {
     if (!(norm(z) < F(0.25)))
@@ -91,24 +108,35 @@ template <bool IsSine, class F> OPGEN_INLINE complex<F> hyperbolic(complex<F> z)
     return {::isfinite(z.im) ? w.re : settled, is_real ? zero : w.im};
 }
 
-template <class F> OPGEN_INLINE complex<F> sinh(complex<F> z) { return hyperbolic<true>(z); }
-template <class F> OPGEN_INLINE complex<F> cosh(complex<F> z) { return hyperbolic<false>(z); }
+template <class F> OPGEN_INLINE complex<F> sinh(complex<F> z) {
+    return hyperbolic<true>(z);
+}
+template <class F> OPGEN_INLINE complex<F> cosh(complex<F> z) {
+    return hyperbolic<false>(z);
+}
 
 // By Kahan's formula, in which nothing cancels.
 template <class F> OPGEN_INLINE complex<F> tanh(complex<F> z) {
     const F t = ::tan(z.im), b = 1 + t * t, s = ::sinh(z.re), divisor = 1 + b * s * s;
     if (::fabs(z.re) > (limits<F>::is_float ? 11 : 22)) {
         if (!::isfinite(z.im))
-            return ::isinf(z.re) ? complex<F>(::copysign(F(1), z.re), ::copysign(F(0), z.im)) : complex<F>(t, t);
+            return ::isinf(z.re) ? complex<F>(::copysign(F(1), z.re), ::copysign(F(0), z.im))
+                                 : complex<F>(t, t);
         const F small = ::exp(-::fabs(z.re));
         return {::copysign(F(1), z.re), 4 * t / b * small * small};
     }
     return {z.re == 0 ? z.re : b * ::sqrt(1 + s * s) * s / divisor, z.im == 0 ? z.im : t / divisor};
 }
 
-template <class F> OPGEN_INLINE complex<F> sin(complex<F> z) { return over_i(sinh(times_i(z))); }
-template <class F> OPGEN_INLINE complex<F> cos(complex<F> z) { return cosh(times_i(z)); }
-template <class F> OPGEN_INLINE complex<F> tan(complex<F> z) { return over_i(tanh(times_i(z))); }
+template <class F> OPGEN_INLINE complex<F> sin(complex<F> z) {
+    return over_i(sinh(times_i(z)));
+}
+template <class F> OPGEN_INLINE complex<F> cos(complex<F> z) {
+    return cosh(times_i(z));
+}
+template <class F> OPGEN_INLINE complex<F> tan(complex<F> z) {
+    return over_i(tanh(times_i(z)));
+}
 
 // ---- Their inverses -----------------------------------------------------------------------------
 
@@ -119,7 +147,8 @@ template <class F> OPGEN_INLINE bool is_vast(complex<F> z) {
 
 // The imaginary part of asin(z), from the roots of 1 - z and 1 + z.
 template <class F> OPGEN_INLINE F rise_of(complex<F> z, complex<F> below, complex<F> above) {
-    const F size = is_vast(z) ? log_of_abs(z) + ln_2<F> : ::asinh(below.re * above.im - below.im * above.re);
+    const F size =
+        is_vast(z) ? log_of_abs(z) + ln_2<F> : ::asinh(below.re * above.im - below.im * above.re);
     return ::copysign(size, z.im);
 }
 
@@ -153,7 +182,11 @@ template <class F> OPGEN_INLINE complex<F> acosh(complex<F> z) {
     return {::fabs(w.im), ::copysign(w.re, z.im)};
 }
 
-template <class F> OPGEN_INLINE complex<F> asinh(complex<F> z) { return over_i(asin(times_i(z))); }
-template <class F> OPGEN_INLINE complex<F> atan(complex<F> z) { return over_i(atanh(times_i(z))); }
+template <class F> OPGEN_INLINE complex<F> asinh(complex<F> z) {
+    return over_i(asin(times_i(z)));
+}
+template <class F> OPGEN_INLINE complex<F> atan(complex<F> z) {
+    return over_i(atanh(times_i(z)));
+}
 
 } // namespace opgen::complexes

@@ -95,7 +95,8 @@ template <class S, int Width> struct pack<S, Width, true> {
 
   private:
     // A GPU moves it in the largest words that divide it, wherever it is aligned to those.
-    static constexpr size_t bytes = Width * sizeof(bits_t<S>), word_bytes = (bytes | 16) & -(bytes | 16);
+    static constexpr size_t bytes = Width * sizeof(bits_t<S>),
+                            word_bytes = (bytes | 16) & -(bytes | 16);
     struct alignas(word_bytes) words {
         unsigned_of<smaller(word_bytes, 4)> word[bytes / smaller(word_bytes, 4)];
     };

@@ -28,8 +28,10 @@ template <class X, class Set> using if_among = std::enable_if_t<std::is_base_of_
 template <class X, class Later> using later_t = std::conditional_t<sizeof(Later *) != 0, X, void>;
 
 template <class X>
-constexpr bool is_fit_struct = (std::is_class_v<X> || std::is_union_v<X>) && std::is_trivially_copyable_v<X> &&
-                               std::is_default_constructible_v<X> && alignof(X) <= 64;
+constexpr bool is_fit_struct =
+    (std::is_class_v<X> ||
+     std::is_union_v<X>)&&std::is_trivially_copyable_v<X> &&std::is_default_constructible_v<X> &&
+    alignof(X) <= 64;
 
 template <class S> struct unlisted_type {
     static_assert(!std::is_same_v<S, S>,

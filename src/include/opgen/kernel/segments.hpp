@@ -41,7 +41,8 @@ template <class S, bool IsMirrored = false> struct cuts {
     OPGEN_INLINE i64 start_of(i64 stretch) const { return stretch > 0 ? (*this)[stretch - 1] : 0; }
     OPGEN_INLINE i64 end_of(i64 stretch) const { return stretch < count() ? (*this)[stretch] : n; }
 
-    // A search by this never goes back as the distance grows, even among cuts that are out of order.
+    // A search by this never goes back as the distance grows, even among cuts that are out of
+    // order.
     OPGEN_INLINE bool comes_before(i64 cut, i64 distance) const {
         return (*this)[cut] + weight * cut < distance;
     }
@@ -55,7 +56,8 @@ template <class S, bool IsMirrored = false> struct cuts {
 template <class Op, bool IsMirrored = false>
 using cuts_of = cuts<typename Op::opgen_offsets::stored, IsMirrored>;
 
-template <class Op, bool IsMirrored = false> cuts_of<Op, IsMirrored> bind_cuts(const opgen_plan &plan) {
+template <class Op, bool IsMirrored = false>
+cuts_of<Op, IsMirrored> bind_cuts(const opgen_plan &plan) {
     return {Op::opgen_offsets::bind(plan).whole, plan.n};
 }
 
@@ -101,7 +103,8 @@ template <class Group> struct ragged_arrays {
 
     static ragged_arrays of(const opgen_plan &plan) {
         opgen_layout room;
-        return {Group::bind(plan), strides<Group>::in(opgen_layout_of(&plan, &room)->folded.stride[0])};
+        return {Group::bind(plan),
+                strides<Group>::in(opgen_layout_of(&plan, &room)->folded.stride[0])};
     }
 
     OPGEN_INLINE Group operator[](i64 index) const { return step.move(origin, index); }

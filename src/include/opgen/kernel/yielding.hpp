@@ -31,10 +31,18 @@ template <class F> OPGEN_INLINE F softplus_of(F x) {
 }
 
 // Complex numbers bring their own of these.
-template <class F> OPGEN_INLINE F real_of(F x) { return x; }
-template <class F> OPGEN_INLINE F imag_of(F /*x*/) { return 0; }
-template <class F> OPGEN_INLINE F conj_of(F x) { return x; }
-template <class F> OPGEN_INLINE F arg_of(F x) { return ::atan2(F(0), x); }
+template <class F> OPGEN_INLINE F real_of(F x) {
+    return x;
+}
+template <class F> OPGEN_INLINE F imag_of(F /*x*/) {
+    return 0;
+}
+template <class F> OPGEN_INLINE F conj_of(F x) {
+    return x;
+}
+template <class F> OPGEN_INLINE F arg_of(F x) {
+    return ::atan2(F(0), x);
+}
 
 using natural = given<u64, natural_t>;
 

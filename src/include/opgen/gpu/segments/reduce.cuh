@@ -15,7 +15,8 @@ template <class Op> struct ragged_reduction : ragged_inputs<Op> {
 
     segment_results<Op> results;
 
-    __device__ __forceinline__ void store(const fold<Op> &clauses, i64 cut, const state &total) const {
+    __device__ __forceinline__ void store(const fold<Op> &clauses, i64 cut,
+                                          const state &total) const {
         const i64 length = this->cuts[cut] - this->cuts[cut - 1];
         results.store(clauses, cut - 1, length > 0 ? length : 0, total);
     }
@@ -67,7 +68,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS, ragged_reduction<Op>::tuned::bl
 }
 
 template <class Op> opgen_status launch_ragged_reduction(const opgen_plan *plan) {
-    const ragged_reduction<Op> work = {ragged_inputs<Op>::of(*plan), segment_results<Op>::of(*plan)};
+    const ragged_reduction<Op> work = {ragged_inputs<Op>::of(*plan),
+                                       segment_results<Op>::of(*plan)};
     return launch_shares<reduce_ragged<Op>, Op>(*plan, work);
 }
 

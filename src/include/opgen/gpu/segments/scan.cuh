@@ -6,13 +6,15 @@
 
 namespace opgen::gpu {
 
-template <class Op> using ragged_scan = ragged_work<Op, typename fold<Op>::arrays, Op::opgen_reverse>;
+template <class Op>
+using ragged_scan = ragged_work<Op, typename fold<Op>::arrays, Op::opgen_reverse>;
 
 template <class Op>
 __device__ __forceinline__ auto left_by(const ragged_scan<Op> &work, const fold<Op> &clauses,
                                         const share &own) {
     const i64 start = smaller(work.cuts.start_of(own.to.cuts), own.to.elements);
-    const share tail = {{start > own.from.elements ? start : own.from.elements, own.to.cuts}, own.to};
+    const share tail = {{start > own.from.elements ? start : own.from.elements, own.to.cuts},
+                        own.to};
     window<Op, ragged_scan<Op>> next(work, clauses, tail, clauses.identity());
     OPGEN_NO_UNROLL
     for (; next.is_open(); next.advance()) {
@@ -46,7 +48,8 @@ __global__ void __launch_bounds__(OPGEN_THREADS, ragged_scan<Op>::tuned::blocks)
     const fold<Op> clauses(work.constants);
     const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
     const share own = share::of(work.cuts, block, length);
-    const auto before = state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
+    const auto before =
+        state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
     window<Op, ragged_scan<Op>> next(work, clauses, own, before);
     OPGEN_NO_UNROLL
     for (; next.is_open(); next.advance()) {

@@ -1,4 +1,5 @@
-// A warp's share of ragged work, and how it learns what the segment in which it starts holds so far.
+// A warp's share of ragged work, and how it learns what the segment in which it starts holds so
+// far.
 #pragma once
 
 #include <opgen/gpu/grid/launch.cuh>

@@ -50,8 +50,8 @@ template <class Op, class Work> class window {
     int skipped;    // of the first window, which are before the share
     i64 cuts_end;
     held<inputs, width> packs[run / width];
-    u32 lanes, marks;   // a bit for each element of the lane's run
-    u32 marked;         // a bit for each lane that has marks
+    u32 lanes, marks;     // a bit for each element of the lane's run
+    u32 marked;           // a bit for each lane that has marks
     i64 opening, closing; // the nearest cuts before the lane's run, and after it
 
   public:
@@ -129,8 +129,10 @@ template <class Op, class Work> class window {
         if (is_whole())
             move(whole_site(), moved(work.arrays.origin, first() + k));
         else
-            move(sparse_site<decltype(work.arrays.origin)>{{work.arrays.step, lanes >> k & ((1U << width) - 1), false}},
-                 work.arrays[first() + k]);
+            move(
+                sparse_site<decltype(work.arrays.origin)>{
+                    {work.arrays.step, lanes >> k & ((1U << width) - 1), false}},
+                work.arrays[first() + k]);
     }
 
   private:
@@ -149,7 +151,8 @@ template <class Op, class Work> class window {
         lanes = first_bits(int(smaller(left, i64(size))) - own) & ~first_bits(skipped - own);
         OPGEN_UNROLL
         for (int k = 0; k < run; k += width)
-            with_site(k, [&](const auto &site, const auto &at) { packs[k / width].load(site, at); });
+            with_site(k,
+                      [&](const auto &site, const auto &at) { packs[k / width].load(site, at); });
         constexpr int ahead = Work::tuned::windows_ahead * size;
         if (ahead && lane_id() == 0 && work.has_packs && left >= ahead + size)
             prefetch_runs<size>(part_of<inputs>::in(moved(work.arrays.origin, base + ahead)));
@@ -195,7 +198,8 @@ template <class Op, class Work> class window {
     }
 
     __device__ __forceinline__ void find_bounds() {
-        const u32 earlier = marked & first_bits(lane_id()), later = marked & ~first_bits(lane_id() + 1);
+        const u32 earlier = marked & first_bits(lane_id()),
+                  later = marked & ~first_bits(lane_id() + 1);
         const int own = lane_id() * run;
         const int last = from_lane(own + 31 - __clz(marks), 31 - __clz(earlier));
         const int next = from_lane(own + __ffs(marks) - 1, __ffs(later) - 1);

@@ -19,7 +19,8 @@ template <class Op> struct streamed_select : selection<Op> {
     static constexpr int run = tuning::select_run<traits<inputs>::bytes_read>; // of each thread
     static constexpr int tile = OPGEN_THREADS * run;
     static constexpr int fewest_streamed = tuning::streamed_select_tiles;
-    static constexpr bool fits = traits<inputs>::arrays != 0 && run >= width && !traits<inputs>::has_compounds;
+    static constexpr bool fits =
+        traits<inputs>::arrays != 0 && run >= width && !traits<inputs>::has_compounds;
 
     struct waiting : waiting_tile<inputs, width, tile / width> {
         u32 marks[OPGEN_THREADS];
