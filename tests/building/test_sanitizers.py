@@ -10,6 +10,7 @@ from support.paths import BUILD, INCLUDE, ROOT, run
 pytestmark = pytest.mark.toolchain
 
 RACY = "no_identity or several_transposed or constants_reach or several_targets or length_and_share"
+RACY += " or positions_and_lengths or reverse_exclusive or struct_as_a_state"
 
 
 def run_tests(marks, *wrapper, chosen="test_", env):
