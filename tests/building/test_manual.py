@@ -59,7 +59,7 @@ def test_entries_compile(code, tmp_path):
     (tmp_path / "ops.def").write_text(code + functor * ("KERNEL" in code))
     for name in ("apply.cuh", "kernels.cuh"):
         shutil.copy(ROOT / "examples/kernels.cuh", tmp_path / name)
-    folders = [f"-I{ROOT}/examples/{name}" for name in ("instances", "python")]
+    folders = [f"-I{ROOT}/examples/{name}" for name in ("", "instances", "python")]
     opgen(*folders, "ops.def", cwd=tmp_path)
     flags = ["-std=c++17", "-I", INCLUDE, *folders]
     run("c++", *flags, "-fsyntax-only", "-xc++", "ops.hpp", *tmp_path.glob("*.cpp"), cwd=tmp_path)

@@ -116,7 +116,10 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
                                     0,
                                     false,
                                     nullptr,
-                                    false};
+                                    false,
+                                    false,
+                                    0,
+                                    nullptr};
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }
