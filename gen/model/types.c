@@ -10,10 +10,11 @@ static const Type table[] = {
 #include <opgen/types.def>
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_TYPE(type)                                                                        \
     for (const Type *type = table; type < table + COUNT_OF(table); type++)                         \
         if (type->class != OPGEN_CLASS_STRUCT)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static Map structs;
 static int struct_count;

@@ -74,10 +74,7 @@ static opgen_status refuse_column(const Wanted *wanted, int column, int count) {
 
 opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, const View *views,
                                    opgen_type named, int *instance) {
-    Wanted wanted;
-    wanted.op = op;
-    wanted.views = views;
-    wanted.types[0] = named;
+    Wanted wanted = {op, {named}, views};
     for (int arg = 0; arg < op->arg_count; arg++)
         wanted.types[1 + arg] =
             args[arg].kind == OPGEN_ARG_TENSOR ? views[arg].type : OPGEN_NO_TYPE;

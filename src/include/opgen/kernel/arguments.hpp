@@ -87,7 +87,11 @@ template <class S> struct table {
 
     template <class K> OPGEN_INLINE compute_t<S> operator[](K k) const {
         static_assert(std::is_integral_v<K>, "a lookup's index is an integer: use convert<i64>");
-        return u64(k) < u64(size) ? decode<S>(data[i64(k) * stride]) : compute_t<S>();
+        i64 offset = i64(u64(k) * stride);
+#if OPGEN_ARCH // Worked out after the test, it would make a branch, and each load await the last.
+        asm volatile("" : "+l"(offset));
+#endif
+        return u64(k) < u64(size) ? decode<S>(data[offset]) : compute_t<S>();
     }
 };
 

@@ -35,8 +35,7 @@ template <class Op, class Window> __device__ __forceinline__ void scan_window(Wi
             own.clauses_of(k).finish(Op::opgen_exclusive ? before : after, own.pack_of(k), results,
                                      k % width);
         if (k % width == width - 1)
-            own.with_site(k + 1 - width,
-                          [&](const auto &site, const auto &at) { results.store(site, at); });
+            own.store(k + 1 - width, results);
     });
 }
 

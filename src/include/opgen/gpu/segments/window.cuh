@@ -28,12 +28,20 @@ template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
     }
 };
 
-// Those lanes of a pack that have a bit, one by one.
+// A pack of any stride. Lanes beyond the arrays repeat the last element, as at an edge_site.
 template <class Group> struct sparse_site : row_site<Group> {
+    int last; // that element's lane
+
     template <int Width, class Member>
     __device__ __forceinline__ auto load(const Member &at) const {
-        return gather<typename traits<Member>::stored, Width>(
-            at.data, this->template step<Member>(), this->lanes);
+        pack<typename traits<Member>::stored, Width> packed = {};
+        const auto *next = at.data;
+        OPGEN_UNROLL
+        for (int lane = 0; lane < Width; lane++) {
+            packed.add(lane, *next);
+            next += lane < last ? this->template step<Member>() : 0;
+        }
+        return packed;
     }
 };
 
@@ -50,6 +58,7 @@ template <class Op, class Work> class window {
     int skipped;    // of the first window, which are before the share
     i64 cuts_end;
     held<inputs, width> packs[run / width];
+    state values[run];
     u32 lanes, marks;     // a bit for each element of the lane's run
     u32 marked;           // a bit for each lane that has marks
     i64 opening, closing; // the nearest cuts before the lane's run, and after it
@@ -75,10 +84,25 @@ template <class Op, class Work> class window {
     }
 
     __device__ __forceinline__ void read() {
-        load();
+        const bool has_elements = work.cuts.n > 0;
+        const int own = lane_id() * run;
+        lanes = first_bits(int(smaller(left, i64(size))) - own) & ~first_bits(skipped - own);
+        if (has_elements)
+            fetch();
         mark();
         if constexpr (needs_bounds)
             find_bounds();
+        // With no branch between them, the lookups of all the run are in flight together.
+        if (has_elements) {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k++)
+                values[k] = clauses_of(k).load(pack_of(k), k % width);
+        }
+        if (!is_whole()) {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k++)
+                values[k] = has(k) ? values[k] : clauses.identity();
+        }
     }
 
     // Where the cut lies in the window. One that is out of order is kept within the share.
@@ -89,17 +113,16 @@ template <class Op, class Work> class window {
 
     // For a window with no cuts.
     __device__ __forceinline__ void take_all() {
-        const state own = pairwise<run>(clauses, [&](int k) { return value(k); });
+        const state own = pairwise<run>(clauses, [&](int k) { return values[k]; });
         carried = clauses.combine(carried, warp_total(clauses, own));
     }
 
     // Calls visit(k, ended, before, after) for each element of the lane's run. `before` is the
     // state ahead of it in its segment, and `ended` differs from that in ignoring its own mark.
     template <class Visit> __device__ __forceinline__ void scan(Visit visit) {
-        state values[run], acc = clauses.identity();
+        state acc = clauses.identity();
         OPGEN_UNROLL
         for (int k = 0; k < run; k++) {
-            values[k] = value(k);
             acc = k == 0 || is_marked(k) ? values[k] : clauses.combine(acc, values[k]);
         }
         acc = exchange(acc);
@@ -124,15 +147,13 @@ template <class Op, class Work> class window {
 
     __device__ __forceinline__ bool has(int k) const { return lanes >> k & 1; }
 
-    // Calls move(site, place) for the pack that starts at that element of the run.
-    template <class Move> __device__ __forceinline__ void with_site(int k, Move move) const {
+    // The pack that starts at that element of the run.
+    template <class Results>
+    __device__ __forceinline__ void store(int k, const Results &results) const {
         if (is_whole())
-            move(whole_site(), moved(work.arrays.origin, first() + k));
+            results.store(whole_site(), moved(work.arrays.origin, first() + k));
         else
-            move(
-                sparse_site<decltype(work.arrays.origin)>{
-                    {work.arrays.step, lanes >> k & ((1U << width) - 1), false}},
-                work.arrays[first() + k]);
+            results.store(site_of(k), work.arrays[first() + k]);
     }
 
   private:
@@ -142,17 +163,23 @@ template <class Op, class Work> class window {
         return work.has_packs && skipped == 0 && left >= size;
     }
 
-    __device__ __forceinline__ state value(int k) const {
-        return has(k) ? clauses_of(k).load(pack_of(k), k % width) : clauses.identity();
+    __device__ __forceinline__ sparse_site<decltype(Work::arrays.origin)> site_of(int k) const {
+        const i64 rest = work.cuts.n - 1 - first() - k;
+        return {{work.arrays.step, lanes >> k & ((1U << width) - 1), false},
+                rest > 0 ? int(smaller(rest, i64(width))) : 0};
     }
 
-    __device__ __forceinline__ void load() {
-        const int own = lane_id() * run;
-        lanes = first_bits(int(smaller(left, i64(size))) - own) & ~first_bits(skipped - own);
-        OPGEN_UNROLL
-        for (int k = 0; k < run; k += width)
-            with_site(k,
-                      [&](const auto &site, const auto &at) { packs[k / width].load(site, at); });
+    __device__ __forceinline__ void fetch() {
+        if (is_whole()) {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k += width)
+                packs[k / width].load(whole_site(), moved(work.arrays.origin, first() + k));
+        } else {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k += width)
+                packs[k / width].load(site_of(k),
+                                      work.arrays[smaller(first() + k, work.cuts.n - 1)]);
+        }
         constexpr int ahead = Work::tuned::windows_ahead * size;
         if (ahead && lane_id() == 0 && work.has_packs && left >= ahead + size)
             prefetch_runs<size>(part_of<inputs>::in(moved(work.arrays.origin, base + ahead)));
