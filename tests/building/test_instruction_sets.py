@@ -144,6 +144,10 @@ for shape in [(1, 700_001), (3, 200_003), (40, 9001), (9001, 40), (150_001, 9), 
         *(own.astype(float) for own in (x, x[0], x[:, 0], x))
     ):
         digest.update(result)
+sparse = opgen.load(ops.__file__.replace("libops", "libsparse"))
+starts = np.minimum(np.random.default_rng(0).zipf(1.5, 5000), 100_000).cumsum().astype(np.int32)
+digest.update(sparse.sums(x.ravel(), starts))
+digest.update(sparse.returns(x.ravel(), starts, 0.99))
 print(digest.hexdigest())"""
     digests = {in_python(code, OMP_NUM_THREADS=count).stdout for count in ("1", "2", "7")}
     assert len(digests) == 1 and len(digests.pop()) == 65

@@ -169,6 +169,8 @@ def test_what_a_body_throws_is_an_error_of_the_call(build, count):
         REDUCE(total, f32, (in T x, out T r), load(checked(x)), combine(add))
         SCAN(running, f32, (in T x, out T y), load(checked(x)), combine(add))
         SCATTER(into, f32, (target T t, in T x), at(0), load(checked(x)), combine(add))
+        REDUCE(ragged, f32, (in T x, lookup i64 k, out T r), segments(k), load(checked(x)),
+               combine(add))
         MAP(odd, f32, (in T x, out T y), if (x < 0) throw 7; y = x)
     """
     ops, x = build(text, {"checked.h": header}), np.ones(count, np.float32)
@@ -176,6 +178,9 @@ def test_what_a_body_throws_is_an_error_of_the_call(build, count):
     for call in (ops.each, ops.total, ops.running, lambda x: ops.into(ONE.copy(), x)):
         with pytest.raises(RuntimeError, match="threw: negative"):
             call(x)
+    for length in (1, 1024, count):
+        with pytest.raises(RuntimeError, match="^ragged: threw: negative"):
+            ops.ragged(x, np.append(np.arange(0, count, length), count))
     with pytest.raises(RuntimeError, match="odd: threw an exception"):
         ops.odd(x)
     assert ops.total(abs(x)) == count
@@ -193,3 +198,42 @@ def test_a_header_keeps_the_words_that_it_has_taken_in_a_row_too(build, how):
             y = row_sum(x) + row_max(x) + sigmoid(x) + row_min(x) + row_index)
     """
     assert build(text, {"own.h": header}).r(np.ones(3, np.float32)).tolist() == [153] * 3
+
+
+STRUCTS = {
+    "own.h": """
+        #include <string>
+        template <int N> struct Bytes { unsigned char at[N]; };
+        struct Pair { float a, b; };
+        inline Pair operator+(Pair x, Pair y) { return {x.a + y.a, x.b + y.b}; }
+        inline Pair max(Pair x, Pair y) { return x.a > y.a ? x : y; }
+    """
+}
+
+
+def test_a_struct_keeps_its_own_functions_and_may_be_large(build):
+    text = """TYPE(Pair, Pair, from("own.h")) TYPE(page, Bytes<256>)
+        REDUCE(total, Pair, (in T x, out T y), combine(add))
+        MAP(larger, (f32, Pair), (in T x, in T y, out T z), z = max(x, y))
+        MAP(copy, page, (in T x, out T y), y = x)
+    """
+    ops, x = build(text, STRUCTS), np.float32([[1, 5], [3, 2]]).view("u1")
+    assert ops.total(x).view("f4").tolist() == [4, 7]
+    assert ops.larger(x, x[::-1]).view("f4").tolist() == [[3, 2], [3, 2]]
+    assert ops.larger(ONE, 2 * ONE) == 2
+    pages = np.random.default_rng(0).integers(0, 256, (70, 90, 256), np.uint8)
+    assert np.array_equal(ops.copy(pages.swapaxes(0, 1)), pages.swapaxes(0, 1))
+
+
+@pytest.mark.parametrize(
+    ("entries", "cause"),
+    [
+        ("TYPE(s, std::string)", r"ops.def:2:.*a TYPE is a trivially copyable struct"),
+        ("TYPE(s, Lost)", r"ops.def:2:.*Lost"),
+        ("TYPE(s, Bytes<257>) MAP(f, s, (in T x, out T y), y = x)", "512 bytes in all"),
+        ("TYPE(s, Bytes<129>) SCAN(f, s, (in T x, out T y), state(T v = T()), combine(b))", "128"),
+    ],
+)
+def test_a_struct_that_does_not_suit_is_an_error(build, entries, cause):
+    with pytest.raises(opgen.BuildError, match=cause):
+        build(f'INCLUDE("own.h", global)\n{entries}', STRUCTS)

@@ -93,3 +93,25 @@ def test_jax_under_jit_and_vmap(device):
 def test_a_lazy_library_knows_its_structs(tmp_path):
     lazy = opgen.build(ROOT / "examples/particles.def", cuda=False, cache=tmp_path, lazy=True)
     assert lazy.shift(np.zeros(1, VECTOR), X[:3]).view("f4").tolist() == [[1, 2, 4]]
+
+
+BY_HAND = """
+REDUCE(sums, f64, (in T x, lookup i64 starts, out T y), segments(starts), combine(add))
+MAP(sums_backward, f64, (lookup i64 starts, lookup T grad_y, out T grad_x),
+    i64 s = -1; while (s + 1 < starts.size && starts[s + 1] <= i) s++; grad_x = grad_y[s])
+GRADIENT(sums, sums_backward)
+SCAN(running, f64, (in T x, lookup i64 starts, out T y), segments(starts), combine(add))
+SCAN(running_backward, f64, (lookup i64 starts, in T grad_y, out T grad_x),
+     segments(starts), reverse, combine(add))
+GRADIENT(running, running_backward)
+"""
+
+
+@pytest.mark.toolchain
+def test_gradients_of_segments_by_hand(tmp_path):
+    torch = require("torch", "cpu")
+    (tmp_path / "own.def").write_text(BY_HAND)
+    own = opgen.build(tmp_path / "own.def", cuda=False, cache=tmp_path, lazy=True)
+    x, starts = torch.rand(9, dtype=torch.float64, requires_grad=True), torch.tensor([1, 4, 4, 8])
+    for function in (own.sums, own.running):
+        assert torch.autograd.gradcheck(function, (x, starts))

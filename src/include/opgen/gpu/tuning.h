@@ -122,14 +122,6 @@ enum {
 };
 
 #ifdef __cplusplus
-#ifndef SEG_BYTES
-#define SEG_BYTES 64
-#define SEG_RUN 16
-#define SEG_AHEAD 1
-#define SEG_BLOCKS 4
-#define SEG_WAVES 1
-#define SEG_CUTS 256
-#endif
 
 #include <opgen/kernel/portable.hpp>
 
@@ -209,14 +201,17 @@ constexpr int poll_nanoseconds = 100;
 
 // ---- Segments -----------------------------------------------------------------------------------
 
-// For elements and states of so many bytes. A lane has a run of a window.
+// For elements and states of so many bytes. A lane has a run of a window, and half as long a run
+// costs segments of 100 a third of their speed. One wave of blocks is fastest, since each starts
+// with a search.
 template <int bytes, size_t state_bytes> struct segments {
     static constexpr int run =
-        power_of_two(SEG_BYTES / largest_of({bytes, int(state_bytes)}), SEG_RUN);
-    static constexpr int window = 32 * run, windows_ahead = SEG_AHEAD;
-    static constexpr int blocks = state_bytes <= 8 ? SEG_BLOCKS : 2, waves = SEG_WAVES;
+        power_of_two(smaller(128 / largest_of({bytes, 1}), int(64 / state_bytes)), 16);
+    static constexpr int window = 32 * run;
+    static constexpr int blocks = state_bytes > 8 ? 2 : run *bytes > 64 ? 3 : 4;
 };
-constexpr int cuts_ahead = SEG_CUTS;
+// So far on, offsets are prefetched. Doing that for the elements costs long segments 4%.
+constexpr int cuts_ahead = 256;
 
 // ---- SELECT -------------------------------------------------------------------------------------
 

@@ -163,6 +163,13 @@ template <int Width, class... Member> OPGEN_INLINE bool is_aligned(const group<M
     return (misalignment<Width>(member<Member>(at)) | ... | 0) == 0;
 }
 
+// Among the CPU's buffers, where `i` is an array too, and a small element may also be a float.
+template <class Member, int Size = traits<Member>::size>
+constexpr int room_for = !is_walked<Member> ? 0
+                         : !Size            ? 8
+                         : Size < 4         ? Size + 4
+                                            : Size;
+
 template <class... Member> struct traits<group<Member...>> {
     static constexpr int widest = largest_of({traits<Member>::size...});
     static constexpr int bytes_read = ((traits<Member>::is_read * traits<Member>::size) + ... + 0);
@@ -170,8 +177,8 @@ template <class... Member> struct traits<group<Member...>> {
         ((u32(is_array<Member>) << (traits<Member>::column & 31)) | ... | 0U);
     static constexpr u32 written =
         ((u32(traits<Member>::is_written) << (traits<Member>::column & 31)) | ... | 0U);
-    static_assert((traits<Member>::size + ... + 0) <= 504,
-                  "the elements of an entry's arrays have at most 504 bytes between them");
+    static_assert((room_for<Member> + ... + 0) <= 512,
+                  "one element of each of an entry's arrays may take 512 bytes in all");
     static constexpr bool has_compounds = (traits<Member>::has_compounds || ...);
     static constexpr bool has_structs = (traits<Member>::has_structs || ...);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.

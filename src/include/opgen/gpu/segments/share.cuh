@@ -66,7 +66,7 @@ template <auto Kernel, class Op, class Work>
 opgen_status launch_shares(const opgen_plan &plan, const Work &work) {
     using tuned = typename Work::tuned;
     const i64 path = work.cuts.length_of_path();
-    const i64 most = i64(opgen_queue_device(plan.queue)->processors) * tuned::blocks * tuned::waves;
+    const i64 most = i64(opgen_queue_device(plan.queue)->processors) * tuned::blocks;
     const i64 length = (path / (most * warps * tuned::window) + 1) * tuned::window;
     opgen_scratch scratch = {};
     grid shape = {path ? divide_up(path, length * warps) : 1};

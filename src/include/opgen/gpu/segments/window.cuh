@@ -84,25 +84,14 @@ template <class Op, class Work> class window {
     }
 
     __device__ __forceinline__ void read() {
-        const bool has_elements = work.cuts.n > 0;
         const int own = lane_id() * run;
         lanes = first_bits(int(smaller(left, i64(size))) - own) & ~first_bits(skipped - own);
-        if (has_elements)
+        if (work.cuts.n > 0)
             fetch();
         mark();
         if constexpr (needs_bounds)
             find_bounds();
-        // With no branch between them, the lookups of all the run are in flight together.
-        if (has_elements) {
-            OPGEN_UNROLL
-            for (int k = 0; k < run; k++)
-                values[k] = clauses_of(k).load(pack_of(k), k % width);
-        }
-        if (!is_whole()) {
-            OPGEN_UNROLL
-            for (int k = 0; k < run; k++)
-                values[k] = has(k) ? values[k] : clauses.identity();
-        }
+        load();
     }
 
     // Where the cut lies in the window. One that is out of order is kept within the share.
@@ -122,9 +111,8 @@ template <class Op, class Work> class window {
     template <class Visit> __device__ __forceinline__ void scan(Visit visit) {
         state acc = clauses.identity();
         OPGEN_UNROLL
-        for (int k = 0; k < run; k++) {
+        for (int k = 0; k < run; k++)
             acc = k == 0 || is_marked(k) ? values[k] : clauses.combine(acc, values[k]);
-        }
         acc = exchange(acc);
         OPGEN_UNROLL
         for (int k = 0; k < run; k++) {
@@ -180,9 +168,20 @@ template <class Op, class Work> class window {
                 packs[k / width].load(site_of(k),
                                       work.arrays[smaller(first() + k, work.cuts.n - 1)]);
         }
-        constexpr int ahead = Work::tuned::windows_ahead * size;
-        if (ahead && lane_id() == 0 && work.has_packs && left >= ahead + size)
-            prefetch_runs<size>(part_of<inputs>::in(moved(work.arrays.origin, base + ahead)));
+    }
+
+    // With no branch between them, the lookups of all the run are in flight together.
+    __device__ __forceinline__ void load() {
+        if (work.cuts.n > 0) {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k++)
+                values[k] = clauses_of(k).load(pack_of(k), k % width);
+        }
+        if (!is_whole()) {
+            OPGEN_UNROLL
+            for (int k = 0; k < run; k++)
+                values[k] = has(k) ? values[k] : clauses.identity();
+        }
     }
 
     __device__ __forceinline__ void mark() {
