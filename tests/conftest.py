@@ -33,6 +33,12 @@ def queue(request):
     return request.getfixturevalue(request.param)
 
 
+@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
+def device(request):
+    """As PyTorch and JAX name each back end."""
+    return request.param
+
+
 @pytest.fixture(params=instructions.NAMES)
 def each_cpu(request, cpu):
     """The CPU's queue, with each instruction set in turn."""

@@ -1,6 +1,6 @@
 const opgen_library *PREFIX()_library(void) {
     static const opgen_op *const by_name[] = {
-EACH(SORTED_NAMES, `        &opgen_op_`'NAME,
+EACH(SORTED_NAMES, `        &opgen_listed_`'NAME,
 ')m4_dnl
         NULL,
     };

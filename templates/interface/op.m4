@@ -1,4 +1,4 @@
-static const opgen_op opgen_op_`'NAME = {
+static const opgen_op opgen_listed_`'NAME = {
     .size = sizeof(opgen_op),
     .name = "NAME",
     .doc = DOC_STRING,

@@ -13,7 +13,7 @@ IF(HAS_CPU, `extern const opgen_launcher opgen_cpu_`'STEM[];
 TEMPLATE(`interface/op')EACH(INSTANCES, `
 opgen_status SYMBOL`'(PARAMETERS) {
     const opgen_operand opgen_operands[] = {OPERANDS};
-    return OF_KIND(`typed_planner', `opgen_plan_typed')(QUEUE, &opgen_op_`'NAME, INSTANCE, opgen_operands, COUNT);
+    return OF_KIND(`typed_planner', `opgen_plan_typed')(QUEUE, &opgen_listed_`'NAME, INSTANCE, opgen_operands, COUNT);
 }
 ')')
 TEMPLATE(`interface/library')

@@ -1,5 +1,6 @@
 """Text in a list, and in its headers, means what it means in C. Each list is built and run."""
 
+import re
 import shutil
 
 import numpy as np
@@ -237,3 +238,9 @@ def test_a_struct_keeps_its_own_functions_and_may_be_large(build):
 def test_a_struct_that_does_not_suit_is_an_error(build, entries, cause):
     with pytest.raises(opgen.BuildError, match=cause):
         build(f'INCLUDE("own.h", global)\n{entries}', STRUCTS)
+
+
+def test_an_operator_may_have_the_name_of_any_question_about_one(build):
+    names = re.findall(r"\bopgen_op_(\w+)\(", (INCLUDE / "opgen.h").read_text())
+    ops = build("".join(times(2, name) for name in names), lazy=True)
+    assert len(names) > 10 and ops.type(ONE) == 2

@@ -185,6 +185,24 @@ def test_a_struct_in_each_other_role(queue):
         assert y.read()["word"][:, 0].tolist() == [4, 7, 10, 0, 1]
 
 
+def test_a_scatter_reads_them(queue):
+    for rng, shape in rounds(queue, 0):
+        pixel, z = (
+            random_view(rng, queue, STRUCTS[3], shape),
+            random_broadcast(rng, queue, "c64", shape),
+        )
+        bins, own = given(queue, "f64", np.zeros(256)), values(z, shape).ravel()
+        probe["bin_power"](queue, bins, pixel, z)
+        wanted = np.bincount(pixel.mirror["word"][..., 1].ravel(), own.real**2 + own.imag**2, 256)
+        assert_same(bins.read(), wanted.astype(np.float64))
+
+
+def test_a_row_takes_them_as_scalars(queue):
+    tint, y = np.uint32([1, 2, 3]), poisoned(queue, "f32", 2)
+    probe["tinted"](queue, given(queue, "f32", [1, 4]), y, ctypes.c_void_p(tint.ctypes.data), 7j)
+    assert_same(y.read(), [22, 22])
+
+
 def test_the_table_gives_sizes():
     op = probe["turn_over"].handle
     sizes = [runtime().opgen_op_instance_size(op, instance, 0) for instance in range(5)]

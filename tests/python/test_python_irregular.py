@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 from support.compare import assert_same
-from support.frameworks import require
+from support.frameworks import eager_and_compiled, require
 from support.package import opgen, probe
 from support.paths import BUILD, ROOT
 
@@ -14,11 +14,6 @@ sparse, pic = (opgen.load(BUILD / f"lib{name}.so") for name in ("sparse", "pic")
 X, STARTS, SUMS = np.float32([1, 2, 4, 8]), np.int32([0, 3, 3, 4]), [7, 0, 8]
 Z = np.complex64([1 + 2j, 3j])
 VECTOR = np.dtype([(name, "f4") for name in "xyz"])
-
-
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def device(request):
-    return request.param
 
 
 def test_a_new_output_has_a_value_for_each_segment():
@@ -62,7 +57,7 @@ def test_pytorch_eagerly_and_compiled(device):
         y = probe.complex_axpy(z, x[1:2], torch.zeros_like(z), z[:0], 1j)
         return sparse.sums(x, starts), pic.propagate(y, z)
 
-    for function in (work, torch.compile(work, backend="aot_eager", fullgraph=True)):
+    for function in eager_and_compiled(torch, work, fullgraph=True):
         assert [own.tolist() for own in function(x, starts, z)] == [SUMS, [5j, 9j]]
     particles = torch.arange(16.0, device=device).reshape(2, 8)
     pic.drift(particles.view(torch.uint8), 1)

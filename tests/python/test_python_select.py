@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 from support.compare import assert_same
-from support.frameworks import require
+from support.frameworks import eager_and_compiled, require
 from support.package import opgen, probe
 from support.paths import BUILD
 
@@ -46,11 +46,6 @@ def test_with_no_input_array_it_needs_a_shape():
         probe.multiples(of, plus, out=out)
 
 
-@pytest.fixture(params=["cpu", pytest.param("cuda", marks=pytest.mark.gpu)])
-def device(request):
-    return request.param
-
-
 def test_pytorch_eagerly_and_compiled(device):
     torch = require("torch", device)
     x = torch.tensor(X, device=device)
@@ -63,9 +58,9 @@ def test_pytorch_eagerly_and_compiled(device):
     def trimmed(x):
         return probe.above(2 * x, 0.0)[0] / 2
 
-    for function in (into, torch.compile(into, backend="aot_eager", fullgraph=True)):
+    for function in eager_and_compiled(torch, into, fullgraph=True):
         assert [own.tolist() for own in function(x)] == [KEPT, PLACES, 3]
-    for function in (trimmed, torch.compile(trimmed, backend="aot_eager")):
+    for function in eager_and_compiled(torch, trimmed):
         assert function(x).tolist() == KEPT
     with pytest.raises(RuntimeError, match="above.*GRADIENT"):
         probe.above(x.requires_grad_(), 0)

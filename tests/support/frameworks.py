@@ -11,7 +11,7 @@ os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
 
 def require(module, device):
-    if device == "gpu" and not binding.machine_has_gpu():
+    if device != "cpu" and not binding.machine_has_gpu():
         pytest.skip("no GPU")
     return pytest.importorskip(module)
 
@@ -85,3 +85,9 @@ MAKERS = {
 
 def each_of(*names):
     return [pytest.param(n, marks=[pytest.mark.gpu] * n.endswith("gpu")) for n in names]
+
+
+def eager_and_compiled(torch, function, **options):
+    """Only the first where PyTorch is too old to trace an operator."""
+    can_trace = torch.__version__ >= "2.7"
+    return [function] + [torch.compile(function, backend="aot_eager", **options)] * can_trace

@@ -13,7 +13,7 @@ on_each_device = pytest.mark.parametrize(
 
 
 def usable(device):
-    require("torch", device.replace("cuda", "gpu"))
+    require("torch", device)
     return device
 
 

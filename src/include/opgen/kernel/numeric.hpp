@@ -52,11 +52,9 @@ template <class U, class X> OPGEN_INLINE compute_t<U> convert(X from) {
     using W = compute_t<X>;
     if constexpr (is_narrow<U>)
         return decode<U>(encode<U>(rounded_to_odd(x)));
-    else if constexpr (is_complex<U>)
-        return U(x);
     else if constexpr (std::is_same_v<W, bool>) // which GCC 12 vectorises, unlike a cast
         return x ? U(1) : U(0);
-    else if constexpr (std::is_floating_point_v<U> || std::is_same_v<U, bool>)
+    else if constexpr (std::is_floating_point_v<U> || std::is_same_v<U, bool> || is_complex<U>)
         return U(x);
     else if constexpr (std::is_integral_v<W>)
         return integer_less(x, lowest<U>())    ? lowest<U>()

@@ -69,7 +69,8 @@ template <class Group> struct row_site {
             return pack<S, Width>::splat(*at.data);
         if (is_whole<Width>(at))
             return pack<S, Width>::load(at.data);
-        if constexpr (sizeof(pack<S, Width>) >= 4 && sizeof(pack<S, Width>) <= 16)
+        if constexpr (!is_compound<S> && sizeof(pack<S, Width>) >= 4 &&
+                      sizeof(pack<S, Width>) <= 16)
             if (is_interior && step<Member>() == 1)
                 return load_shifted<S, Width>(at.data, misalignment<Width>(at));
         return gather<S, Width>(at.data, step<Member>(), lanes);
