@@ -48,6 +48,10 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
         ROW(all_of_it, bf16, (in T x, out T y, out row f32 s),
             s = max(row_max(x), 0); y = row_fold(total, i == 1 ? s : random_uniform(1, i)))
         ROW(summed, f32, (in T x, out column T s), s = x * row_mean(x))
+        TYPE(pair, shapes::Span, from("{ROOT}/tests/lists/probe_structs.h"))
+        REDUCE(roots, c64, (in T x, in pair p, lookup i32 k, out T y), segments(k),
+               load(sqrt(x) * p.high), combine(add))
+        SCAN(last, pair, (in T x, lookup i32 k, out T y), segments(k), state(T v = T()), combine(b))
         GRADIENT(summed) GRADIENT(add_at)
     """
     project = Project(tmp_path, "aged", text, "-Dgpu_arch=70,90", "-Ddefault_library=shared")

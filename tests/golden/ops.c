@@ -8,7 +8,7 @@
 extern const opgen_launcher opgen_cpu_ops_ema[];
 extern const opgen_launcher opgen_gpu_ops_ema[];
 
-static const opgen_op opgen_op_ema = {
+static const opgen_op opgen_listed_ema = {
     .size = sizeof(opgen_op),
     .name = "ema",
     .doc = "Moves the average m towards g.",
@@ -30,12 +30,12 @@ static const opgen_op opgen_op_ema = {
 
 opgen_status ops_ema_f16(opgen_queue *q, void *m, const void *g, float beta, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = m}, {.data = g}, {.real = beta}};
-    return opgen_plan_typed(q, &opgen_op_ema, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_ema, 0, opgen_operands, n);
 }
 
 opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, float beta, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = m}, {.data = g}, {.real = beta}};
-    return opgen_plan_typed(q, &opgen_op_ema, 1, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_ema, 1, opgen_operands, n);
 }
 
 // take
@@ -43,7 +43,7 @@ opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, float beta, i
 extern const opgen_launcher opgen_cpu_ops_take[];
 extern const opgen_launcher opgen_gpu_ops_take[];
 
-static const opgen_op opgen_op_take = {
+static const opgen_op opgen_listed_take = {
     .size = sizeof(opgen_op),
     .name = "take",
     .doc = "",
@@ -66,7 +66,7 @@ static const opgen_op opgen_op_take = {
 
 opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, int32_t *y, bool *last, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = src, .size = src_size, .stride = 1}, {.data = y}, {.data = last}};
-    return opgen_plan_typed(q, &opgen_op_take, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_take, 0, opgen_operands, n);
 }
 
 // span
@@ -74,7 +74,7 @@ opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, 
 extern const opgen_launcher opgen_cpu_ops_span[];
 extern const opgen_launcher opgen_gpu_ops_span[];
 
-static const opgen_op opgen_op_span = {
+static const opgen_op opgen_listed_span = {
     .size = sizeof(opgen_op),
     .name = "span",
     .doc = "",
@@ -95,7 +95,7 @@ static const opgen_op opgen_op_span = {
 
 opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = x}, {.data = lo}, {.data = hi}};
-    return opgen_plan_typed(q, &opgen_op_span, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_span, 0, opgen_operands, n);
 }
 
 // offsets
@@ -103,7 +103,7 @@ opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, 
 extern const opgen_launcher opgen_cpu_ops_offsets[];
 extern const opgen_launcher opgen_gpu_ops_offsets[];
 
-static const opgen_op opgen_op_offsets = {
+static const opgen_op opgen_listed_offsets = {
     .size = sizeof(opgen_op),
     .name = "offsets",
     .doc = "",
@@ -124,7 +124,7 @@ static const opgen_op opgen_op_offsets = {
 
 opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = x}, {.data = y}};
-    return opgen_plan_typed(q, &opgen_op_offsets, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_offsets, 0, opgen_operands, n);
 }
 
 // count_at
@@ -132,7 +132,7 @@ opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64
 extern const opgen_launcher opgen_cpu_ops_count_at[];
 extern const opgen_launcher opgen_gpu_ops_count_at[];
 
-static const opgen_op opgen_op_count_at = {
+static const opgen_op opgen_listed_count_at = {
     .size = sizeof(opgen_op),
     .name = "count_at",
     .doc = "",
@@ -153,7 +153,7 @@ static const opgen_op opgen_op_count_at = {
 
 opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_size, const int64_t *k, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = counts, .size = counts_size, .stride = 1}, {.data = k}};
-    return opgen_plan_typed(q, &opgen_op_count_at, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_count_at, 0, opgen_operands, n);
 }
 
 // share
@@ -161,7 +161,7 @@ opgen_status ops_count_at_i32(opgen_queue *q, int32_t *counts, int64_t counts_si
 extern const opgen_launcher opgen_cpu_ops_share[];
 extern const opgen_launcher opgen_gpu_ops_share[];
 
-static const opgen_op opgen_op_share = {
+static const opgen_op opgen_listed_share = {
     .size = sizeof(opgen_op),
     .name = "share",
     .doc = "",
@@ -182,7 +182,7 @@ static const opgen_op opgen_op_share = {
 
 opgen_status ops_share_f32(opgen_queue *q, float *to, int64_t to_size, const float *x, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = to, .size = to_size, .stride = 1}, {.data = x}};
-    return opgen_plan_typed(q, &opgen_op_share, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_share, 0, opgen_operands, n);
 }
 
 // positive
@@ -190,7 +190,7 @@ opgen_status ops_share_f32(opgen_queue *q, float *to, int64_t to_size, const flo
 extern const opgen_launcher opgen_cpu_ops_positive[];
 extern const opgen_launcher opgen_gpu_ops_positive[];
 
-static const opgen_op opgen_op_positive = {
+static const opgen_op opgen_listed_positive = {
     .size = sizeof(opgen_op),
     .name = "positive",
     .doc = "",
@@ -211,7 +211,7 @@ static const opgen_op opgen_op_positive = {
 
 opgen_status ops_positive_f32(opgen_queue *q, const float *x, float *y, int64_t *count, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = x}, {.data = y}, {.data = count}};
-    return opgen_plan_typed(q, &opgen_op_positive, 0, opgen_operands, n);
+    return opgen_plan_typed(q, &opgen_listed_positive, 0, opgen_operands, n);
 }
 
 // centre
@@ -219,7 +219,7 @@ opgen_status ops_positive_f32(opgen_queue *q, const float *x, float *y, int64_t 
 extern const opgen_launcher opgen_cpu_ops_centre[];
 extern const opgen_launcher opgen_gpu_ops_centre[];
 
-static const opgen_op opgen_op_centre = {
+static const opgen_op opgen_listed_centre = {
     .size = sizeof(opgen_op),
     .name = "centre",
     .doc = "",
@@ -240,14 +240,14 @@ static const opgen_op opgen_op_centre = {
 
 opgen_status ops_centre_f32(opgen_queue *q, const float *x, const float *w, float *y, float *mean, int64_t rows, int64_t n) {
     const opgen_operand opgen_operands[] = {{.data = x}, {.data = w}, {.data = y}, {.data = mean}};
-    return opgen_plan_typed_rows(q, &opgen_op_centre, 0, opgen_operands, rows, n);
+    return opgen_plan_typed_rows(q, &opgen_listed_centre, 0, opgen_operands, rows, n);
 }
 
 // apply_ema
 
 extern const opgen_launcher opgen_gpu_ops_apply_ema[];
 
-static const opgen_op opgen_op_apply_ema = {
+static const opgen_op opgen_listed_apply_ema = {
     .size = sizeof(opgen_op),
     .name = "apply_ema",
     .doc = "",
@@ -267,20 +267,20 @@ static const opgen_op opgen_op_apply_ema = {
 
 opgen_status ops_apply_ema_f32(opgen_queue *q, float scale, float *data, int64_t count, float f_beta) {
     const opgen_operand opgen_operands[] = {{.real = scale}, {.data = data}, {.integer = count}, {.real = f_beta}};
-    return opgen_plan_typed(q, &opgen_op_apply_ema, 0, opgen_operands, 0);
+    return opgen_plan_typed(q, &opgen_listed_apply_ema, 0, opgen_operands, 0);
 }
 
 const opgen_library *ops_library(void) {
     static const opgen_op *const by_name[] = {
-        &opgen_op_apply_ema,
-        &opgen_op_centre,
-        &opgen_op_count_at,
-        &opgen_op_ema,
-        &opgen_op_offsets,
-        &opgen_op_positive,
-        &opgen_op_share,
-        &opgen_op_span,
-        &opgen_op_take,
+        &opgen_listed_apply_ema,
+        &opgen_listed_centre,
+        &opgen_listed_count_at,
+        &opgen_listed_ema,
+        &opgen_listed_offsets,
+        &opgen_listed_positive,
+        &opgen_listed_share,
+        &opgen_listed_span,
+        &opgen_listed_take,
         NULL,
     };
     static const opgen_library library = {

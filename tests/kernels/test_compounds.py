@@ -16,6 +16,7 @@ from support.layouts import (
     Reduction,
     assert_holds,
     random_broadcast,
+    random_shape,
     random_view,
     rounds,
     values,
@@ -117,6 +118,12 @@ def test_a_cpu_takes_complex_numbers_as_c_aligns_them(queue):
             probe["complex_cumsum"](queue, x[::2], y)
 
 
+def rounds_of(size, queue, variant):
+    """A box holds fewer of a larger struct, so shorter arrays span several."""
+    for rng, _ in rounds(queue, variant, str(size)):
+        yield rng, random_shape(rng, 300_000 // max(size, 8))
+
+
 def turned_over(x, more, shape):
     wanted = np.empty(shape, x.mirror.dtype)
     wanted["word"] = values(x, shape)["word"][..., ::-1] + values(more, shape)[..., None]
@@ -126,7 +133,7 @@ def turned_over(x, more, shape):
 @pytest.mark.parametrize("size", STRUCTS)
 @VARIANTS
 def test_a_map_of_structs_in_any_layout(queue, size, variant):
-    for rng, shape in rounds(queue, variant, str(size)):
+    for rng, shape in rounds_of(size, queue, variant):
         x, more = (random_broadcast(rng, queue, t, shape) for t in (STRUCTS[size], "u8"))
         y = random_view(rng, queue, STRUCTS[size], shape)
         probe["turn_over"](queue, x, more, y)
@@ -150,7 +157,7 @@ def test_structs_need_only_their_own_alignment(queue, size):
 @pytest.mark.parametrize("size", [3, 168])
 @VARIANTS
 def test_a_struct_as_a_state(queue, size, variant):
-    for rng, shape in rounds(queue, variant, str(size)):
+    for rng, shape in rounds_of(size, queue, variant):
         x, fold = random_view(rng, queue, STRUCTS[size], shape), Reduction(rng, shape)
         y = random_view(rng, queue, SPAN, fold.result)
         probe["span_of"](queue, x, y, axes=fold.named)
@@ -162,7 +169,7 @@ def test_a_struct_as_a_state(queue, size, variant):
 @pytest.mark.parametrize("size", [3, 12])
 @VARIANTS
 def test_a_scan_of_structs(queue, size, variant):
-    for rng, shape in rounds(queue, variant, str(size)):
+    for rng, shape in rounds_of(size, queue, variant):
         shape = shape or (70_001,)
         x, y = (random_view(rng, queue, STRUCTS[size], shape) for _ in range(2))
         axis = int(rng.integers(len(shape)))
