@@ -244,3 +244,8 @@ def test_an_operator_may_have_the_name_of_any_question_about_one(build):
     names = re.findall(r"\bopgen_op_(\w+)\(", (INCLUDE / "opgen.h").read_text())
     ops = build("".join(times(2, name) for name in names), lazy=True)
     assert len(names) > 10 and ops.type(ONE) == 2
+
+
+def test_an_output_may_be_set_after_a_collective_and_a_comma(build):
+    text = "ROW(r, f16, (in T x, out T y), T s; s = row_sum(i == 1 ? x : 0), y = s + x)"
+    assert build(text, lazy=True).r(np.float16([1, 2])).tolist() == [3, 4]

@@ -1,10 +1,11 @@
 // A ROW's body as its kernels want it: the same meaning, in words that know of passes and packs.
+// Its brackets must still pair up.
 #include "parts.h"
 
 #include "text/code.h"
 #include "text/scopes.h"
 
-#define PICK "opgen_row.opgen_is_at("
+#define PICK "opgen_row.opgen_is_at"
 
 // row_sum(x) becomes OPGEN_COLLECTIVE(0, x), and row_fold(name, x) likewise.
 static void number_collectives(const Entry *entry, Token *tokens) {
@@ -46,9 +47,9 @@ static void mark_picks(const Entry *entry, Token *tokens) {
             continue;
         Token *own = tokens + (left - body.begin);
         own[0].text = PICK;
-        own[1] = (Token){other->kind, other->text, own[1].place, false};
-        own[2].text = ")";
-        own[3] = (Token){TOKEN_WORD, "", own[3].place, false};
+        own[1] = (Token){own[1].kind, "(", own[1].place, false};
+        own[3] = (Token){own[2].kind, ")", own[3].place, false};
+        own[2] = (Token){other->kind, other->text, own[2].place, false};
     }
 }
 
@@ -75,8 +76,8 @@ Span respelt_body(const Entry *entry) {
 int short_length(Span respelt) {
     int length = 0;
     for (const Token *token = respelt.begin; token < respelt.end; token++)
-        if (is(token, PICK) && is_one_of(token[1].text, "1 2 3") &&
-            token[1].text[0] - '0' >= length)
-            length = token[1].text[0] - '0' + 1;
+        if (is(token, PICK) && is_one_of(token[2].text, "1 2 3") &&
+            token[2].text[0] - '0' >= length)
+            length = token[2].text[0] - '0' + 1;
     return length;
 }
