@@ -249,3 +249,11 @@ def test_an_operator_may_have_the_name_of_any_question_about_one(build):
 def test_an_output_may_be_set_after_a_collective_and_a_comma(build):
     text = "ROW(r, f16, (in T x, out T y), T s; s = row_sum(i == 1 ? x : 0), y = s + x)"
     assert build(text, lazy=True).r(np.float16([1, 2])).tolist() == [3, 4]
+
+
+def test_one_body_serves_real_and_complex_numbers(build):
+    text = """MAP(parts, (f32, c64), (in T x, out f32 re, out f32 im, out f32 angle),
+        re = real(x); im = imag(conj(x)); angle = arg(x))"""
+    ops = build(text, lazy=True)
+    for x in (np.float32([2, -3]), np.complex64([1 + 2j, -3j])):
+        assert np.allclose(ops.parts(x), [x.real, -x.imag, np.angle(x)], 1e-6, 0)
