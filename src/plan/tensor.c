@@ -88,9 +88,10 @@ static void spell_out(const opgen_tensor *tensor, View *view) {
 
 static bool find_reach(View *view, int64_t element_size) {
     view->below = 0;
-    view->above = element_size * (view->is_contiguous ? view->size : 1);
     if (view->is_contiguous)
-        return view->above <= LARGEST;
+        return !__builtin_mul_overflow(view->size, element_size, &view->above) &&
+               view->above <= LARGEST;
+    view->above = element_size;
     for (int axis = 0; axis < view->rank; axis++) {
         int64_t bytes;
         if (__builtin_mul_overflow(view->strides[axis], view->shape[axis] - 1, &bytes) ||

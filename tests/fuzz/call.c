@@ -5,7 +5,7 @@
 #include <opgen/boxes.h>
 #include <opgen/gpu/tuning.h>
 
-enum { MOST_ARGS = 4, MOST_LISTS = 3, TYPES = 5, WIDTH = 4 };
+enum { MOST_ARGS = 4, MOST_LISTS = 3, MOST_AXES = 3, TYPES = 5, WIDTH = 4 };
 
 __extension__ typedef __int128 Wide;
 
@@ -49,6 +49,8 @@ static struct {
     opgen_tensor tensors[MOST_LISTS][MOST_ARGS];
     int lists, launches;
     opgen_struct drawn;
+    int rank; // of `shape`, or zero if the tensors have none in common
+    int64_t shape[MOST_AXES];
 } run;
 
 // ---- Drawing a call -----------------------------------------------------------------------------
@@ -76,15 +78,44 @@ static int64_t *numbers(int count) {
     return drawn;
 }
 
+// Shapes that are drawn apart seldom fit together, and never when they are huge. This one has
+// about as many elements as the planner allows.
+static void draw_common_shape(void) {
+    run.rank = (int)(byte() % (MOST_AXES + 1));
+    int bits_left = 60 - (int)(byte() % 10);
+    for (int axis = 0; axis < run.rank; axis++) {
+        int bits = axis == run.rank - 1 ? bits_left : (int)(byte() % (bits_left + 1));
+        run.shape[axis] = (INT64_C(1) << bits) - byte() % 2;
+        bits_left -= bits;
+    }
+}
+
+// Contiguous or broadcast, and perhaps with some axes folded away.
+static opgen_tensor draw_alike(void *address, opgen_type type) {
+    int rank = run.rank + (type == OPGEN_STRUCT);
+    int64_t *shape = malloc(rank * sizeof *shape);
+    int64_t *strides = byte() % 2 ? calloc(rank, sizeof *strides) : NULL;
+    unsigned folded = byte() % 2 ? byte() : 0;
+    for (int axis = 0; axis < rank; axis++)
+        shape[axis] = axis == run.rank     ? (int64_t)run.drawn.size
+                      : folded >> axis & 1 ? 1
+                                           : run.shape[axis];
+    if (strides && type == OPGEN_STRUCT)
+        strides[rank - 1] = 1;
+    return opgen_tensor_make(run.queue, address, type, rank, shape, strides);
+}
+
 static opgen_tensor draw_tensor(int arg, opgen_type type) {
-    int rank = rarely() ? (int)number() : (int)(byte() % 4);
-    uintptr_t address = rarely() ? (uintptr_t)number() : ((uintptr_t)arg + 1) << 60;
+    uintptr_t place = rarely() ? (uintptr_t)number() : ((uintptr_t)arg + 1) << 60;
+    void *address = (void *)place; // NOLINT(performance-no-int-to-ptr)
+    if (run.rank > 0 && !rarely())
+        return draw_alike(address, type);
+    int rank = rarely() ? (int)number() : (int)(byte() % (MOST_AXES + 1));
     int64_t *shape = numbers(rank);
     if (shape && type == OPGEN_STRUCT && !rarely())
         shape[rank - 1] = (int64_t)run.drawn.size;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    opgen_tensor tensor = opgen_tensor_make(run.queue, (void *)address, rarely() ? byte() : type,
-                                            rank, shape, numbers(rank));
+    opgen_tensor tensor =
+        opgen_tensor_make(run.queue, address, rarely() ? byte() : type, rank, shape, numbers(rank));
     tensor.byte_offset = rarely() ? number() : 0;
     tensor.device.device_type = rarely() ? (int)byte() : tensor.device.device_type;
     tensor.dtype.lanes = rarely() ? byte() : 1;
@@ -305,6 +336,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const opgen_options options = draw_options(axes);
     run.lists = options.size > offsetof(opgen_options, batch) ? run.lists : 1;
     opgen_type type = types[byte() % TYPES];
+    run.rank = 0;
+    if (byte() % 2)
+        draw_common_shape();
     opgen_arg args[MOST_LISTS * MOST_ARGS];
     for (int at = 0; at < run.lists * count; at++) {
         opgen_tensor *tensor = &run.tensors[at / count][at % count];

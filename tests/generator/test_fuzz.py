@@ -57,5 +57,6 @@ def test_the_list_parser(tmp_path):
 def test_the_checks_of_a_call(tmp_path):
     linked = sources("src/plan") + sources("src/core", "cuda", "driver", "launch", "scratch")
     draws = random.Random(0)
-    seeds = [bytes(draws.choices(range(5 + k % 4), k=120)) for k in range(400)]
+    # Small bytes draw well-formed calls, and larger ones shapes near the planner's limits.
+    seeds = [bytes(draws.choices(range(5 + k % 72), k=120)) for k in range(12_000)]
     assert fuzz(tmp_path, "call", linked, seeds, 300_000) > 700

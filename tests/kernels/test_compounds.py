@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from support import types
 from support.arrays import Array, given, poisoned, upload
-from support.binding import CPU, Library, probe, runtime
+from support.binding import CPU, Library, int64s, probe, runtime
 from support.compare import assert_same
 from support.layouts import (
     BOXES,
@@ -255,3 +255,15 @@ def test_what_is_refused_writes_nothing(queue):
     with refused(1, "'dt' must be a real number"):
         pic["drift"](queue, memory[:32], 1j)
     assert memory.is_untouched() and y.is_untouched()
+
+
+@EACH_COMPLEX
+@pytest.mark.parametrize("count", [2**56 + 1, 2**59])
+def test_more_bytes_than_any_memory_has_are_refused(queue, t, count):
+    """The largest count that a tensor may have, times 16 bytes, is beyond an int64_t."""
+    x, y = given(queue, t, [1j]), poisoned(queue, t, ())
+    vast = x.tensor()
+    vast.shape = int64s([count])
+    with refused(2, "'x' exceeds the address space"):
+        probe["complex_dot"](queue, vast, x, y)
+    assert y.is_untouched()

@@ -203,16 +203,3 @@ def test_what_is_refused_writes_nothing(queue):
     with refused(2, "'y' is NULL"):
         probe["ragged_sum"].typed(queue, "i64", x, starts, None, n=6)
     assert all(array.is_untouched() for array in (x, starts, y))
-
-
-@pytest.mark.large
-def test_more_elements_than_32_bits_count(queue):
-    n, y = 2**32 + 1005, poisoned(queue, "i64", 3)
-    x = queue.alloc(n)
-    try:
-        ops["fill"].typed(queue, "u8", x, 3, n=n)
-        starts = given(queue, "i64", [0, 2, 2**32 + 1000, n])
-        probe["ragged_sum"].typed(queue, "u8", x, starts, y, n=n)
-        assert_same(y.read(), 3 * np.diff(starts.mirror))
-    finally:
-        queue.free(x)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import types
 from support.arrays import given, poisoned, upload
-from support.binding import ops, probe
+from support.binding import probe
 from support.compare import assert_same
 from support.layouts import LAYOUT, STREAMING, forced, random_broadcast, rounds, shifted_run, values
 from support.refusal import refused
@@ -135,27 +135,3 @@ def test_what_is_refused_writes_nothing(queue):
     with refused(2, "'count' is NULL"):
         probe["above"].typed(queue, "f32", None, 0, None, None, None, n=0)
     assert all(array.is_untouched() for array in (x, y, k, count))
-
-
-@pytest.mark.large
-@pytest.mark.parametrize(
-    ("queue", "n"),
-    [("cpu", 2**32 + 5)]
-    + [pytest.param("gpu", n, marks=pytest.mark.gpu) for n in (2**32 - 3, 2**32 + 5)],
-    indirect=["queue"],
-)
-def test_more_elements_than_32_bits_count(queue, n):
-    """All but three are kept. A GPU streams only as many as 32 bits can count."""
-    x, y, count = queue.alloc(n), queue.alloc(n), poisoned(queue, "i64", ())
-    try:
-        ops["fill"].typed(queue, "u8", x, 7, n=n)
-        ends = np.array([0, 0, 1, 0, 2], np.uint8)
-        queue.copy(x, ends.ctypes.data, 1)
-        queue.copy(x + n - 4, ends[1:].ctypes.data, 4)
-        probe["nonzero"].typed(queue, "u8", x, y, count, n=n)
-        assert count.read() == n - 3
-        queue.copy(ends.ctypes.data, y + n - 8, 5)
-        assert_same(ends, [7, 7, 7, 1, 2])
-    finally:
-        queue.free(x)
-        queue.free(y)

@@ -43,7 +43,7 @@ static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs
     int64_t most = teams->across ? OPGEN_LARGEST_TEAM_ACROSS : OPGEN_THREADS;
     // Each item has a partial row of the sums.
     int64_t least =
-        needs->sum ? power_above(divide_up(OPGEN_THREADS * plan->n, OPGEN_MOST_SUMS)) : 1;
+        needs->sum ? power_above(divide_up(plan->n, OPGEN_MOST_SUMS / OPGEN_THREADS)) : 1;
     int64_t team = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
     teams->team = (int)clamped(team, least, OPGEN_THREADS);
     teams->items = OPGEN_THREADS / teams->team;
