@@ -19,6 +19,7 @@ runtime_sources = files(
   'core/library.c',
   'core/queue.c',
   'core/types.c',
+  'core/workspaces.c',
 )
 
 # Of CUDA it needs only cuda.h. nvcc knows where that is, and a wheel takes it from NVIDIA's.

@@ -57,6 +57,7 @@ static opgen_status cpu_lend(opgen_queue *queue, const char *name, size_t bytes,
 }
 
 static opgen_status cpu_close(opgen_queue *queue) {
+    free(queue->workspaces);
     return cpu_free(queue, queue->cpu_scratch.memory);
 }
 
@@ -134,5 +135,8 @@ opgen_status opgen_open_cpu(opgen_queue *queue) {
     read_cpu_name(queue->name, sizeof queue->name);
     // OpenMP allocates as it starts its threads. Better now than in an operator call.
     opgen_parallel_for(queue->device.processors, do_nothing, NULL);
-    return OPGEN_OK;
+    opgen_workspaces *all;
+    status = opgen_borrow_workspaces(queue, "opgen_queue_create", 0, &all);
+    opgen_return_workspaces(queue, all);
+    return status;
 }

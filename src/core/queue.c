@@ -30,6 +30,7 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
     if (status == OPGEN_OK)
         status = (*queue)->backend->set_stream(*queue, __func__, stream);
     if (status != OPGEN_OK) {
+        free((*queue)->workspaces);
         free(*queue);
         *queue = NULL;
     }

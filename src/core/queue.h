@@ -42,6 +42,7 @@ struct opgen_queue {
         void *memory;
         size_t bytes;
     } cpu_scratch;
+    opgen_workspaces *workspaces; // NULL while they are lent
 };
 
 // Each completes a queue whose ordinal is set.

@@ -8,7 +8,7 @@ typedef struct {
     size_t bytes;                  // for one thread
 } Bins;
 
-enum { BINS_ON_STACK = 32 << 10 }; // bytes; more are the queue's scratch
+enum { FEW_BINS_BYTES = 32 << 10 }; // more are the queue's scratch, which a call may allocate
 
 // With `may_grow`, a target that is updated often enough gets a slot for each of its elements.
 void opgen_size_bins(Bins *bins, const opgen_plan *plan, int64_t threads, bool may_grow);

@@ -21,7 +21,7 @@ typedef struct {
     int64_t whole_mask; // of a tile's width
     int64_t tiles, parts;
     Bins bins;
-    char *scratch; // for every part's bins, unless those are on the stack
+    char *scratch; // for every part's bins, unless those are in its workspace
 } Work;
 
 static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const Tile *tile,
@@ -55,11 +55,11 @@ static int64_t look_ahead(const Work *work, const Stage *rows, const Array *arra
                : work->rows.down[array->column] * divide_up(ahead, width);
 }
 
-static void map_tiles(const Work *work, int64_t begin, int64_t end, char *bins) {
+static void map_tiles(Workspace space, const Work *work, int64_t begin, int64_t end, char *bins) {
     const opgen_mapper *mapper = work->mapper;
     Stage rows, rest;
-    opgen_set_stage(&rows, &work->arrays, work->rows);
-    opgen_set_stage(&rest, &work->arrays, work->rest);
+    opgen_set_stage(&space, &rows, &work->arrays, work->rows);
+    opgen_set_stage(&space, &rest, &work->arrays, work->rest);
     opgen_sheet sheet;
     sheet.plan = work->plan;
     sheet.is_far = work->plan->n >= BEYOND_CACHE;
@@ -129,23 +129,23 @@ static void shrink_tiles(Work *work, const opgen_layout *layout) {
         tiling->width = smaller(tiling->width, divide_up(most, 64) * 64);
 }
 
-static void map_parts(const void *context, int64_t begin, int64_t end) {
+static void map_parts(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
-    _Alignas(64) char own[work->scratch ? 1 : work->bins.bytes + 1];
-    map_tiles(work, opgen_start_of_part(work->tiles, work->parts, begin),
-              opgen_start_of_part(work->tiles, work->parts, end),
-              work->scratch ? work->scratch + begin * work->bins.bytes : own);
+    char *bins =
+        work->scratch ? work->scratch + begin * work->bins.bytes : take(&space, work->bins.bytes);
+    map_tiles(space, work, opgen_start_of_part(work->tiles, work->parts, begin),
+              opgen_start_of_part(work->tiles, work->parts, end), bins);
 }
 
-static void map_all(const void *context) {
+static void map_all(Workspace space, const void *context) {
     const Work *work = context;
-    opgen_spread(work->parts, divide_up(work->plan->n, work->parts), map_parts, work);
+    opgen_spread(space, work->parts, divide_up(work->plan->n, work->parts), map_parts, work);
 }
 
 static opgen_status with_bins(const void *context, void *scratch) {
     Work *work = (Work *)context;
     work->scratch = scratch;
-    return opgen_guarded(work->plan, map_all, work);
+    return opgen_guarded(work->plan, 0, map_all, work);
 }
 
 static opgen_status run(Work *work) {
@@ -155,7 +155,7 @@ static opgen_status run(Work *work) {
     work->bins.bytes = 0;
     if (work->mapper->close)
         opgen_size_bins(&work->bins, plan, work->parts, work->mapper->bins_may_grow);
-    if (work->bins.bytes <= BINS_ON_STACK)
+    if (work->bins.bytes <= FEW_BINS_BYTES)
         return with_bins(work, NULL);
     return opgen_with_scratch(plan->queue, plan->op->name, work->parts * work->bins.bytes,
                               with_bins, work);

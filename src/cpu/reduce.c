@@ -21,7 +21,7 @@ typedef struct {
 } Work;
 
 // An ordered fold of one result: each lane takes a stretch of it, and what they leave follows.
-static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
+static void fold_in_segments(Workspace space, const Work *work, Walk *walk, void *totals) {
     const opgen_folder *folder = work->folder;
     const int64_t *strides = work->route.folded->stride[0];
     int64_t n = work->route.folded->size, length = n / OPGEN_LANES;
@@ -32,52 +32,52 @@ static void fold_in_segments(const Work *work, Walk *walk, void *totals) {
     Route segments = work->route;
     segments.folded = &segment;
     segments.next_result = next_segment.of;
-    STATES(states, folder, 1);
-    opgen_set_walk(walk, &segments);
-    walk->results = OPGEN_LANES;
-    opgen_fold(walk, folder, states);
-    opgen_total(work->route.plan, folder, states, 1, totals);
+    char *states = take_states(&space, folder, 1);
+    Walk across;
+    opgen_set_walk(&space, &across, &segments);
+    across.start = walk->start;
+    across.results = OPGEN_LANES;
+    opgen_fold(space, &across, folder, states);
+    opgen_total(space, work->route.plan, folder, states, 1, totals);
 
-    opgen_set_walk(walk, &work->route);
-    walk->results = 1;
-    opgen_fold_range(walk, folder, length * OPGEN_LANES, n, states);
+    opgen_fold_range(space, walk, folder, length * OPGEN_LANES, n, states);
     folder->merge(work->route.plan, totals, states, 1);
 }
 
-static void fold_group(const Work *work, Walk *walk, void *totals) {
+static void fold_group(Workspace space, const Work *work, Walk *walk, void *totals) {
     if (work->route.is_along) {
-        STATES(states, work->folder, walk->results);
-        opgen_fold(walk, work->folder, states);
-        opgen_total(work->route.plan, work->folder, states, walk->results, totals);
+        char *states = take_states(&space, work->folder, walk->results);
+        opgen_fold(space, walk, work->folder, states);
+        opgen_total(space, work->route.plan, work->folder, states, walk->results, totals);
     } else {
-        opgen_fold(walk, work->folder, totals);
+        opgen_fold(space, walk, work->folder, totals);
     }
 }
 
-static void reduce_groups(const void *context, int64_t begin, int64_t end) {
+static void reduce_groups(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
-    STATES(totals, work->folder, divide_up(work->route.group, OPGEN_LANES));
+    char *totals = take_states(&space, work->folder, divide_up(work->route.group, OPGEN_LANES));
     const Visit storing = {work->store, work->folder->block_bytes, totals, .delivers = true};
     Walk walk, results;
-    opgen_set_walk(&walk, &work->route);
-    opgen_set_walk(&results, &work->results);
+    opgen_set_walk(&space, &walk, &work->route);
+    opgen_set_walk(&space, &results, &work->results);
     for (int64_t number = begin; number < end; number++) {
         Tile tile;
         opgen_find_tile(&tile, &work->tiling, &work->all, number);
         place_walk(&walk, &tile);
-        (work->is_in_segments ? fold_in_segments : fold_group)(work, &walk, totals);
+        (work->is_in_segments ? fold_in_segments : fold_group)(space, work, &walk, totals);
         place_walk(&results, &tile);
         opgen_sweep(&results, 0, 1, &storing);
     }
 }
 
-static void reduce_all(const void *context) {
+static void reduce_all(Workspace space, const void *context) {
     const Work *work = context;
     int64_t groups = opgen_count_tiles(&work->tiling);
     if (work->route.is_shared)
-        reduce_groups(work, 0, groups);
+        reduce_groups(space, work, 0, groups);
     else
-        opgen_spread(groups, work->route.group * work->route.plan->n, reduce_groups, work);
+        opgen_spread(space, groups, work->route.group * work->route.plan->n, reduce_groups, work);
 }
 
 // Where order is free, a longer axis takes the place of one that is too short to pay for a visit.
@@ -138,5 +138,5 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
     work.results = (Route){plan, &work.outputs, &once, .next_result = layout->kept.stride[axis]};
     choose_groups(&work, &layout->kept, axis, is_ordered);
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
-    return opgen_guarded(plan, reduce_all, &work);
+    return opgen_guarded(plan, folder->block_bytes, reduce_all, &work);
 }

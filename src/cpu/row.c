@@ -28,11 +28,11 @@ static bool is_sum(const Work *work, const Array *array) {
     return array->column != OPGEN_POSITION && work->sums >> array->column & 1;
 }
 
-static void run_pass(const Work *work, Walk *walk, const opgen_row_pass *pass) {
-    STATES(states, &pass->folder, walk->results);
-    STATES(totals, &pass->folder, divide_up(walk->results, OPGEN_LANES));
-    opgen_fold(walk, &pass->folder, states);
-    opgen_total(work->route.plan, &pass->folder, states, walk->results, totals);
+static void run_pass(Workspace space, const Work *work, Walk *walk, const opgen_row_pass *pass) {
+    char *states = take_states(&space, &pass->folder, walk->results);
+    char *totals = take_states(&space, &pass->folder, divide_up(walk->results, OPGEN_LANES));
+    opgen_fold(space, walk, &pass->folder, states);
+    opgen_total(space, work->route.plan, &pass->folder, states, walk->results, totals);
     walk->sheet.states = totals;
     walk->sheet.blocks = walk->results;
     pass->learn(&walk->sheet);
@@ -43,10 +43,10 @@ typedef struct {
     Visit visit;
 } Writing;
 
-static void write_range(const void *context, int64_t begin, int64_t end) {
+static void write_range(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Writing *writing = context;
     Walk walk;
-    opgen_copy_walk(&walk, writing->walk);
+    opgen_copy_walk(&space, &walk, writing->walk);
     opgen_sweep(&walk, begin, end, &writing->visit);
 }
 
@@ -57,7 +57,7 @@ static void look_ahead(const Work *work, opgen_sheet *sheet) {
             sheet->ahead[array->column] = work->tiling.width * work->next_row.of[array->column];
 }
 
-static void write_elements(const Work *work, Walk *walk) {
+static void write_elements(Workspace space, const Work *work, Walk *walk) {
     Place usual;
     memcpy(&usual, walk->sheet.ahead, sizeof usual);
     look_ahead(work, &walk->sheet);
@@ -66,25 +66,25 @@ static void write_elements(const Work *work, Walk *walk) {
                        {mapper->write_elements, .delivers = true, .short_step = mapper->lanes,
                         .may_repeat = !work->reads_results}};
     if (work->route.is_shared)
-        opgen_spread(work->folded.size, 1, write_range, &writing);
+        opgen_spread(space, work->folded.size, 1, write_range, &writing);
     else
         opgen_sweep(walk, 0, work->folded.size, &writing.visit);
     memcpy(walk->sheet.ahead, &usual, sizeof usual);
 }
 
-static void map_group(const Work *work, Walk *walk, Stage *rows) {
+static void map_group(Workspace space, const Work *work, Walk *walk, Stage *rows) {
     const opgen_row_mapper *mapper = work->mapper;
     opgen_fetch(rows, &walk->start, walk->results, 1, walk->sheet.at, walk->sheet.next_step);
     FOR_EACH_ARRAY (array, &work->of_rows)
         walk->sheet.next_block[array->column] = 1;
     for (int pass = 0; pass < mapper->pass_count; pass++)
-        run_pass(work, walk, &mapper->passes[pass]);
+        run_pass(space, work, walk, &mapper->passes[pass]);
     if (mapper->write_rows) {
         opgen_sweep(walk, 0, 1, &(Visit){.loop = mapper->write_rows});
         opgen_deliver(rows);
     }
     if (mapper->write_elements)
-        write_elements(work, walk);
+        write_elements(space, work, walk);
 }
 
 static void clear_totals(const Work *work, int64_t run) {
@@ -110,26 +110,27 @@ static Shape shape_of_rows(const Work *work) {
     return (Shape){FORM_ROWS, work->next_row.of, opgen_no_strides, 0};
 }
 
-static void map_runs(const void *context, int64_t begin, int64_t end) {
+static void map_runs(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     Walk walk;
-    opgen_set_walk(&walk, &work->route);
+    opgen_set_walk(&space, &walk, &work->route);
     Stage rows;
-    opgen_set_stage(&rows, &work->of_rows, shape_of_rows(work));
-    _Alignas(16) char known[work->mapper->known_bytes * work->tiling.width];
-    walk.sheet.own = memset(known, 0, sizeof known);
+    opgen_set_stage(&space, &rows, &work->of_rows, shape_of_rows(work));
+    size_t known_bytes = work->mapper->known_bytes * work->tiling.width;
+    walk.sheet.own = memset(take(&space, known_bytes), 0, known_bytes);
     for (int64_t run = begin; run < end; run++) {
         clear_totals(work, run);
         int64_t first = run * work->run_length;
         for (int64_t group = first; group < smaller(first + work->run_length, work->groups);
              group++) {
             go_to(&walk, work, group);
-            map_group(work, &walk, &rows);
+            map_group(space, work, &walk, &rows);
         }
     }
 }
 
-static void store_sums(const void *context, int64_t begin, int64_t end) {
+static void store_sums(Workspace space, const void *context, int64_t begin, int64_t end) {
+    (void)space;
     const Work *work = context;
     opgen_sheet sheet = {
         .plan = work->route.plan, .blocks = work->runs, .steps = end - begin, .first_row = begin};
@@ -140,15 +141,15 @@ static void store_sums(const void *context, int64_t begin, int64_t end) {
     work->mapper->store_sums(&sheet);
 }
 
-static void map_all(const void *context) {
+static void map_all(Workspace space, const void *context) {
     const Work *work = context;
     int64_t n = work->folded.size;
     if (work->route.is_shared)
-        map_runs(work, 0, work->runs);
+        map_runs(space, work, 0, work->runs);
     else
-        opgen_spread(work->runs, work->run_length * work->tiling.width * n, map_runs, work);
+        opgen_spread(space, work->runs, work->run_length * work->tiling.width * n, map_runs, work);
     if (work->sums)
-        opgen_spread(n, work->runs, store_sums, work);
+        opgen_spread(space, n, work->runs, store_sums, work);
 }
 
 // Gives each sum its totals in that memory, and returns the bytes that they take.
@@ -162,10 +163,18 @@ static size_t lay_out_totals(Work *work, char *memory) {
     return bytes;
 }
 
+static size_t largest_block(const opgen_row_mapper *mapper) {
+    size_t bytes = 1;
+    for (int pass = 0; pass < mapper->pass_count; pass++)
+        if (mapper->passes[pass].folder.block_bytes > bytes)
+            bytes = mapper->passes[pass].folder.block_bytes;
+    return bytes;
+}
+
 static opgen_status with_totals(const void *context, void *memory) {
     Work *work = (Work *)context;
     lay_out_totals(work, memory);
-    return opgen_guarded(work->route.plan, map_all, work);
+    return opgen_guarded(work->route.plan, largest_block(work->mapper), map_all, work);
 }
 
 // As it is for the position and the totals, whatever the arrays' order.
@@ -207,14 +216,6 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
     opgen_add_arrays(&work->of_rows, plan, OPGEN_EXTENT_ROW);
     work->all = work->along;
     opgen_add_arrays(&work->all, plan, OPGEN_EXTENT_ROW);
-}
-
-static size_t largest_block(const opgen_row_mapper *mapper) {
-    size_t bytes = 1;
-    for (int pass = 0; pass < mapper->pass_count; pass++)
-        if (mapper->passes[pass].folder.block_bytes > bytes)
-            bytes = mapper->passes[pass].folder.block_bytes;
-    return bytes;
 }
 
 // Rows that share cache lines are read together, however long they are.

@@ -24,8 +24,8 @@ typedef struct {
 } Work;
 
 // `before` has the states ahead of `begin`, and `total` gets those of the range alone.
-static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, int64_t end,
-                       const void *before, void *total) {
+static void scan_range(Workspace space, Walk *walk, const opgen_scanner *scanner, int64_t begin,
+                       int64_t end, const void *before, void *total) {
     const opgen_folder *folder = &scanner->folder;
     const opgen_plan *plan = walk->route->plan;
     int64_t blocks = blocks_of(walk);
@@ -36,13 +36,13 @@ static void scan_range(Walk *walk, const opgen_scanner *scanner, int64_t begin, 
         return;
     }
     int64_t length = part_length(end - begin, LEAF_STEPS);
-    STATES(ahead, folder, blocks);
-    STATES(part, folder, blocks);
-    scan_range(walk, scanner, begin, begin + length, before, total);
+    char *ahead = take_states(&space, folder, blocks);
+    char *part = take_states(&space, folder, blocks);
+    scan_range(space, walk, scanner, begin, begin + length, before, total);
     while ((begin += length) < end) {
-        memcpy(ahead, before, sizeof ahead);
+        memcpy(ahead, before, blocks * folder->block_bytes);
         folder->merge(plan, ahead, total, blocks);
-        scan_range(walk, scanner, begin, smaller(begin + length, end), ahead, part);
+        scan_range(space, walk, scanner, begin, smaller(begin + length, end), ahead, part);
         folder->merge(plan, total, part, blocks);
     }
 }
@@ -59,27 +59,27 @@ typedef struct {
     bool scans;
 } Pieces;
 
-static void take_pieces(const void *context, int64_t begin, int64_t end) {
+static void take_pieces(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Pieces *pieces = context;
     const opgen_folder *folder = &pieces->scanner->folder;
     Walk walk;
-    opgen_set_walk(&walk, pieces->route);
+    opgen_set_walk(&space, &walk, pieces->route);
     walk.start = *pieces->start;
     walk.results = pieces->results;
-    STATES(total, folder, blocks_of(&walk));
+    char *total = take_states(&space, folder, blocks_of(&walk));
     for (int64_t piece = begin; piece < end; piece++) {
         int64_t first = piece * pieces->gap, last = smaller(first + pieces->length, pieces->end);
         char *states = pieces->states + piece * pieces->bytes;
         if (pieces->scans)
-            scan_range(&walk, pieces->scanner, first, last, states, total);
+            scan_range(space, &walk, pieces->scanner, first, last, states, total);
         else
-            opgen_fold_range(&walk, folder, first, last, states);
+            opgen_fold_range(space, &walk, folder, first, last, states);
     }
 }
 
-static void spread_pieces(Pieces *pieces, int64_t count, bool scans) {
+static void spread_pieces(Workspace space, Pieces *pieces, int64_t count, bool scans) {
     pieces->scans = scans;
-    opgen_spread(count, pieces->length * pieces->results, take_pieces, pieces);
+    opgen_spread(space, count, pieces->length * pieces->results, take_pieces, pieces);
 }
 
 static int64_t count_pieces(int64_t elements, size_t bytes) {
@@ -87,30 +87,31 @@ static int64_t count_pieces(int64_t elements, size_t bytes) {
         smaller(smaller(elements / PIECE_SIZE, MOST_PIECES), PIECES_BYTES / (int64_t)bytes), 1);
 }
 
-static void scan_in_pieces(const Work *work, const Tile *tile) {
+static void scan_in_pieces(Workspace space, const Work *work, const Tile *tile) {
     const opgen_folder *folder = &work->scanner->folder;
     const opgen_plan *plan = work->route.plan;
     int64_t blocks = divide_up(tile->width, OPGEN_LANES), n = plan->n;
     size_t bytes = blocks * folder->block_bytes;
     int64_t length = divide_up(n, count_pieces(n * tile->width, bytes)),
             count = divide_up(n, length);
-    STATES(states, folder, blocks * (count + 1));
+    char *states = take_states(&space, folder, blocks * (count + 1));
     Pieces pieces = {work->scanner, &work->route,   &tile->corner, tile->width, length, length, n,
                      bytes,         states + bytes, false};
-    spread_pieces(&pieces, count - 1, false);
+    spread_pieces(space, &pieces, count - 1, false);
     folder->clear(plan, states, blocks);
-    STATES(running, folder, blocks);
+    char *running = take_states(&space, folder, blocks);
     folder->clear(plan, running, blocks);
     for (int64_t piece = 1; piece < count; piece++) {
         folder->merge(plan, running, states + piece * bytes, blocks);
         memcpy(states + piece * bytes, running, bytes);
     }
     pieces.states = states;
-    spread_pieces(&pieces, count, true);
+    spread_pieces(space, &pieces, count, true);
 }
 
 // As much of a line, from `begin` on, as makes whole blocks of segments. Returns where that ends.
-static int64_t scan_segments(const Work *work, const Tile *tile, int64_t begin, void *carried) {
+static int64_t scan_segments(Workspace space, const Work *work, const Tile *tile, int64_t begin,
+                             void *carried) {
     const opgen_folder *folder = &work->scanner->folder;
     const int64_t *strides = work->route.folded->stride[0];
     int64_t left = work->route.plan->n - begin, count = count_pieces(left, folder->block_bytes);
@@ -120,36 +121,36 @@ static int64_t scan_segments(const Work *work, const Tile *tile, int64_t begin, 
     move_place(&next_segment, &next_segment, &work->arrays, strides, length);
     Route route = work->route;
     route.next_result = next_segment.of;
-    STATES(states, folder, count);
+    char *states = take_states(&space, folder, count);
     Pieces pieces = {work->scanner,       &route, &start, OPGEN_LANES, gap, length, left,
                      folder->block_bytes, states, false};
-    spread_pieces(&pieces, count, false);
+    spread_pieces(space, &pieces, count, false);
     work->scanner->carry(route.plan, states, count, carried);
-    spread_pieces(&pieces, count, true);
+    spread_pieces(space, &pieces, count, true);
     return begin + count * gap;
 }
 
-static void scan_groups(const void *context, int64_t begin, int64_t end) {
+static void scan_groups(Workspace space, const void *context, int64_t begin, int64_t end) {
     const Work *work = context;
     const opgen_folder *folder = &work->scanner->folder;
     int64_t n = work->route.plan->n, blocks = divide_up(work->tiling.width, OPGEN_LANES);
-    STATES(before, folder, blocks);
-    STATES(total, folder, blocks);
+    char *before = take_states(&space, folder, blocks);
+    char *total = take_states(&space, folder, blocks);
     Walk walk;
-    opgen_set_walk(&walk, &work->route);
+    opgen_set_walk(&space, &walk, &work->route);
     for (int64_t number = begin; number < end; number++) {
         Tile tile;
         opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
         folder->clear(work->route.plan, before, blocks);
         int64_t done = 0;
         while (work->is_in_segments && n - done >= LEAST_SEGMENT * OPGEN_LANES)
-            done = scan_segments(work, &tile, done, before);
+            done = scan_segments(space, work, &tile, done, before);
         place_walk(&walk, &tile);
-        scan_range(&walk, work->scanner, done, n, before, total);
+        scan_range(space, &walk, work->scanner, done, n, before, total);
     }
 }
 
-static void scan_all(const void *context) {
+static void scan_all(Workspace space, const void *context) {
     const Work *work = context;
     const opgen_plan *plan = work->route.plan;
     int64_t groups = opgen_count_tiles(&work->tiling);
@@ -157,12 +158,12 @@ static void scan_all(const void *context) {
         for (int64_t number = 0; number < groups; number++) {
             Tile tile;
             opgen_find_tile(&tile, &work->tiling, &work->arrays, number);
-            scan_in_pieces(work, &tile);
+            scan_in_pieces(space, work, &tile);
         }
     } else if (work->is_in_segments && groups < opgen_parts_for(plan->n)) {
-        scan_groups(work, 0, groups);
+        scan_groups(space, work, 0, groups);
     } else {
-        opgen_spread(groups, work->tiling.width * plan->n, scan_groups, work);
+        opgen_spread(space, groups, work->tiling.width * plan->n, scan_groups, work);
     }
 }
 
@@ -192,5 +193,5 @@ opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner
         (Route){plan, &work.arrays, &layout->folded, .next_result = layout->kept.stride[axis]};
     choose_groups(&work, &layout->kept, axis);
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
-    return opgen_guarded(plan, scan_all, &work);
+    return opgen_guarded(plan, scanner->folder.block_bytes, scan_all, &work);
 }

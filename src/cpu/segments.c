@@ -32,8 +32,8 @@ static int64_t stretch_at(const Work *work, int64_t distance) {
     return smaller(larger(low, work->first), work->end);
 }
 
-static void fold_long(const Work *work, opgen_stretch own) {
-    opgen_run_on_segment(work->plan, own.number - 1, own.first, own.length,
+static void fold_long(Workspace space, const Work *work, opgen_stretch own) {
+    opgen_run_on_segment(work->plan, own.number - 1, own.first, own.length, &space,
                          work->segmenter->fold_long);
 }
 
@@ -45,33 +45,34 @@ static bool defer(Deferred *deferred, opgen_stretch own) {
     return true;
 }
 
-static void fold_share(const void *context, int64_t from, int64_t to) {
+static void fold_share(Workspace space, const void *context, int64_t from, int64_t to) {
     const Work *work = context;
     int64_t end = stretch_at(work, to);
     for (opgen_stretch own = {.number = stretch_at(work, from)}; own.number < end; own.number++) {
         work->segmenter->fold_short(work->plan, &own, end);
         if (own.number < end && (own.length < work->huge || !defer(work->deferred, own)))
-            fold_long(work, own);
+            fold_long(space, work, own);
     }
 }
 
-static void fold_all(const void *context) {
-    const Work *work = context;
-    opgen_spread(work->segmenter->length_of_path, 1, fold_share, work);
-    for (int at = 0; at < smaller(work->deferred->count, OPGEN_COUNT_OF(work->deferred->at)); at++)
-        fold_long(work, work->deferred->at[at]);
+static void fold_all(Workspace space, const void *context) {
+    Work work = *(const Work *)context;
+    work.deferred = take(&space, sizeof *work.deferred);
+    work.deferred->count = 0;
+    opgen_spread(space, work.segmenter->length_of_path, 1, fold_share, &work);
+    for (int at = 0; at < smaller(work.deferred->count, OPGEN_COUNT_OF(work.deferred->at)); at++)
+        fold_long(space, &work, work.deferred->at[at]);
 }
 
 opgen_status opgen_cpu_segments(const opgen_plan *plan, const opgen_segmenter *segmenter) {
     int64_t cuts = plan->operands[plan->op->offsets].size;
     bool skips_ends = output_with(plan->op, OPGEN_EXTENT_SEGMENT) >= 0;
-    Deferred deferred;
-    deferred.count = 0;
     Work work = {plan,
                  segmenter,
                  skips_ends,
                  larger(cuts + !skips_ends, skips_ends),
                  larger(plan->n / (4 * opgen_parts_for(plan->n)), WAKING_SIZE),
-                 &deferred};
-    return opgen_catching(plan, fold_all, &work);
+                 NULL};
+    // The least workspace is enough for any REDUCE or SCAN.
+    return opgen_guarded(plan, 0, fold_all, &work);
 }

@@ -42,9 +42,9 @@ static int store_marked(const Work *work, opgen_sheet *sheet, const uint8_t *mar
     return count;
 }
 
-static void take_part(const Work *work, int64_t part) {
+static void take_part(Workspace space, const Work *work, int64_t part) {
     Stage stage;
-    opgen_set_stage(&stage, &work->inputs, work->shape);
+    opgen_set_stage(&space, &stage, &work->inputs, work->shape);
     _Alignas(64) uint8_t marks[MOST_MARKS];
     opgen_sheet sheet = {.plan = work->plan, .first_row = work->stores ? work->counts[part] : 0};
     sheet.at[work->count_column] = marks;
@@ -61,23 +61,23 @@ static void take_part(const Work *work, int64_t part) {
     work->counts[part] = sheet.first_row;
 }
 
-static void take_parts(const void *context, int64_t begin, int64_t end) {
+static void take_parts(Workspace space, const void *context, int64_t begin, int64_t end) {
     for (int64_t part = begin; part < end; part++)
-        take_part(context, part);
+        take_part(space, context, part);
 }
 
-static void select_all(const void *context) {
+static void select_all(Workspace space, const void *context) {
     Work work = *(const Work *)context;
     int64_t counts[work.parts], cost = work.plan->n / work.parts;
     work.counts = counts;
-    opgen_spread(work.parts - 1, cost, take_parts, &work);
+    opgen_spread(space, work.parts - 1, cost, take_parts, &work);
     for (int64_t part = 0, before = 0; part < work.parts; part++) {
         int64_t own = part + 1 < work.parts ? counts[part] : 0;
         counts[part] = before;
         before += own;
     }
     work.stores = true;
-    opgen_spread(work.parts, cost, take_parts, &work);
+    opgen_spread(space, work.parts, cost, take_parts, &work);
     *(int64_t *)work.plan->operands[work.count_column].data = counts[work.parts - 1];
 }
 
@@ -102,5 +102,5 @@ opgen_status opgen_cpu_select(const opgen_plan *plan, const opgen_mapper *marker
                  .parts = opgen_parts_for(plan->n)};
     opgen_list_elements(&work.inputs, plan);
     cut_tiles(&work, opgen_layout_of(plan, &room));
-    return opgen_guarded(plan, select_all, &work);
+    return opgen_guarded(plan, 0, select_all, &work);
 }

@@ -3,6 +3,7 @@
 #include "../plan/planner.h"
 #include "copy.h"
 
+enum { STAGE_BYTES = 32 << 10 }; // which stay in the L1 cache, or close
 enum { ROOM_IN_PLACE = 1 << 15 };
 
 const int64_t opgen_no_strides[OPGEN_POSITION + 1] = {0};
@@ -47,11 +48,11 @@ int64_t opgen_room_for(const Arrays *arrays, Shape shape) {
     return bytes ? STAGE_BYTES / bytes & -64 : ROOM_IN_PLACE;
 }
 
-void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape) {
+void opgen_set_stage(Workspace *space, Stage *stage, const Arrays *arrays, Shape shape) {
     stage->arrays = arrays;
     stage->shape = shape;
     stage->room = opgen_room_for(arrays, shape);
-    char *free = stage->memory;
+    char *const memory = take(space, STAGE_BYTES), *free = memory;
     FOR_EACH_ARRAY (array, arrays) {
         Buffer *buffer = &stage->buffers[array->column];
         *buffer = (Buffer){0};
@@ -61,7 +62,7 @@ void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape) {
         buffer->raw = free + stage->room * converted_size(array);
         free = buffer->raw + stage->room * array->size;
     }
-    stage->is_used = free > stage->memory;
+    stage->is_used = free > memory;
 }
 
 static int64_t pitch_of(const Stage *stage, const Buffer *buffer) {

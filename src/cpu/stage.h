@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats.h"
+#include "workspace.h"
 
 #include <opgen/cpu/drivers.h>
 
@@ -77,22 +78,18 @@ typedef struct {
     int64_t offset, width, height; // of what it holds
 } Buffer;
 
-// It stays in the L1 cache, or close.
-enum { STAGE_BYTES = 32 << 10 };
-
 typedef struct {
     const Arrays *arrays;
     Shape shape;
     bool is_used; // by any array
     int64_t room; // the most elements of a rectangle
     Buffer buffers[OPGEN_POSITION + 1];
-    _Alignas(64) char memory[STAGE_BYTES];
 } Stage;
 
 // A multiple of 64.
 int64_t opgen_room_for(const Arrays *arrays, Shape shape);
 
-void opgen_set_stage(Stage *stage, const Arrays *arrays, Shape shape);
+void opgen_set_stage(Workspace *space, Stage *stage, const Arrays *arrays, Shape shape);
 
 // Reads the inputs. Sets where each array's rows start, and the elements from one to the next.
 void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, void **at,

@@ -9,12 +9,14 @@ i64 opgen_parts_for(i64 elements) {
     return elements > WAKING_SIZE ? smaller(elements / PART_SIZE, opgen_thread_count()) : 1;
 }
 
-void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
-    const i64 parts = smaller(n, opgen_parts_for(n * (cost > 1 ? cost : 1)));
+void opgen_spread(Workspace space, i64 n, i64 cost, RangeWork work, const void *context) {
+    const i64 parts = smaller(n, space.all ? opgen_parts_for(n * (cost > 1 ? cost : 1)) : 1);
     const auto start_of = [&](i64 part) { return opgen_start_of_part(n, parts, part); };
     first_exception failure;
     const auto watched = [&](i64 part) {
-        failure.watch([&] { work(context, start_of(part), start_of(part + 1)); });
+        const Workspace own = {part == 0 ? space.free : opgen_workspace(space.all, part),
+                               parts == 1 ? space.all : nullptr};
+        failure.watch([&] { work(own, context, start_of(part), start_of(part + 1)); });
     };
     const auto call = [](const void *closure, i64 part) {
         (*static_cast<decltype(&watched)>(closure))(part);
@@ -23,18 +25,27 @@ void opgen_spread(i64 n, i64 cost, RangeWork work, const void *context) {
     failure.rethrow();
 }
 
-opgen_status opgen_catching(const opgen_plan *plan, void (*work)(const void *),
-                            const void *context) {
-    return catching(*plan, [&] {
-        work(context);
-        return OPGEN_OK;
-    });
+// Enough for any fold. Its buffers and its pieces' states take about half a megabyte. Each of its
+// tree's levels, of which there are under 28, takes a group's states: 16 KB, or one or two blocks.
+static size_t workspace_bytes(size_t block_bytes) {
+    return (1 << 20) + 64 * block_bytes;
 }
 
-opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *),
-                           const void *context) {
-    if (!plan->op->is_ragged)
-        return opgen_catching(plan, work, context);
-    work(context);
-    return OPGEN_OK;
+opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
+                           void (*work)(Workspace, const void *), const void *context) {
+    if (plan->workspace) {
+        work(*static_cast<const Workspace *>(plan->workspace), context);
+        return OPGEN_OK;
+    }
+    opgen_workspaces *all;
+    opgen_status status =
+        opgen_borrow_workspaces(plan->queue, plan->op->name, workspace_bytes(block_bytes), &all);
+    if (status != OPGEN_OK)
+        return status;
+    status = catching(*plan, [&] {
+        work({opgen_workspace(all, 0), all}, context);
+        return OPGEN_OK;
+    });
+    opgen_return_workspaces(plan->queue, all);
+    return status;
 }

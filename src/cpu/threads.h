@@ -1,6 +1,8 @@
 // Spreading work over the CPU's threads, and catching what a body throws on any of them.
 #pragma once
 
+#include "workspace.h"
+
 #include <opgen/plan.h>
 
 #ifdef __cplusplus
@@ -19,18 +21,15 @@ static inline int64_t opgen_start_of_part(int64_t n, int64_t parts, int64_t part
     return n / parts * part + (part < n % parts ? part : n % parts);
 }
 
-typedef void (*RangeWork)(const void *context, int64_t begin, int64_t end);
+typedef void (*RangeWork)(Workspace space, const void *context, int64_t begin, int64_t end);
 
 // Calls `work` on a range for each thread, of [0, n). Each index stands for `cost` elements.
-void opgen_spread(int64_t n, int64_t cost, RangeWork work, const void *context);
+void opgen_spread(Workspace space, int64_t n, int64_t cost, RangeWork work, const void *context);
 
-// An exception becomes the status.
-opgen_status opgen_catching(const opgen_plan *plan, void (*work)(const void *context),
-                            const void *context);
-
-// The same, unless the plan is one segment of a call, which catches for them all.
-opgen_status opgen_guarded(const opgen_plan *plan, void (*work)(const void *context),
-                           const void *context);
+// Gives `work` a workspace that suits a fold with such blocks, and makes an exception the status.
+// A plan that is one segment of a call leaves both to that call.
+opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
+                           void (*work)(Workspace space, const void *context), const void *context);
 
 #ifdef __cplusplus
 }

@@ -3,23 +3,24 @@
 
 #include "walk.h"
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses)
-#define STATES(name, folder, blocks) _Alignas(64) char name[(folder)->block_bytes * (blocks)]
+static inline char *take_states(Workspace *space, const opgen_folder *folder, int64_t blocks) {
+    return take(space, folder->block_bytes * blocks);
+}
 
 // The length of each of the few parts of a range that is longer than a leaf. Halves would take
-// twice the stack.
+// twice the memory.
 static inline int64_t part_length(int64_t length, int64_t leaf) {
     return divide_up(length, 4 * leaf) * leaf;
 }
 
 // That range of the folded elements, on this thread.
-void opgen_fold_range(Walk *walk, const opgen_folder *folder, int64_t begin, int64_t end,
-                      void *states);
+void opgen_fold_range(Workspace space, Walk *walk, const opgen_folder *folder, int64_t begin,
+                      int64_t end, void *states);
 
 // All of them. On a shared route the threads take part.
-void opgen_fold(Walk *walk, const opgen_folder *folder, void *states);
+void opgen_fold(Workspace space, Walk *walk, const opgen_folder *folder, void *states);
 
 // Lane k of `totals`, counting on through its blocks, becomes the total of block k of `states`,
 // which are used up. The lanes that are left repeat some of those.
-void opgen_total(const opgen_plan *plan, const opgen_folder *folder, void *states, int64_t blocks,
-                 void *totals);
+void opgen_total(Workspace space, const opgen_plan *plan, const opgen_folder *folder, void *states,
+                 int64_t blocks, void *totals);

@@ -20,7 +20,7 @@ static int64_t look_ahead(const Walk *walk, const Array *array) {
     return take_turns ? route->next_result[array->column] : AHEAD_ALONG / array->size;
 }
 
-void opgen_set_walk(Walk *walk, const Route *route) {
+void opgen_set_walk(Workspace *space, Walk *walk, const Route *route) {
     // A ROW's loops read the position, if only to drop it, and a last step may go back.
     static const int64_t unused[2 * OPGEN_LANES];
     walk->route = route;
@@ -28,14 +28,14 @@ void opgen_set_walk(Walk *walk, const Route *route) {
     walk->sheet.at[OPGEN_POSITION] = (void *)(unused + OPGEN_LANES);
     walk->sheet.next_block[OPGEN_POSITION] = walk->sheet.next_step[OPGEN_POSITION] = 0;
     walk->sheet.ahead[OPGEN_POSITION] = 0;
-    opgen_set_stage(&walk->whole, route->arrays, shape_of(route, FORM_ROWS));
-    opgen_set_stage(&walk->rest, route->arrays, shape_of(route, FORM_PADDED));
+    opgen_set_stage(space, &walk->whole, route->arrays, shape_of(route, FORM_ROWS));
+    opgen_set_stage(space, &walk->rest, route->arrays, shape_of(route, FORM_PADDED));
     FOR_EACH_ARRAY (array, route->arrays)
         walk->sheet.ahead[array->column] = look_ahead(walk, array);
 }
 
-void opgen_copy_walk(Walk *walk, const Walk *model) {
-    opgen_set_walk(walk, model->route);
+void opgen_copy_walk(Workspace *space, Walk *walk, const Walk *model) {
+    opgen_set_walk(space, walk, model->route);
     walk->start = model->start;
     walk->results = model->results;
     walk->sheet = model->sheet;

@@ -11,10 +11,10 @@ typedef struct {
     Stage whole, rest;
 } Walk;
 
-void opgen_set_walk(Walk *walk, const Route *route);
+void opgen_set_walk(Workspace *space, Walk *walk, const Route *route);
 
 // A walk for another thread, at the same place.
-void opgen_copy_walk(Walk *walk, const Walk *model);
+void opgen_copy_walk(Workspace *space, Walk *walk, const Walk *model);
 
 static inline void place_walk(Walk *walk, const Tile *tile) {
     move_place(&walk->start, &tile->corner, walk->route->arrays, opgen_no_strides, 0);

@@ -66,7 +66,7 @@ opgen_status opgen_run_plan(const opgen_plan *plan, int instance) {
 
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
                               const opgen_operand *operands, int64_t n) {
-    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, NULL, 1};
+    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, NULL, 1, NULL};
     TRY(opgen_check_queue(queue, op));
     TRY(opgen_check_count(op, n));
     if (!has_trait(op, OPGEN_IS_OPAQUE))
@@ -83,7 +83,7 @@ opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int i
                             rows < 0 ? "negative" : "too large", rows);
     opgen_layout layout;
     opgen_lay_out_rows(op, rows, n, &layout);
-    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, &layout, 1};
+    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, &layout, 1, NULL};
     TRY(opgen_check_rows(&plan));
     TRY(opgen_check_memory(&plan, NULL));
     return opgen_run_plan(&plan, instance);

@@ -2,7 +2,7 @@
 #include "planner.h"
 
 opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64_t first, int64_t n,
-                                  opgen_launcher launcher) {
+                                  const void *workspace, opgen_launcher launcher) {
     opgen_op op = *plan->op;
     opgen_extent extents[OPGEN_MAX_ARGS];
     opgen_operand operands[OPGEN_MAX_ARGS];
@@ -22,5 +22,6 @@ opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64
     }
     op.extents = extents;
     layout.folded.size = layout.folded.extent[0] = n;
-    return launcher(&(opgen_plan){plan->queue, &op, plan->types, operands, n, &layout, 1});
+    return launcher(
+        &(opgen_plan){plan->queue, &op, plan->types, operands, n, &layout, 1, workspace});
 }

@@ -153,19 +153,37 @@ print(digest.hexdigest())"""
     assert len(digests) == 1 and len(digests.pop()) == 65
 
 
-def test_a_call_fits_the_stack_that_the_manual_asks_for():
+def test_a_call_fits_a_small_stack():
+    """The manual asks for 64 KB, and Python's own frames get 16 more."""
     code = """
 import threading
+sparse = opgen.load(ops.__file__.replace("libops", "libsparse"))
+pic = opgen.load(ops.__file__.replace("libops", "libpic"))
 def work():
+    long = np.ones(1 << 20, np.float32)
+    starts = np.array([0, 5, 1000, long.size], np.int32)
+    sparse.sums(long, starts), sparse.returns(long, starts, 0.5)
+    pic.above(long, 0), pic.deposit(np.zeros(9, np.float32), long, long)
     for shape in [(5000, 1024), (32, 300_000), (300_000, 32), (1, 1 << 24)]:
         x = np.ones(shape, np.float16)
+        ops.add(x, x[::-1])
         for function in (ops.var, ops.argmax, ops.cumsum, ops.softmax):
             for axis in (0, 1):
                 function(x, axis=axis)
     print("done", end="")
-threading.stack_size(512 << 10)
+threading.stack_size(80 << 10)
 threading.Thread(target=work).start()"""
-    assert in_python(code, OMP_NUM_THREADS="3", OMP_STACKSIZE="512K").stdout == "done"
+    assert in_python(code, OMP_NUM_THREADS="3", OMP_STACKSIZE="64K").stdout == "done"
+
+
+def test_the_threads_may_grow_in_number_after_the_queue_is_made():
+    code = """
+import ctypes
+x = np.random.default_rng(0).integers(-9, 9, (700, 3000)).astype(np.float16)
+for threads in (1, 9, 2, 33):
+    ctypes.CDLL("libgomp.so.1").omp_set_num_threads(threads)
+    print(np.array_equal(ops.sum(x.T, axis=1), x.astype(int).sum(0)), end=" ")"""
+    assert in_python(code, OMP_NUM_THREADS="1").stdout == "True " * 4
 
 
 CROSS_FILE = """

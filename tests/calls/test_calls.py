@@ -2,6 +2,7 @@
 
 import ctypes as c
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -208,6 +209,19 @@ def test_a_batch_runs_whole_or_not_at_all(queue):
 @pytest.mark.parametrize("backend", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
 def test_the_c_interface(backend):
     assert run_program("tests/interface", backend) == "ok\n"
+
+
+def test_threads_that_share_a_cpu_queue_do_not_share_its_buffers(cpu):
+    """The manual forbids this, but it does no harm to a program of the first release."""
+
+    def total(value):
+        x, y = given(cpu, "f16", np.full((300, 500), value)), poisoned(cpu, "f16", 500)
+        for _ in range(200):
+            ops["amax"](cpu, x, y, axes=[0])
+            assert_same(y.read(), [value] * 500)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(total, range(4)))
 
 
 @pytest.mark.toolchain  # it replaces malloc, as the sanitizers do

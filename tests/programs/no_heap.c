@@ -20,6 +20,10 @@ COUNTED(realloc, (void *old, size_t size), (old, size))
 COUNTED(memalign, (size_t alignment, size_t size), (alignment, size))
 // NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses)
 
+void *aligned_alloc(size_t alignment, size_t size) {
+    return memalign(alignment, size);
+}
+
 enum { COUNT = 1 << 20 };
 static float x[COUNT], y[COUNT];
 static int64_t bins[1];

@@ -56,6 +56,7 @@ typedef struct opgen_plan {
     /* Of plans, from this one on. Above 1 only with OPGEN_SHARES_LAUNCHES and no layout. Zero asks
      * a launcher that chooses only whether it could. */
     int count;
+    const void *workspace; /* of the CPU thread that folds one segment of a call, or NULL */
 } opgen_plan;
 
 typedef opgen_op opgen_operator; /* in the PREFIX.cuh of the first release */
@@ -93,7 +94,7 @@ opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher)
 
 /* Runs the launcher on so many elements of a ragged plan, as if they were all. */
 opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64_t first, int64_t n,
-                                  opgen_launcher launcher);
+                                  const void *workspace, opgen_launcher launcher);
 
 /* ---- Axes as kernels take them --------------------------------------------------------------- */
 

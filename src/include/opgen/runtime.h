@@ -159,6 +159,15 @@ typedef opgen_status (*opgen_borrower)(const void *context, void *memory);
 OPGEN_API opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, size_t bytes,
                                           opgen_borrower work, const void *context);
 
+/* Memory for each of opgen_thread_count() threads of the CPU to work in, aligned to 64. A queue
+ * starts with OPGEN_WORKSPACE_BYTES each, and a loan has at least those. */
+enum { OPGEN_WORKSPACE_BYTES = 2 << 20 };
+typedef struct opgen_workspaces opgen_workspaces;
+OPGEN_API opgen_status opgen_borrow_workspaces(opgen_queue *queue, const char *name, size_t bytes,
+                                               opgen_workspaces **all);
+OPGEN_API void opgen_return_workspaces(opgen_queue *queue, opgen_workspaces *all);
+OPGEN_API char *opgen_workspace(opgen_workspaces *all, int64_t thread);
+
 /* Words a CUresult or cudaError_t from a launch as the last error. */
 OPGEN_API opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name,
                                            const char *built_for, int error);
