@@ -35,6 +35,12 @@ def test_complex_arrays_and_scalars():
         sparse.returns(X, STARTS, np.complex64(1j))
 
 
+def test_help_names_the_structs():
+    assert "p: inout particle (32 bytes)\n    dt: scalar f32" in pic.drift.__doc__
+    assert "T is bytes_3 (3 bytes), bytes_12 (12 bytes), " in probe.turn_over.__doc__
+    assert "x: in T\n    more: in u8" in probe.turn_over.__doc__
+
+
 def test_structs_as_records_or_as_bytes():
     a = np.array([[(1, 2, 3)], [(4, 5, 6)]], VECTOR)
     for given in (a, a[::-1].copy()[::-1], a[..., None].view("u1")):

@@ -49,6 +49,22 @@ static PyObject *read_instance(const void *source, int instance) {
     return tuple_of(read_number, opgen_type_row(op, instance), 1 + op->arg_count);
 }
 
+typedef struct {
+    const opgen_op *op;
+    const opgen_type *types;
+} Row;
+
+static PyObject *read_struct_name(const void *source, int column) {
+    const Row *row = source;
+    const opgen_struct *own = opgen_struct_at(row->op, row->types + column);
+    return own ? PyUnicode_FromFormat("%s (%zu bytes)", own->name, own->size) : Py_NewRef(Py_None);
+}
+
+static PyObject *read_struct_names(const void *source, int instance) {
+    const opgen_op *op = source;
+    return tuple_of(read_struct_name, &(Row){op, opgen_type_row(op, instance)}, 1 + op->arg_count);
+}
+
 static bool is_known(const opgen_op *op) {
     bool known = (int)op->kind < OPGEN_COUNT_OF(opgen_kinds);
     for (int arg = 0; arg < op->arg_count; arg++)
@@ -75,12 +91,13 @@ static PyObject *read_operator(const void *library, int index) {
     const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
     const opgen_type *named = OPGEN_HAS(op, named_types) ? op->named_types : NULL;
     return Py_BuildValue(
-        "NsssNNNNizNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+        "NsssNNNNizNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
         opgen_op_offsets(op), OPGEN_HAS(op, backward) ? op->backward : NULL,
         tuple_of(read_argument, op, op->arg_count), tuple_of(read_instance, op, op->type_count),
+        tuple_of(read_struct_names, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));
 }
 

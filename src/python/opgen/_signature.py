@@ -9,7 +9,7 @@ from typing import Any
 from ._diversion import is_compiling
 from ._native import run, run_into_new
 from ._operator import Operator
-from ._table import TYPES, Argument, Entry, Extent
+from ._table import Argument, Entry, Extent
 
 Function = Callable[..., Any]
 
@@ -54,8 +54,8 @@ def _parameters(entry: Entry, keywords: list[str]) -> list[str]:
 
 
 def _type_of(argument: Argument, entry: Entry) -> str:
-    names = dict.fromkeys(TYPES[own] for own in argument.types)
-    return "T" if len(names) > 1 and argument.types == entry.types else " or ".join(names)
+    names = dict.fromkeys(argument.type_names)
+    return "T" if len(names) > 1 and argument.type_names == entry.type_names else " or ".join(names)
 
 
 def _role_of(argument: Argument, entry: Entry) -> str:
@@ -65,7 +65,7 @@ def _role_of(argument: Argument, entry: Entry) -> str:
 
 
 def _docstring(entry: Entry) -> str:
-    lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(TYPES[t] for t in entry.types))}:"]
+    lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(entry.type_names))}:"]
     lines += [f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}" for a in entry.arguments]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 

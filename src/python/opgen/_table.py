@@ -46,6 +46,7 @@ class Argument(NamedTuple):
     extent: int
     default: int | float | None
     types: tuple[int, ...]  # in each instance
+    type_names: tuple[str, ...]
 
     @property
     def is_array(self) -> bool:
@@ -70,6 +71,7 @@ class Entry:
     backward_name: str | None
     arguments: list[Argument]
     types: tuple[int, ...]  # T, in each instance
+    type_names: tuple[str, ...]
     named_types: tuple[int, ...]  # what `dtype` names, in each
     library: str  # the name of its module
     backward: "Entry | None" = None
@@ -99,14 +101,16 @@ class Entry:
 ENTRIES: dict[int, Entry] = {}  # by address
 
 
+def _with_names(types: tuple[int, ...], structs: tuple[str | None, ...]) -> tuple[Any, ...]:
+    return types, tuple(struct or TYPES[t] for t, struct in zip(types, structs, strict=True))
+
+
 def read_table(address: int, library: str) -> list[Entry]:
     entries = {}
-    for *about, arguments, instances, named in read_library(address):
-        t, *columns = zip(*instances, strict=True)
-        typed = [
-            Argument._make([*own, types]) for own, types in zip(arguments, columns, strict=True)
-        ]
-        values: list[Any] = [*about, typed, t, named or t, library]
+    for *about, arguments, instances, structs, named in read_library(address):
+        t, *columns = map(_with_names, zip(*instances, strict=True), zip(*structs, strict=True))
+        typed = [Argument._make(own + types) for own, types in zip(arguments, columns, strict=True)]
+        values: list[Any] = [*about, typed, *t, named or t[0], library]
         entry = entries[about[1]] = Entry(*values)
         ENTRIES[entry.address] = entry
     for entry in entries.values():
