@@ -1,8 +1,11 @@
-// SELECT beside cub::DeviceSelect, and deposits of particles beside plain kernels of atomicAdds.
-// Maps of complex numbers and of structs stand beside a copy.
+// SELECT beside cub::DeviceSelect, deposits of particles beside plain kernels of atomicAdds, and
+// maps of complex numbers and of structs beside cub::DeviceTransform.
+#include "../examples/particle.h"
 #include "harness.cuh"
 
 #include <cub/device/device_select.cuh>
+#include <cub/device/device_transform.cuh>
+#include <cuda/std/tuple>
 #include <pic.h>
 
 using namespace bench;
@@ -93,49 +96,74 @@ static void deposit(int dimensions, int side, bool is_sorted) {
     report(name, n, 4 * (dimensions + 1) * n, {1}, opgen, {"by hand", plain});
 }
 
-// Each is checked against plain arithmetic on its parts.
-template <class F, class Call> static void multiply(const char *name, Call call) {
+// With no care for infinities, as opgen's takes none.
+struct times {
+    template <class Z> __device__ Z operator()(Z a, Z b) const {
+        return {a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x};
+    }
+};
+
+struct shifted {
+    pic::Vector by;
+    __device__ pic::Vector operator()(pic::Vector a) const {
+        return {a.x + by.x, a.y + by.y, a.z + by.z};
+    }
+};
+
+struct drifted {
+    float dt;
+    __device__ pic::Particle operator()(pic::Particle p) const {
+        p.place = shifted{{dt * p.velocity.x, dt * p.velocity.y, dt * p.velocity.z}}(p.place);
+        return p;
+    }
+};
+
+// Each array is one of parts, and CUB takes it as one of `Element`.
+template <class Element, class F, class Part, class... Input>
+static contender transform(int64_t n, F f, const array<Part> &output, const Input &...inputs) {
+    return [=, to = reinterpret_cast<Element *>(output.data),
+            from = cuda::std::make_tuple(reinterpret_cast<const Element *>(inputs.data)...)](int) {
+        must(cub::DeviceTransform::Transform(from, to, int(n), f, stream));
+    };
+}
+
+template <class F, class Pair, class Call> static void multiply(const char *name, Call call) {
     const int64_t n = largest / sizeof(F) * 2;
     const array<F> a(2 * n), b(2 * n), ours(2 * n), theirs(2 * n);
     const contender opgen = [&](int) { must(call(queue, a, b, ours, n)); };
-    opgen(0);
-    for_each(2 * n, [a = a.data, b = b.data, to = theirs.data] __device__(int64_t at) {
-        to[at] = a[at & ~1] * b[at] + (at % 2 ? 1 : -1) * a[at | 1] * b[at ^ 1];
-    });
+    const contender cub = transform<Pair>(n, times{}, theirs, a, b);
+    opgen(0), cub(0);
     require_close<F>(name, ours, theirs, 2 * n, 1e-6);
-    report(name, n, 6 * sizeof(F) * n, {0, 0.9}, opgen);
+    report(name, n, 6 * sizeof(F) * n, {0, 0.9}, opgen, {"CUB", cub});
 }
 
 static void shift() {
     const int64_t n = largest / 4;
     const array<float> a(3 * n), ours(3 * n), theirs(3 * n);
-    const float by[] = {1, 2, 3};
-    const contender opgen = [&](int) { must(pic_shift_vector(queue, a, ours, by, n)); };
-    opgen(0);
-    for_each(3 * n, [a = a.data, to = theirs.data] __device__(int64_t at) {
-        to[at] = a[at] + (at % 3 + 1);
-    });
+    const pic::Vector by = {1, 2, 3};
+    const contender opgen = [&](int) { must(pic_shift_vector(queue, a, ours, &by, n)); };
+    const contender cub = transform<pic::Vector>(n, shifted{by}, theirs, a);
+    opgen(0), cub(0);
     require_close<float>("map of 12-byte structs", ours, theirs, 3 * n, 0);
-    report("map of 12-byte structs", n, 24 * n, {0, 0.9}, opgen);
+    report("map of 12-byte structs", n, 24 * n, {0, 0.9}, opgen, {"CUB", cub});
 }
 
 static void drift() {
     const int64_t n = largest / 8;
     const array<float> ours(8 * n), theirs(8 * n);
-    for_each(8 * n, [p = ours.data, to = theirs.data] __device__(int64_t at) {
-        to[at] = p[at] + (at % 8 < 3 ? p[at + 3] / 4 : 0);
-    });
+    copy(theirs, ours, 32 * n);
     const contender opgen = [&](int) { must(pic_drift_particle(queue, ours, 0.25f, n)); };
-    opgen(0);
+    const contender cub = transform<pic::Particle>(n, drifted{0.25f}, theirs, theirs);
+    opgen(0), cub(0);
     require_close<float>("map of 32-byte structs", ours, theirs, 8 * n, 0);
-    report("map of 32-byte structs", n, 64 * n, {0, 0.9}, opgen);
+    report("map of 32-byte structs", n, 64 * n, {0, 0.9}, opgen, {"CUB", cub});
 }
 
 int main() {
     start("SELECT, SCATTER with update, and compound elements");
     print_heading();
-    multiply<float>("multiply c64", pic_propagate_c64);
-    multiply<double>("multiply c128", pic_propagate_c128);
+    multiply<float, float2>("multiply c64", pic_propagate_c64);
+    multiply<double, double2>("multiply c128", pic_propagate_c128);
     shift();
     drift();
     for (int percent : {1, 50, 99})

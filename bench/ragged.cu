@@ -15,6 +15,11 @@ static lengths equal_to(int64_t length) {
     return [=] { return length; };
 }
 
+// So many empty segments, and then one of that length, over and over.
+static lengths mostly_empty(int empty, int64_t length) {
+    return [=, at = 0]() mutable { return ++at % (empty + 1) ? 0 : length; };
+}
+
 // A length above x has the chance x^-shape.
 static lengths power_law(double shape) {
     return [=, random = std::mt19937_64()]() mutable {
@@ -130,6 +135,8 @@ int main() {
     for (int length : {100, 3000, 100000})
         sums("of " + std::to_string(length), largest, equal_to(length));
     sums("power law", largest / 4, power_law(1.1));
+    sums("one of all", largest / 4, equal_to(largest));
+    sums("2^20 empty", largest / 4, mostly_empty(1 << 10, 1 << 16));
     sums("of 100", 1 << 16, equal_to(100));
     sums("of 10000", 1 << 23, equal_to(10000));
     product("band of 7", equal_to(7), true);

@@ -22,17 +22,18 @@ from .fusions import FUSIONS
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
+IRREGULAR_SUITES = ["irregular", "ragged"]  # whose rows are timed from C alone
 BYTES_A_WORKER = 20 << 30  # one that checks a large row against f64 holds over 18 GiB
 DRAWN, WORST = 150, 30
 
 
-def rows_from_c(build: Path) -> list[Row]:
+def rows_from_c(build: Path, suites: list[str], is_irregular: bool = False) -> list[Row]:
     """The programs of bench/ say which rows there are, and time opgen beside CUB."""
     with tempfile.NamedTemporaryFile("r") as file:
-        for suite in SUITES:
+        for suite in suites:
             environment = {**os.environ, "OPGEN_BENCH_ROWS": file.name}
             subprocess.run(build / f"bench/bench-{suite}", env=environment, check=True)
-        return [Row(**json.loads(line)) for line in file]
+        return [Row(**json.loads(line), is_irregular=is_irregular) for line in file]
 
 
 def warm_caches(rows: list[Row]) -> None:
@@ -43,11 +44,15 @@ def warm_caches(rows: list[Row]) -> None:
         list(pool.map(peers.warm_caches, reversed(rows)))  # the first are the quickest
 
 
+def record(row: Row, log: TextIO) -> None:
+    print(json.dumps(dataclasses.asdict(row)), file=log, flush=True)
+    print(f"{row.score:6.2f}x {row.best_peer:9} {row.size:7} {row.case}", flush=True)
+
+
 def measure(ops: object, rows: list[Row], log: TextIO, eager_only: bool = False) -> None:
     for row in rows:
         peers.measure(ops, row, eager_only)
-        print(json.dumps(dataclasses.asdict(row)), file=log, flush=True)
-        print(f"{row.score:6.2f}x {row.best_peer:9} {row.size:7} {row.case}", flush=True)
+        record(row, log)
 
 
 def operators_of(build: Path) -> object:
@@ -69,18 +74,22 @@ def main(build: Path, words: list[str], seed: int) -> None:
     def chosen(rows: list[Row]) -> list[Row]:
         return [row for row in rows if not words or any(word in row.case for word in words)]
 
-    from_c = rows_from_c(build)
+    from_c = rows_from_c(build, SUITES)
+    irregular = chosen(rows_from_c(build, IRREGULAR_SUITES, is_irregular=True))
     rows = chosen(from_c + [*map(Row.of, shapes.FROM_MODELS), *map(Row.of, FUSIONS)])
     drawn = chosen([Row.of(job) for job in shapes.draw(seed, DRAWN)])
     ops, folder = operators_of(build), build / "scoreboard"
     folder.mkdir(exist_ok=True)
     with (folder / "rows.jsonl").open("w") as log:
+        for row in irregular:
+            record(row, log)
         measure(ops, drawn, log, eager_only=True)
         # A case is in danger where eager is close, or where the copy shows room to do better.
         worst = sorted(drawn, key=lambda row: min(row.score, row.of_copy))[:WORST]
         warm_caches(rows + worst)
         measure(ops, rows + worst, log)
 
+    rows += irregular
     (folder / "scoreboard.md").write_text(report.markdown(rows, drawn, seed, setting(from_c[0])))
     report.draw(rows, folder / "scoreboard.svg")
     print("", *report.summary(rows, drawn), f"The tables and the chart are in {folder}.", sep="\n")

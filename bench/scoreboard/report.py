@@ -9,7 +9,7 @@ import matplotlib.ticker
 from .rows import Row
 from .shapes import Job
 
-PEERS = ["CUB", "eager", "compiled", "CuPy", "Liger", "fused", "by hand"]
+PEERS = ["CUB", "cuSPARSE", "eager", "compiled", "CuPy", "Liger", "fused", "by hand"]
 
 
 def _line(*cells: object) -> str:
@@ -30,12 +30,14 @@ def _averages(name: str, scores: list[float]) -> list[str]:
 
 
 def summary(rows: list[Row], drawn: list[Row]) -> list[str]:
+    regular = [row for row in rows if not row.is_irregular]
     groups = {
         "**the scoreboard**": rows,
-        "its rows of up to 2^20 elements": [row for row in rows if not row.is_large],
-        "its larger powers of two": [row for row in rows if row.is_large and not row.job],
+        "its regular rows of up to 2^20 elements": [row for row in regular if not row.is_large],
+        "its larger powers of two": [row for row in regular if row.is_large and not row.job],
         "its shapes from models": [row for row in rows if isinstance(row.job, Job)],
         "its fused operators": [row for row in rows if row.is_fused and row.is_large],
+        "its irregular work and compound elements": [row for row in rows if row.is_irregular],
         "**the drawn shapes**": drawn,
         "those that torch.compile ran too": [row for row in drawn if "compiled" in row.speedups],
     }

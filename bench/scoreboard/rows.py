@@ -21,6 +21,7 @@ class Row:
     failures: dict[str, str] = field(default_factory=dict)
     cub_version: int = 0  # 300601 for 3.6.1
     job: Job | Fusion | None = None  # for a row that is timed from Python alone
+    is_irregular: bool = False  # and so timed from C alone
 
     @classmethod
     def of(cls, job: Job | Fusion) -> "Row":
