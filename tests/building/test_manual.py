@@ -70,7 +70,7 @@ def test_entries_compile(code, tmp_path):
 
 @blocks("c")
 def test_c_compiles(code, tmp_path):
-    added = next(code for _, language, code in BLOCKS if language == "list")  # by the README
+    added = next(code for *_, code in BLOCKS if code.startswith("MAP("))  # by the README
     shipped = (ROOT / "ops.def").read_text()
     has_it = added.split(",")[0] in shipped  # for a user who has followed the README
     (tmp_path / "ops.def").write_text(shipped if has_it else shipped + added)
