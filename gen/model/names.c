@@ -26,7 +26,7 @@ static const char python_keywords[] =
 static const char macros[] = "EOF I INFINITY NAN NULL assert complex errno linux stderr stdin "
                              "stdout unix";
 
-bool is_identifier(const char *word) {
+static bool is_identifier(const char *word) {
     for (const char *c = word; *c; c++)
         if (!isalnum((unsigned char)*c) && *c != '_')
             return false;

@@ -3,8 +3,6 @@
 
 #include "text/token.h"
 
-bool is_identifier(const char *word);
-
 // All report their own errors.
 bool check_operator_name(const Token *name);
 bool check_variable_name(const Token *name, const char *what);

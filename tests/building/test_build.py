@@ -8,7 +8,7 @@ import pytest
 from support import binding, types
 from support.arrays import evaluate
 from support.compare import assert_same
-from support.paths import ROOT, run
+from support.paths import ROOT, needs_nvcc, run
 from support.project import Project
 from support.refusal import refused
 
@@ -52,7 +52,7 @@ def test_adding_a_line_compiles_only_that_operator(tmp_path):
     assert_same(evaluate(queue, mine["first"], "f32", [1, 2]), [3, 4])
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_nvcc
 def test_a_kernel_and_its_functors_are_rebuilt_apart(tmp_path):
     kernel = tmp_path / "kernel.cuh"
     kernel.write_text("template <class F> __global__ void each(float *x, F f) { *x = f(*x); }")
@@ -103,7 +103,7 @@ def test_code_for_a_newer_gpu_is_an_error_that_names_the_option(tmp_path, gpu):
     assert_same(evaluate(gpu, binding.ops["neg"], "f32", [1]), [-1])
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_nvcc
 def test_each_architecture_compiles_without_a_warning(tmp_path):
     text = """
 MAP(narrow, f8e5m2, (in bf16 x, in f8e4m3 y, in f16 z, out T r), r = max(x, y) + z)

@@ -6,11 +6,10 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.paths import BUILD, INCLUDE, ROOT, built_with_cuda, opgen, run
+from support.paths import BUILD, INCLUDE, ROOT, built_with_cuda, needs_nvcc, opgen, run
 from support.project import Project
 
 pytestmark = pytest.mark.toolchain
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 
 FLAGS = ["-std=c++17", "-I", INCLUDE, "-I."]
 

@@ -5,13 +5,13 @@ import re
 import shutil
 
 import pytest
-from support.paths import oldest, run
+from support.paths import needs_nvcc, oldest, run
 from support.project import copy_checkout
 from support.release import each_version_of
 
 pytestmark = [
     pytest.mark.toolchain,
-    pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc"),
+    needs_nvcc,
 ]
 
 OWN_LIST = "\nMAP(twice, f32, (in T x, out T y), y = 2 * x)\n"

@@ -1,5 +1,6 @@
 """The other tests once more, under the tools that find what a right result can hide."""
 
+import os
 import re
 import shutil
 import sys
@@ -13,7 +14,7 @@ RACY = "no_identity or several_transposed or constants_reach or several_targets 
 RACY += " or positions_and_lengths or reverse_exclusive or struct_as_a_state"
 
 
-def run_tests(marks, *wrapper, chosen="test_", env):
+def run_tests(marks, *wrapper, chosen, env):
     command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys", "-k", chosen]
     output = run(
         *wrapper, *command, "-m", f"{marks} and not toolchain and not large", env=env
@@ -38,7 +39,8 @@ def test_the_cpu_side_under_asan_and_ubsan():
         # Python never frees its own memory. The C programs that it starts are checked for leaks.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",
     }
-    run_tests("not gpu", env=environment)
+    chosen = "test_" if os.environ.get("OPGEN_TEST_VAST") else "not test_vast"  # seven minutes
+    run_tests("not gpu", chosen=chosen, env=environment)
 
 
 @pytest.mark.gpu

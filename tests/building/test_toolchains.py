@@ -7,11 +7,10 @@ import sys
 
 import pytest
 from support.package import opgen
-from support.paths import BUILD, ROOT, built_with_cuda, oldest, run
+from support.paths import BUILD, ROOT, built_with_cuda, needs_nvcc, oldest, run
 from support.project import Project
 
 pytestmark = pytest.mark.toolchain
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 
 LINE = "MAP(twice, f32, (in T x, out T y), y = 2 * x)\n"
 

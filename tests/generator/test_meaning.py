@@ -1,19 +1,17 @@
 """Text in a list, and in its headers, means what it means in C. Each list is built and run."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
 from support.package import opgen
-from support.paths import INCLUDE, run
+from support.paths import INCLUDE, needs_nvcc, run
 from support.paths import opgen as generator
 
 pytestmark = pytest.mark.toolchain
 
 ONE = np.ones(1, np.float32)
 WORDS = ["K", "B", "C", "H", "W", "X", "N", "U", "F", "width", "count", "size", "value"]
-needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from support import types
 from support.arrays import given, poisoned, upload
 from support.binding import DEVICE_ERROR, TYPE_ERROR, UNSUPPORTED, VALUE_ERROR, ops, probe
 from support.compare import assert_same
-from support.paths import BUILD, GENERATED, INCLUDE, ROOT, run, run_program
+from support.paths import BUILD, GENERATED, INCLUDE, ROOT, needs_cuda_build, run, run_program
 from support.refusal import refused
 
 EXAMPLES = sorted(
@@ -127,7 +127,7 @@ def test_functors_run_on_the_host():
 
 
 @pytest.mark.toolchain
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_cuda_build
 @pytest.mark.parametrize(
     ("code", "advice"),
     [

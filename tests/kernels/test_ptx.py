@@ -2,16 +2,15 @@
 
 import functools
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
 import pytest
-from support.paths import GENERATED, INCLUDE, run
+from support.paths import GENERATED, INCLUDE, needs_cuda_build, run
 
 pytestmark = [
     pytest.mark.toolchain,
-    pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc"),
+    needs_cuda_build,
 ]
 OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
 

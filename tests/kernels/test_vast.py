@@ -6,8 +6,6 @@ from support.arrays import given, poisoned
 from support.binding import ops, probe
 from support.compare import assert_same
 
-pytestmark = pytest.mark.large
-
 N = 2**32 + 1005
 
 

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from support.package import environment, opgen
-from support.paths import run
+from support.paths import needs_nvcc, run
 from support.project import copy_checkout
 
 pytestmark = pytest.mark.toolchain
@@ -72,7 +72,7 @@ def test_headers_count_by_their_content_and_by_where_they_resolve(tmp_path, caps
     assert gain() == (4, True)
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_nvcc
 def test_a_kernels_file_counts_in_each_pass_of_nvcc(tmp_path, capsys):
     entry = 'KERNEL(each, f32, (T *x, T f(T)), from("kernel.cuh"), grid(1), block(1))'
     (tmp_path / "ops.def").write_text(ADDED + entry)
@@ -179,7 +179,7 @@ def test_without_a_toolkit_it_builds_for_the_cpu(tmp_path, monkeypatch):
         opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=True)
 
 
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_nvcc
 def test_with_a_toolkit_it_builds_gpu_kernels_too(tmp_path, capsys):
     (tmp_path / "ops.def").write_text(ADDED)
     library = opgen.build(tmp_path / "ops.def", prefix="mine", cache=tmp_path, gpu_arch=[90])

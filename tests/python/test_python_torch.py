@@ -8,7 +8,7 @@ import sys
 import pytest
 from support.frameworks import require
 from support.package import environment, opgen, ops, output_of
-from support.paths import ROOT, SKIPPED, run
+from support.paths import ROOT, SKIPPED, needs_nvcc, run
 from support.release import each_version_of, sources
 
 torch = pytest.importorskip("torch")
@@ -156,7 +156,7 @@ def test_the_released_example_of_a_custom_op(tmp_path):
 
 
 @pytest.mark.toolchain
-@pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+@needs_nvcc
 def test_the_example_of_a_kernel_of_ones_own(tmp_path):
     command = [sys.executable, ROOT / "examples/python/own_kernel.py"]
     result = run(*command, env=environment(tmp_path), check=False)

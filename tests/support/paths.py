@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -33,6 +34,12 @@ def run(*command, cwd=None, env=None, check=True, before=None):
 
 def built_with_cuda():
     return "cuda" in json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]
+
+
+needs_nvcc = pytest.mark.skipif(not shutil.which("nvcc"), reason="there is no nvcc")
+needs_cuda_build = pytest.mark.skipif(
+    not (shutil.which("nvcc") and built_with_cuda()), reason="no nvcc, or built without CUDA"
+)
 
 
 def oldest(name):

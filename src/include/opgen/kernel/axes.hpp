@@ -86,9 +86,6 @@ template <class... Member> struct strides<group<Member...>> : stride_of<Member>.
                               [[maybe_unused]] i64 times) const {
         return {stride_of<Member>::equal_to(of<Member>() + times * other.template of<Member>())...};
     }
-    OPGEN_INLINE bool are_all_one() const {
-        return ((!is_walked<Member> || of<Member>() == 1) && ...);
-    }
     OPGEN_INLINE bool arrays_are_contiguous() const {
         return ((!is_array<Member> || of<Member>() == 1) && ...);
     }
