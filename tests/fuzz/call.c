@@ -51,6 +51,8 @@ static struct {
     opgen_struct drawn;
     int rank; // of `shape`, or zero if the tensors have none in common
     int64_t shape[MOST_AXES];
+    int64_t *allocated[2 * MOST_LISTS * MOST_ARGS]; // shapes and strides
+    int allocations;
 } run;
 
 // ---- Drawing a call -----------------------------------------------------------------------------
@@ -71,8 +73,12 @@ static int64_t number(void) {
 }
 
 // On the heap and of exactly this length, so that reading beyond it is caught.
+static int64_t *zeros(int count) {
+    return run.allocated[run.allocations++] = calloc(count, sizeof(int64_t));
+}
+
 static int64_t *numbers(int count) {
-    int64_t *drawn = count > 0 && count < 20 && !rarely() ? malloc(count * sizeof *drawn) : NULL;
+    int64_t *drawn = count > 0 && count < 20 && !rarely() ? zeros(count) : NULL;
     for (int at = 0; drawn && at < count; at++)
         drawn[at] = number();
     return drawn;
@@ -93,8 +99,8 @@ static void draw_common_shape(void) {
 // Contiguous or broadcast, and perhaps with some axes folded away.
 static opgen_tensor draw_alike(void *address, opgen_type type) {
     int rank = run.rank + (type == OPGEN_STRUCT);
-    int64_t *shape = malloc(rank * sizeof *shape);
-    int64_t *strides = byte() % 2 ? calloc(rank, sizeof *strides) : NULL;
+    int64_t *shape = zeros(rank);
+    int64_t *strides = byte() % 2 ? zeros(rank) : NULL;
     unsigned folded = byte() % 2 ? byte() : 0;
     for (int axis = 0; axis < rank; axis++)
         shape[axis] = axis == run.rank     ? (int64_t)run.drawn.size
@@ -349,9 +355,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (opgen_call(run.queue, &op, args, count, &options) != OPGEN_OK)
         CHECK(run.launches == 0 && strncmp(opgen_last_error(), "op: ", 4) == 0);
     op.infer(run.queue, &op, args, &options, byte() % 2, &(opgen_result){0});
-    for (int at = 0; at < run.lists * count; at++) {
-        free((void *)run.tensors[at / count][at % count].shape);
-        free((void *)run.tensors[at / count][at % count].strides);
-    }
+    while (run.allocations > 0)
+        free(run.allocated[--run.allocations]);
     return 0;
 }
