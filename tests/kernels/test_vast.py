@@ -13,7 +13,7 @@ class Bytes:
     """Too many to mirror on the host. Ones to begin with."""
 
     def __init__(self, queue, size):
-        self.queue, self.address = queue, queue.alloc(size)
+        self.queue, self.size, self.address = queue, size, queue.alloc(size)
         ops["fill"].typed(queue, "u8", self.address, 1, n=size)
 
     def write(self, start, values):
@@ -47,6 +47,18 @@ def test_a_select(queue, allocate, n):
     probe["nonzero"].typed(queue, "u8", x.address, y.address, count, n=n)
     assert count.read() == n - 3
     assert_same(y.read(n - 7, 7), [1, 1, 5, 6, 1, 1, 1])
+
+
+def test_a_scatter_with_several_targets(queue, allocate):
+    to, x, places = allocate(N), allocate(N), given(queue, "i64", [0])
+    unusual = [3, 2**31 + 3, N - 2]
+    for place in unusual:
+        x.write(place, [8])
+    probe["add_unusual"].typed(queue, "u8", to, x.address, places, n=N)
+    assert places.read() == sum(unusual)
+    for place in unusual:
+        assert_same(to.read(place - 1, 3), [1, 9, 1])
+    assert_same(to.read((N - 2) % 2**32, 1), [1])
 
 
 def test_sums_of_segments(queue, allocate):
