@@ -18,6 +18,7 @@ runtime_sources = files(
   'core/instructions.c',
   'core/library.c',
   'core/queue.c',
+  'core/threads.c',
   'core/types.c',
   'core/workspaces.c',
 )
