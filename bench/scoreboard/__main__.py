@@ -22,7 +22,6 @@ from .fusions import FUSIONS
 from .rows import Row
 
 SUITES = ["map", "fold", "scatter", "layout", "kernel"]
-IRREGULAR_SUITES = ["irregular", "ragged"]  # whose rows are timed from C alone
 BYTES_A_WORKER = 20 << 30  # one that checks a large row against f64 holds over 18 GiB
 DRAWN, WORST = 150, 30
 
@@ -34,6 +33,14 @@ def rows_from_c(build: Path, suites: list[str], is_irregular: bool = False) -> l
             environment = {**os.environ, "OPGEN_BENCH_ROWS": file.name}
             subprocess.run(build / f"bench/bench-{suite}", env=environment, check=True)
         return [Row(**json.loads(line), is_irregular=is_irregular) for line in file]
+
+
+def irregular_suites(build: Path) -> list[str]:
+    """Those whose rows are timed from C alone."""
+    if (build / "bench/bench-ragged").exists():
+        return ["irregular", "ragged"]
+    print("The ragged rows are left out: they need cuSPARSE, of a full CUDA Toolkit.")
+    return ["irregular"]
 
 
 def warm_caches(rows: list[Row]) -> None:
@@ -75,7 +82,7 @@ def main(build: Path, words: list[str], seed: int) -> None:
         return [row for row in rows if not words or any(word in row.case for word in words)]
 
     from_c = rows_from_c(build, SUITES)
-    irregular = chosen(rows_from_c(build, IRREGULAR_SUITES, is_irregular=True))
+    irregular = chosen(rows_from_c(build, irregular_suites(build), is_irregular=True))
     rows = chosen(from_c + [*map(Row.of, shapes.FROM_MODELS), *map(Row.of, FUSIONS)])
     drawn = chosen([Row.of(job) for job in shapes.draw(seed, DRAWN)])
     ops, folder = operators_of(build), build / "scoreboard"
