@@ -176,6 +176,17 @@ threading.Thread(target=work).start()"""
     assert in_python(code, OMP_NUM_THREADS="3", OMP_STACKSIZE="64K").stdout == "done"
 
 
+def test_a_batch_fits_the_stack_that_the_manual_asks_for():
+    code = """
+import threading
+def work():
+    xs = [np.ones(1 << k, np.float16) for k in range(20)] * 9
+    print(ops.add(xs, xs)[-1].min(), ops.amax(xs)[-1], end="")
+threading.stack_size((128 + 16) << 10)
+threading.Thread(target=work).start()"""
+    assert in_python(code, OMP_NUM_THREADS="3", OMP_STACKSIZE="64K").stdout == "2.0 1.0"
+
+
 def test_the_threads_may_grow_in_number_after_the_queue_is_made():
     code = """
 import ctypes
