@@ -35,7 +35,13 @@ def words(word, count):
     return np.dtype([("word", word, (count,))])
 
 
-STRUCTS = {3: words("u1", 3), 12: words("u4", 3), 32: words("u2", 16), 168: words("u8", 21)}
+STRUCTS = {
+    3: words("u1", 3),
+    12: words("u4", 3),
+    27: words("u1", 27),
+    32: words("u2", 16),
+    168: words("u8", 21),
+}
 
 
 @EACH_COMPLEX
@@ -150,6 +156,8 @@ def test_structs_need_only_their_own_alignment(queue, size):
         y = poisoned(queue, STRUCTS[size], n)
         probe["turn_over"](queue, x[::-1], more, y)
         assert_holds(y, turned_over(x[::-1], more, n))
+        probe["turn_over"](queue, x, more, y)
+        assert_holds(y, turned_over(x, more, n))
         probe["turn_over"](queue, x, more, x)
         assert_holds(x, turned_over(x, more, n))
 
@@ -212,8 +220,8 @@ def test_a_row_takes_them_as_scalars(queue):
 
 def test_the_table_gives_sizes():
     op = probe["turn_over"].handle
-    sizes = [runtime().opgen_op_instance_size(op, instance, 0) for instance in range(5)]
-    assert sizes == [3, 12, 32, 168, 0] and runtime().opgen_op_instance_size(op, 0, 1) == 1
+    sizes = [runtime().opgen_op_instance_size(op, instance, 0) for instance in range(6)]
+    assert sizes == [3, 12, 27, 32, 168, 0] and runtime().opgen_op_instance_size(op, 0, 1) == 1
 
 
 def test_particles_drift(queue):

@@ -74,6 +74,12 @@ def kernel_of(name, prefix, pattern):
     return ptx
 
 
+def test_a_ragged_fold_leaves_the_cache_to_its_lookups():
+    """nvcc drops a pointer's hint, with no warning, where it loses track of the pointer."""
+    loads = re.findall(r"\tld\.global(\S*)\.v4", kernel_of("spmv", "sparse", "reduce_ragged"))
+    assert set(loads) == {".L2::cache_hint"}
+
+
 def philox_blocks(ptx):
     """Each has twenty wide products, of which a few may be shared or unused."""
     return round(ptx.count("mul.hi.u32") / 19)

@@ -115,6 +115,48 @@ def test_several_targets_in_any_layout(queue, bins, t):
         assert_same(every.read(), [k.size])
 
 
+def changing_indices(size):
+    """Stretches that a GPU takes in different ways, and more of them than it starts on at once."""
+    rng, n = np.random.default_rng(0), 300_001
+    stretches = [np.sort(rng.integers(-9, n // each, n)) for each in (1, 3, 12, 100, 5000)]
+    mostly_equal = np.where(rng.random(n) < 0.9, 7, rng.integers(0, size, n))
+    return np.concatenate([*stretches, mostly_equal, rng.integers(0, size, n), stretches[1][::-1]])
+
+
+@pytest.mark.parametrize("size", [500, 290_000])
+def test_a_deposit_whose_pattern_changes(queue, size):
+    cell = changing_indices(size)
+    charge = np.random.default_rng(0).integers(-3, 4, cell.size)
+    rho = given(queue, "f32", np.zeros(size))
+    particles = given(queue, "f32", cell + 0.25), given(queue, "f32", charge)
+    totals = np.bincount(cell + 9, charge, size + 9)
+    for calls in (1, 2):
+        probe["deposit"](queue, rho, *particles)
+        wanted = calls * (0.75 * totals[9:] + 0.25 * totals[8:-1])[:size]
+        assert_same(rho.read(), wanted.astype(np.float32))
+
+
+@pytest.mark.parametrize("step", [1, 2])
+def test_conditional_updates_as_the_pattern_changes(queue, step):
+    size = 290_000
+    k = np.abs(changing_indices(size))
+    x, turns = k % 5, np.arange(k.size) % 3
+    sums, every = given(queue, "u8", np.zeros(size)), given(queue, "i32", [0])
+    counts = given(queue, "i64", np.zeros(step * size))[::step]
+    probe["tally"](queue, sums, given(queue, "i32", k), counts, given(queue, "u8", x), every)
+    hit = np.append(k[turns > 0], k[turns > 1] + 1) % size
+    assert_same(sums.read(), np.bincount(k, x, size)[:size].astype(int).astype(np.uint8))
+    assert_same(counts.read(), np.bincount(hit, minlength=size))
+    assert_same(every.read(), [k.size])
+
+
+def test_a_combine_with_no_identity_as_the_pattern_changes(queue):
+    k, ones = np.abs(changing_indices(290_000)).astype(np.int32), [1] * 300_000
+    wide, narrow = evaluate(queue, probe["both_up_to"], "i64", ones, ones, k, 250)
+    assert_same(wide, np.minimum(2 * np.bincount(k, minlength=len(ones))[: len(ones)] + 1, 250))
+    assert_same(narrow, list(np.minimum(np.bincount(k // 2, minlength=len(ones)) + 1, 250)))
+
+
 def test_a_combine_serves_each_target_in_its_own_type(queue):
     k = np.random.default_rng(0).geometric(0.02, 30_000).astype(np.int32)
     wide, narrow = evaluate(queue, probe["both_up_to"], "i64", [1] * 500, [1] * 300, k, 100)

@@ -114,6 +114,20 @@ def test_huge_segments_among_millions_of_short_and_empty_ones(queue):
     assert_same(y.read(), wanted.astype(np.int32))
 
 
+def test_positions_lengths_and_lookups_far_from_any_offset(queue):
+    """Each warp of a GPU gets thousands of elements, and all are more than its cache holds."""
+    rng = np.random.default_rng(0)
+    lengths = [7_000_001, 0, *rng.integers(1000, 9000, 600), 2**22, 3, 5_000_000]
+    starts = 5 + np.cumsum([0, *lengths])
+    x, table = (rng.integers(0, 99, n, np.uint32) for n in (starts[-1] + 4000, 99))
+    y = poisoned(queue, "u32", len(lengths))
+    arrays = upload(queue, x), upload(queue, table), given(queue, "i32", starts)
+    probe["ragged_weigh"](queue, *arrays, y)
+    parts = [table[x[a:b]] for a, b in itertools.pairwise(starts)]
+    wanted = [own @ np.arange(len(own)) + len(own) ** 2 for own in parts]
+    assert_same(y.read(), np.array(wanted).astype(np.uint32))
+
+
 def test_each_instruction_set(each_cpu):
     for rng, starts, n, _ in cases("power law"):
         x, y = rng.integers(0, 256, n), poisoned(each_cpu, "i64", len(starts) - 1)

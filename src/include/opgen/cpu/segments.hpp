@@ -21,7 +21,7 @@ template <class Op> struct short_reduction {
         for (i64 i = 0; i < own.length; i++)
             acc = clauses.combine(
                 acc, clauses.load(with_position(clauses.fetch(from[own.first + i]), i), 0));
-        to.store(clauses, own.number - 1, own.length, acc);
+        clauses.store(acc, to[own.number - 1]);
     }
 };
 

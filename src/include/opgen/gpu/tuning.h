@@ -145,6 +145,10 @@ template <int width, int bytes, bool is_gradient> struct dense_map {
     static constexpr int log_long = 26; // elements
 };
 
+// Bytes of the structs that a warp moves together. Smaller ones reach a copy's speed without that,
+// and a block has no room for larger ones.
+constexpr int smallest_relayed = 25, largest_relayed = 176;
+
 template <int width> struct regular_map {
     static constexpr int depth = 2, row_threads = 64;
     static constexpr int side = width >= 16 ? 128 : width >= 4 ? 64 : 32;
@@ -202,16 +206,18 @@ constexpr int poll_nanoseconds = 100;
 // ---- Segments -----------------------------------------------------------------------------------
 
 // For elements and states of so many bytes. A lane has a run of a window, and half as long a run
-// costs segments of 100 a third of their speed. One wave of blocks is fastest, since each starts
-// with a search.
+// costs segments of 100 a third of their speed. Far from any cut it takes a long run at once. One
+// wave of blocks is fastest, since each starts with a search.
 template <int bytes, size_t state_bytes> struct segments {
     static constexpr int run =
         power_of_two(smaller(128 / largest_of({bytes, 1}), int(64 / state_bytes)), 16);
     static constexpr int window = 32 * run;
+    static constexpr int long_run = power_of_two(128 / largest_of({bytes, 1}), 2 * run);
     static constexpr int blocks = state_bytes > 8 ? 2 : run *bytes > 64 ? 3 : 4;
 };
-// So far on, offsets are prefetched. Doing that for the elements costs long segments 4%.
-constexpr int cuts_ahead = 256;
+// Where a window has more offsets than lanes, each lane loads so many at once. Prefetching those,
+// or the elements, gains nothing.
+constexpr int cuts_at_once = 2;
 
 // ---- SELECT -------------------------------------------------------------------------------------
 
@@ -255,8 +261,11 @@ constexpr int scatter_depth = power_of_two(64 / largest_of({bytes, 16}), width >
 // So many lanes like their neighbours make an index frequent. So many copies of the bins bear that.
 constexpr int twins_of_a_hot_index = 3, copies_for_a_hot_index = 16;
 // With so many lanes near their neighbours, a warp's updates share sectors, and pairs only add
-// work.
-constexpr int near_lanes = 12;
+// work. With fewer steps among those, whole runs are worth their instructions.
+constexpr int near_lanes = 12, steps_for_twos = 3;
+// Of the share that a block takes at a time. With more, sorted updates no longer find their lines
+// in the cache, unless they go to bins.
+constexpr int update_rounds = 4, binned_update_rounds = 16;
 
 } // namespace opgen::gpu::tuning
 

@@ -93,7 +93,6 @@ template <class S, int Width> struct pack<S, Width, true> {
             to[k] = elements[k];
     }
 
-  private:
     // A GPU moves it in the largest words that divide it, wherever it is aligned to those.
     static constexpr size_t bytes = Width * sizeof(bits_t<S>),
                             word_bytes = (bytes | 16) & -(bytes | 16);
@@ -101,6 +100,7 @@ template <class S, int Width> struct pack<S, Width, true> {
         unsigned_of<smaller(word_bytes, 4)> word[bytes / smaller(word_bytes, 4)];
     };
 
+  private:
     static OPGEN_INLINE bool has_words(const void *at) {
         return OPGEN_ARCH != 0 && word_bytes > alignof(bits_t<S>) &&
                (is_complex<S> || uintptr_t(at) % word_bytes == 0);

@@ -18,8 +18,14 @@ struct waypoint {
     i64 elements, cuts;
 };
 
-template <class S, bool IsMirrored = false> struct cuts {
-    static constexpr int weight = 4; // a cut costs about as much as so many elements
+template <class Member> constexpr int lookups_in = 0;
+template <int Index, class S> constexpr int lookups_in<lookup<Index, S>> = 1;
+template <class... Member> constexpr int lookups_in<group<Member...>> = (lookups_in<Member> + ...);
+
+template <class Op, bool IsMirrored = false> struct cuts_of {
+    using S = typename Op::opgen_offsets::stored;
+    // A cut costs about as much as so many elements, which cost more if they look something up.
+    static constexpr int weight = lookups_in<typename Op::opgen_constants> > 1 ? 1 : 4;
 
     table<S> offsets;
     i64 n;
@@ -27,13 +33,10 @@ template <class S, bool IsMirrored = false> struct cuts {
     OPGEN_INLINE i64 count() const { return offsets.size; }
     OPGEN_INLINE i64 length_of_path() const { return n + weight * count(); }
 
-    OPGEN_INLINE const bits_t<S> *address_of(i64 cut) const {
-        return offsets.data + (IsMirrored ? count() - 1 - cut : cut) * offsets.stride;
-    }
-
     // Within [0, n], whatever the offsets hold.
     OPGEN_INLINE i64 operator[](i64 cut) const {
-        const S offset = decode<S>(*address_of(cut));
+        const i64 at = IsMirrored ? count() - 1 - cut : cut;
+        const S offset = decode<S>(offsets.data[at * offsets.stride]);
         const i64 within = offset > 0 ? i64(smaller(u64(offset), u64(n))) : 0;
         return IsMirrored ? n - within : within;
     }
@@ -52,9 +55,6 @@ template <class S, bool IsMirrored = false> struct cuts {
         return {rest > least ? rest : least, passed};
     }
 };
-
-template <class Op, bool IsMirrored = false>
-using cuts_of = cuts<typename Op::opgen_offsets::stored, IsMirrored>;
 
 template <class Op, bool IsMirrored = false>
 cuts_of<Op, IsMirrored> bind_cuts(const opgen_plan &plan) {
@@ -90,10 +90,7 @@ template <class Op> struct segment_results {
         return {outputs::bind(plan), strides<outputs>::in(steps)};
     }
 
-    OPGEN_INLINE void store(const fold<Op> &clauses, i64 segment, i64 length,
-                            const typename Op::opgen_state &total) const {
-        with_count(clauses, length).store(total, step.move(first, segment));
-    }
+    OPGEN_INLINE outputs operator[](i64 segment) const { return step.move(first, segment); }
 };
 
 // Arrays along their one axis.

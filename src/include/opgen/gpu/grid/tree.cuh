@@ -12,10 +12,10 @@ namespace opgen::gpu {
 
 // Numbers the blocks in the order in which they start. A tile waits only for lower numbers, which
 // are therefore running or done, however little of the GPU the kernel has.
-__device__ __forceinline__ u32 take_ticket(u32 *counter) {
+__device__ __forceinline__ u32 take_ticket(u32 *counter, u32 tickets = gridDim.x) {
     __shared__ u32 ticket;
     if (threadIdx.x == 0)
-        ticket = atomicInc(counter, gridDim.x - 1);
+        ticket = atomicInc(counter, tickets - 1);
     __syncthreads();
     return ticket;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opgen/gpu/grid/batch.cuh>
-#include <opgen/kernel/held.hpp>
+#include <opgen/gpu/memory/relay.cuh>
 
 namespace opgen::gpu {
 
@@ -29,7 +29,10 @@ template <class Op> struct dense_map {
         const int packed = is_aligned<width>(origin) ? size / width * width : 0;
         const arguments at = moved(origin, first);
         await_stream();
-        map_packs(at, packed);
+        if constexpr (traits<arguments>::has_structs)
+            map_packs(relay_site<traits<arguments>::widest>{{}, size == tile()}, at, packed);
+        else
+            map_packs(aligned_site(), at, packed);
         // The tail, or all of it where an array is not aligned to its packs.
         if constexpr (width > 1) {
             OPGEN_NO_UNROLL
@@ -40,17 +43,18 @@ template <class Op> struct dense_map {
 
   private:
     // Every load comes before the first store, which keeps them all in flight.
-    static __device__ __forceinline__ void map_packs(const arguments &at, int end) {
+    template <class Site>
+    static __device__ __forceinline__ void map_packs(Site site, const arguments &at, int end) {
         const auto start = [](int d) { return int(d * threads + threadIdx.x) * width; };
         held<arguments, width> packs[depth];
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)
-                packs[d].load(aligned_site(), moved(at, start(d)));
+                packs[d].load(site, moved(at, start(d)));
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)
-                packs[d].template map<Op>(whole_site(), moved(at, start(d)));
+                packs[d].template map<Op>(site, moved(at, start(d)));
     }
 };
 

@@ -1,9 +1,12 @@
-// SCATTER with an `update` clause. Each target has a router of its own, and may have bins.
-// Neighbouring lanes take neighbouring elements, whose updates then share sectors if they are near.
+// SCATTER with an `update` clause. Neighbouring lanes take neighbouring elements, whose updates
+// then share sectors if they are near. Blocks stay, with what they know of the indices, and take
+// their shares in the elements' order.
 #pragma once
 
+#include "targets.cuh"
+
 #include <opgen/gpu/grid/launch.cuh>
-#include <opgen/gpu/team/pairs.cuh>
+#include <opgen/gpu/grid/tree.cuh>
 #include <opgen/kernel/axes.hpp>
 
 namespace opgen::gpu {
@@ -17,57 +20,56 @@ template <class Op> struct update_work {
     axes<inputs> walked;
     i64 n;
     opgen_bins bins[target_count<typename Op::opgen_outputs>];
+    bool is_dense;
+    i64 share = 0; // its elements
+    u32 shares = 0;
+
+    void share_out(const opgen_scatter_shape &shape) {
+        const int tuned = shape.shared_bytes ? tuning::binned_update_rounds : tuning::update_rounds;
+        const i64 most = tuned + (n >> 38); // so that 32 bits count the shares
+        share = OPGEN_THREADS * smaller(divide_up(n, shape.blocks * OPGEN_THREADS), most);
+        shares = u32(divide_up(n, share));
+    }
+
+    // For the whole block, after each share.
+    __device__ __forceinline__ u32 next_share(const opgen_scratch &scratch) const {
+        if (shares == gridDim.x)
+            return shares;
+        __syncthreads(); // some threads may not have read the last ticket
+        return gridDim.x + take_ticket(scratch.counters, shares);
+    }
 
     // Beyond the end, the last one.
     __device__ __forceinline__ held<inputs, 1> fetch(i64 index) const {
         held<inputs, 1> element;
-        element.load(whole_site(), walked.locate_at_once(origin, smaller(index, n - 1)));
+        index = smaller(index, n - 1);
+        element.load(whole_site(),
+                     is_dense ? moved(origin, index) : walked.locate_at_once(origin, index));
         return element;
     }
 };
 
-template <class Op, class = typename Op::opgen_outputs,
-          class = std::make_integer_sequence<int, target_count<typename Op::opgen_outputs>>>
-struct routed_targets;
-
-template <class Op, class... Target, int... K>
-struct routed_targets<Op, group<Target...>, std::integer_sequence<int, K...>>
-    : pairing_router<one_target<Op, Target>>... {
-    template <class Which> using part = pairing_router<one_target<Op, Which>>;
-
-    __device__ __forceinline__ explicit routed_targets(const update_work<Op> &work)
-        : part<Target>({work.constants, {member<Target>(work.targets)}}, work.bins[K].copies,
-                       work.bins[K].start)... {}
-
-    template <class Which, class Value>
-    __device__ __forceinline__ void take(i64 index, Value value) {
-        part<Which>::offer(index, value);
-    }
-    __device__ __forceinline__ void release() { (part<Target>::release(), ...); }
-    // For the whole warp, as is the next.
-    __device__ __forceinline__ void review() { (part<Target>::review(), ...); }
-    __device__ __forceinline__ void finish() { (part<Target>::finish(), ...); }
-};
-
 template <class Op>
 __global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    scatter_updates(const __grid_constant__ update_work<Op> work) {
+    scatter_updates(const __grid_constant__ update_work<Op> work, const opgen_scratch scratch) {
     await_stream();
     const updates<Op> clause(work.constants, work.targets);
-    routed_targets<Op> sink(work);
-    const i64 first = i64(blockIdx.x) * OPGEN_THREADS, step = i64(gridDim.x) * OPGEN_THREADS;
-    auto next = work.fetch(first + threadIdx.x);
+    routed_targets<Op> targets(work);
     OPGEN_NO_UNROLL
-    for (i64 start = first; start < work.n; start += step) {
-        const auto element = next;
-        next = work.fetch(start + step + threadIdx.x);
-        if (start + threadIdx.x < work.n) {
-            clause.run(sink, element);
-            sink.release();
+    for (u32 own = blockIdx.x; own < work.shares; own = work.next_share(scratch)) {
+        const i64 first = own * work.share, end = smaller(first + work.share, work.n);
+        auto next = work.fetch(first + threadIdx.x);
+        OPGEN_NO_UNROLL
+        for (i64 start = first; start < end; start += OPGEN_THREADS) {
+            const auto element = next;
+            if (start + OPGEN_THREADS < end)
+                next = work.fetch(start + OPGEN_THREADS + threadIdx.x);
+            if (start + threadIdx.x < end)
+                targets.run(clause, element);
+            targets.review();
         }
-        sink.review();
     }
-    sink.finish();
+    targets.finish();
 }
 
 template <class Op, class... Target>
@@ -80,11 +82,15 @@ opgen_status launch_updates(const opgen_plan *plan, const group<Target...> &targ
         Op::opgen_constants::bind(*plan),
         axes<inputs>(opgen_layout_of(plan, &room)->kept),
         plan->n,
-        {shared_bins<one_target<Op, Target>>::needs(member<Target>(targets))...}};
+        {shared_bins<one_target<Op, Target>>::needs(member<Target>(targets))...},
+        !plan->layout};
     const opgen_scatter_shape shape =
         opgen_shape_scatter(plan, OPGEN_THREADS, work.bins, sizeof...(Target));
-    return launch<scatter_updates<Op>>(*plan, {shape.blocks, OPGEN_THREADS, shape.shared_bytes},
-                                       work);
+    work.share_out(shape);
+    opgen_scratch scratch = {};
+    const grid blocks = {smaller(shape.blocks, work.shares), OPGEN_THREADS, shape.shared_bytes,
+                         work.shares > shape.blocks ? &scratch : nullptr};
+    return launch<scatter_updates<Op>>(*plan, blocks, work, scratch);
 }
 
 } // namespace opgen::gpu

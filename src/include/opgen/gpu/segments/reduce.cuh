@@ -18,7 +18,7 @@ template <class Op> struct ragged_reduction : ragged_inputs<Op> {
     __device__ __forceinline__ void store(const fold<Op> &clauses, i64 cut,
                                           const state &total) const {
         const i64 length = this->cuts[cut] - this->cuts[cut - 1];
-        results.store(clauses, cut - 1, length > 0 ? length : 0, total);
+        with_count(clauses, length > 0 ? length : 0).store(total, results[cut - 1]);
     }
 
     // `head` is the first lane's, for the share's first cut.
@@ -57,10 +57,13 @@ __global__ void __launch_bounds__(OPGEN_THREADS, ragged_reduction<Op>::tuned::bl
     OPGEN_NO_UNROLL
     for (; next.is_open(); next.advance()) {
         next.read();
-        if (next.has_cuts())
+        if (next.has_cuts()) {
             work.store_window(clauses, next, own.from.cuts, head);
-        else
-            next.take_all();
+            continue;
+        }
+        next.take_all();
+        if constexpr (!Op::opgen_ordered)
+            next.take_following();
     }
     const auto before = state_before_share(clauses, own, next.carried, block, scratch);
     if (lane_id() == 0 && own.has_cuts() && own.from.cuts > 0)

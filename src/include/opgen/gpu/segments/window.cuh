@@ -3,47 +3,9 @@
 #pragma once
 
 #include "share.cuh"
-
-#include <opgen/gpu/memory/sites.cuh>
-#include <opgen/gpu/memory/transfers.cuh>
+#include "work.cuh"
 
 namespace opgen::gpu {
-
-template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
-    using inputs = typename Op::opgen_inputs;
-    using tuned = tuning::segments<largest_of({traits<inputs>::bytes_read, traits<Arrays>::widest}),
-                                   sizeof(typename Op::opgen_state)>;
-    static constexpr int run = tuned::run, width = smaller(traits<Arrays>::width, run);
-    static constexpr bool is_mirrored = IsMirrored;
-
-    ragged_arrays<Arrays> arrays;
-    typename Op::opgen_constants constants;
-    cuts_of<Op, IsMirrored> cuts;
-    bool has_packs;
-
-    static ragged_work of(const opgen_plan &plan) {
-        const auto arrays = ragged_arrays<Arrays>::of(plan);
-        return {arrays, decltype(constants)::bind(plan), bind_cuts<Op, IsMirrored>(plan),
-                arrays.step.arrays_are_contiguous() && is_aligned<width>(arrays.origin)};
-    }
-};
-
-// A pack of any stride. Lanes beyond the arrays repeat the last element, as at an edge_site.
-template <class Group> struct sparse_site : row_site<Group> {
-    int last; // that element's lane
-
-    template <int Width, class Member>
-    __device__ __forceinline__ auto load(const Member &at) const {
-        pack<typename traits<Member>::stored, Width> packed = {};
-        const auto *next = at.data;
-        OPGEN_UNROLL
-        for (int lane = 0; lane < Width; lane++) {
-            packed.add(lane, *next);
-            next += lane < last ? this->template step<Member>() : 0;
-        }
-        return packed;
-    }
-};
 
 template <class Op, class Work> class window {
     using state = typename Op::opgen_state;
@@ -106,6 +68,21 @@ template <class Op, class Work> class window {
         carried = clauses.combine(carried, warp_total(clauses, own));
     }
 
+    // After that, if the order is free: the long windows that come before the next cut. The lanes
+    // meet only at the end.
+    __device__ __forceinline__ void take_following() {
+        constexpr int long_size = warp_size * Work::tuned::long_run;
+        const i64 uncut = next_cut < cuts_end ? smaller(work.cuts[next_cut] - base, left) : left;
+        const i64 last_base = base + uncut - size - long_size;
+        if (!work.has_packs || base > last_base)
+            return;
+        state own = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (; base <= last_base; base += long_size, left -= long_size)
+            own = clauses.combine(own, total_of_packs(base + size + lane_id() * width));
+        carried = clauses.combine(carried, warp_total(clauses, own));
+    }
+
     // Calls visit(k, ended, before, after) for each element of the lane's run. `before` is the
     // state ahead of it in its segment, and `ended` differs from that in ignoring its own mark.
     template <class Visit> __device__ __forceinline__ void scan(Visit visit) {
@@ -157,11 +134,25 @@ template <class Op, class Work> class window {
                 rest > 0 ? int(smaller(rest, i64(width))) : 0};
     }
 
+    // A long run, whose packs alternate with the other lanes'.
+    __device__ __forceinline__ state total_of_packs(i64 start) const {
+        constexpr int depth = Work::tuned::long_run / width, step = warp_size * width;
+        held<inputs, width> loaded[depth];
+        OPGEN_UNROLL
+        for (int d = 0; d < depth; d++)
+            loaded[d] = work.pack_at(start + d * step);
+        return pairwise<depth * width>(clauses, [&](int k) {
+            const i64 i = start + k / width * step + k % width - start_of(0);
+            return clauses_of(0).load(with_position(loaded[k / width], i), k % width);
+        });
+    }
+
+    // It may take in elements of other shares, which `load` drops.
     __device__ __forceinline__ void fetch() {
-        if (is_whole()) {
+        if (work.has_packs && base + size <= work.cuts.n) {
             OPGEN_UNROLL
             for (int k = 0; k < run; k += width)
-                packs[k / width].load(whole_site(), moved(work.arrays.origin, first() + k));
+                packs[k / width] = work.pack_at(first() + k);
         } else {
             OPGEN_UNROLL
             for (int k = 0; k < run; k += width)
@@ -193,20 +184,35 @@ template <class Op, class Work> class window {
         u32 *const of_warp = all_marks + warp_id() * warp_size;
         of_warp[lane_id()] = 0;
         __syncwarp();
+        bool has_more = mark_some<1>(of_warp);
         OPGEN_NO_UNROLL
-        for (int found = warp_size; found == warp_size; next_cut += found) {
-            const i64 cut = next_cut + lane_id();
-            const u32 place = cut < cuts_end ? place_of(work.cuts[cut]) : size;
-            if (cut + tuning::cuts_ahead < cuts_end)
-                prefetch_line(work.cuts.address_of(cut + tuning::cuts_ahead));
-            found = __clz(__brev(__ballot_sync(~0U, place == size)));
-            const bool repeats = from_below(place, 1) == place && lane_id() > 0;
-            if (lane_id() < found && !repeats)
-                atomicOr(of_warp + place / run, 1U << place % run);
-        }
+        while (has_more)
+            has_more = mark_some<tuning::cuts_at_once>(of_warp);
         __syncwarp();
         marks = of_warp[lane_id()];
         marked = __ballot_sync(~0U, marks);
+    }
+
+    // Up to so many cuts for each lane. Returns whether all of those were in the window.
+    template <int Count> __device__ __forceinline__ bool mark_some(u32 *of_warp) {
+        u32 places[Count];
+        OPGEN_UNROLL
+        for (int k = 0; k < Count; k++) {
+            const i64 cut = next_cut + k * warp_size + lane_id();
+            const u32 place = place_of(work.cuts[smaller(cut, cuts_end - 1)]);
+            places[k] = cut < cuts_end ? place : size;
+        }
+        OPGEN_UNROLL
+        for (const u32 place : places) {
+            const int found = __clz(__brev(__ballot_sync(~0U, place == size)));
+            const bool repeats = from_below(place, 1) == place && lane_id() > 0;
+            if (lane_id() < found && !repeats)
+                atomicOr(of_warp + place / run, 1U << place % run);
+            next_cut += found;
+            if (found < warp_size)
+                return false;
+        }
+        return true;
     }
 
     // Given the state since the lane's last mark, returns that before its run.

@@ -15,7 +15,7 @@ template <class Op> struct pairing_router : router<Op> {
         std::is_same_v<canonical_t<typename scatterer<Op>::stored>, float>;
 
     __device__ __forceinline__ void offer(i64 index, state value) {
-        if (!can_pair || !pairs)
+        if (!can_pair || this->bins.copies || to.target.stride != 1)
             this->take_at(index, value);
         else if (waiting.is_set && index == waiting_index + 1 && starts_a_pair(waiting_index))
             add_pair(value);
@@ -29,18 +29,7 @@ template <class Op> struct pairing_router : router<Op> {
         waiting.is_set = false;
     }
 
-    // For the whole warp, between elements.
-    __device__ __forceinline__ void review() {
-        const i64 last = this->last_index;
-        this->elect(last);
-        if (!can_pair || this->bins.copies || to.target.stride != 1)
-            return;
-        const u32 near = __ballot_sync(~0U, u32(last) - from_below(u32(last), 1) + 4 <= 8);
-        pairs = __popc(near) < tuning::near_lanes;
-    }
-
   private:
-    bool pairs = false;
     maybe<state> waiting = {};
     i64 waiting_index = 0;
 
