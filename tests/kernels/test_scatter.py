@@ -150,6 +150,16 @@ def test_conditional_updates_as_the_pattern_changes(queue, step):
     assert_same(every.read(), [k.size])
 
 
+def test_neighbours_with_one_index_keep_to_their_own_targets(queue):
+    size = 300_000
+    k = np.abs(changing_indices(size))
+    side = np.random.default_rng(0).integers(0, 2, k.size)
+    targets = [given(queue, "i32", np.zeros(size)) for _ in range(2)]
+    probe["either"](queue, *targets, given(queue, "i32", k), given(queue, "u8", side))
+    for which, target in enumerate(targets):
+        assert_same(target.read(), np.bincount(k[side == which], minlength=size).astype(np.int32))
+
+
 def test_a_combine_with_no_identity_as_the_pattern_changes(queue):
     k, ones = np.abs(changing_indices(290_000)).astype(np.int32), [1] * 300_000
     wide, narrow = evaluate(queue, probe["both_up_to"], "i64", ones, ones, k, 250)
