@@ -14,9 +14,10 @@ constexpr bool has_updates<Op, std::void_t<decltype(Op::opgen_has_updates)>> = t
 template <class Targets> constexpr int target_count = 0;
 template <class... Target> constexpr int target_count<group<Target...>> = sizeof...(Target);
 
-// What the statements get for a target.
+// What the statements get for a target. The sink is a reference, or holds one: a reference to such
+// a holder would send nvcc 13.0 into an endless loop.
 template <class Sink, int Index, class S> struct updater {
-    Sink &opgen_sink;
+    Sink opgen_sink;
     i64 size;
 
     template <class K> OPGEN_INLINE void operator()(K at, compute_t<S> value) const {
@@ -53,7 +54,7 @@ struct updates<Op, group<target<Index, S>...>, group<Constant...>> {
     }
 
     template <class Sink, class... In>
-    OPGEN_INLINE void run(Sink &sink, [[maybe_unused]] const held<group<In...>, 1> &from) const {
+    OPGEN_INLINE void run(Sink &&sink, [[maybe_unused]] const held<group<In...>, 1> &from) const {
         Op::template opgen_update<Sink>({sink, member<target<Index, S>>(targets).whole.size}...,
                                         member<slot<In, 1>>(from).get(0)...,
                                         member<slot<Constant, 1>>(fixed).get(0)...);

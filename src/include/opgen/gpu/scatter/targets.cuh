@@ -25,12 +25,11 @@ struct routed_targets<Op, group<Target...>, std::integer_sequence<int, K...>>
 
     template <class Element>
     __device__ __forceinline__ void run(const updates<Op> &clause, const Element &element) {
-        if (const sink<runs::twos> in_twos = {*this}; longest == runs::twos)
-            return clause.run(in_twos, element);
-        if (const sink<runs::whole> in_whole_runs = {*this}; longest == runs::whole)
-            return clause.run(in_whole_runs, element);
-        const sink<runs::none> singly = {*this};
-        clause.run(singly, element);
+        if (longest == runs::twos)
+            return clause.run(sink<runs::twos>{*this}, element);
+        if (longest == runs::whole)
+            return clause.run(sink<runs::whole>{*this}, element);
+        clause.run(sink<runs::none>{*this}, element);
         (part<Target>::release(), ...);
     }
 
