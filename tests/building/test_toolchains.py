@@ -51,6 +51,10 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
         REDUCE(roots, c64, (in T x, in pair p, lookup i32 k, out T y), segments(k),
                load(sqrt(x) * p.high), combine(add))
         SCAN(last, pair, (in T x, lookup i32 k, out T y), segments(k), state(T v = T()), combine(b))
+        TYPE(wide, shapes::Words<uint32_t, 7>)
+        MAP(renumber, wide, (inout T x), x.word[0] = i)
+        SCATTER(twice, f32, (target T p, target i32 q, in T x), combine(add),
+                update(p(x, x); q(x, 1)))
         GRADIENT(summed) GRADIENT(add_at)
     """
     project = Project(tmp_path, "aged", text, "-Dgpu_arch=70,90", "-Ddefault_library=shared")

@@ -30,11 +30,11 @@ template <class Op> struct dense_map {
         const arguments at = moved(origin, first);
         await_stream();
         if constexpr (traits<arguments>::has_structs)
-            map_packs(relay_site<traits<arguments>::widest>{{}, size == tile()}, at, packed);
+            map_packs(relay_site<traits<arguments>::widest>(size == tile()), at, packed);
         else
             map_packs(aligned_site(), at, packed);
         // The tail, or all of it where an array is not aligned to its packs.
-        if constexpr (width > 1) {
+        if (width > 1) { // nvcc 12.1 cannot discard this at compile time
             OPGEN_NO_UNROLL
             for (int element = packed + int(threadIdx.x); element < size; element += threads)
                 map_at<Op>(moved(at, element));

@@ -60,7 +60,9 @@ template <class S> class relay {
 
 // Where neighbouring lanes have neighbouring elements, of at most `Widest` bytes.
 template <int Widest> struct relay_site : whole_site {
-    bool has_whole_warps;
+    const bool has_whole_warps;
+
+    __device__ __forceinline__ explicit relay_site(bool is_whole) : has_whole_warps(is_whole) {}
 
     template <int Width, class Member>
     __device__ __forceinline__ auto load(const Member &at) const {
