@@ -151,7 +151,7 @@ def test_conditional_updates_as_the_pattern_changes(queue, step):
 
 
 def test_neighbours_with_one_index_keep_to_their_own_targets(queue):
-    size = 300_000
+    size = 300_001
     k = np.abs(changing_indices(size))
     side = np.random.default_rng(0).integers(0, 2, k.size)
     targets = [given(queue, "i32", np.zeros(size)) for _ in range(2)]
