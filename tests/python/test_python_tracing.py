@@ -118,6 +118,12 @@ def test_updates_and_outputs_are_compiled(device):
     torch.testing.assert_close((m, sums, out, result), (mean, mean[:3], mean[:3].sum(), -mean))
 
 
+def test_the_compiler_does_not_read_sys_modules():
+    """PyTorch 2.11 goes through all of it, and fails if another thread imports meanwhile."""
+    guards = torch._dynamo.explain(block)(*inputs_of("cpu", 4, 6)).out_guards
+    assert guards and not [own.name for own in guards if "sys.modules" in own.name]
+
+
 def test_calls_that_break_the_graph_mix_with_those_that_do_not():
     def work(x, array):
         for name in ("neg", "abs", "exp", "relu", "tanh"):

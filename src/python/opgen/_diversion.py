@@ -18,11 +18,19 @@ def _can_trace() -> bool:
     return bool(torch.can_trace)
 
 
+@constant
+def has_compiler() -> bool:
+    """If it read this, torch.compile would go through sys.modules, which any import changes."""
+    return "torch._dynamo" in sys.modules
+
+
 def is_compiling() -> bool:
     """Whether torch.compile is reading this code, which then does not run."""
-    if "torch._dynamo" not in sys.modules:
+    if not has_compiler():
         return False
-    return sys.modules["torch"].compiler.is_dynamo_compiling() and _can_trace()
+    import torch
+
+    return torch.compiler.is_dynamo_compiling() and _can_trace()
 
 
 def _take(call: Call, values: Values, outs: Values) -> Values | None:

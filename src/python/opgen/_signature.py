@@ -1,12 +1,11 @@
 """A real function for each operator, so that Python binds its arguments and help() shows them."""
 
 import keyword
-import sys
 from collections.abc import Callable
 from itertools import dropwhile
 from typing import Any
 
-from ._diversion import is_compiling
+from ._diversion import has_compiler, is_compiling
 from ._native import run, run_into_new
 from ._operator import Operator
 from ._table import Argument, Entry, Extent
@@ -115,7 +114,7 @@ def _body(operator: Operator, names: list[str], keywords: list[str], order: str 
     direct = f"{new} if out is None else ({into if operator.has_one_out else general})"
     detours = [f"{name} is not None" for name in keywords if name in ("axis", "dtype")]
     detours += [f"{order} != 'C'"] * bool(order)
-    detours += ["'torch._dynamo' in opgen_modules and opgen_is_compiling()"]
+    detours += ["opgen_has_compiler() and opgen_is_compiling()"]
     return f"{general} if {' or '.join(detours)} else {direct}"
 
 
@@ -133,7 +132,7 @@ def make_function(entry: Entry, module: str) -> Function:
         "opgen_run": run,
         "opgen_run_into_new": run_into_new,
         "opgen_need": _need,
-        "opgen_modules": sys.modules,
+        "opgen_has_compiler": has_compiler,
         "opgen_is_compiling": is_compiling,
     }
     # torch.compile imports the module of a function's globals, so those must be real.
