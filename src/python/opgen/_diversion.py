@@ -19,9 +19,14 @@ def _can_trace() -> bool:
 
 
 @constant
-def has_compiler() -> bool:
+def _has_compiler() -> bool:
     """If it read this, torch.compile would go through sys.modules, which any import changes."""
     return "torch._dynamo" in sys.modules
+
+
+# PyTorch 2.4 stores a constant among its caller's globals, under the function's name if that is
+# public.
+has_compiler = _has_compiler
 
 
 def is_compiling() -> bool:
