@@ -82,9 +82,8 @@ template <int Widest> struct relay_site : whole_site {
 
   private:
     template <class Member>
-    static constexpr bool relays =
-        traits<Member>::size >= tuning::smallest_relayed &&traits<Member>::size <=
-        tuning::largest_relayed;
+    static constexpr bool relays = (traits<Member>::size >= tuning::smallest_relayed) &&
+                                   (traits<Member>::size <= tuning::largest_relayed);
 
     static __device__ __forceinline__ uint4 *room() {
         constexpr int padded = smaller(Widest + int(sizeof(uint4)), tuning::largest_relayed);
