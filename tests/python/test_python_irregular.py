@@ -74,6 +74,27 @@ def test_pytorch_eagerly_and_compiled(device):
         pic.propagate(z.requires_grad_(), z)
 
 
+@pytest.mark.gpu
+def test_irregular_work_replays_in_a_graph():
+    """Each call is long enough to take scratch, whose counters every replay must start afresh."""
+    torch = require("torch", "gpu")
+    n, cells = 2**24, 2**20
+    x, charge, kept = torch.zeros(3, n, device="cuda")
+    rho, count = x.new_zeros(cells), x.new_zeros((), dtype=torch.int64)
+    starts = torch.tensor([0, 5, 5, n // 2, n], dtype=torch.int32, device="cuda")
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        pic.deposit(rho.zero_(), x, charge)
+        pic.above(charge, 0, out=(kept, count))
+        sums = sparse.sums(charge, starts)
+    for _ in range(3):
+        x.random_(cells), charge.random_(-3, 4)  # whole numbers, so that sums are exact
+        graph.replay()
+        assert torch.equal(rho, torch.zeros_like(rho).index_add(0, x.long(), charge))
+        assert torch.equal(kept[:count], charge[charge > 0])
+        assert sums.tolist() == [part.sum().item() for part in charge.split(starts.diff().tolist())]
+
+
 def test_jax_under_jit_and_vmap(device):
     jax = require("jax", device)
     if jax.__version_info__ < (0, 7):
