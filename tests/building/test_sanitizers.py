@@ -59,12 +59,12 @@ def test_the_cpu_side_under_asan_and_ubsan():
 def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds):
     if not shutil.which("compute-sanitizer"):
         pytest.skip("there is no compute-sanitizer")
-    # Some tests make CUDA refuse a call on purpose.
     command = [
         "compute-sanitizer",
         f"--tool={tool}",
         "--error-exitcode=1",
-        "--report-api-errors=no",
+        "--report-api-errors=no",  # some tests make CUDA refuse a call on purpose
+        "--launch-timeout=300",  # on a busy machine, Python is slow to reach its first CUDA call
     ]
     output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": rounds})
     assert re.search("SUMMARY: 0 (errors|hazards)", output)
