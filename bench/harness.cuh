@@ -42,6 +42,7 @@ inline void start(const char *title) {
         exit(0);
     }
     must(opgen_queue_create(&queue, OPGEN_CUDA, 0, stream));
+    opgen_queue_promise_sync(queue);
     must(cudaMalloc(&scratch, scratch_bytes));
     printf("\n%s, on %s\n", title, opgen_queue_device_name(queue));
 }

@@ -38,7 +38,8 @@ elif is_wheel
   runtime_args += ['-isystem', cuda_h.stdout().strip()]
 endif
 if has_cuda or is_wheel
-  runtime_sources += files('core/cuda.c', 'core/driver.c', 'core/launch.c', 'core/scratch.c')
+  runtime_sources += files('core/cuda.c', 'core/driver.c', 'core/launch.c', 'core/mailbox.c',
+                           'core/scratch.c')
 else
   runtime_sources += files('core/no_cuda.c')
 endif
@@ -82,6 +83,7 @@ planner = static_library('opgen-plan',
     'cpu/tree.c',
     'cpu/walk.c',
     'plan/batch.c',
+    'plan/batch_overlap.c',
     'plan/bind.c',
     'plan/broadcast.c',
     'plan/call.c',

@@ -19,6 +19,13 @@ foreach name : has_cuda ? ['scratch', 'streams'] : []
     build_by_default: false,
   )
 endforeach
+if has_cuda
+  programs += executable('shared_memory', 'programs/shared_memory.c',
+    dependencies: [test_libraries, dependencies['model']],
+    gnu_symbol_visibility: 'default',
+    build_by_default: false,
+  )
+endif
 programs += [libraries['model'], libraries['pic'], libraries['sparse']]
 alias_target('test-programs', programs, opgen)
 

@@ -170,11 +170,11 @@ def total(inputs: Call, axis: int | Shape | None = None) -> Case:
     )
 
 
-def cumsum(inputs: Call, axis: int = 0) -> Case:
+def cumsum(inputs: Call, axis: int = 0, t: str | None = None) -> Case:
     return Case(
         inputs,
         lambda x: x.cumsum(axis, dtype=x.dtype),
-        lambda ops: functools.partial(ops.cumsum, axis=axis),
+        lambda ops: functools.partial(ops.cumsum, axis=axis, dtype=t),
         functools.partial(torch.cumsum, dim=axis),
         lambda x, out=None: cupy.cumsum(x, axis if x.ndim > 1 else None, x.dtype, out),
     )
@@ -218,7 +218,7 @@ FOLDS = {
         lambda x, out: cupyx.scipy.special.logsumexp(x),
     ),
     "cumsum f32": cumsum(vectors(1)),
-    "cumsum i32": cumsum(vectors(1, "i32", high=8)),
+    "cumsum i32": cumsum(vectors(1, "i32", high=8), t="i32"),
     "cumsum f64": cumsum(vectors(1, "f64")),
     "recurrence f32": Case(
         vectors(2, high=0.99),

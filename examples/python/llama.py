@@ -82,7 +82,7 @@ class GeneratedOperations(PlainOperations):
         return self.ops.mean(self.ops.cross_entropy(logits, labels))
 
     def optimiser(self, weights: list[Any]) -> Callable[[], Any]:
-        moments = [[torch.zeros_like(own) for own in weights] for _ in "mv"]
+        moments = [[torch.zeros_like(own, dtype=torch.float32) for own in weights] for _ in "mv"]
         count = 0
 
         def step() -> None:

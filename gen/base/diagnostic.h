@@ -6,8 +6,7 @@
 // Always returns false, for `return error_at(...)`.
 PRINTF_LIKE(2) bool error_at(Place place, const char *pattern, ...);
 
-// For what is most likely a mistake, in a list that an earlier release built and so must still
-// build.
+// For what is most likely a mistake, though the code that results is right.
 PRINTF_LIKE(2) void warning_at(Place place, const char *pattern, ...);
 void mute_warnings(void);
 

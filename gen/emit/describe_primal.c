@@ -2,6 +2,7 @@
 
 #include "model/headers.h"
 #include "model/kind.h"
+#include "respell.h"
 #include "spelling.h"
 
 static Record argument_record(const RecordList *list, const Argument *argument) {
@@ -49,6 +50,8 @@ static Strings computed_types(const Entry *primal) {
         push_if_new(&names, computed_type(argument->type));
     FOR_EACH (field, primal->fields)
         push_if_new(&names, computed_type(field->type));
+    if (has_literal_beyond_float(primal->body))
+        PUSH(names, "double");
     return names;
 }
 
@@ -69,7 +72,7 @@ void describe_duals(Record *root, const Library *library) {
     bool has_duals = false;
     FOR_EACH (op, library->operators)
         has_duals |= first_entry(op)->primal != NULL;
-    HeaderWords taken = has_duals ? words_of_headers(headers_of_bodies(library)) : (HeaderWords){0};
+    HeaderWords taken = has_duals ? words_of_headers(library) : (HeaderWords){0};
     Strings yielding = split_words("sigmoid softplus detach"), free = {0};
     FOR_EACH (word, yielding)
         if (!map_get(&taken.declared, *word))

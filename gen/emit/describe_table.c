@@ -101,7 +101,10 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);
     set_text(record, "KIND_CONSTANT", format("OPGEN_%s", kind_name(first)));
     bool uses_position = false, is_ordered = false, uses_row_index = false, uses_count = false;
+    bool has_requirements = false, rounds = false;
     FOR_EACH (entry, op->entries) {
+        has_requirements |= entry->has_requirements;
+        rounds |= rounds_updates(entry);
         uses_position |= needs_implicit(entry, "i") || entry->folds_by_position;
         is_ordered |= has_clause(entry, CLAUSE_ORDERED) || entry->folds_in_order;
         uses_row_index |= entry->uses_row_index;
@@ -111,6 +114,10 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_flag(record, "IS_ORDERED", is_ordered);
     set_flag(record, "USES_ROW_INDEX", uses_row_index);
     set_flag(record, "USES_COUNT", uses_count);
+    set_strings(record, "REQUIREMENTS", "MESSAGE",
+                has_requirements ? *first->messages : (Strings){0});
+    set_flag(record, "ROUNDS_UPDATES", rounds);
+    set_flag(record, "WIDENS", promoted_axis(first));
     set_flag(record, "IS_RAGGED", offsets_of(first) >= 0);
     set_text(record, "OFFSETS_ARGUMENT", format("%d", offsets_of(first)));
     set_flag(record, "HAS_BACKWARD", op->backward);

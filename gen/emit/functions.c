@@ -14,7 +14,7 @@ typedef struct {
     const char *name, *role;
     const Type *type; // NULL if it is no argument
     int index;
-    bool is_written, is_wanted;
+    bool is_written, is_wanted, is_widened;
 } Member;
 
 typedef LIST(Member) Members;
@@ -23,15 +23,23 @@ static void add_members(Members *members, const Entry *entry, const Group *group
     FOR_EACH (argument, entry->arguments) {
         const RoleInfo *role = &role_info[argument->role];
         int index = (int)(argument - entry->arguments.items);
+        bool is_widened =
+            argument->role == ROLE_TARGET && rounds_updates(entry) && !group->is_as_stored;
         if (group->roles & ONLY(argument->role) &&
             (!group->extent || group->extent == argument->extent))
             PUSH(*members, ((Member){argument->name, role->name, argument->type, index,
-                                     role->is_written, argument->is_wanted}));
+                                     role->is_written, argument->is_wanted, is_widened}));
     }
     if (group->has_position && needs_implicit(entry, "i"))
         PUSH(*members, ((Member){.name = "i", .role = "position"}));
     if (group->has_count && needs_implicit(entry, "n"))
         PUSH(*members, ((Member){.name = "n", .role = "count"}));
+    if (group->extent || !(group->roles & ONLY(ROLE_SCALAR)))
+        return;
+    if (sized_target(entry))
+        PUSH(*members, ((Member){.name = sized_target(entry)->name, .role = "target_size"}));
+    if (entry->has_requirements)
+        PUSH(*members, ((Member){.name = REQUIRE, .role = "requirements"}));
 }
 
 static Record member_record(const RecordList *list, const Member *member) {
@@ -40,7 +48,8 @@ static Record member_record(const RecordList *list, const Member *member) {
     set_word(&record, "NUMBER", format("%d", member->index));
     set_flag(&record, "IS_ARGUMENT", member->type);
     if (member->type)
-        set_text(&record, "STORED", stored_type(member->type));
+        set_text(&record, "STORED",
+                 (member->is_widened ? computed_type : stored_type)(member->type));
     return record;
 }
 
@@ -65,7 +74,8 @@ static Members parameters_of(const Entry *entry, Function function) {
     Members parameters = {0};
     Strings states = split_words(function.states);
     FOR_EACH (state, states)
-        PUSH(parameters, ((Member){.name = *state, .role = "state"}));
+        PUSH(parameters,
+             ((Member){.name = *state, .role = equal(*state, "acc") ? "total" : "state"}));
     for (const Group **group = function.groups.items; *group; group++)
         add_members(&parameters, entry, *group);
     return parameters;

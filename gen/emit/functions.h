@@ -12,6 +12,7 @@ typedef struct {
     RoleSet roles;
     bool has_position, has_count;
     opgen_extent extent; // if only those of one belong
+    bool is_as_stored;   // where kernels would update a target in its compute type
 } Group;
 
 extern const Group all_arguments, inputs, outputs, constants;

@@ -4,6 +4,8 @@
 #include "text/code.h"
 #include "text/scopes.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_unsuffixed_literal(const Token *token) {
@@ -13,6 +15,27 @@ static bool is_unsuffixed_literal(const Token *token) {
     bool is_hexadecimal = starts_with(text, "0x") || starts_with(text, "0X");
     return strpbrk(text, is_hexadecimal ? "pP" : ".eE") &&
            !strpbrk(is_hexadecimal ? strpbrk(text, "pP") : text, "fFlL_");
+}
+
+static double value_of(const Token *literal) {
+    return strtod(default_in_c(&(Value){.words = {literal, literal + 1}}), NULL);
+}
+
+static bool is_beyond_float(double value) {
+    return value > FLT_MAX || (value < FLT_MIN && (float)value != value);
+}
+
+// Below 2^24 a float is off by a fraction at most. Above, it may be off by whole seconds or bytes.
+static bool fits_float(const Token *literal) {
+    double value = value_of(literal);
+    return !is_beyond_float(value) && (value < 0x1p24 || (float)value == value);
+}
+
+bool has_literal_beyond_float(Span code) {
+    for (const Token *token = code.begin; token < code.end; token++)
+        if (is_unsuffixed_literal(token) && is_beyond_float(value_of(token)))
+            return true;
+    return false;
 }
 
 static bool has_unsuffixed_literal(Span code) {
@@ -42,7 +65,7 @@ bool narrows_literals(const Entry *entry) {
 Span with_narrow_literals(Span code) {
     Token *tokens = copy_of(code), *end = tokens + length_of(code);
     for (Token *token = tokens; token < end; token++)
-        if (is_unsuffixed_literal(token))
+        if (is_unsuffixed_literal(token) && fits_float(token))
             token->text = format("literal_t(%s)", token->text);
     return (Span){tokens, end};
 }
@@ -98,12 +121,41 @@ static const Token *end_of_question(Span code, const Token *word) {
     return starts_with(word->text, "is_") && is(word + 1, "<") ? skip_angled(code, word + 1) : word;
 }
 
+static const Axis *type_axis(const Entry *entry, const Token *word) {
+    const Axis *axis = is(word, "T") ? &t_axis : find_axis(entry->axes, word->text);
+    return axis && !has_values(axis) ? axis : NULL;
+}
+
+bool asks_of_axes(const Entry *primal, Span code, const Token *word) {
+    const Token *end = end_of_question(code, word);
+    for (const Token *token = word + 1; token < end; token++) {
+        bool is_stored = is(token, "storage_t") || strstr(token->text, "_storage");
+        if (token->kind == TOKEN_WORD && !type_axis(primal, token) && !find_type(token->text) &&
+            !is_stored && !is(token, "opgen"))
+            return false;
+    }
+    return end > word;
+}
+
+bool has_one_precision(const Entry *primal) {
+    FOR_EACH (instance, primal->instances) {
+        Types reals = {0};
+        add_type(&reals, computes_as(bound(&axis_t, *instance)));
+        FOR_EACH (argument, primal->arguments)
+            if (opgen_is_real(bound(argument->type, *instance)->class))
+                add_type(&reals, computes_as(bound(argument->type, *instance)));
+        if (reals.count > 1)
+            return false;
+    }
+    return !has_literal_beyond_float(primal->body);
+}
+
 Span with_plain_traits(const Entry *primal, Span code) {
     Token *tokens = copy_of(code);
     for (const Token *word = code.begin; word < code.end; word++)
         for (const Token *token = word, *end = end_of_question(code, word); token < end; token++) {
-            const Axis *axis = is(token, "T") ? &t_axis : find_axis(primal->axes, token->text);
-            if (axis && !has_values(axis))
+            const Axis *axis = type_axis(primal, token);
+            if (axis)
                 tokens[token - code.begin].text =
                     format("opgen::compute_t<%s>", stored_type(axis->type));
         }

@@ -16,3 +16,10 @@ const char *type_in_code(const Entry *entry, const Type *type);
 
 // In a primal, sizeof(T) and std::is_same_v<T, float> must mean what they do in the forward.
 Span with_plain_traits(const Entry *primal, Span code);
+
+// Whether the word starts a question that with_plain_traits() answers in full.
+bool asks_of_axes(const Entry *primal, Span code, const Token *word);
+
+// Whether its dual numbers are as wide as every floating-point type that they stand for.
+bool has_one_precision(const Entry *primal);
+bool has_literal_beyond_float(Span code);

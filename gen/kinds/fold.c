@@ -125,11 +125,15 @@ bool require_builtin(const Entry *backward, const char *builtins, const char *sp
 }
 
 static void describe_fields(Record *record, const Entry *entry) {
+    bool multiplies =
+        entry->builtin && equal(entry->builtin, "mul") && !first_argument(entry, ONLY(ROLE_TARGET));
     RecordList fields = set_list(record, "FIELDS");
     FOR_EACH (field, entry->fields) {
         Record member = new_record(&fields);
         set_text(&member, "FIELD", field->name);
-        set_text(&member, "COMPUTED", type_in_code(entry, field->type));
+        set_text(
+            &member, "COMPUTED",
+            format(multiplies ? "opgen::product_t<%s>" : "%s", type_in_code(entry, field->type)));
         set_flag(&member, "IS_FIRST", fields.count == 0);
         set_code(&member, entry, field->identity);
         add_record(&fields, member);
@@ -137,13 +141,16 @@ static void describe_fields(Record *record, const Entry *entry) {
     set_flag(record, "HAS_ONE_FIELD", entry->fields.count == 1);
 }
 
+static const Group targets = {"stored_targets", ONLY(ROLE_TARGET), .is_as_stored = true};
+
 void describe_state(Record *record, const Entry *entry) {
     const Argument *input = first_argument(entry, ONLY(ROLE_IN));
     Span combine = entry->builtin ? (Span){0} : entry->clauses[CLAUSE_COMBINE];
     describe_fields(record, entry);
     set_text(record, "BUILTIN", entry->builtin ? entry->builtin : "none");
     set_text(record, "FIRST_INPUT", input ? input->name : "");
-    describe_groups(record, entry, (Groups){{&inputs, &outputs, &constants}});
+    const Group *stored = first_argument(entry, ONLY(ROLE_TARGET)) ? &targets : NULL;
+    describe_groups(record, entry, (Groups){{&inputs, &outputs, &constants, stored}});
     describe_formula(record, entry,
                      (Function){"LOAD", entry->clauses[CLAUSE_LOAD], "", {{&inputs, &constants}}});
     describe_formula(record, entry, (Function){"COMBINE", combine, "a b", {{&constants}}});

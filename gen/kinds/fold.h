@@ -4,9 +4,11 @@
 #include "emit/functions.h"
 #include "rules.h"
 
+#define UNSORTED_OFFSETS "the offsets of its segments are out of order"
+
 #define FOLD_CLAUSES                                                                               \
     (ONLY(CLAUSE_STATE) | ONLY(CLAUSE_LOAD) | ONLY(CLAUSE_COMBINE) | ONLY(CLAUSE_STORE) |          \
-     ONLY(CLAUSE_SEGMENTS))
+     ONLY(CLAUSE_SEGMENTS) | ONLY(CLAUSE_PROMOTE))
 
 // Each reports its own errors. The last makes all the checks of a kind that takes FOLD_CLAUSES.
 bool read_state(Entry *entry);

@@ -29,6 +29,7 @@ const Kind reduce_kind = {
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_OUT) | CONSTANT_ROLES,
     .clauses = FOLD_CLAUSES | ONLY(CLAUSE_ORDERED),
     .suffixes = "hpp cu cpp",
+    .checks = {UNSORTED_OFFSETS},
     .check = check,
     .derive = derive,
     .describe_entry = describe,

@@ -11,9 +11,20 @@ static bool has_whole_array(const Entry *entry) {
     return false;
 }
 
+// It would be read as a call, and fail only once it is compiled.
+static bool refuse_segments(const Entry *entry) {
+    Spans fields = split(entry->body, ",");
+    FOR_EACH (field, fields)
+        if (fields.count > 1 && is_call(*field) && is(field->begin, "segments"))
+            return error_at(field->begin->place,
+                            "a ROW has no segments(...): its rows have one length. Write a REDUCE "
+                            "or a SCAN, or pad the rows");
+    return true;
+}
+
 static bool check(Entry *entry) {
     entry->assignments = entry->body;
-    if (!refuse_compounds(entry, ~ONLY(ROLE_SCALAR)))
+    if (!refuse_compounds(entry, ~ONLY(ROLE_SCALAR)) || !refuse_segments(entry))
         return false;
     return has_whole_array(entry) ||
            error_at(entry->place,
@@ -34,12 +45,11 @@ static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) 
     Steps steps = read_steps(entry->body);
     if (!find_collectives(entry, steps, all, taken))
         return false;
-    assign_passes(entry, steps, taken);
     entry->uses_row_index =
         !is_taken("row_index", entry, taken) && uses_implicit(entry, entry->body, "row_index");
     entry->extremes = helpers_among("min max clamp", entry, taken);
     entry->draws = helpers_among("random_bits random_uniform random_normal", entry, taken);
-    return check_row_outputs(entry, steps);
+    return follow_body(entry, steps, taken);
 }
 
 static bool derive(Entry *backward, const HeaderWords *taken) {
@@ -57,6 +67,9 @@ const Kind row_kind = {
     .row = &opgen_kinds[OPGEN_ROW],
     .roles = READ_ROLES | ONLY(ROLE_OUT) | CONSTANT_ROLES,
     .suffixes = "hpp cu cpp",
+    .checks = {"an 'out row' differs along its row; fold what it depends on with a collective",
+               "an element has missed a collective, or reached it twice; call it beforehand, and "
+               "mask its argument"},
     .check = check,
     .link = link_to_list,
     .derive = derive,

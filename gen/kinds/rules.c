@@ -36,5 +36,5 @@ void offer_functor(Entry *entry, Signature signature, Span code, Arguments const
         if (constant->role != ROLE_SCALAR)
             return;
     entry->functor = allocate(sizeof(Functor));
-    *entry->functor = (Functor){signature, constants};
+    *entry->functor = (Functor){signature, constants, code};
 }

@@ -48,7 +48,7 @@ static bool check(Entry *entry) {
         require_count(entry, ROLE_TARGET, true) && require_clause(entry, CLAUSE_AT, "") &&
         require_clause(entry, CLAUSE_COMBINE, "") && read_state(entry) &&
         check_values(entry, CLAUSE_AT, 1) && check_combine(entry, false) && check_load(entry);
-    if (is_valid)
+    if (is_valid && !(sized_target(entry) && combine_uses(entry, sized_target(entry))))
         offer_update(entry);
     return is_valid;
 }
@@ -59,7 +59,9 @@ static Strings passed_constants(const Entry *entry) {
     Strings values = {0};
     FOR_EACH (constant, all)
         PUSH(values, combine_uses(entry, constant) ? constant->name : "{}");
-    if (needs_implicit(entry, "n"))
+    int implicit =
+        needs_implicit(entry, "n") + (sized_target(entry) != NULL) + entry->has_requirements;
+    while (implicit-- > 0)
         PUSH(values, "{}");
     return values;
 }

@@ -16,7 +16,7 @@ static bool read_offsets(Entry *entry) {
         if ((*type)->class != OPGEN_CLASS_SIGNED && (*type)->class != OPGEN_CLASS_UNSIGNED)
             return error_at(offsets->place, "the offsets, '%s', must be integers, and not %s",
                             offsets->name, (*type)->name);
-    offsets->has_offsets = true;
+    offsets->has_offsets = entry->has_requirements = true;
     return true;
 }
 

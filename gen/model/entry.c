@@ -79,6 +79,18 @@ int offsets_of(const Entry *entry) {
     return -1;
 }
 
+bool rounds_updates(const Entry *entry) {
+    return first_argument(entry, ONLY(ROLE_TARGET)) &&
+           !(entry->builtin && is_one_of(entry->builtin, "min max"));
+}
+
+const Axis *promoted_axis(const Entry *entry) {
+    FOR_EACH (axis, entry->axes)
+        if ((*axis)->is_promoted)
+            return *axis;
+    return NULL;
+}
+
 Span own_body(const Entry *entry) {
     return entry->primal ? (Span){0} : entry->body;
 }
@@ -115,4 +127,14 @@ bool needs_implicit(const Entry *entry, const char *name) {
         if (uses_implicit(entry, *piece, name))
             return true;
     return false;
+}
+
+const Argument *sized_target(const Entry *entry) {
+    const Argument *target = first_argument(entry, ONLY(ROLE_TARGET));
+    if (!target || has_clause(entry, CLAUSE_UPDATE))
+        return NULL;
+    for (const Token *token = entry->body.begin; token < entry->body.end; token++)
+        if (is(token, target->name) && is(token + 1, ".") && is(token + 2, "size"))
+            return target;
+    return NULL;
 }

@@ -18,6 +18,9 @@ typedef enum {
     CLAUSE_COUNT,
 } Clause;
 
+// What `require` is called once it has been read.
+#define REQUIRE "opgen_require"
+
 #define ONLY(member) (1U << (member))
 typedef unsigned RoleSet, ClauseSet; // made with ONLY()
 
@@ -83,6 +86,7 @@ typedef struct {
 typedef struct {
     Signature signature;
     Arguments members; // the scalars that it holds
+    Span code;
 } Functor;
 
 // A call such as row_sum(x), by which a body folds its row.
@@ -121,6 +125,10 @@ typedef struct Entry {
     const char *builtin;          // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
+    bool is_checked;         // a ROW's rules were not proved, so its kernels check them
+    const bool *is_argument; // for each token of a ROW's body: it surely names an input, or `i`
+    bool has_requirements;   // its own, or opgen's
+    Strings *messages;       // of the requirements of all its operator's entries, as C strings
     Strings extremes, draws; // the helpers, such as max and random_bits, that a ROW names
 
     // An entry that opgen has made stands for one of the list's, crossed with another.
@@ -143,8 +151,10 @@ int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
 const Argument *find_compound(const Entry *entry, RoleSet roles); // complex or a struct, ever
 int count_value_axes(const Entry *entry);
-int offsets_of(const Entry *entry); // the argument that `segments` names, or -1
-Span own_body(const Entry *entry);  // {0} for one that is derived
+int offsets_of(const Entry *entry);            // the argument that `segments` names, or -1
+bool rounds_updates(const Entry *entry);       // it has a target, and neither min nor max
+const Axis *promoted_axis(const Entry *entry); // that of promote(...), or NULL
+Span own_body(const Entry *entry);             // {0} for one that is derived
 
 // Among the slopes of a primal, that of a wanted argument; or with NULL, how many those are.
 int direction_of(const Entry *primal, const Argument *wanted);
@@ -155,3 +165,6 @@ Arguments passed_arguments(const Entry *entry);
 // Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.
 bool uses_implicit(const Entry *entry, Span code, const char *name);
 bool needs_implicit(const Entry *entry, const char *name);
+
+// A SCATTER's target, if `at` or `load` asks for its size. Otherwise NULL.
+const Argument *sized_target(const Entry *entry);

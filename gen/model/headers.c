@@ -99,17 +99,26 @@ OwnHeaders headers_of_bodies(const Library *library) {
     return all;
 }
 
-HeaderWords words_of_headers(OwnHeaders headers) {
+HeaderWords words_of_headers(const Library *library) {
+    OwnHeaders headers = headers_of_bodies(library);
     HeaderWords taken = {0};
     FOR_EACH (header, headers) {
+        if (header - headers.items >= library->included.count)
+            map_put(&taken.global_files, header->file, header);
         FOR_EACH (directive, header->directives)
             if (equal(directive->name, "define"))
                 map_put(&taken.macros, directive->operands.begin->text, header);
+        add_definitions(header->file, header->directives, &taken.definitions);
         Strings words = outermost_words(read_code(header->file));
         FOR_EACH (word, words)
             map_put(&taken.declared, *word, header);
     }
     return taken;
+}
+
+bool is_taken(const char *word, const Entry *entry, const HeaderWords *taken) {
+    return find_argument(entry, word) || find_axis(entry->axes, word) ||
+           map_get(&taken->macros, word) || map_get(&taken->declared, word);
 }
 
 // What opgen's headers include, directly or by way of the system's.

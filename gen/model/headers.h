@@ -2,6 +2,7 @@
 #pragma once
 
 #include "library.h"
+#include "text/definitions.h"
 
 // Reads the "file" in `what("file")`. Reports its own error.
 bool parse_file_name(Span contents, const char *what, const char **path);
@@ -33,9 +34,14 @@ OwnHeaders headers_of_bodies(const Library *library);
 // What those headers have taken for themselves: each word, to anything but NULL.
 typedef struct HeaderWords {
     Map macros, declared;
+    Map global_files; // which are included as they are
+    DefinitionList definitions;
 } HeaderWords;
 
-HeaderWords words_of_headers(OwnHeaders headers);
+HeaderWords words_of_headers(const Library *library);
+
+// Whether an argument, an axis or a header has its own use for one of opgen's words.
+bool is_taken(const char *word, const Entry *entry, const HeaderWords *taken);
 
 // The list's folder, if it belongs on the include path, or else NULL.
 const char *list_folder(const Library *library);

@@ -113,7 +113,8 @@ const char *instance_name(Instance instance, const char *separator) {
 const char *types_name(Instance instance, const char *separator) {
     Instance types = {0};
     FOR_EACH (binding, instance)
-        if (binding->value->type)
+        if (binding->value->type &&
+            !(binding->axis->is_promoted && binding->value->type == bound(&axis_t, instance)))
             PUSH(types, *binding);
     return instance_name(types, separator);
 }

@@ -12,6 +12,7 @@ typedef struct {
     // What arguments call an axis of opgen's types, or how callers pass a value axis. The axes of
     // INSTANCES have none.
     const Type *type;
+    bool is_promoted; // as in promote(U)
 } Axis;
 
 typedef LIST(const Axis *) Axes;
@@ -52,7 +53,7 @@ void add_instance(Instances *instances, Instance instance);
 bool has_instance(Instances instances, Instance instance);
 bool have_same_types(Instance a, Instance b);
 
-// As in "f16, 64", and the same for its types alone.
+// As in "f16, 64", and the same for its types alone, less a promoted one that is T.
 const char *instance_name(Instance instance, const char *separator);
 const char *types_name(Instance instance, const char *separator);
 

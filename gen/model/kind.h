@@ -14,6 +14,8 @@ typedef struct Kind {
     ClauseSet clauses;                 // with none, its body is statements
     const char *suffixes;              // of the files that an operator gets, beside any Unit
 
+    const char *checks[3]; // what its kernels require, as kernel/require.hpp numbers it
+
     bool (*check)(Entry *entry); // and complete
     void (*describe_entry)(struct Record *record, const Entry *entry);
 

@@ -217,3 +217,32 @@ bool cross_with_axes(Entry *entry, AxisClauses clauses, bool are_spelt) {
         add_instance(&entry->instances, *instance);
     return true;
 }
+
+static void add_promoted(Instances *all, Instance instance, const Axis *axis, const Type *type) {
+    Instance both = {0};
+    FOR_EACH (binding, instance)
+        PUSH(both, *binding);
+    PUSH(both, ((Binding){axis, value_of_type(type)}));
+    add_instance(all, both);
+}
+
+bool promote_integers(Entry *entry, Span name) {
+    if (length_of(name) != 1)
+        return error_at(name.begin->place, "promote(...) takes the name of a new axis, such as U");
+    Each each = {0};
+    if (!add_axis(name, entry, &each) || each.axes.count == 0)
+        return false;
+    Axis *axis = (Axis *)each.axes.items[0];
+    axis->is_promoted = true;
+    Instances all = {0};
+    FOR_EACH (instance, entry->instances) {
+        const Type *t = bound(&axis_t, *instance);
+        add_promoted(&all, *instance, axis, t);
+        if (t->class == OPGEN_CLASS_UNSIGNED)
+            add_promoted(&all, *instance, axis, find_type("u64"));
+        else if (t->class == OPGEN_CLASS_SIGNED || t->class == OPGEN_CLASS_BOOLEAN)
+            add_promoted(&all, *instance, axis, find_type("i64"));
+    }
+    entry->instances = all;
+    return true;
+}

@@ -95,11 +95,21 @@ static void take_from_front(Span arguments, Entry *entry, AxisClauses *axes) {
     }
 }
 
+// The arguments name its axis, so it is read before the kind's other clauses.
+static bool promote_if_asked(Entry *entry) {
+    Spans clauses =
+        entry->kind->clauses & ONLY(CLAUSE_PROMOTE) ? split_list(entry->body) : (Spans){0};
+    FOR_EACH (clause, clauses)
+        if (is_call(*clause) && is(clause->begin, clause_info[CLAUSE_PROMOTE].name))
+            return promote_integers(entry, inside((Span){clause->begin + 1, clause->end}));
+    return true;
+}
+
 bool parse_common_clauses(Span arguments, Entry *entry) {
     AxisClauses axes = {0};
     if (entry->kind->clauses)
         take_from_anywhere(entry, &axes);
     else
         take_from_front(arguments, entry, &axes);
-    return cross_with_axes(entry, axes, false);
+    return cross_with_axes(entry, axes, false) && promote_if_asked(entry);
 }

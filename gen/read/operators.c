@@ -25,7 +25,8 @@ static bool same_axes(const Entry *a, const Entry *b) {
     bool same = a->axes.count == b->axes.count;
     for (int at = 0; same && at < a->axes.count; at++) {
         const Axis *x = a->axes.items[at], *y = b->axes.items[at];
-        same = equal(x->name, y->name) && equal(joined(x->declared, " "), joined(y->declared, " "));
+        same = equal(x->name, y->name) && x->is_promoted == y->is_promoted &&
+               equal(joined(x->declared, " "), joined(y->declared, " "));
     }
     return same;
 }

@@ -2,13 +2,14 @@
 
 #include "base/diagnostic.h"
 #include "gradients.h"
+#include "mistakes.h"
 #include "model/headers.h"
 #include "model/kind.h"
 #include "model/units.h"
 #include "operators.h"
 #include "parse.h"
+#include "requirements.h"
 #include "text/comments.h"
-#include "warnings.h"
 
 // Where a macro makes several entries on one line, the first has the documentation.
 static void attach_documentation(Entries entries, Map documentation) {
@@ -62,14 +63,15 @@ Library read_library(Preprocessed text, Library library) {
     OwnHeaders read = headers_of_bodies(&library);
     FOR_EACH (header, read)
         push_if_new(&library.inputs, header->file);
+    HeaderWords taken = words_of_headers(&library);
+    read_requirements(syntax.entries, &taken);
     make_operators(syntax.entries, &library);
-    HeaderWords taken = words_of_headers(read);
     link_entries(library.operators, taken);
     if (error_count() == earlier_errors)
         add_gradients(syntax.gradients, &taken, &library);
     if (error_count() > earlier_errors)
         return library;
     library.units = make_units(&library);
-    print_warnings(&library, syntax.entries, &lexed);
+    check_for_mistakes(&library, syntax.entries, &lexed);
     return library;
 }

@@ -50,10 +50,10 @@ static void check_device_variables(const Library *library) {
         const Token *name =
             header->units > 1 ? first_device_variable(read_code(header->file)) : NULL;
         if (name)
-            warning_at(header->named,
-                       "'%s', at %s, would exist once in each of %d generated files; name a .cu "
-                       "file in from(...), which is compiled once",
-                       name->text, spelt_place(name->place), header->units);
+            error_at(header->named,
+                     "'%s', at %s, would exist once in each of %d generated files; name a .cu "
+                     "file in from(...), which is compiled once",
+                     name->text, spelt_place(name->place), header->units);
     }
 }
 
@@ -64,15 +64,15 @@ static void check_host_variables(const Library *library, const Header *included)
         const Token *name = first_host_variable(read_code(header->file));
         if (!name)
             continue;
-        warning_at(included->place,
-                   "this header goes inside a namespace, so '%s', at %s, is another variable here "
-                   "and after %s.hpp than elsewhere; write INCLUDE(\"%s\", global)",
-                   name->text, spelt_place(name->place), library->prefix, included->path);
+        error_at(included->place,
+                 "this header goes inside a namespace, so '%s', at %s, is another variable here "
+                 "and after %s.hpp than elsewhere; write INCLUDE(\"%s\", global)",
+                 name->text, spelt_place(name->place), library->prefix, included->path);
         return;
     }
 }
 
-void warn_of_copied_variables(const Library *library) {
+void check_for_copied_variables(const Library *library) {
     check_device_variables(library);
     FOR_EACH (header, library->headers)
         if (!header->is_global)

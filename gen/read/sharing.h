@@ -3,4 +3,4 @@
 
 #include "model/library.h"
 
-void warn_of_copied_variables(const Library *library);
+void check_for_copied_variables(const Library *library);

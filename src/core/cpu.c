@@ -37,22 +37,32 @@ static opgen_status cpu_set_stream(opgen_queue *queue, const char *action, void 
                   : OPGEN_OK;
 }
 
-static opgen_status cpu_lend(opgen_queue *queue, const char *name, size_t bytes,
-                             opgen_borrower work, const void *context) {
-    if (bytes > queue->cpu_scratch.bytes) {
+static opgen_status lend_buffer(Buffer *buffer, const char *name, size_t bytes, opgen_borrower work,
+                                const void *context) {
+    if (bytes > buffer->bytes) {
         void *larger = malloc(bytes);
         if (!larger)
             return opgen_fail(OPGEN_ERROR_MEMORY, "%s: out of memory for %zu bytes of scratch",
                               name, bytes);
-        free(queue->cpu_scratch.memory);
-        queue->cpu_scratch.memory = larger;
-        queue->cpu_scratch.bytes = bytes;
+        free(buffer->memory);
+        *buffer = (Buffer){larger, bytes};
     }
-    return work(context, queue->cpu_scratch.memory);
+    return work(context, buffer->memory);
+}
+
+static opgen_status cpu_lend(opgen_queue *queue, const char *name, size_t bytes,
+                             opgen_borrower work, const void *context) {
+    return lend_buffer(&queue->cpu_scratch, name, bytes, work, context);
+}
+
+static opgen_status cpu_lend_temporary(opgen_queue *queue, const char *name, size_t bytes,
+                                       opgen_borrower work, const void *context) {
+    return lend_buffer(&queue->cpu_temporary, name, bytes, work, context);
 }
 
 static opgen_status cpu_close(opgen_queue *queue) {
     free(queue->workspaces);
+    free(queue->cpu_temporary.memory);
     return cpu_free(queue, queue->cpu_scratch.memory);
 }
 
@@ -75,8 +85,9 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status opgen_open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc,      cpu_free, cpu_copy, cpu_sync,
-                                    cpu_set_stream, cpu_lend, cpu_close};
+    static const Backend backend = {cpu_alloc, cpu_free,           cpu_copy,
+                                    cpu_sync,  cpu_sync,           cpu_set_stream,
+                                    cpu_lend,  cpu_lend_temporary, cpu_close};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);

@@ -1,6 +1,6 @@
 // The CUDA back end: devices, contexts and memory.
 #include "driver.h"
-#include "early_start.h"
+#include "mailbox.h"
 #include "queue.h"
 #include "scratch.h"
 
@@ -26,7 +26,9 @@ static void leave(bool pushed) {
 opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void *),
                              const void *context) {
     bool pushed = enter(queue);
-    opgen_status status = work(context);
+    opgen_status status = opgen_poll_mailbox(queue);
+    if (status == OPGEN_OK)
+        status = work(context);
     leave(pushed);
     return status;
 }
@@ -51,6 +53,10 @@ static opgen_status cuda_free(opgen_queue *queue, void *memory) {
     return opgen_checked("opgen_free", waited ? waited : freed);
 }
 
+static opgen_status after_waiting(opgen_queue *queue, const char *action, CUresult result) {
+    return result == CUDA_SUCCESS ? opgen_empty_mailbox(queue) : opgen_checked(action, result);
+}
+
 static opgen_status cuda_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
     CUstream stream = queue->device.stream;
     bool pushed = enter(queue);
@@ -58,14 +64,22 @@ static opgen_status cuda_copy(opgen_queue *queue, void *to, const void *from, si
     if (result == CUDA_SUCCESS)
         result = opgen_driver.cuStreamSynchronize(stream);
     leave(pushed);
-    return opgen_checked("opgen_copy", result);
+    return after_waiting(queue, "opgen_copy", result);
 }
 
 static opgen_status cuda_sync(opgen_queue *queue) {
     bool pushed = enter(queue);
     CUresult result = opgen_driver.cuStreamSynchronize(queue->device.stream);
     leave(pushed);
-    return opgen_checked("opgen_sync", result);
+    return after_waiting(queue, "opgen_sync", result);
+}
+
+// The stream's own context may be gone by now.
+static opgen_status cuda_sync_device(opgen_queue *queue) {
+    bool pushed = enter_context(queue->primary.handle);
+    CUresult result = opgen_driver.cuCtxSynchronize();
+    leave(pushed);
+    return after_waiting(queue, "opgen_sync", result);
 }
 
 static opgen_status cuda_lend(opgen_queue *queue, const char *name, size_t bytes,
@@ -80,11 +94,24 @@ static opgen_status cuda_lend(opgen_queue *queue, const char *name, size_t bytes
     return status == OPGEN_OK ? opgen_checked(name, returned) : status;
 }
 
+static opgen_status cuda_lend_temporary(opgen_queue *queue, const char *name, size_t bytes,
+                                        opgen_borrower work, const void *context) {
+    CUstream stream = queue->device.stream;
+    CUdeviceptr block;
+    opgen_status status = opgen_checked(name, opgen_driver.cuMemAllocAsync(&block, bytes, stream));
+    if (status != OPGEN_OK)
+        return status;
+    status = work(context, (void *)block); // NOLINT(performance-no-int-to-ptr)
+    CUresult freed = opgen_driver.cuMemFreeAsync(block, stream);
+    return status == OPGEN_OK ? opgen_checked(name, freed) : status;
+}
+
 static opgen_status cuda_close(opgen_queue *queue) {
-    bool pushed = enter(queue);
+    bool pushed = queue->context.handle && enter(queue);
     CUresult result = opgen_free_scratch(queue);
     leave(pushed);
-    return opgen_checked("opgen_queue_destroy", result);
+    opgen_status unread = opgen_close_mailbox(queue);
+    return result == CUDA_SUCCESS ? unread : opgen_checked("opgen_queue_destroy", result);
 }
 
 static bool is_on_device(const opgen_queue *queue, CUcontext context) {
@@ -119,12 +146,11 @@ static opgen_status cuda_set_stream(opgen_queue *queue, const char *action, void
         result = opgen_driver.cuCtxGetId(handle, &context.id);
     if (result != CUDA_SUCCESS)
         return opgen_checked(action, result);
-    bool is_first_stream = !queue->context.handle;
     if (context.id != queue->context.id)
         memset(queue->kernels, 0, sizeof queue->kernels);
     queue->context = context;
     queue->device.stream = stream;
-    plan_early_starts(queue, is_first_stream);
+    queue->is_sync_promised = false;
     return OPGEN_OK;
 }
 
@@ -165,8 +191,9 @@ static CUresult open_device(opgen_queue *queue) {
 }
 
 opgen_status opgen_open_cuda(opgen_queue *queue) {
-    static const Backend backend = {cuda_alloc,      cuda_free, cuda_copy, cuda_sync,
-                                    cuda_set_stream, cuda_lend, cuda_close};
+    static const Backend backend = {cuda_alloc, cuda_free,           cuda_copy,
+                                    cuda_sync,  cuda_sync_device,    cuda_set_stream,
+                                    cuda_lend,  cuda_lend_temporary, cuda_close};
     const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);
@@ -174,7 +201,13 @@ opgen_status opgen_open_cuda(opgen_queue *queue) {
     if (ordinal < 0 || ordinal >= count)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: there is no GPU %d, of %d found",
                           ordinal, count);
-    queue->backend = &backend;
     queue->device.backend = OPGEN_CUDA;
-    return opgen_checked("opgen_queue_create", open_device(queue));
+    CUresult result = open_device(queue);
+    if (result == CUDA_SUCCESS) {
+        bool pushed = enter_context(queue->primary.handle);
+        result = opgen_open_mailbox(queue);
+        leave(pushed);
+    }
+    queue->backend = result == CUDA_SUCCESS ? &backend : NULL;
+    return opgen_checked("opgen_queue_create", result);
 }

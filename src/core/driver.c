@@ -72,3 +72,14 @@ const char *opgen_load_driver(void) {
     pthread_once(&once, load_once);
     return failure;
 }
+
+bool opgen_is_capturing(CUstream stream) {
+    CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+    opgen_driver.cuStreamIsCapturing(stream, &capture);
+    return capture != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+CUstreamCaptureMode opgen_set_capture_mode(CUstreamCaptureMode mode) {
+    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
+    return mode;
+}

@@ -20,6 +20,7 @@
     X(cuCtxGetId)                                                                                  \
     X(cuCtxPushCurrent)                                                                            \
     X(cuCtxPopCurrent)                                                                             \
+    X(cuCtxSynchronize)                                                                            \
     X(cuStreamGetCtx)                                                                              \
     X(cuStreamGetId)                                                                               \
     X(cuStreamSynchronize)                                                                         \
@@ -31,6 +32,8 @@
     X(cuMemFree)                                                                                   \
     X(cuMemAllocAsync)                                                                             \
     X(cuMemFreeAsync)                                                                              \
+    X(cuMemHostRegister)                                                                           \
+    X(cuMemHostGetDevicePointer)                                                                   \
     X(cuMemsetD8Async)                                                                             \
     X(cuStreamIsCapturing)                                                                         \
     X(cuThreadExchangeStreamCaptureMode)                                                           \
@@ -58,3 +61,9 @@ int opgen_driver_version(void);
 
 // Words a failure as this thread's last error.
 opgen_status opgen_checked(const char *action, CUresult result);
+
+bool opgen_is_capturing(CUstream stream);
+
+// While any stream is being captured, CUDA forbids allocating, freeing and asking about events,
+// unless the thread says that it is safe. Returns the mode to put back.
+CUstreamCaptureMode opgen_set_capture_mode(CUstreamCaptureMode mode);

@@ -1,6 +1,5 @@
 // Launching a generated kernel at the least cost that CUDA allows.
 #include "driver.h"
-#include "early_start.h"
 #include "queue.h"
 #include "scratch.h"
 
@@ -102,6 +101,15 @@ static bool has_room_for_cluster(CUfunction function, const CUlaunchConfig *conf
     return clusters > 0;
 }
 
+// Programmatic dependent launch saves about a microsecond. But if a stream is destroyed while such
+// kernels are queued, driver 580 gives its state to the next new stream, and can hang. Neither the
+// legacy stream nor a graph has that risk.
+static bool allows_dependent_launch(const opgen_queue *queue) {
+    CUstream stream = queue->device.stream;
+    return !stream || stream == CU_STREAM_LEGACY || queue->is_sync_promised ||
+           opgen_is_capturing(stream);
+}
+
 static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opgen_launch *launch) {
     // Every thread asks for all that there is, so none undoes another.
     if (kernel->static_bytes + launch->shared_bytes > UNASKED_SHARED_BYTES)
@@ -110,7 +118,7 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
                                         queue->device.shared_bytes - kernel->static_bytes);
     CUlaunchAttribute attributes[3];
     unsigned count = 0;
-    if (kernel->may_start_early && stream_allows_early_start(queue))
+    if (kernel->may_start_early && allows_dependent_launch(queue))
         attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                 .value.programmaticStreamSerializationAllowed = 1};
@@ -143,7 +151,7 @@ static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kerne
     return result == CUDA_SUCCESS ? returned : result;
 }
 
-static opgen_status load_and_start(opgen_queue *queue, const opgen_launch *launch) {
+opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
     unsigned id = id_of(launch->kernel);
     LoadedKernel *loaded = &queue->kernels[id % KERNEL_SLOTS];
     CUresult result = loaded->id == id ? CUDA_SUCCESS : load(launch->kernel, id, loaded);
@@ -152,21 +160,4 @@ static opgen_status load_and_start(opgen_queue *queue, const opgen_launch *launc
     if (result == CUDA_SUCCESS)
         return OPGEN_OK;
     return opgen_launch_failed(queue, launch->name, launch->kernel->built_for(), (int)result);
-}
-
-opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch, size_t size) {
-    for (size_t at = sizeof *launch; at < size; at++)
-        if (((const char *)launch)[at])
-            return opgen_fail(OPGEN_ERROR_UNSUPPORTED,
-                              "%s: its library needs a newer libopgen than this process has loaded",
-                              launch->name);
-    if (size >= sizeof *launch)
-        return load_and_start(queue, launch);
-    opgen_launch whole = {0};
-    return load_and_start(queue, memcpy(&whole, launch, size));
-}
-
-opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
-    size_t first_size = offsetof(opgen_launch, board_words) + sizeof launch->board_words;
-    return opgen_queue_launch_sized(queue, launch, first_size);
 }

@@ -8,8 +8,20 @@ static int compare_name(const void *name, const void *op) {
     return strcmp(name, (*(const opgen_op *const *)op)->name);
 }
 
+opgen_status opgen_check_abi(int abi, const char *name) {
+    return abi == OPGEN_ABI ? OPGEN_OK
+                            : opgen_fail(OPGEN_ERROR_UNSUPPORTED,
+                                         "%s: the library is from another version of opgen than "
+                                         "this libopgen; rebuild it",
+                                         name);
+}
+
+static bool is_usable(const opgen_library *library) {
+    return library && opgen_check_abi(library->abi, library->prefix) == OPGEN_OK;
+}
+
 const opgen_op *opgen_find(const opgen_library *library, const char *name) {
-    if (!library || !name)
+    if (!is_usable(library) || !name)
         return NULL;
     const opgen_op *const *found =
         bsearch(name, library->ops, library->op_count, sizeof(const opgen_op *), compare_name);
@@ -21,7 +33,7 @@ const char *opgen_library_prefix(const opgen_library *library) {
 }
 
 int opgen_library_op_count(const opgen_library *library) {
-    return library ? library->op_count : 0;
+    return is_usable(library) ? library->op_count : 0;
 }
 
 const opgen_op *opgen_library_op(const opgen_library *library, int index) {
@@ -57,11 +69,11 @@ opgen_role opgen_op_arg_role(const opgen_op *op, int arg) {
 }
 
 opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg) {
-    return has_arg(op, arg) ? opgen_extent_of(op, arg) : OPGEN_EXTENT_NONE;
+    return has_arg(op, arg) ? op->extents[arg] : OPGEN_EXTENT_NONE;
 }
 
 int opgen_op_offsets(const opgen_op *op) {
-    return op && opgen_is_ragged(op) ? op->offsets : -1;
+    return op && op->is_ragged ? op->offsets : -1;
 }
 
 // Instances are in the order of T.
@@ -109,6 +121,7 @@ opgen_status opgen_call(opgen_queue *queue, const opgen_op *op, const opgen_arg 
                         int arg_count, const opgen_options *options) {
     if (!op)
         return opgen_fail(OPGEN_ERROR_VALUE,
-                          "opgen_call: 'op' is NULL, as from opgen_find with an unknown name");
+                          "opgen_call: 'op' is NULL, as from opgen_find with an unknown name, "
+                          "or with a stale library that needs a rebuild");
     return op->call(queue, op, args, arg_count, options);
 }

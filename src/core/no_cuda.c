@@ -28,11 +28,6 @@ opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) 
     return unavailable(launch->name);
 }
 
-opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch, size_t size) {
-    (void)size;
-    return opgen_queue_launch(queue, launch);
-}
-
 opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, const char *built_for,
                                  int error) {
     (void)queue, (void)built_for, (void)error;

@@ -25,12 +25,13 @@ opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend backend, int 
     *queue = calloc(1, sizeof **queue);
     if (!*queue)
         return opgen_fail(OPGEN_ERROR_MEMORY, "opgen_queue_create: out of memory");
-    (*queue)->device = (opgen_device){.ordinal = device, .size = sizeof(opgen_device)};
+    (*queue)->device = (opgen_device){.ordinal = device};
     opgen_status status = open_backend(*queue, backend);
     if (status == OPGEN_OK)
         status = (*queue)->backend->set_stream(*queue, __func__, stream);
     if (status != OPGEN_OK) {
-        free((*queue)->workspaces);
+        if ((*queue)->backend)
+            (*queue)->backend->close(*queue);
         free(*queue);
         *queue = NULL;
     }
@@ -46,6 +47,11 @@ opgen_status opgen_queue_destroy(opgen_queue *queue) {
 opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream) {
     return queue ? queue->backend->set_stream(queue, __func__, stream)
                  : refuse_null(__func__, "queue");
+}
+
+void opgen_queue_promise_sync(opgen_queue *queue) {
+    if (queue)
+        queue->is_sync_promised = true;
 }
 
 opgen_backend opgen_queue_backend(const opgen_queue *queue) {
@@ -89,6 +95,16 @@ opgen_status opgen_copy(opgen_queue *queue, void *to, const void *from, size_t b
 
 opgen_status opgen_sync(opgen_queue *queue) {
     return queue ? queue->backend->sync(queue) : refuse_null(__func__, "queue");
+}
+
+opgen_status opgen_sync_device(opgen_queue *queue) {
+    return queue->backend->sync_device(queue);
+}
+
+opgen_status opgen_with_temporary(opgen_queue *queue, const char *name, size_t bytes,
+                                  opgen_borrower work, const void *context) {
+    return bytes ? queue->backend->lend_temporary(queue, name, bytes, work, context)
+                 : work(context, NULL);
 }
 
 opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, size_t bytes,

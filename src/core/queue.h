@@ -8,9 +8,12 @@ typedef struct {
     opgen_status (*free)(opgen_queue *queue, void *memory);
     opgen_status (*copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
     opgen_status (*sync)(opgen_queue *queue);
+    opgen_status (*sync_device)(opgen_queue *queue);
     opgen_status (*set_stream)(opgen_queue *queue, const char *action, void *stream);
     opgen_status (*lend)(opgen_queue *queue, const char *name, size_t bytes, opgen_borrower work,
                          const void *context);
+    opgen_status (*lend_temporary)(opgen_queue *queue, const char *name, size_t bytes,
+                                   opgen_borrower work, const void *context);
     opgen_status (*close)(opgen_queue *queue);
 } Backend;
 
@@ -30,18 +33,21 @@ typedef struct {
     unsigned long long id;
 } Context;
 
+typedef struct {
+    void *memory;
+    size_t bytes;
+} Buffer;
+
 struct opgen_queue {
     opgen_device device;
     const Backend *backend;
-    Context context, primary;  // the stream's, and the GPU's own
-    int launches_before_early; // see early_start.h
+    Context context, primary; // the stream's, and the GPU's own
+    bool is_sync_promised;    // of the present stream
+    struct Mailbox *mailbox;
     char name[128];
     struct Scratch *scratch;            // for each stream, the last used first
     LoadedKernel kernels[KERNEL_SLOTS]; // by id
-    struct {
-        void *memory;
-        size_t bytes;
-    } cpu_scratch;
+    Buffer cpu_scratch, cpu_temporary;
     opgen_workspaces *workspaces; // NULL while they are lent
 };
 

@@ -36,13 +36,6 @@ static opgen_scratch lay_out(CUdeviceptr block, size_t board_words, uint32_t epo
                            .epoch = epoch};
 }
 
-// While any stream is being captured, CUDA forbids allocating, freeing and asking about events,
-// unless the thread says that it is safe. Returns the mode to put back.
-static CUstreamCaptureMode set_capture_mode(CUstreamCaptureMode mode) {
-    opgen_driver.cuThreadExchangeStreamCaptureMode(&mode);
-    return mode;
-}
-
 // ---- Finding a stream's scratch -----------------------------------------------------------------
 
 static bool has_fallen_idle(const Scratch *scratch, const opgen_queue *queue) {
@@ -79,9 +72,9 @@ static CUresult bring_to_front(opgen_queue *queue) {
     while (result == CUDA_SUCCESS && *link && (*link)->stream_id != stream_id)
         link = &(*link)->next;
     if (result == CUDA_SUCCESS && !*link) {
-        CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+        CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
         result = find_spare(queue, &link);
-        set_capture_mode(mode);
+        opgen_set_capture_mode(mode);
     }
     if (result != CUDA_SUCCESS)
         return result;
@@ -104,9 +97,9 @@ static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
     size_t words = grown(scratch->board_words, launch->board_words, FIRST_BOARD_WORDS);
     size_t bytes = grown(scratch->partial_bytes, launch->partial_bytes, OPGEN_PARTIAL_BYTES);
     CUdeviceptr block;
-    CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     CUresult result = opgen_driver.cuMemAlloc(&block, zeroed_bytes(words) + bytes);
-    set_capture_mode(mode);
+    opgen_set_capture_mode(mode);
     if (result == CUDA_SUCCESS) {
         scratch->blocks[scratch->count++] = block;
         scratch->board_words = words;
@@ -178,7 +171,7 @@ static CUresult release(Scratch *scratch) {
 
 CUresult opgen_free_scratch(opgen_queue *queue) {
     CUresult result = CUDA_SUCCESS;
-    CUstreamCaptureMode mode = set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     while (queue->scratch) {
         Scratch *scratch = queue->scratch;
         queue->scratch = scratch->next;
@@ -189,6 +182,6 @@ CUresult opgen_free_scratch(opgen_queue *queue) {
         result = result == CUDA_SUCCESS ? released : result;
         free(scratch);
     }
-    set_capture_mode(mode);
+    opgen_set_capture_mode(mode);
     return result;
 }

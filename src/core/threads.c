@@ -1,6 +1,9 @@
 // The CPU's threads, which are OpenMP's where it can be used.
+#define __STDC_WANT_IEC_60559_BFP_EXT__ // NOLINT(bugprone-reserved-identifier): for femode_t
+
 #include <opgen/runtime.h>
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -37,14 +40,28 @@ int opgen_thread_count(void) {
 #endif
 }
 
+// XLA, for one, flushes subnormals to zero while it runs.
+static femode_t enter_default_modes(void) {
+    femode_t before;
+    fegetmode(&before);
+    fesetmode(FE_DFL_MODE);
+    return before;
+}
+
+// A new thread inherits the modes of its maker, and OpenMP lends it to other libraries too.
 void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
                         const void *context) {
+    femode_t callers = enter_default_modes();
     if (parts == 1 || opgen_thread_count() == 1) {
         for (int64_t part = 0; part < parts; part++)
             work(context, part);
-        return;
-    }
+    } else {
 #pragma omp parallel for schedule(static)
-    for (int64_t part = 0; part < parts; part++)
-        work(context, part);
+        for (int64_t part = 0; part < parts; part++) {
+            femode_t workers = enter_default_modes();
+            work(context, part);
+            fesetmode(&workers);
+        }
+    }
+    fesetmode(&callers);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__
+#if defined __x86_64__ && defined __GLIBC__
 
 using namespace opgen;
 
@@ -142,11 +142,17 @@ template <class Form> OPGEN_INLINE bool is_chosen(Form form, opgen_instructions 
         return __VA_ARGS__;                                                                        \
     }
 
+#if __has_attribute(noplt)
+#define OPGEN_WEAK __attribute__((weak, noplt))
+#else
+#define OPGEN_WEAK __attribute__((weak))
+#endif
+
 #define OPGEN_VECTOR(name, arguments, F, zero_below)                                               \
     extern "C" F scalar_##name(F, F) __asm__(#name);                                               \
-    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) __attribute__((weak, noplt));               \
-    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) __attribute__((weak, noplt));              \
-    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) __attribute__((weak, noplt));            \
+    OPGEN_FORM(sse_##name, b, 16, arguments, F, #name) OPGEN_WEAK;                                 \
+    OPGEN_FORM(avx2_##name, d, 32, arguments, F, #name) OPGEN_WEAK;                                \
+    OPGEN_FORM(avx512_##name, e, 64, arguments, F, #name) OPGEN_WEAK;                              \
     static const forms<F> forms_of_##name = {scalar_##name, sse_##name, avx2_##name,               \
                                              avx512_##name, zero_below};                           \
     extern "C" F opgen_##name(F x, [[maybe_unused]] F y) {                                         \
@@ -167,11 +173,19 @@ OPGEN_FORM(needed_sincos, b, 16, vvv, double, "sincos");
 __attribute__((used)) static const auto needs_libmvec = needed_sincos;
 #endif
 
-// GCC makes the vector forms of these.
-#define OPGEN_EXTREME(name, F, beats)                                                              \
-    extern "C" __attribute__((simd("notinbranch"))) F opgen_##name(F x, F y) {                     \
-        return x beats y || y != y ? x : y;                                                        \
+#define OPGEN_EXTREME_FORM(TARGET, set, bytes, name, F, beats)                                     \
+    OPGEN_FORM(opgen_##set##_##name, set, bytes, vv, F, "opgen_" #name);                           \
+    TARGET vec<F, bytes> opgen_##set##_##name(vec<F, bytes> x, vec<F, bytes> y) {                  \
+        return ((x beats y) | (y != y)) ? x : y;                                                   \
     }
+#define OPGEN_EXTREME(name, F, beats)                                                              \
+    extern "C" F opgen_##name(F x, F y) {                                                          \
+        return x beats y || y != y ? x : y;                                                        \
+    }                                                                                              \
+    OPGEN_EXTREME_FORM(, b, 16, name, F, beats)                                                    \
+    OPGEN_EXTREME_FORM(OPGEN_WITH_AVX, c, 32, name, F, beats)                                      \
+    OPGEN_EXTREME_FORM(OPGEN_WITH_AVX2, d, 32, name, F, beats)                                     \
+    OPGEN_EXTREME_FORM(OPGEN_WITH_AVX512, e, 64, name, F, beats)
 OPGEN_EXTREME(fminf, float, <)
 OPGEN_EXTREME(fmaxf, float, >)
 OPGEN_EXTREME(fmin, double, <)

@@ -26,8 +26,8 @@ typedef void (*RangeWork)(Workspace space, const void *context, int64_t begin, i
 // Calls `work` on a range for each thread, of [0, n). Each index stands for `cost` elements.
 void opgen_spread(Workspace space, int64_t n, int64_t cost, RangeWork work, const void *context);
 
-// Gives `work` a workspace that suits a fold with such blocks, and makes an exception the status.
-// A plan that is one segment of a call leaves both to that call.
+// Gives `work` a workspace that suits a fold with such blocks, and makes an exception or a failed
+// `require` the status. A plan that is one segment of a call leaves all that to the call.
 opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
                            void (*work)(Workspace space, const void *context), const void *context);
 

@@ -18,7 +18,7 @@ enum { OPGEN_MAX_ARGS = 32, OPGEN_MAX_RANK = 16 };
 typedef enum opgen_status {
     OPGEN_OK = 0,                /* on CUDA: queued */
     OPGEN_ERROR_TYPE = 1,        /* a wrong element type, or a wrong kind or number of arguments */
-    OPGEN_ERROR_VALUE = 2,       /* a wrong shape, pointer, device or option, or an overlap */
+    OPGEN_ERROR_VALUE = 2,       /* a wrong shape, pointer or option, or a failed `require` */
     OPGEN_ERROR_UNSUPPORTED = 3, /* a valid request that this build or back end cannot serve */
     OPGEN_ERROR_MEMORY = 4,
     OPGEN_ERROR_DEVICE = 5, /* CUDA is missing, or refused */
@@ -40,6 +40,9 @@ OPGEN_API opgen_status opgen_queue_create(opgen_queue **queue, opgen_backend bac
 OPGEN_API opgen_status opgen_queue_destroy(opgen_queue *queue);
 /* Later calls go to `stream`. Nothing orders them after the earlier ones, and nothing waits. */
 OPGEN_API opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream);
+/* Promises that the queue's present stream will be synchronised before it is destroyed. From sm_90
+ * its kernels can then use programmatic dependent launch, which speeds up small calls. */
+OPGEN_API void opgen_queue_promise_sync(opgen_queue *queue);
 OPGEN_API opgen_backend opgen_queue_backend(const opgen_queue *queue);
 OPGEN_API const char *opgen_queue_device_name(const opgen_queue *queue);
 /* "avx512", "avx2" or "baseline": the CPU's best, or what $OPGEN_CPU_INSTRUCTIONS names. */
@@ -50,6 +53,7 @@ OPGEN_API opgen_status opgen_alloc(opgen_queue *queue, void **memory, size_t byt
 OPGEN_API opgen_status opgen_free(opgen_queue *queue, void *memory);
 /* In any direction, after the queue's earlier work, and done on return. */
 OPGEN_API opgen_status opgen_copy(opgen_queue *queue, void *to, const void *from, size_t bytes);
+/* Waits for the queue's stream. This and opgen_copy return a `require` that failed on a GPU. */
 OPGEN_API opgen_status opgen_sync(opgen_queue *queue);
 
 /* ---- Element types --------------------------------------------------------------------------- */

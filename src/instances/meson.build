@@ -1,6 +1,11 @@
 # PREFIX_instances, for each list that has INSTANCES. It is the user's code, and takes their flags.
 own_args = get_option('instances_args')
-architectures = ' '.join(own_args).contains('arch=') ? [] : rules['gencode']
+architectures = rules['gencode']
+foreach option : ' '.join(own_args).split()
+  if option.split('=')[0] in ['-arch', '--gpu-architecture', '-gencode', '--generate-code']
+    architectures = []
+  endif
+endforeach
 
 foreach name, files : generated
   if files['instances'].length() == 0 and not files['shares_instances']

@@ -23,7 +23,7 @@ static opgen_status flush(Gathered *gathered) {
 static bool has_same_kernels(const Gathered *gathered, const Planned *planned) {
     const opgen_op *op = planned->plan.op;
     bool same = gathered->instance == planned->instance;
-    for (int arg = op->arg_count - choice_count(op); gathered->count && arg < op->arg_count; arg++)
+    for (int arg = op->arg_count - op->choice_count; gathered->count && arg < op->arg_count; arg++)
         same &= gathered->operands[arg].integer == planned->operands[arg].integer;
     return same;
 }
@@ -43,14 +43,15 @@ static opgen_status gather(Gathered *gathered, const Planned *planned) {
 
 static bool can_share_a_launch(const opgen_plan *plan) {
     return opgen_queue_backend(plan->queue) == OPGEN_CUDA && !plan->layout && has_work(plan) &&
-           has_trait(plan->op, OPGEN_SHARES_LAUNCHES) && !opgen_is_ragged(plan->op);
+           has_trait(plan->op, OPGEN_SHARES_LAUNCHES) && !plan->op->is_ragged;
 }
 
-static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planned *planned) {
+static opgen_status check_lists(const Call *call, const opgen_arg *lists) {
+    Planned planned;
     for (int64_t list = 0; list < call->options.batch; list++) {
-        opgen_status status = opgen_plan_list(call, lists + list * call->op->arg_count, planned);
+        opgen_status status = opgen_plan_list(call, lists + list * call->op->arg_count, &planned);
         if (status == OPGEN_OK)
-            status = opgen_check_launcher(&planned->plan, planned->instance);
+            status = opgen_check_launcher(&planned.plan, planned.instance);
         if (status != OPGEN_OK) {
             Phrase cause = {""};
             opgen_add_to_phrase(&cause, "%s", opgen_last_error());
@@ -60,10 +61,9 @@ static opgen_status check_lists(const Call *call, const opgen_arg *lists, Planne
     return OPGEN_OK;
 }
 
-// Every list is checked before any runs, so that a refused batch has written nothing.
-opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists) {
+// Out of line, so that its stack is not taken during the checks.
+__attribute__((noinline)) static opgen_status run_lists(const Call *call, const opgen_arg *lists) {
     Planned planned;
-    TRY(check_lists(call, lists, &planned));
     Gathered gathered;
     gathered.instance = gathered.count = 0;
     for (int64_t list = 0; list < call->options.batch; list++) {
@@ -72,4 +72,11 @@ opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists) {
                                               : opgen_run_plan(&planned.plan, planned.instance));
     }
     return flush(&gathered);
+}
+
+// Every list is checked before any runs, so that a refused batch has written nothing.
+opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists) {
+    TRY(check_lists(call, lists));
+    TRY(opgen_check_batch_overlap(call, lists));
+    return run_lists(call, lists);
 }

@@ -56,7 +56,7 @@ static opgen_status check_argument(const Call *call, int arg, const opgen_arg *g
 
 static opgen_status bind_tensor(const opgen_op *op, int arg, const opgen_tensor *tensor,
                                 const View *view, opgen_operand *operand) {
-    opgen_extent extent = opgen_extent_of(op, arg);
+    opgen_extent extent = op->extents[arg];
     bool is_indexed = extent == OPGEN_EXTENT_WHOLE || extent == OPGEN_EXTENT_SEGMENT;
     if ((is_indexed && view->rank != 1) || (extent == OPGEN_EXTENT_SINGLE && view->size != 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "must have one %s, and its shape is %s",

@@ -93,7 +93,7 @@ static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) 
 
 // Of any array but an input that has a value for each element, which has shaped the frame.
 static opgen_status check_fit(const opgen_op *op, int arg, const View *view, const Frame *frame) {
-    opgen_extent extent = opgen_extent_of(op, arg);
+    opgen_extent extent = op->extents[arg];
     bool is_row = extent == OPGEN_EXTENT_ROW, broadcasts = is_row && !is_written(op, arg);
     Frame wanted = shape_of(extent, frame, view->rank == frame->rank);
     bool matches = view->rank == wanted.rank;
@@ -138,7 +138,7 @@ opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame)
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_walked(op, arg) && (is_written(op, arg) || !shapes_the_frame(op, arg)))
             TRY(check_fit(op, arg, &views[arg], frame));
-    return opgen_is_ragged(op) ? check_ragged(op, views, frame) : OPGEN_OK;
+    return op->is_ragged ? check_ragged(op, views, frame) : OPGEN_OK;
 }
 
 static Frame result_shape(opgen_extent extent, const Frame *frame, bool keeps_axes) {
@@ -161,7 +161,7 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
             continue;
         Frame own = has_extent(op, arg, OPGEN_EXTENT_SEGMENT)
                         ? (Frame){.rank = 1, .shape = {count_segments(op, views)}}
-                        : result_shape(opgen_extent_of(op, arg), &frame, keeps_axes);
+                        : result_shape(op->extents[arg], &frame, keeps_axes);
         results->rank = own.rank;
         memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
     }

@@ -63,22 +63,6 @@ opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,
     return opgen_describe_list(&call, args, keeps_axes, instance, results);
 }
 
-opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
-                               const opgen_options *options, bool keeps_axes,
-                               opgen_result *result) {
-    opgen_result all[OPGEN_MAX_ARGS];
-    all[0] = (opgen_result){0};
-    int instance;
-    TRY(opgen_check_queue(queue, op));
-    opgen_arg given[OPGEN_MAX_ARGS]; // in this older form, one with no kind may hold anything
-    for (int arg = 0; arg < op->arg_count; arg++)
-        given[arg] = args[arg].kind ? args[arg] : (opgen_arg){0};
-    TRY(opgen_plan_results(op, given, options, keeps_axes, &instance, all));
-    *result = all[0];
-    result->type = opgen_type_row(op, instance)[0];
-    return OPGEN_OK;
-}
-
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options) {
     Call call = {.queue = queue, .op = op};

@@ -10,7 +10,7 @@ typedef struct {
 } Wanted;
 
 static opgen_type type_at(const opgen_op *op, int instance, int column) {
-    bool is_named = column == 0 && OPGEN_HAS(op, named_types) && op->named_types;
+    bool is_named = column == 0 && op->named_types;
     return is_named ? op->named_types[instance] : opgen_type_row(op, instance)[column];
 }
 
@@ -79,15 +79,18 @@ opgen_status opgen_choose_instance(const opgen_op *op, const opgen_arg *args, co
         wanted.types[1 + arg] =
             args[arg].kind == OPGEN_ARG_TENSOR ? views[arg].type : OPGEN_NO_TYPE;
 
-    int best = 0, count = 0;
+    int best = 0, count = 0, first = 0;
     for (int at = 0; at < op->type_count; at++) {
         int own = agreement(&wanted, at);
         if (own > best)
-            best = own, count = 0, *instance = at;
-        count += own == best;
+            best = own, count = 0, first = at;
+        if (own == best)
+            count++, *instance = at;
     }
     if (best <= op->arg_count)
         return refuse_column(&wanted, best, count);
+    if (op->widens && opgen_type_row(op, *instance)[0] == opgen_type_row(op, first)[0])
+        return OPGEN_OK;
     if (count > 1 && named)
         return opgen_refuse(OPGEN_ERROR_TYPE, op, WHOLE_CALL,
                             "a call can name one type, and several are open; give it its outputs");

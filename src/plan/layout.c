@@ -32,7 +32,7 @@ static Columns columns_of(const opgen_op *op) {
 static int64_t stride_in_frame(const Planned *planned, const Frame *frame, int arg, int axis) {
     const View *view = &planned->views[arg];
     int from_end = frame->rank - 1 - axis;
-    unsigned own = axes_of(opgen_extent_of(planned->plan.op, arg), frame);
+    unsigned own = axes_of(planned->plan.op->extents[arg], frame);
     if (!(own >> axis & 1))
         return 0;
     if (view->rank < frame->rank)
@@ -175,8 +175,8 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     bool maps_rows = has_trait(op, OPGEN_MAPS_ROWS); // whose kernels count `i` and `row_index`
     if (kept->size > 0 && !(maps_rows && op->uses_row_index) && !has_trait(op, OPGEN_COMPACTS))
         order_axes(planned, &columns, kept);
-    bool keeps_order = op->is_ordered || opgen_is_ragged(op) ||
-                       has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) || (maps_rows && op->uses_position);
+    bool keeps_order = op->is_ordered || op->is_ragged || has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) ||
+                       (maps_rows && op->uses_position);
     if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
     merge_axes(kept, &columns);

@@ -11,7 +11,7 @@ typedef struct {
 
 static int64_t typed_count(const opgen_plan *plan, int arg) {
     int64_t rows = plan->layout ? plan->layout->kept.size : 1;
-    switch (opgen_extent_of(plan->op, arg)) {
+    switch (plan->op->extents[arg]) {
     case OPGEN_EXTENT_ELEMENT:
     case OPGEN_EXTENT_FRONT:
         return rows * plan->n;

@@ -1,5 +1,5 @@
-// The steps from a call to a launch. They are pure C, and use no heap and no CUDA. A static
-// link shows their names to the whole program, and so they have the prefix.
+// The steps from a call to a launch. They are pure C, and use no CUDA. A static link
+// shows their names to the whole program, and so they have the prefix.
 #pragma once
 
 #include "refuse.h"
@@ -19,12 +19,12 @@ static inline bool folds(const opgen_op *op) {
 }
 
 static inline bool has_extent(const opgen_op *op, int arg, opgen_extent extent) {
-    return opgen_extent_of(op, arg) == extent;
+    return op->extents[arg] == extent;
 }
 
 // An array that moves with the call's axes, or with some of them.
 static inline bool is_walked(const opgen_op *op, int arg) {
-    opgen_extent extent = opgen_extent_of(op, arg);
+    opgen_extent extent = op->extents[arg];
     return extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_ROW ||
            extent == OPGEN_EXTENT_COLUMN;
 }
@@ -39,10 +39,6 @@ static inline int output_with(const opgen_op *op, opgen_extent extent) {
         if (is_written(op, arg) && has_extent(op, arg, extent))
             return arg;
     return -1;
-}
-
-static inline int choice_count(const opgen_op *op) {
-    return OPGEN_HAS(op, choice_count) ? op->choice_count : 0;
 }
 
 // In bytes, of one element.
@@ -161,6 +157,9 @@ void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layou
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
 opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
                                  int *instance, opgen_result *results);
+
+// batch_overlap.c
+opgen_status opgen_check_batch_overlap(const Call *call, const opgen_arg *lists);
 
 // batch.c
 opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists);

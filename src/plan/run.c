@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 opgen_status opgen_check_queue(const opgen_queue *queue, const opgen_op *op) {
+    TRY(opgen_check_abi(OPGEN_ABI, op->name));
     if (!queue)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the queue is NULL");
     bool on_gpu = opgen_queue_backend(queue) == OPGEN_CUDA;
@@ -44,7 +45,7 @@ static opgen_status refuse_missing(const opgen_op *op) {
 }
 
 opgen_status opgen_check_launcher(const opgen_plan *plan, int instance) {
-    bool chooses = choice_count(plan->op) > 0;
+    bool chooses = plan->op->choice_count > 0;
     opgen_launcher launcher = launcher_of(plan, instance);
     if (!launcher)
         return has_work(plan) || chooses ? refuse_missing(plan->op) : OPGEN_OK;

@@ -5,7 +5,7 @@ EACH(SORTED_NAMES, `        &opgen_listed_`'NAME,
         NULL,
     };
     static const opgen_library library = {
-        .size = sizeof(opgen_library),
+        .abi = OPGEN_ABI,
         .prefix = "PREFIX",
         .op_count = sizeof by_name / sizeof *by_name - 1,
         .ops = by_name,

@@ -1,5 +1,4 @@
 static const opgen_op opgen_listed_`'NAME = {
-    .size = sizeof(opgen_op),
     .name = "NAME",
     .doc = DOC_STRING,
     .kind = KIND_CONSTANT,
@@ -13,12 +12,16 @@ EACH(INSTANCES, `        TYPE_ROW,
 ')m4_dnl
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
 IF(USES_POSITION, `    .uses_position = true,
 ')IF(IS_ORDERED, `    .is_ordered = true,
 ')IF(USES_ROW_INDEX, `    .uses_row_index = true,
 ')IF(USES_COUNT, `    .uses_count = true,
+')IF(WIDENS, `    .widens = true,
+')IF(ROUNDS_UPDATES, `    .rounds_updates = true,
+')IF_ANY(REQUIREMENTS, `    .requirements = (const char *const[]){
+EACH(REQUIREMENTS, `        "NAME: " MESSAGE,
+')    },
 ')IF(IS_RAGGED, `    .is_ragged = true,
     .offsets = OFFSETS_ARGUMENT,
 ')IF(HAS_BACKWARD, `    .backward = "BACKWARD",

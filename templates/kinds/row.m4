@@ -3,11 +3,13 @@ PART(`includes', `EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
 
 m4_dnl ROW_BODY(short length, text)
 m4_define(`ROW_BODY', `    using opgen_collectives = opgen::types<EACH(COLLECTIVES, `
-        opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')>;
+        opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')IF(IS_CHECKED, `IF_ANY(COLLECTIVES, `,')
+        opgen::collective<CHECKING_PASS, opgen::row_min>, opgen::collective<CHECKING_PASS, opgen::row_max>')>;
+    static constexpr bool opgen_is_checked = IF(IS_CHECKED, `true', `false');
     static constexpr int opgen_short_length = $1;
 EACH(BODY, `
     template <class opgen_pass>
-    static INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {
+    static INLINE auto opgen_`'IF(IS_CHECKED, `unchecked', `body')([[maybe_unused]] opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {
 EACH(IMPLICIT_NAMES, `        [[maybe_unused]] const i64 IMPLICIT = opgen_row.IMPLICIT;
 ')m4_dnl
 EACH(EXTREMES, `        using opgen::hoistable::EXTREME;
@@ -17,7 +19,14 @@ $2
 RESUME
         }
     }
-')')
+IF(IS_CHECKED, `
+    template <class opgen_pass>
+    static INLINE auto opgen_body(opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {
+        opgen_unchecked(opgen_row, EACH(PARAMETERS, `PARAMETER', `, '));
+        if (!opgen_row.opgen_is_done())
+            opgen::check_row<COLLECTIVE_COUNT>(opgen_row, opgen_require`'EACH(ROW_OUTPUTS, `, ROW_OUTPUT'));
+    }
+')')')
 
 PART(`members', `ROW_BODY(`SHORT_LENGTH', `AT()CODE;')')
 

@@ -2,7 +2,8 @@ m4_define(`SCAN_FLAGS', `    static constexpr bool opgen_exclusive = IF(IS_EXCLU
     static constexpr bool opgen_reverse = IF(IS_REVERSE, `true', `false');
 ')
 
-PART(`members', `FOLD(`SCAN_FLAGS')')
+PART(`members', `FOLD(`SCAN_FLAGS')m4_dnl
+IF(HAS_HASTY, `FUNCTION(HASTY, `opgen_state', `hasty', `FORMULA(`opgen_make')')')')
 
 PART(`derived', `STATE(`SCAN_FLAGS')m4_dnl
 FUNCTION(IDENTITY, `opgen_state', `identity', `            return 0;')m4_dnl

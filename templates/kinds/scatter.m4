@@ -10,6 +10,7 @@ m4_define(`UPDATES', `    using opgen_builtin = opgen::builtin::BUILTIN;
     `IF(IS_GIVEN, `FORMULA(`opgen_state')', `AT()return opgen_builtin::combine(a, b);')')')
 
 PART(`replay', `EACH(RESULTS, `m4_dnl
+            [[maybe_unused]] const opgen::target_size ARGUMENT = {GRADIENT.size};
             return opgen_forward::opgen_load(PASSED(LOAD)).rise * GRADIENT[opgen_forward::opgen_at(PASSED(INDEX))];
 ')')
 

@@ -16,6 +16,9 @@ m4_define(`DECLARATION', `IF(IS_UNUSED, `[[maybe_unused]] ')IF(IS_WRITTEN, `CASE
     `COMPUTED &')', `const CASE(ROLE,
     `lookup', `opgen::table<STORED>',
     `state', `opgen_state',
+    `total', `opgen::total_t<opgen_state>',
+    `target_size', `opgen::target_size',
+    `requirements', `opgen::requirements',
     `IF(IS_ARGUMENT, `COMPUTED', `i64')') ')PARAMETER')
 
 m4_dnl FORMULA(maker): the user's statements, if any, and what the maker makes of the expressions.

@@ -58,7 +58,9 @@ EACH(SHARED_NAMESPACES, `// Other files open this namespace at global scope, and
 namespace opgen_body::PREFIX()_included {
 EACH(SHARED_NAMESPACES, `namespace NAME {}
 ')m4_dnl
-EACH(HEADERS, `INCLUSION(HEADER)')m4_dnl
+IF(HAS_DUALS, `#define sizeof(...) opgen::duals::size_of<__typeof__(__VA_ARGS__)>
+')EACH(HEADERS, `INCLUSION(HEADER)')IF(HAS_DUALS, `#undef sizeof
+')m4_dnl
 }
 EACH(SHARED_NAMESPACES, `#undef NAME
 namespace NAME {

@@ -1,5 +1,6 @@
 """The add-a-line workflow, and builds for other GPUs than the one at hand."""
 
+import json
 import re
 import shutil
 
@@ -125,6 +126,17 @@ def test_flags_reach_the_list_and_its_headers(tmp_path):
     assert project.compile() == ["flagged.c", "flagged_first.cpp"]
     first = binding.Library("flagged", project.build)["first"]
     assert_same(evaluate(binding.Queue(binding.CPU), first, "f32", [1]), [6])
+
+
+@needs_nvcc
+@pytest.mark.parametrize(
+    ("flag", "wanted"), [("-Xcompiler=-march=native", True), ("-arch=sm_80", False)]
+)
+def test_only_a_gpus_architecture_among_the_instances_flags_replaces_ours(tmp_path, flag, wanted):
+    run("meson", "setup", tmp_path, ROOT, "-Dgpu_arch=90", f"-Dinstances_args={flag}")
+    commands = json.loads((tmp_path / "compile_commands.json").read_text())
+    own = [each["command"] for each in commands if flag in each["command"]]
+    assert own and all(("sm_90" in command) == wanted for command in own)
 
 
 def test_the_tools_alone(tmp_path):

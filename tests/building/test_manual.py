@@ -87,8 +87,11 @@ def test_excerpts_are_from_the_examples(code):
 @blocks("python")
 def test_python_runs_or_is_an_excerpt(code, tmp_path):
     (tmp_path / "build").symlink_to(BUILD)
-    if not is_excerpt(code):
-        run(sys.executable, "-c", PYTHON_CONTEXT + code, cwd=tmp_path, env=environment(tmp_path))
+    if is_excerpt(code):
+        return
+    for framework in re.findall(r"\b(torch|jax)\b", code):
+        pytest.importorskip(framework)
+    run(sys.executable, "-c", PYTHON_CONTEXT + code, cwd=tmp_path, env=environment(tmp_path))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -113,7 +113,7 @@ FROM = 'from("own.cuh")'
         (f"KERNEL(host, f32, (T *x), {FROM}, grid(1), block(1))", "error.*cannot be configured"),
         (
             f"KERNEL(kernel, f32, (T alpha, i32 n), {FROM}, grid(1), block(1))",
-            "warning.*a float to",
+            "error.*a float to",
         ),
     ],
     ids=["no such template", "no grid", "a grid for a host function", "swapped arguments"],

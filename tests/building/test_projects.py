@@ -5,9 +5,8 @@ import re
 import shutil
 
 import pytest
-from support.paths import needs_nvcc, oldest, run
+from support.paths import ROOT, needs_nvcc, oldest, run
 from support.project import copy_checkout
-from support.release import each_version_of
 
 pytestmark = [
     pytest.mark.toolchain,
@@ -138,10 +137,9 @@ def test_cmake_imports_the_installed_library_and_builds_for_the_cpu_alone(prefix
     run(tmp_path / "build/built")
 
 
-@each_version_of("examples/projects")
 @pytest.mark.parametrize("route", ["subproject", "installed", "cmake"])
-def test_a_project_builds_and_follows_its_lists(route, examples, tmp_path, request):
-    projects = shutil.copytree(examples(), tmp_path / "my project")
+def test_a_project_builds_and_follows_its_lists(route, tmp_path, request):
+    projects = shutil.copytree(ROOT / "examples/projects", tmp_path / "my project")
     folder, settings = projects / route, {}
     if route == "subproject":
         copy_checkout(folder / "subprojects/opgen")
@@ -160,9 +158,8 @@ def test_a_project_builds_and_follows_its_lists(route, examples, tmp_path, reque
 
     build()
     assert run(folder / "build/app").stdout == "peak 20.0, with 1 in dsp\n"
-    if (projects / "own.def").exists():
-        assert run(folder / "build/caller").stdout == "float 64\nfloat 128\nint 64\nint 128\n"
-        assert "libopgen" not in run("readelf", "-d", folder / "build/caller").stdout
+    assert run(folder / "build/caller").stdout == "float 64\nfloat 128\nint 64\nint 128\n"
+    assert "libopgen" not in run("readelf", "-d", folder / "build/caller").stdout
     assert ".o" not in build().replace(str(tmp_path), "")
 
     edit("filters.def", "here.", "here.\nMAP(mute, f23, (out T y), y = 0)")

@@ -74,14 +74,46 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
     run("nvcc", *flags, "-c", "use.cu", cwd=tmp_path)
 
 
+def assert_tests_pass(python, *arguments):
+    output = run(python, "-m", "pytest", *arguments).stdout
+    assert re.search(r"^[1-9]\d* passed, 0 failed", output, re.M), output
+    return output
+
+
 @pytest.mark.parametrize("name", ["frameworks", "numpy"])
 def test_the_oldest_frameworks(name):
     need_more = ("test_python_properties.py", "test_python_array_api.py")  # Hypothesis and SciPy
     files = sorted(f for f in ROOT.glob("tests/python/test_python_*.py") if f.name not in need_more)
-    command = [oldest(name) / "bin/python", "-m", "pytest", *files]
-    output = run(*command, "-m", "not gpu and not toolchain and not large").stdout
-    assert re.search(r"^[1-9]\d+ passed, 0 failed", output, re.M), output
+    quick = "not gpu and not toolchain and not large"
+    output = assert_tests_pass(oldest(name) / "bin/python", *files, "-m", quick)
     assert ("could not import 'torch'" in output) == (name == "numpy")
+
+
+def test_the_manual_needs_no_framework():
+    manual = ROOT / "tests/building/test_manual.py"
+    assert_tests_pass(oldest("numpy") / "bin/python", manual, "-k", "test_python_runs")
+
+
+def test_the_newest_jax():
+    python = ROOT / ".tools/newest/bin/python"
+    if not python.exists():
+        pytest.skip("./run newest installs the newest Python and JAX")
+    files = [
+        ROOT / f"tests/python/test_python_{own}.py" for own in ("jax", "sharding", "frameworks")
+    ]
+    assert_tests_pass(python, *files, "-m", "not gpu", "-k", "not every_gradient")
+
+
+def test_clang_defines_the_vector_functions_that_gxx_calls(tmp_path):
+    if not shutil.which("clang++"):
+        pytest.skip("there is no clang")
+
+    def defined_by(compiler):
+        flags = ["-std=c++17", "-O1", "-c", f"-I{ROOT}/src/include", "-o", "maths.o"]
+        run(compiler, *flags, ROOT / "src/cpu/maths.cpp", cwd=tmp_path)
+        return set(re.findall(r"T (_ZGV\w+)", run("nm", tmp_path / "maths.o").stdout))
+
+    assert defined_by("clang++") == defined_by("g++")
 
 
 @needs_nvcc

@@ -25,7 +25,7 @@ def test_the_table_lists_the_list():
 
 def test_the_table_describes_an_operator():
     take = ops["take"]
-    assert (take.kind, take.doc) == ("MAP", "src[k], or zero where k lies outside src.")
+    assert (take.kind, take.doc) == ("MAP", "src[k]. A negative k counts from the end.")
     assert (take.names, take.roles) == (["src", "k", "y"], ["lookup", "in", "out"])
     assert take.types["bf16"] == ["bf16", "i64", "bf16"]
 
@@ -197,6 +197,18 @@ def test_options_may_be_older_or_newer(cpu):
     assert_same(y.read(), [2])
 
 
+@pytest.mark.parametrize("lists", [2, 1500])
+def test_the_lists_of_a_batch_are_independent(queue, lists):
+    m, g = given(queue, "f32", np.ones((lists, 4))), given(queue, "f32", np.zeros(4))
+    apart = [own for at in range(lists) for own in (m[at], g, 0.5)]
+    for last in [(m[0], g, 0.5), (m[0, 3:], g[3:], 0.5), (m[-1], m[0], 0.5)]:
+        with refused(VALUE_ERROR, "overlaps 'm' of list .* must be independent"):
+            ops["ema"](queue, *apart[:-3], *last, batch=lists)
+    assert m.is_untouched()
+    ops["ema"](queue, *apart, batch=lists)
+    assert (m.read() == 0.5).all()
+
+
 def test_a_batch_runs_whole_or_not_at_all(queue):
     a, b = poisoned(queue, "u8", 2), poisoned(queue, "f32", 3)
     with pytest.raises(OpgenError, match="in list 1 of the batch"):
@@ -212,7 +224,7 @@ def test_the_c_interface(backend):
 
 
 def test_threads_that_share_a_cpu_queue_do_not_share_its_buffers(cpu):
-    """The manual forbids this, but it does no harm to a program of the first release."""
+    """The manual forbids this, but it is an easy mistake to make."""
 
     def total(value):
         x, y = given(cpu, "f16", np.full((300, 500), value)), poisoned(cpu, "f16", 500)
@@ -231,13 +243,16 @@ def test_a_call_allocates_nothing():
 
 def test_a_c_file_can_include_the_list():
     listed = opgen("--list", ROOT / "ops.def").stdout.split()
-    shown = ("MAP", "REDUCE", "SCAN", "SCATTER")
-    assert run_program("tests/x_macro").split() == [n for n in listed if ops[n].kind in shown]
+    assert run_program("tests/x_macro").split() == [n for n in listed if ops[n].kind != "KERNEL"]
 
 
 @pytest.mark.large
 def test_the_runtimes_own_interface():
     assert run_program("tests/runtime") == "ok\n"
+
+
+def test_every_row_fits_the_shared_memory_of_every_gpu():
+    assert run_program("tests/shared_memory") == "ok\n"
 
 
 def test_the_demo_checks_itself():

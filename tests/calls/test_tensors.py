@@ -49,8 +49,8 @@ def test_rank_16(queue):
 
 def test_a_lookup_may_have_a_stride(queue):
     y = poisoned(queue, "i8", 3)
-    ops["take"](queue, given(queue, "i8", range(8))[::-2], given(queue, "i64", [0, 3, 4]), y)
-    assert_same(y.read(), [7, 1, 0])
+    ops["take"](queue, given(queue, "i8", range(8))[::-2], given(queue, "i64", [0, 3, -2]), y)
+    assert_same(y.read(), [7, 1, 3])
 
 
 @pytest.mark.large

@@ -306,27 +306,26 @@ static opgen_op draw_operator(void) {
     for (int at = 0; at < TYPES * (1 + count); at++)
         rows[at] = types[at / (1 + count)], structs[at] = &run.drawn;
     run.drawn = (opgen_struct){"drawn", 2 + byte() % 120, 1};
-    opgen_op op = {.size = offsetof(opgen_op, extents),
-                   .name = "op",
+    opgen_op op = {.name = "op",
                    .kind = operators[which].kind,
                    .arg_count = count,
                    .args = parameters,
                    .type_count = TYPES,
                    .types = rows,
                    .call = opgen_plan_call,
-                   .infer = opgen_plan_result,
+                   .describe = opgen_plan_results,
+                   .extents = extents,
+                   .structs = structs,
+                   .offsets = operators[which].offsets,
+                   .is_ragged = operators[which].offsets,
                    .cpu = launchers};
-    for (int arg = 0; arg < count; arg++)
+    for (int arg = 0; arg < count; arg++) {
+        opgen_role role = parameters[arg].role;
         extents[arg] = operators[which].extents[0] ? operators[which].extents[arg]
-                                                   : opgen_op_arg_extent(&op, arg);
-    if (operators[which].extents[0] || (op.kind != OPGEN_KERNEL && byte() % 2 == 0)) {
-        op.size = sizeof op;
-        op.extents = extents;
-        op.structs = structs;
-        op.is_ragged = op.offsets = operators[which].offsets;
-    } else {
-        op.type_count--; // the first release has no structs
+                       : role == OPGEN_OUT         ? opgen_kinds[op.kind].of_out
+                                                   : opgen_roles[role].extent;
     }
+    op.type_count -= op.kind == OPGEN_KERNEL; // which has no structs
     op.uses_row_index = byte() % 2;
     op.uses_position = byte() % 2;
     op.is_ordered = byte() % 2;
@@ -354,7 +353,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 
     if (opgen_call(run.queue, &op, args, count, &options) != OPGEN_OK)
         CHECK(run.launches == 0 && strncmp(opgen_last_error(), "op: ", 4) == 0);
-    op.infer(run.queue, &op, args, &options, byte() % 2, &(opgen_result){0});
+    opgen_result results[MOST_ARGS];
+    for (int arg = 0; arg < count; arg++)
+        args[arg] = args[arg].kind ? args[arg] : (opgen_arg){0};
+    op.describe(&op, args, &options, byte() % 2, &(int){0}, results);
     while (run.allocations > 0)
         free(run.allocated[--run.allocations]);
     return 0;

@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support.paths import opgen
+from support.paths import ROOT, opgen
 
 LIST = """REDUCE(total, f32, (in T x, out T r), combine(add))
 REDUCE(scaled, f32, (in T x, T by, out T r), load(by * x), combine(add))
@@ -51,22 +51,26 @@ MISUSES = {
     "T a = 2 * x, b = a; s += b": "depends on 'x'",
     "y = x; s = y": "depends on 'x'",
     "if (x > 0) s = 1": "depends on 'x'",
-    "x > 0 ? s++ : 0": "depends on 'x'",
-    "if (i > 0) return; s = 1": "depends on 'i'",
-    "for (T v = x; v > 1; v /= 2) s++": "depends on 'x'",
-    "T a = 0; for (int j = 0; j < 2; j++) { s = a; a = x; }": "depends on 'x'",
-    "T a, b; sincos(x, &a, &b); s = a": "depends on 'x'",
-    "T a[2] = {}; a[i % 2] = 1; s = a[0]": "depends on 'i'",
-    "T &own = s; own = x": "set it by name",
-    "auto set = [&](T v) { s = v; }; set(x)": "set it by name",
 }
+
+# Each of these might break a rule, in a way that the generator does not follow.
+UNPROVED = [
+    "if (i > 0) return; s = 1",
+    "x > 0 ? s++ : 0",
+    "for (T v = x; v > 1; v /= 2) s++",
+    "T a = 0; for (int j = 0; j < 2; j++) { s = a; a = x; }",
+    "T a, b; sincos(x, &a, &b); s = a",
+    "T a[2] = {}; a[i % 2] = 1; s = a[0]",
+    "T &own = s; own = x",
+    "auto set = [&](T v) { s = v; }; set(x)",
+    "{ T x = k; s = x; }",
+]
 
 # Each body, with the pass of each collective.
 PASSES = {
     "y = x * w": [],
     "s = k + n + row_index": [],
     "T a = x; a = k; s = a": [],
-    "{ T x = k; s = x; }": [],
     "s = row_sum(x > 0 ? x : 0) > 0 ? k : 0": [0],
     "if (row_max(x) > 0) s = 1": [0],
     "for (int j = 0; j < 2; j++) if (x > j) break; s = row_sum(x)": [0],
@@ -96,6 +100,18 @@ def test_collectives_share_a_pass_unless_one_may_need_another(tmp_path, body, wa
     assert generate(tmp_path, body).stderr == ""
     found = re.findall(r"opgen::collective<(\d+),", (tmp_path / "ops_r.hpp").read_text())
     assert list(map(int, found)) == wanted
+
+
+@pytest.mark.parametrize("body", UNPROVED)
+def test_what_is_not_proved_is_checked_as_it_runs(tmp_path, body):
+    assert generate(tmp_path, body).stderr == ""
+    assert "check_row" in (tmp_path / "ops_r.hpp").read_text()
+
+
+def test_no_shipped_row_pays_for_a_check(tmp_path):
+    opgen("-I", ROOT, "-o", tmp_path, ROOT / "tests/lists/gradients.def")
+    checked = [path.name for path in tmp_path.glob("*.hpp") if "check_row" in path.read_text()]
+    assert checked == [] and (tmp_path / "ops_rms_norm.hpp").exists()
 
 
 @pytest.mark.parametrize(

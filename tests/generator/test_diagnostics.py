@@ -16,6 +16,9 @@ FLAGS = ", ".join(f"each(bool B{k}, false, true)" for k in range(15))
 # Each is one line of a list, with a part of the message that it must bring.
 SUM = "REDUCE(a, f32, (in T x, lookup i32 k, lookup T w, out T y), combine(add), "
 MISTAKES = {
+    "MAP(a, f32, (out T y), y = 1; require(n > 1))": 'expected require(condition, "what',
+    "MAP(a, f32, (out T y), y = 1; require(n > 1, y))": 'expected require(condition, "what',
+    "ROW(a, f32, (in T x, lookup i32 k, out T y), segments(k), y = x)": "segments",
     "MAP(a, FLOAT, (out T y), y = 1)": "unknown type 'FLOAT'; did you mean 'FLOATS' or 'float'?",
     "MAP(a, float32, (out T y), y = 1)": "did you mean 'f32'?",
     "MAP(a, NUMBER, (out T y), y = 1)": "did you mean 'NUMBERS'?",
@@ -204,8 +207,8 @@ def test_a_character_that_only_looks_like_code_is_named(tmp_path, character):
 KERNEL = 'KERNEL(k, (f16, f32), (float *p, float f(float)), from("cfg.h"))'
 CONFIGURATION = "#ifndef ORDER\n#define ORDER 1\n#endif\n#if WIDE\n#endif\n#define SET(v) y = v\n"
 
-# Lists that are valid, and unlikely to mean what was meant.
-DOUBTS = {
+# Lists that C++ would take, and that would not do what was meant.
+SLIPS = {
     "MAP(a, f32, (in T x, out T y), T y = 2 * x)": "'y' is never set: a variable of that name",
     "MAP(a, f32, (in T x, out T y), 2 * x)": "'y' is never set",
     "MAP(a, f32, (in T x, inout T y), T z = x, y = z)": "'y' is never set",
@@ -214,20 +217,26 @@ DOUBTS = {
     "#define WIDE 1": r"'WIDE', and not \S*cfg.h:4, which tests it",
     "#if ORDER > 0\n#endif": r"conditions do not see 'ORDER', which is defined at \S*cfg.h:2",
     "#ifdef __CUDA_ARCH__\n#endif": "a list never sees __CUDA_ARCH__",
-    KERNEL: "'k' gets no operator for f16",
+    "#if CUDART_VERSION >= 11080\n#endif": "a list never sees CUDART_VERSION",
 }
 
 
-def warnings_of(folder, line):
+def messages_of(folder, line):
     (folder / "cfg.h").write_text(CONFIGURATION)
     (folder / "list.def").write_text(f'{GOOD.replace("f32", "FLOATS")}\n{line}\nINCLUDE("cfg.h")\n')
-    return opgen("--check", "list.def", cwd=folder).stderr
+    return opgen("--check", "list.def", cwd=folder, check=False).stderr
 
 
-@pytest.mark.parametrize(("line", "cause"), DOUBTS.items())
-def test_a_doubt_is_one_warning_at_its_line(tmp_path, line, cause):
-    message, _ = warnings_of(tmp_path, line).splitlines()
-    assert re.match(f"list.def:2: warning: .*{cause}", message), message
+@pytest.mark.parametrize(("line", "cause"), SLIPS.items())
+def test_a_slip_is_one_error_at_its_line(tmp_path, line, cause):
+    message, _ = messages_of(tmp_path, line).splitlines()
+    assert re.match(f"list.def:2: error: .*{cause}", message), message
+
+
+def test_a_type_that_no_functor_fits_brings_a_warning(tmp_path):
+    assert re.match(
+        "list.def:2: warning: 'k' gets no operator for f16", messages_of(tmp_path, KERNEL)
+    )
 
 
 @pytest.mark.parametrize(
@@ -241,8 +250,8 @@ def test_a_doubt_is_one_warning_at_its_line(tmp_path, line, cause):
         '#include "cfg.h"\n#if ORDER\n#endif',
     ],
 )
-def test_a_sound_line_brings_no_warning(tmp_path, line):
-    assert warnings_of(tmp_path, line) == ""
+def test_a_sound_line_brings_no_message(tmp_path, line):
+    assert messages_of(tmp_path, line) == ""
 
 
 TWO_FILES = 'INSTANCES(i, from("own.h"), each(T, int, float), void f<T>())'
@@ -260,10 +269,10 @@ TWO_FILES = 'INSTANCES(i, from("own.h"), each(T, int, float), void f<T>())'
         ("inline constexpr int limit = 3; int f(int);", 'INCLUDE("own.h")', None),
     ],
 )
-def test_a_variable_that_would_exist_twice_brings_a_warning(tmp_path, header, line, cause):
+def test_a_variable_that_would_exist_twice_is_an_error(tmp_path, header, line, cause):
     (tmp_path / "own.h").write_text(header)
-    said = warnings_of(tmp_path, line).replace(f"{tmp_path}/", "")
-    assert said.startswith("list.def:2: warning: ") and cause in said if cause else said == ""
+    said = messages_of(tmp_path, line).replace(f"{tmp_path}/", "")
+    assert said.startswith("list.def:2: error: ") and cause in said if cause else said == ""
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_a_list_keeps_its_own_macro_of_that_name(tmp_path):
 @pytest.mark.toolchain
 @pytest.mark.parametrize(
     "statement",
-    ["float t = x; y = t", "y = f64(x)", "y = plain(x)", "y = sigmoid(x)", "y = lgamma(x)"],
+    ["y = f64(x)", "y = plain(x)", "y = sigmoid(x)", "y = lgamma(x)"],
 )
 def test_what_would_lose_a_gradient_does_not_compile(tmp_path, statement):
     functions = [f"OPGEN_FN float {name}(float x) {{ return x; }}" for name in ("plain", "sigmoid")]
@@ -105,3 +105,42 @@ def test_what_would_lose_a_gradient_does_not_compile(tmp_path, statement):
     run(*command, "ops_f.cpp", cwd=tmp_path)
     errors = run(*command, "ops_f_backward.cpp", cwd=tmp_path, check=False).stderr
     assert re.search(r"ops.def:3:\d+: error: .*dual", errors)
+
+
+TEMPLATE = "template <class X> OPGEN_FN X helper(X x) {{ {} }}\n"
+# Each helper would treat a dual number otherwise than the forward's float.
+OTHER_FUNCTIONS = {
+    TEMPLATE.format(
+        "if constexpr (std::is_floating_point_v<X>) return x / 2; else return floor(x / 2);"
+    ): "is_floating_point_v",
+    TEMPLATE.format("return std::is_same<X, float>::value ? x : 2 * x;"): "is_same",
+    TEMPLATE.format("return x * sizeof x;"): "sizeof",
+    TEMPLATE.format("X z; memcpy(&z, &x, 4); return z;"): "memcpy",
+    TEMPLATE.format("*(uint32_t *)&x &= ~0U >> 1; return x;"): "uint32_t",
+    TEMPLATE.format("return x;") + "OPGEN_FN float helper(float x) { return 2 * x; }": "helper",
+    "template <class X> constexpr int gain = 1; template <> constexpr int gain<float> = 2;\n"
+    + TEMPLATE.format("return gain<X> * x;"): "gain",
+    "template <class X> OPGEN_FN X inner(X x) { return x * alignof(X); }\n"
+    + TEMPLATE.format("return inner(x);"): "alignof",
+}
+
+
+@pytest.mark.parametrize(("header", "word"), OTHER_FUNCTIONS.items(), ids=OTHER_FUNCTIONS.values())
+def test_a_helper_that_can_tell_a_dual_from_a_float_is_refused(tmp_path, header, word):
+    (tmp_path / "own.h").write_text(header)
+    text = 'INCLUDE("own.h")\nMAP(f, f32, (in T x, out T y), y = helper(x))\n'
+    assert generate(tmp_path, text).returncode == 0
+    error = generate(tmp_path, text + "GRADIENT(f)").stderr
+    assert re.search(rf"own.h:\d: error: '{word}' .*ops.def:3 .*another function", error)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("T z; memcpy(&z, &x, sizeof(T)); y = 2 * z", "'memcpy' reaches a number's bytes"),
+        ("float v = x; y = v", "'v' would lose the gradient of 'x', .*declare it T"),
+    ],
+)
+def test_a_body_that_would_lose_a_gradient_is_one_error(tmp_path, body, cause):
+    said = generate(tmp_path, f"MAP(f, f32, (in T x, out T y), {body})\nGRADIENT(f)").stderr
+    assert re.match(f"ops.def:1: error: {cause}", said) and said.count("error") == 1

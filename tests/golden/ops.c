@@ -9,7 +9,6 @@ extern const opgen_launcher opgen_cpu_ops_ema[];
 extern const opgen_launcher opgen_gpu_ops_ema[];
 
 static const opgen_op opgen_listed_ema = {
-    .size = sizeof(opgen_op),
     .name = "ema",
     .doc = "Moves the average m towards g.",
     .kind = OPGEN_MAP,
@@ -22,7 +21,6 @@ static const opgen_op opgen_listed_ema = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_ema,
     .gpu = opgen_gpu_ops_ema,
@@ -44,7 +42,6 @@ extern const opgen_launcher opgen_cpu_ops_take[];
 extern const opgen_launcher opgen_gpu_ops_take[];
 
 static const opgen_op opgen_listed_take = {
-    .size = sizeof(opgen_op),
     .name = "take",
     .doc = "",
     .kind = OPGEN_MAP,
@@ -56,7 +53,6 @@ static const opgen_op opgen_listed_take = {
         OPGEN_I32, OPGEN_I32, OPGEN_I32, OPGEN_BOOL,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .uses_position = true,
     .uses_count = true,
@@ -75,7 +71,6 @@ extern const opgen_launcher opgen_cpu_ops_span[];
 extern const opgen_launcher opgen_gpu_ops_span[];
 
 static const opgen_op opgen_listed_span = {
-    .size = sizeof(opgen_op),
     .name = "span",
     .doc = "",
     .kind = OPGEN_REDUCE,
@@ -87,7 +82,6 @@ static const opgen_op opgen_listed_span = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_span,
     .gpu = opgen_gpu_ops_span,
@@ -104,7 +98,6 @@ extern const opgen_launcher opgen_cpu_ops_offsets[];
 extern const opgen_launcher opgen_gpu_ops_offsets[];
 
 static const opgen_op opgen_listed_offsets = {
-    .size = sizeof(opgen_op),
     .name = "offsets",
     .doc = "",
     .kind = OPGEN_SCAN,
@@ -116,7 +109,6 @@ static const opgen_op opgen_listed_offsets = {
         OPGEN_I32, OPGEN_I32, OPGEN_I64,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_offsets,
     .gpu = opgen_gpu_ops_offsets,
@@ -133,7 +125,6 @@ extern const opgen_launcher opgen_cpu_ops_count_at[];
 extern const opgen_launcher opgen_gpu_ops_count_at[];
 
 static const opgen_op opgen_listed_count_at = {
-    .size = sizeof(opgen_op),
     .name = "count_at",
     .doc = "",
     .kind = OPGEN_SCATTER,
@@ -145,8 +136,8 @@ static const opgen_op opgen_listed_count_at = {
         OPGEN_I32, OPGEN_I32, OPGEN_I64,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
+    .rounds_updates = true,
     .cpu = opgen_cpu_ops_count_at,
     .gpu = opgen_gpu_ops_count_at,
 };
@@ -162,7 +153,6 @@ extern const opgen_launcher opgen_cpu_ops_share[];
 extern const opgen_launcher opgen_gpu_ops_share[];
 
 static const opgen_op opgen_listed_share = {
-    .size = sizeof(opgen_op),
     .name = "share",
     .doc = "",
     .kind = OPGEN_SCATTER,
@@ -174,8 +164,8 @@ static const opgen_op opgen_listed_share = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
+    .rounds_updates = true,
     .cpu = opgen_cpu_ops_share,
     .gpu = opgen_gpu_ops_share,
 };
@@ -191,7 +181,6 @@ extern const opgen_launcher opgen_cpu_ops_positive[];
 extern const opgen_launcher opgen_gpu_ops_positive[];
 
 static const opgen_op opgen_listed_positive = {
-    .size = sizeof(opgen_op),
     .name = "positive",
     .doc = "",
     .kind = OPGEN_SELECT,
@@ -203,7 +192,6 @@ static const opgen_op opgen_listed_positive = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_positive,
     .gpu = opgen_gpu_ops_positive,
@@ -220,7 +208,6 @@ extern const opgen_launcher opgen_cpu_ops_centre[];
 extern const opgen_launcher opgen_gpu_ops_centre[];
 
 static const opgen_op opgen_listed_centre = {
-    .size = sizeof(opgen_op),
     .name = "centre",
     .doc = "",
     .kind = OPGEN_ROW,
@@ -232,7 +219,6 @@ static const opgen_op opgen_listed_centre = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_F32,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .cpu = opgen_cpu_ops_centre,
     .gpu = opgen_gpu_ops_centre,
@@ -248,7 +234,6 @@ opgen_status ops_centre_f32(opgen_queue *q, const float *x, const float *w, floa
 extern const opgen_launcher opgen_gpu_ops_apply_ema[];
 
 static const opgen_op opgen_listed_apply_ema = {
-    .size = sizeof(opgen_op),
     .name = "apply_ema",
     .doc = "",
     .kind = OPGEN_KERNEL,
@@ -260,7 +245,6 @@ static const opgen_op opgen_listed_apply_ema = {
         OPGEN_F32, OPGEN_F32, OPGEN_F32, OPGEN_I64, OPGEN_F32,
     },
     .call = opgen_plan_call,
-    .infer = opgen_plan_result,
     .describe = opgen_plan_results,
     .gpu = opgen_gpu_ops_apply_ema,
 };
@@ -284,7 +268,7 @@ const opgen_library *ops_library(void) {
         NULL,
     };
     static const opgen_library library = {
-        .size = sizeof(opgen_library),
+        .abi = OPGEN_ABI,
         .prefix = "ops",
         .op_count = sizeof by_name / sizeof *by_name - 1,
         .ops = by_name,

@@ -17,6 +17,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
     using opgen_constants = opgen::group<>;
     using opgen_collectives = opgen::types<
         opgen::collective<0, opgen::row_mean>>;
+    static constexpr bool opgen_is_checked = false;
     static constexpr int opgen_short_length = 0;
 
     template <class opgen_pass>
@@ -25,7 +26,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
 #line 18 "golden.def"
             mean = OPGEN_COLLECTIVE(0, x);
             y = (x - mean) * w;
-#line 29 "ops_centre.hpp"
+#line 30 "ops_centre.hpp"
         }
     }
 };

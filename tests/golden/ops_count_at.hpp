@@ -11,8 +11,9 @@ template <class storage_t, class = void> struct count_at_functor : opgen::unlist
 template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storage_t, i32>> {
     using T = opgen::compute_t<storage_t>;
     using opgen_inputs = opgen::group<opgen::in<1, i64>>;
-    using opgen_outputs = opgen::group<opgen::target<0, storage_t>>;
+    using opgen_outputs = opgen::group<opgen::target<0, T>>;
     using opgen_constants = opgen::group<>;
+    using opgen_stored_targets = opgen::group<opgen::target<0, storage_t>>;
     using opgen_builtin = opgen::builtin::add;
 
     using opgen_state = T;
@@ -25,7 +26,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen::to_index(k);
-#line 29 "ops_count_at.hpp"
+#line 30 "ops_count_at.hpp"
         }
     }
 
@@ -33,7 +34,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen_make(1);
-#line 37 "ops_count_at.hpp"
+#line 38 "ops_count_at.hpp"
         }
     }
 
@@ -41,7 +42,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 45 "ops_count_at.hpp"
+#line 46 "ops_count_at.hpp"
         }
     }
 };

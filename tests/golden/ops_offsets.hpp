@@ -46,7 +46,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         }
     }
 
-    static OPGEN_INLINE void opgen_store([[maybe_unused]] const opgen_state acc, [[maybe_unused]] const T x, [[maybe_unused]] i64 &y) {
+    static OPGEN_INLINE void opgen_store([[maybe_unused]] const opgen::total_t<opgen_state> acc, [[maybe_unused]] const T x, [[maybe_unused]] i64 &y) {
         {
 #line 13 "golden.def"
             y = acc;

@@ -10,17 +10,18 @@ template <class storage_t, class = void> struct share_op : opgen::unlisted_type<
 template <class storage_t> struct share_op<storage_t, opgen::if_one_of<storage_t, f32>> {
     using T = opgen::compute_t<storage_t>;
     using opgen_inputs = opgen::group<opgen::in<1, storage_t>>;
-    using opgen_outputs = opgen::group<opgen::target<0, storage_t>>;
+    using opgen_outputs = opgen::group<opgen::target<0, T>>;
     using opgen_constants = opgen::group<>;
+    using opgen_stored_targets = opgen::group<opgen::target<0, storage_t>>;
     using opgen_builtin = opgen::builtin::add;
     static constexpr bool opgen_has_updates = true;
 
     template <class opgen_sink>
-    static OPGEN_INLINE void opgen_update(const opgen::updater<opgen_sink, 0, storage_t> to, const T x) {
+    static OPGEN_INLINE void opgen_update(const opgen::updater<opgen_sink, 0, T> to, const T x) {
         {
 #line 15 "golden.def"
             to(x, 1); to(x + 1, 1);
-#line 24 "ops_share.hpp"
+#line 25 "ops_share.hpp"
         }
     }
 
@@ -29,7 +30,7 @@ template <class storage_t> struct share_op<storage_t, opgen::if_one_of<storage_t
         {
 #line 15 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 33 "ops_share.hpp"
+#line 34 "ops_share.hpp"
         }
     }
 };

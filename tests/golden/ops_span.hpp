@@ -51,7 +51,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         }
     }
 
-    static OPGEN_INLINE void opgen_store(const opgen_state acc, T &lo, T &hi) {
+    static OPGEN_INLINE void opgen_store(const opgen::total_t<opgen_state> acc, T &lo, T &hi) {
         {
 #line 12 "golden.def"
             lo = acc.least; hi = acc.most;

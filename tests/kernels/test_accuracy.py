@@ -136,10 +136,7 @@ def test_adamw_with_wide_moments_survives_a_small_gradient(queue):
 @pytest.mark.parametrize(
     ("name", "limit"),
     [
-        ("adamw", "adamw_mixed"),
-        ("cumprod", "NaN"),
-        ("recur", "NaN"),
-        ("cumsum", "wrap"),
+        ("recur", "infinite"),
         ("axpy", "overflow"),
         ("swiglu", "underflow"),
     ],

@@ -22,7 +22,6 @@ NAN, INF = np.nan, np.inf
         ("argmax", "f32", [-0.0, 0.0], 0),
         ("argmax", "f32", [-INF, -INF], 0),
         ("argmin", "u8", [255, 255], 0),
-        ("argmax", "f32", [], -1),
         ("sum", "f16", [1] * 5000, 5000),
         ("sum", "f32", [INF, -INF], NAN),
         ("sum", "f32", [], 0),

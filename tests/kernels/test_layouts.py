@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import types
 from support.arrays import poisoned, upload
-from support.binding import ops, probe
+from support.binding import probe
 from support.layouts import (
     ALONG,
     BOXES,
@@ -117,7 +117,7 @@ def test_scatter(queue, variant, t):
     for rng, shape in rounds(queue, variant, t):
         k, x = random_broadcast(rng, queue, "i64", shape), random_view(rng, queue, t, shape)
         sums = random_view(rng, queue, t, (int(rng.choice([0, 1, 7, 300, 20_000])),))
-        ops["add_at"](queue, sums, k, x)
+        probe["add_within"](queue, sums, k, x)
         wanted, k = sums.mirror.copy(), values(k, shape)
         inside = (k >= 0) & (k < sums.size)
         np.add.at(wanted, k[inside], x.mirror[inside])

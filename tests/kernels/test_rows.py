@@ -68,9 +68,10 @@ def test_masks_nans_and_ignored_labels(queue, t, n):
     x[0, 1:] = x[1, :-1] = x[2] = x[3, n // 2] = -np.inf
     x[4, -2] = x[5, 0] = np.nan
     x[6] += 1e30
-    labels = np.array([0, n - 1, 0, n // 2, 1, -100, 2, n])
+    labels = np.array([0, n - 1, 0, n // 2, 1, -100, 2, -1])
     check_softmaxes(queue, types.array(t, x), labels)
-    check_softmaxes(queue, types.array(t, x), labels + 2**32)
+    with refused(VALUE_ERROR, "a label is beyond its row"):
+        check_softmaxes(queue, types.array(t, x), labels + 2**32)
 
 
 @pytest.mark.parametrize("n", [100, 4099, 140_000])

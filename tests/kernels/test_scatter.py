@@ -33,7 +33,7 @@ def test_nan_ends_and_zeros_keep_their_sign(queue):
 
 def test_indices_outside_the_target_are_dropped(queue):
     k = [-1, 2, 2**40, 2**32, -(2**63), 1]
-    assert_same(evaluate(queue, ops["add_at"], "i32", [0, 0], k, [1] * 6), [0, 1])
+    assert_same(evaluate(queue, probe["mul_at"], "f32", [1, 1], k, [3] * 6), [1, 3])
     x = [-0.5, -0.0, 0.9, 1, 1.99, 2, NAN, INF, -INF, 1e30]
     assert_same(evaluate(queue, ops["histogram"], "f32", [10, 0], x, 0, 1), [12, 2])
 

@@ -6,7 +6,7 @@ import re
 import numpy as np
 import pytest
 from support.arrays import given, poisoned, upload
-from support.binding import Library, ops, probe, runtime
+from support.binding import VALUE_ERROR, Library, ops, probe, runtime
 from support.compare import assert_same
 from support.refusal import refused
 
@@ -162,8 +162,8 @@ def test_offsets_out_of_range_count_as_the_nearer_end(queue):
     assert_same(y.read(), np.array([0, 1, 6, 8, 0]))
 
 
-@pytest.mark.parametrize(("n", "count"), [(0, 9), (5, 3000), (3000, 5), (70_001, 700)])
-def test_offsets_out_of_order_stay_within_the_arrays(queue, n, count):
+@pytest.mark.parametrize(("n", "count"), [(5, 3000), (3000, 5), (70_001, 700)])
+def test_offsets_out_of_order_are_an_error_and_stay_within_the_arrays(queue, n, count):
     """Reading an array checks the bytes around it, and a sum would show any of those."""
     rng = np.random.default_rng(0)
     shuffled = rng.integers(-n - 9, 2 * n + 9, count + 1)
@@ -174,10 +174,14 @@ def test_offsets_out_of_order_stay_within_the_arrays(queue, n, count):
         np.arange(count + 1) % 2 * n,
     ):
         x, y = given(queue, "i64", np.ones(n)), poisoned(queue, "i64", count)
-        probe["ragged_sum"](queue, x, given(queue, "i64", starts), y)
+        with refused(VALUE_ERROR, "offsets of its segments are out of order"):
+            probe["ragged_sum"](queue, x, given(queue, "i64", starts), y)
+            y.read()
         assert np.all((y.read() >= 0) & (y.read() <= n * (count + 1)))
         y, left = poisoned(queue, "i64", n), poisoned(queue, "i32", n)
-        probe["ragged_after"](queue, x, given(queue, "i64", starts), y, left)
+        with refused(VALUE_ERROR, "offsets of its segments are out of order"):
+            probe["ragged_after"](queue, x, given(queue, "i64", starts), y, left)
+            y.read()
         assert np.all(np.abs(left.read()) <= n) and y.read().shape == (n,)
 
 

@@ -20,7 +20,7 @@ def make_input(rng, op, argument, role, name):
     if role == "scalar":
         return np.float64({"lo": -2, "scale": 64}[argument])
     if argument == "k":
-        k = rng.uniform(-0.9, 0.9, size) if op.kind == "SCAN" else rng.integers(-2, BINS + 2, size)
+        k = rng.uniform(-0.9, 0.9, size) if op.kind == "SCAN" else rng.integers(-BINS, BINS, size)
         return types.array(name, k)
     if argument == "starts":
         return rng.random(size) < 0.001

@@ -21,7 +21,7 @@ def make_scalar(rng, name):
 
 def make_array(rng, op, argument, name, ordinal):
     if argument == "k":
-        return np.append(rng.integers(-3, LENGTH + 3, LENGTH - 3), [-(2**63), 2**40, 2**63 - 1])
+        return np.append(rng.integers(-LENGTH, LENGTH, LENGTH - 2), [-LENGTH, LENGTH - 1])
     values = types.random_values(rng, name, LENGTH)
     if op.name not in ORDINARY_ONLY:
         # Neighbouring arguments meet in every pair of edge values.

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from support import types
 from support.arrays import POISON, given, poisoned, upload
-from support.binding import ops
+from support.binding import VALUE_ERROR, ops
 from support.compare import assert_same
+from support.refusal import refused
 
 
 @pytest.mark.parametrize("t", ["u8", "f16", "f32", "f64"])
@@ -56,8 +57,9 @@ def test_empty_arrays_may_be_null(queue):
     ops["add"].typed(queue, "f32", None, None, None, n=0)
     ops["add"](queue, *[queue.tensor(None, "f32", (3, 0))] * 3)
     y = poisoned(queue, "f32", 2)
-    ops["take"](queue, queue.tensor(None, "f32", (0,)), given(queue, "i64", [0, 1]), y)
-    assert_same(y.read(), [0, 0])
+    with refused(VALUE_ERROR, "an index is out of range"):
+        ops["take"](queue, queue.tensor(None, "f32", (0,)), given(queue, "i64", [0, 1]), y)
+        y.read()
 
 
 def chunks(queue, address, size, step=1 << 26):

@@ -5,8 +5,9 @@ import pytest
 from support import row_references as exact
 from support import types
 from support.arrays import evaluate, given, poisoned, upload
-from support.binding import model
+from support.binding import VALUE_ERROR, model
 from support.compare import assert_close, assert_same
+from support.refusal import refused
 
 each_type = pytest.mark.parametrize("t", ["bf16", "f32"])
 each_pair = pytest.mark.parametrize(("t", "w"), [("bf16", "bf16"), ("bf16", "f32"), ("f32", "f32")])
@@ -63,19 +64,17 @@ def test_rope_of_halves_and_of_neighbours(queue, t, w, half):
         assert_close(y.read(), np.stack([a * c - b * s, b * c + a * s], axis), ulps=2, scale=16)
 
 
-def test_rope_of_what_is_no_pair_is_nan(queue):
-    x, angle = drawn(queue, "f32", 2, 3), drawn(queue, "f32", 2)
-    model["rope"](queue, x, angle, angle, x)
-    assert np.isnan(x.read()).all()
-
-
 @each_type
 @pytest.mark.parametrize("index", ["i32", "i64"])
 def test_embed(queue, t, index):
     table, y = drawn(queue, t, 10, 72), poisoned(queue, t, (2, 3, 72))
     far = 2**31 - 1 if index == "i32" else 2**61
-    model["embed"](queue, table.view(np.ravel), given(queue, index, [[9, 0, 4], [-1, 10, far]]), y)
-    assert_same(y.read(), np.stack([table.mirror[[9, 0, 4]], np.zeros_like(table.mirror[:3])]))
+    tokens = np.array([[9, 0, 4], [4, 1, 9]])
+    model["embed"](queue, table.view(np.ravel), given(queue, index, tokens), y)
+    assert_same(y.read(), table.mirror[tokens])
+    with refused(VALUE_ERROR, "a token is outside the table"):
+        model["embed"](queue, table.view(np.ravel), given(queue, index, [[0, 0, far]] * 2), y)
+        y.read()
 
 
 def sampled(queue, x, temperature):

@@ -13,7 +13,7 @@ static void shapes_need_no_device(void) {
     const opgen_arg args[] = {opgen_arg_tensor(&x), {0}};
     opgen_result result;
     int instance;
-    CHECK(OPGEN_HAS(sum, describe) && sum->extents[1] == OPGEN_EXTENT_ROW);
+    CHECK(sum->extents[1] == OPGEN_EXTENT_ROW);
     CHECK(sum->describe(sum, args, &OPGEN_OPTIONS(.axes = (int[]){1}, .naxes = 1), false, &instance,
                         &result) == OPGEN_OK);
     CHECK(opgen_op_type(sum, instance) == OPGEN_I8 && result.type == OPGEN_I64);
@@ -40,30 +40,17 @@ static void an_instance_is_found_among_hundreds(void) {
     }
 }
 
-static void the_first_releases_entry_point_still_infers(opgen_queue *q) {
-    opgen_tensor x = opgen_tensor_make(q, NULL, OPGEN_F16, 1, (int64_t[]){5}, NULL);
-    const opgen_op *less = opgen_find(ops_library(), "less");
-    const opgen_arg args[] = {opgen_arg_tensor(&x), opgen_arg_tensor(&x), {0}};
-    opgen_result result;
-    CHECK(less->infer(q, less, args, NULL, false, &result) == OPGEN_OK);
-    CHECK(result.type == OPGEN_F16 && result.rank == 1 && result.shape[0] == 5);
-}
-
-static void a_launch_from_a_later_release_is_refused(opgen_queue *q) {
-    struct {
-        opgen_launch known;
-        size_t newer;
-    } launch = {{.name = "later"}, 2};
-    CHECK(opgen_queue_launch_sized(q, &launch.known, sizeof launch) == OPGEN_ERROR_UNSUPPORTED);
-    CHECK(strncmp(opgen_last_error(), "later: ", 7) == 0);
+static void a_stale_library_is_refused(void) {
+    opgen_library stale = *ops_library();
+    stale.abi++;
+    CHECK(!opgen_find(&stale, "add") && strstr(opgen_last_error(), "rebuild"));
+    CHECK(opgen_library_op_count(&stale) == 0 && !opgen_library_op(&stale, 0));
 }
 
 int main(void) {
-    opgen_queue *q = queue_or_skip("cpu");
     shapes_need_no_device();
     an_instance_is_found_among_hundreds();
-    the_first_releases_entry_point_still_infers(q);
-    a_launch_from_a_later_release_is_refused(q);
+    a_stale_library_is_refused();
     puts("ok");
-    return opgen_queue_destroy(q);
+    return 0;
 }

@@ -6,13 +6,10 @@
 
 #include <thread>
 
-// One whose stream has lasted long enough for kernels to start early.
-static opgen_queue *seasoned_queue_on(cudaStream_t stream) {
+// Its kernels use programmatic dependent launch.
+static opgen_queue *promising_queue_on(cudaStream_t stream) {
     opgen_queue *q = queue_on(stream);
-    float *x = zeros(1);
-    for (int launch = 0; launch < 1024; launch++)
-        SUCCEEDS(ops_fill_f32(q, x, 0, 1));
-    SUCCEEDS(opgen_sync(q));
+    opgen_queue_promise_sync(q);
     return q;
 }
 
@@ -29,7 +26,7 @@ __global__ void fill_slowly(float *data, float value) {
 
 static void after_a_slow_producer() {
     cudaStream_t stream = new_stream();
-    opgen_queue *q = seasoned_queue_on(stream);
+    opgen_queue *q = promising_queue_on(stream);
     float *x = zeros(), *y = zeros();
     for (float value : {1.0F, 2.0F}) { // the first round also waits for the kernel to load
         fill_slowly<<<1, 256, 0, stream>>>(x, value);
@@ -39,7 +36,7 @@ static void after_a_slow_producer() {
 }
 
 static void a_long_chain() {
-    opgen_queue *q = queue_on(new_stream());
+    opgen_queue *q = promising_queue_on(new_stream());
     float *one = zeros(), *x = zeros(), *y = zeros();
     SUCCEEDS(ops_fill_f32(q, one, 1, count));
     for (int step = 0; step < 5000; step++) {
@@ -119,7 +116,7 @@ __global__ void occupy(volatile int *flags) {
 
 static void beside_a_kernel_that_holds_the_gpu() {
     cudaStream_t stream = new_stream(), other = new_stream();
-    opgen_queue *q = seasoned_queue_on(stream);
+    opgen_queue *q = promising_queue_on(stream);
     const int n = 160 * count;
     float *x = zeros(n), *total = zeros(1);
     const auto work = [&] {
@@ -148,7 +145,7 @@ static void a_queue_for_each_thread() {
     std::vector<std::thread> threads;
     for (const every_variant &chain : chains)
         threads.emplace_back([&chain] {
-            opgen_queue *q = seasoned_queue_on(new_stream());
+            opgen_queue *q = promising_queue_on(new_stream());
             for (int round = 0; round < 20; round++)
                 chain.run(q);
             SUCCEEDS(opgen_queue_destroy(q));

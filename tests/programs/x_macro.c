@@ -7,6 +7,7 @@ static const char *const names[] = {
 #define REDUCE MAP
 #define SCAN MAP
 #define SCATTER MAP
+#define ROW MAP
 #define KERNEL(...)
 #define INCLUDE(file)
 #include "../../ops.def"

@@ -121,15 +121,10 @@ def test_what_is_built_can_be_loaded_and_sent_to_another_process(tmp_path):
     )
 
 
-def test_the_lists_warnings_are_shown(tmp_path, capsys):
-    (tmp_path / "ops.def").write_text(ADDED.replace("y = ", "T y = "))
-    opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=False, progress=False)
-    assert capsys.readouterr().err.count("ops.def:1: warning: 'y' is never set") == 1
-
-
 @pytest.mark.parametrize(
     ("line", "message"),
     [
+        ("MAP(a, f32, (out T y), T y = 1)", r"ops\.def:2: error: 'y' is never set"),
         ("MAP(a, f23, (out T y), y = 1)", r"ops\.def:2: error: unknown type 'f23'"),
         ("MAP(a, f32, (out T y), y = oops)", r"ops\.def:2:\d+: error: .oops. was not declared"),
     ],

@@ -24,7 +24,7 @@ def f32(*values):
         (ops.add, "(x, y, *, out=None, order='C')"),
         (ops.ema, "(m, g, beta)"),
         (ops.sum, "(x, *, out=None, axis=None, keepdims=False, order='C')"),
-        (ops.cumsum, "(x, *, out=None, axis=None, order='C')"),
+        (ops.cumsum, "(x, *, out=None, axis=None, dtype=None, order='C')"),
         (ops.from_f32, "(x, *, out=None, dtype=None, order='C')"),
         (ops.iota, "(start, *, out=None, dtype=None, shape=None, like=None)"),
         (probe.and_, "(x, y, *, out=None, order='C')"),
@@ -36,7 +36,7 @@ def test_signatures(function, signature):
 
 
 def test_the_library_describes_itself():
-    assert ops.take.__doc__.startswith("src[k], or zero where k lies outside src.\n\nMAP, where T")
+    assert ops.take.__doc__.startswith("src[k]. A negative k counts from the end.\n\nMAP, where T")
     assert ops.take.__doc__.endswith("    src: lookup T\n    k: in i64\n    y: out T")
     assert "adamw(w, m, v, g, lr," in pydoc.plain(pydoc.render_doc(ops))
     assert probe["and"] is probe.and_ and "and" in list(probe) and "and_" in dir(probe)

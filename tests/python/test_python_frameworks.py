@@ -66,8 +66,8 @@ def test_each_kind_of_call(arrays):
 def test_views_are_written_where_they_lie(arrays):
     x = arrays.put(np.arange(6, dtype=np.float32))
     ops.neg(x[1::2], out=x[::2])
-    ops.add_at(x[1::2], arrays.put(np.array([2, 2, 9])), x[:1])
-    assert_same(arrays.get(x), [-1, 1, -3, 3, -5, 3])
+    ops.add_at(x[1::2], arrays.put(np.array([2, 2, -3])), x[:1])
+    assert_same(arrays.get(x), [-1, 0, -3, 3, -5, 3])
 
 
 @on(each_of("numpy", "cupy-gpu"))

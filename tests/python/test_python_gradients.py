@@ -1,11 +1,14 @@
 """Gradients under PyTorch, against finite differences and against PyTorch's own."""
 
+import ctypes
 import math
 
 import pytest
 from support.gradients import DIFFERENTIABLE, call_of, trained, wanted_of
+from support.package import probe
 from support.tensors import (
     assert_same_with_gradients,
+    needs_tracing,
     normal,
     on_each_device,
     slopes,
@@ -57,7 +60,7 @@ def test_kinks(device):
     x = tensor([-1, 0, 2], device)
     assert slopes(trained.abs, x) == [[-1, 0, 1]]
     assert slopes(trained.relu, x) == [[0, 0, 1]]
-    assert slopes(lambda a: trained.clamp(a, 0, 2), x) == [[0, 0.5, 0.5]]
+    assert slopes(lambda a: trained.clamp(a, 0, 2), x) == [[0, 1, 1]]
     assert slopes(trained.max, x, tensor([0, 0, 0], device)) == [[0, 0.5, 1], [1, 0.5, 0]]
     for name in ("silu", "gelu", "softplus"):
         assert slopes(trained[name], tensor([0], device)) == [[0.5]]
@@ -101,14 +104,65 @@ def test_mixed_types_compute_in_the_widest(device):
     assert slopes(trained.mixed, x, tensor([1 + 2**-40], device), d)[2] == [2]
 
 
-def test_quantisation_passes_the_gradient_straight_through(device):
-    x = normal(device, 4, 128, dtype=torch.float32)
-    q, scale = trained.quantize_fp8(x)
-    weights = torch.randint(-3, 4, x.shape, device=device).float()
-    found = torch.autograd.grad((q.float() * weights).sum() + scale.sum(), x)[0]
-    own = x.abs().amax(1, keepdim=True) / 448
-    expected = torch.autograd.grad((x / own * weights).sum() + own.sum(), x)[0]
-    torch.testing.assert_close(found, expected, rtol=1e-4, atol=1e-2)
+def test_a_gradient_that_would_be_rounded_to_fp8_is_refused(device):
+    with pytest.raises(RuntimeError, match="that of 'q' would be rounded to fp8"):
+        trained.quantize_fp8(normal(device, 4, 128, dtype=torch.float32))
+
+
+def test_a_helper_takes_the_same_branch_as_in_the_forward(device):
+    assert slopes(trained.padded, tensor([0], device, torch.float32)) == [[1]]
+
+
+def test_a_slope_survives_the_top_of_the_range(device):
+    x = tensor([87, 88], device, torch.float32)
+    assert slopes(trained.naive_softplus, x)[0] == pytest.approx([1, 1], rel=1e-5)
+
+
+def test_a_row_that_the_loss_ignores_has_no_gradient(device):
+    x = tensor([[-math.inf, -math.inf], [0, 0]], device)
+    found = slopes(lambda a: trained.logsumexp(trained.logsumexp(a, axis=1)), x)
+    assert found == [[[0, 0], [0.5, 0.5]]]
+
+
+def test_a_narrow_tables_gradient_is_rounded_once(device):
+    table = normal(device, 4096, dtype=torch.bfloat16)
+    k = torch.randperm(4096 * 1024, device=device) % 4096
+    assert slopes(lambda a: trained.take(a, k), table) == [[1024] * 4096]
+
+
+def test_printf_shows_a_value_in_the_backward_too(device, capfd):
+    slopes(trained.printed, tensor([3], device, torch.float32))
+    ctypes.CDLL(None).fflush(None)
+    assert capfd.readouterr().out == "3.000000\n" * 2
+
+
+def test_deterministic_mode_refuses_atomics_on_floats(device):
+    table, k = normal(device, 4), torch.tensor([0, 0], device=device)
+    torch.use_deterministic_algorithms(True)
+    try:
+        with pytest.raises(RuntimeError, match="take_backward: it has no deterministic"):
+            slopes(lambda a: trained.take(a, k), table)
+        assert trained.add_at(0 * k, k, k + 1).tolist() == [2, 0]
+    finally:
+        torch.use_deterministic_algorithms(False)
+
+
+@needs_tracing
+def test_gradients_that_hold_no_values_of_their_own(device):
+    x = tensor([0.5, 1], device)
+    assert slopes(lambda a: trained.exp(a).sgn(), x) == [[0, 0]]
+    negated = torch.autograd.grad(trained.exp(x), x, torch._neg_view(torch.ones_like(x)))[0]
+    torch.testing.assert_close(negated, -x.exp())
+    whole = torch.autograd.functional.jacobian(trained.exp, x, vectorize=True)
+    torch.testing.assert_close(whole, x.exp().diag())
+
+
+@needs_tracing
+def test_the_result_of_a_collective_is_waited_for(device):
+    from torch.distributed._functional_collectives import AsyncCollectiveTensor
+
+    pending = AsyncCollectiveTensor(tensor([1, 2], device, grad=False))
+    assert trained.neg(pending).tolist() == [-1, -2]
 
 
 def test_broadcast_inputs_get_their_own_shapes(device):
@@ -200,7 +254,7 @@ def test_a_zero_gradient_stops_an_infinity_in_a_row(device):
 
 def test_a_gradient_is_never_dropped(device):
     x, pairs = normal(device, 3), normal(device, 3, 2, grad=False)
-    with pytest.raises(RuntimeError, match="cumprod: 'x' requires a gradient.*no GRADIENT"):
+    with pytest.raises(RuntimeError, match="cumprod: 'x' requires .*no GRADIENT.*OPGEN_GRADIENTS"):
         trained.cumprod(x)
     with pytest.raises(RuntimeError, match="rope: 'c' requires a gradient.*for a constant"):
         trained.rope(pairs, x.float(), x.float().detach())
@@ -209,7 +263,7 @@ def test_a_gradient_is_never_dropped(device):
     with pytest.raises(RuntimeError, match="'m' requires a gradient"):
         trained.ema(x * 1, x.detach(), 0.9)
     first = torch.autograd.grad(trained.exp(x).sum(), x, create_graph=True)[0]
-    with pytest.raises(RuntimeError, match="exp_backward: 'x' requires a gradient"):
+    with pytest.raises(RuntimeError, match="exp_backward: 'x' requires a .*second derivatives"):
         (first + x).sum().backward()
     assert not trained.argmax(x).requires_grad
 
@@ -233,3 +287,13 @@ def test_rows_that_a_scatter_cannot_find_are_refused(device):
     y = trained.embed(normal(device, 12), torch.tensor([0, 2], device=device), shape=(4, 2), axis=0)
     with pytest.raises(ValueError, match="must be the last axes"):
         y.sum().backward()
+
+
+@pytest.mark.parametrize("n", [15, 101, 301])
+def test_a_backward_that_nearly_fills_shared_memory(device, n):
+    inputs = [normal(device, *own, dtype=torch.bfloat16) for own in [(500, n)] * 3 + [(n,)] * 4]
+
+    def reference(x, z, t, a, b, c, d):
+        return (x * a + z * b) * (t * c).mean(-1, keepdim=True) + d
+
+    assert_same_with_gradients(probe.crowded, reference, *inputs, tolerance=8e-3)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support.frameworks import require
 from support.gradients import DIFFERENTIABLE, call_of, trained, wanted_of
-from support.package import ops
+from support.package import model, opgen, ops
 from support.paths import ROOT, run
 
 jax = pytest.importorskip("jax", minversion="0.7")
@@ -148,6 +148,34 @@ def test_integer_results_and_inputs_that_are_not_traced(device):
     assert_close(
         jax.jit(lambda a: ops.iota(1, shape=3, dtype="f32", like=a))(x), jnp.arange(1.0, 4)
     )
+
+
+@on_each_device
+@pytest.mark.parametrize("wrap", [lambda f: f, jax.jit], ids=["eager", "jit"])
+def test_indices_and_seeds_of_32_bits(device, wrap):
+    x, k, seed = jnp.arange(1.0, 4), jnp.array([2, 0, 2]), jnp.array(7)
+    assert wrap(ops.take)(x, k).tolist() == [3, 1, 3]
+    assert wrap(ops.add_at)(x, k, x).tolist() == [3, 2, 7]
+    assert wrap(jax.grad(lambda a, b: trained.take(a, b).sum()))(x, k).tolist() == [1, 0, 2]
+    assert wrap(lambda a, b: model.sample(a, b, 0.0))(x, seed) == 2
+    dropped = wrap(lambda a, b: model.dropout(a, b, 0.5))(jnp.ones(50), seed)
+    assert dropped.tolist() == model.dropout(np.ones(50, "f"), np.array(7), 0.5).tolist()
+
+
+@on_each_device
+def test_an_eager_update_compiles_nothing_for_a_new_scalar(device, caplog):
+    m, g = ops.ema(jnp.ones(3), normal(3), 0.5), normal(3)
+    with jax.log_compiles():
+        results = [ops.ema(m, g, step / 8) for step in range(8)]
+    assert not caplog.records
+    assert_close(results[2], (m + 3 * g) / 4)
+
+
+@on_each_device
+def test_a_require_is_raised_under_jit(device):
+    with pytest.raises((ValueError, RuntimeError), match="take: an index"):
+        jax.jit(ops.take)(normal(3), jnp.array([3])).block_until_ready()
+        opgen.sync()
 
 
 def test_what_is_not_supported_raises():

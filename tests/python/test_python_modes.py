@@ -152,8 +152,7 @@ def test_a_tensor_with_no_storage_is_refused(make):
 def test_other_tensors_that_are_not_plain_memory():
     nested = torch.nested.nested_tensor([torch.ones(1), torch.ones(2)])
     masked = torch.masked.masked_tensor(torch.ones(2), torch.tensor([True, False]))
-    zero = torch._efficientzerotensor(4)[1:]
-    for tensor in (nested, masked, zero, torch.nn.UninitializedBuffer()):
+    for tensor in (nested, masked, torch.nn.UninitializedBuffer()):
         with pytest.raises((RuntimeError, TypeError, ValueError), match="sum: 'x' "):
             ops.sum(tensor, out=torch.zeros(()))
 

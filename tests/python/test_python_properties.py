@@ -67,7 +67,7 @@ def draw_arguments(data, op, t, shapes):
             shape = shapes.result_shape if role == "inout" else next(own_shapes)
             is_index = (name, own) == ("k", "i64")
             arguments[name] = data.draw(
-                views(own, shape, st.integers(-2, 6) if is_index else elements)
+                views(own, shape, st.integers(-5, 4) if is_index else elements)
             )
     return arguments
 
@@ -126,10 +126,11 @@ def check_fold(got, wanted):
 @repeatable
 @given(data=st.data())
 def test_folds_along_any_axes(name, data):
-    op, _, shape, arguments = draw_call(data, name, FOLD_REFERENCES, min_dims=1, max_side=3)
+    op, t, shape, arguments = draw_call(data, name, FOLD_REFERENCES, min_dims=1, max_side=3)
     if op.kind == "SCAN":
         axes = (data.draw(st.integers(0, len(shape) - 1)),)
-        got = lines_of(ops[name](**arguments, axis=axes[0] - len(shape)), shape, axes)
+        own_type = {"dtype": t} if name == "cumsum" else {}
+        got = lines_of(ops[name](**arguments, **own_type, axis=axes[0] - len(shape)), shape, axes)
     else:
         axes, keepdims = data.draw(hnp.valid_tuple_axes(len(shape))), data.draw(st.booleans())
         got = ops[name](**arguments, axis=axes, keepdims=keepdims)

@@ -66,6 +66,19 @@ def test_pytorch_eagerly_and_compiled(device):
         probe.above(x.requires_grad_(), 0)
 
 
+def test_pytorch_keeps_the_tail_of_an_out_and_no_more_than_a_result(device):
+    torch = require("torch", device)
+
+    def into(x, y):
+        probe.nonzero(x, out=(y, x.new_empty((), dtype=int)))
+        return y
+
+    x = torch.tensor([1, 0, 2, 0], dtype=torch.uint8, device=device)
+    for function in eager_and_compiled(torch, into, fullgraph=True):
+        assert function(x, torch.full_like(x, 7)).tolist() == [1, 2, 7, 7]
+    assert probe.nonzero(torch.cat([x, x.new_zeros(10**6)])).untyped_storage().nbytes() == 2
+
+
 def test_jax_outside_a_trace(device):
     jax = require("jax", device)
     x = jax.device_put(X, jax.devices(device)[0])

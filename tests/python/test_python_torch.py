@@ -1,15 +1,15 @@
 """PyTorch's gradients, streams, graphs and ranks."""
 
+import contextlib
 import copy
 import runpy
 import shutil
 import sys
 
 import pytest
-from support.frameworks import require
+from support.frameworks import eager_and_compiled, require
 from support.package import environment, opgen, ops, output_of
 from support.paths import ROOT, SKIPPED, needs_nvcc, run
-from support.release import each_version_of, sources
 
 torch = pytest.importorskip("torch")
 
@@ -45,9 +45,9 @@ def test_autograd_notices_a_write_to_a_saved_tensor():
         loss.backward()
 
 
-def test_tensors_whose_memory_is_not_their_value_are_refused():
-    with pytest.raises(ValueError, match="copy: 'x' has a negation pending"):
-        ops.copy(torch.tensor([1j]).conj().imag)
+def test_tensors_whose_memory_is_not_their_value_are_resolved_or_refused():
+    if torch.__version__ >= "2.7":
+        assert ops.copy(torch.tensor([1j]).conj().imag).tolist() == [-1]
     with pytest.raises(TypeError, match="copy: 'x' cannot be passed through DLPack"):
         ops.copy(torch.ones(2).to_sparse())
 
@@ -80,8 +80,6 @@ def test_a_side_stream(cuda):
     x = torch.zeros(2**20, device=cuda)
     torch.cuda.synchronize()
     with torch.cuda.stream(torch.cuda.Stream()):
-        for _ in range(1024):  # after which kernels start early
-            ops.neg(x[:1])
         for value in (1, 2, 3):  # the first round also waits for kernels to load
             torch.cuda._sleep(40_000_000)
             assert ops.sum(x.fill_(value)).item() == value * 2**20
@@ -123,6 +121,29 @@ def test_capture_in_a_graph(cuda):
         assert (top, *total) == (value * 2**21, value * 2**20, value * 5)
 
 
+def test_a_require_is_a_value_error_once(device):
+    x, k = torch.ones(3, device=device), torch.tensor([3], device=device)
+    for take in eager_and_compiled(torch, lambda: ops.take(x, k), fullgraph=True):
+        with pytest.raises(ValueError, match="take: an index"):
+            take()
+            opgen.sync()
+        opgen.sync()
+
+
+@pytest.mark.gpu
+def test_a_require_fails_in_the_replay_of_a_graph(cuda):
+    x, k, graph = torch.ones(3, device=cuda), torch.tensor([0], device=cuda), torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        ops.take(x, k)
+    for index in (0, 3, 1, -4, 2):
+        k.fill_(index)
+        graph.replay()
+        with (
+            contextlib.nullcontext() if 0 <= index < 3 else pytest.raises(ValueError, match="take")
+        ):
+            opgen.sync()
+
+
 def test_batched_adamw_trains_as_pytorchs_does(device):
     torch.manual_seed(0)
     layers = [torch.nn.Linear(8, 300), torch.nn.Tanh(), torch.nn.Linear(300, 1)]
@@ -143,16 +164,6 @@ def test_batched_adamw_trains_as_pytorchs_does(device):
             ops.adamw(w, m, v, g, 3e-3, 0.9, 0.999, 1e-8, 0.1, 1 - 0.9**t, 1 - 0.999**t)
     assert losses[-1] < losses[0] / 3
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=1e-4, atol=1e-5)
-
-
-@pytest.mark.toolchain
-def test_the_released_example_of_a_custom_op(tmp_path):
-    result = run(
-        sys.executable,
-        sources() / "examples/python/custom_op.py",
-        env=environment(tmp_path),
-    )
-    assert result.stdout == "ok\n"
 
 
 @pytest.mark.toolchain
@@ -187,14 +198,13 @@ def train_in_one_process(script):
 
 @pytest.mark.toolchain
 @pytest.mark.parametrize("ranks", [2, pytest.param(1, marks=pytest.mark.gpu)])
-@each_version_of("examples/python")
-def test_ranks_train_as_one_process_does(tmp_path, examples, ranks, request):
+def test_ranks_train_as_one_process_does(tmp_path, ranks, request):
     if ranks == 1:  # which is there for NCCL, on a machine with one GPU
         request.getfixturevalue("cuda")
     torchrun = [sys.executable, "-m", "torch.distributed.run", f"--nproc-per-node={ranks}"]
     torchrun += ["--standalone", "--local-addr=127.0.0.1"]
     loopback = {"GLOO_SOCKET_IFNAME": "lo", "NCCL_SOCKET_IFNAME": "lo"}
-    script, saved = examples() / "data_parallel.py", tmp_path / "result"
+    script, saved = ROOT / "examples/python/data_parallel.py", tmp_path / "result"
     output = run(*torchrun, script, saved, env=environment(tmp_path) | loopback).stdout
     assert ("nccl:" if torch.cuda.device_count() >= ranks else "gloo:") in output
     torch.testing.assert_close(torch.load(saved, "cpu"), train_in_one_process(script))

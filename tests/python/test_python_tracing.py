@@ -17,6 +17,7 @@ from support.tensors import (
     torch,
     usable,
 )
+from torch._dynamo.testing import CompileCounterWithBackend
 from torch.fx.experimental.proxy_tensor import make_fx
 
 F = torch.nn.functional
@@ -110,12 +111,12 @@ def test_updates_and_outputs_are_compiled(device):
         return first + second + ops.from_f32(x.float(), dtype=torch.float64)
 
     x = normal(device, 4, grad=False)
-    m, sums, out = torch.ones_like(x), x.new_zeros(3), x.new_zeros(())
+    m, sums, out = torch.ones_like(x), x.new_zeros(4), x.new_zeros(())
     bins = x.new_zeros(2, dtype=torch.int64)
     result = torch.compile(work, fullgraph=torch.__version__ >= "2.16")(x, m, sums, out, bins)
     assert bins.tolist() == [4, 0]
     mean = (1 + x) / 2
-    torch.testing.assert_close((m, sums, out, result), (mean, mean[:3], mean[:3].sum(), -mean))
+    torch.testing.assert_close((m, sums, out, result), (mean, mean, mean.sum(), -mean))
 
 
 def test_the_compiler_does_not_read_sys_modules():
@@ -324,3 +325,36 @@ def test_order_in_numpy_and_as_an_arguments_name():
     with pytest.raises(ValueError, match='order is "C" or "K"'):
         ops.neg(x, order="F")
     assert opgen.register_with_torch(model).keys() == set(model)
+
+
+@on_each_device
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+def test_a_float_that_changes_is_compiled_twice_at_most(device, backend):
+    counter = CompileCounterWithBackend(backend)
+    step = torch.compile(lambda m, g, beta: ops.ema(m, g, beta), backend=counter, fullgraph=True)
+    for beta in numpy.linspace(0.1, 0.9, 12).tolist():
+        m = torch.ones(3, device=usable(device))
+        assert step(m, 0 * m, beta).tolist() == pytest.approx([beta] * 3)
+    assert counter.frame_count <= 2
+
+
+@on_each_device
+def test_a_float_that_changes_reaches_the_backward(device):
+    clamp = torch.compile(trained.clamp, backend="aot_eager", fullgraph=True)
+    for low in (0.5, 1.5, 2.5):
+        x = torch.arange(4.0, device=usable(device), requires_grad=True)
+        assert torch.autograd.grad(clamp(x, low, 9.0).sum(), x)[0].sum() == 3.5 - low
+
+
+@on_each_device
+@pytest.mark.parametrize("backend", ["aot_eager", "inductor"])
+def test_a_compiler_that_saves_memory_draws_no_seed_again(device, backend):
+    def layers(x, w):
+        for _ in range(3):
+            x = trained.dropout(x * w, torch.randint(2**62, (), device=x.device), 0.25)
+        return x
+
+    x, w = torch.ones(2, 1000, device=usable(device), requires_grad=True)
+    with torch._functorch.config.patch(activation_memory_budget=0.5):
+        y = torch.compile(layers, backend=backend, fullgraph=True)(x, w)
+    torch.testing.assert_close(torch.autograd.grad(y.sum(), (x, w)), (y, 3 * y))

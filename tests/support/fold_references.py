@@ -35,15 +35,16 @@ def segmented_sum(starts, x):
 
 def scattered(ufunc):
     def reference(target, k, x):
-        inside, result = (k >= 0) & (k < len(target)), target.copy()
-        ufunc.at(result, k[inside], x[inside])
+        result = target.copy()
+        ufunc.at(result, k, x)
         return result
 
     return reference
 
 
 def histogram(bins, x, lo, scale):
-    return scattered(np.add)(bins, np.floor((x - lo) * scale).astype(int), np.ones(len(x), int))
+    k = np.floor((x - lo) * scale).astype(int)
+    return scattered(np.add)(bins, k[(k >= 0) & (k < len(bins))], 1)
 
 
 # Each takes the arguments that are not `out`, in order. Floats arrive as f64.

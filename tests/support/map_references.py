@@ -59,11 +59,6 @@ def iota(start, n, t):
     return start + np.arange(n).astype(types.DTYPE[t])
 
 
-def take(src, k):
-    inside = (k >= 0) & (k < len(src))
-    return np.where(inside, src[np.where(inside, k, 0)], src.dtype.type(0))
-
-
 def sigmoid(x):
     return np.exp(-np.logaddexp(0, -x.astype(np.longdouble)))
 
@@ -118,7 +113,7 @@ REFERENCES = {
     "fill": lambda value, n: np.full(n, value),
     "iota": iota,
     "linspace": lambda start, stop, n: Near(np.linspace(start, stop, n), 3, abs(start) + abs(stop)),
-    "take": take,
+    "take": lambda src, k: src[k],
     "copy": lambda x: x,
     "to_f32": lambda x: x,
     "from_f32": lambda x: x,

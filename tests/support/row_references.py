@@ -25,7 +25,7 @@ def layer_norm(x, w, b, eps):
 def cross_entropy(x, labels):
     n = x.shape[-1]
     picked = np.take_along_axis(log_softmax(x), labels.clip(0, n - 1)[..., None], -1)[..., 0]
-    return np.where(labels < 0, 0, np.where(labels < n, -picked, np.nan))
+    return np.where(labels < 0, 0, -picked)
 
 
 def philox(counter, key):

@@ -6,12 +6,7 @@
 
 #include <stdlib.h>
 
-#define COLLECTIVES "row_sum row_mean row_max row_min row_fold"
-
-bool is_taken(const char *word, const Entry *entry, const HeaderWords *taken) {
-    return find_argument(entry, word) || find_axis(entry->axes, word) ||
-           map_get(&taken->macros, word) || map_get(&taken->declared, word);
-}
+#define COLLECTIVES "row_sum row_mean row_rms row_max row_min row_fold"
 
 const Step *step_with(Steps steps, const Token *token) {
     FOR_EACH (step, steps)
@@ -20,11 +15,16 @@ const Step *step_with(Steps steps, const Token *token) {
     return NULL;
 }
 
-const Token *skip_collective(const Entry *entry, int count, const Token *token) {
-    for (int at = 0; at < count; at++)
-        if (entry->collectives.items[at].call.begin == token)
-            return entry->collectives.items[at].call.end;
-    return token;
+const Collective *collective_at(const Entry *entry, const Token *token) {
+    FOR_EACH (collective, entry->collectives)
+        if (collective->call.begin == token)
+            return collective;
+    return NULL;
+}
+
+const Token *skip_collective(const Entry *entry, const Token *token) {
+    const Collective *collective = collective_at(entry, token);
+    return collective ? collective->call.end : token;
 }
 
 // ---- Where one may stand ------------------------------------------------------------------------
@@ -83,12 +83,22 @@ static const Operator *find_reduction(const Token *name, Operators all) {
     return NULL;
 }
 
+// Any but `require(n > 0, ...)`, which holds for every row.
+static bool has_requirement_to_check(const Entry *reduction) {
+    for (const Token *token = reduction->body.begin; token < reduction->body.end; token++)
+        if (is(token, REQUIRE) && !equal(joined((Span){token + 2, token + 6}, " "), "n > 0 ,"))
+            return true;
+    return false;
+}
+
 // Why a row_fold in that entry cannot use the REDUCE, or NULL.
 static const char *fault_of(const Entry *reduction, const Entry *entry) {
     if (count_arguments(reduction, CONSTANT_ROLES) > 0 || count_value_axes(reduction) > 0)
         return "takes a scalar, a lookup, a uniform or a value axis";
     if (count_arguments(reduction, WRITTEN_ROLES) > 1)
         return "has several outputs";
+    if (has_requirement_to_check(reduction))
+        return "has a require; move that to this body";
     return reduction->is_gpu_only && !entry->is_gpu_only ? "is gpu_only, and this entry is not"
                                                          : NULL;
 }
@@ -100,27 +110,20 @@ static bool read_fold(Collective *collective, Spans given, Entry *entry, Operato
     const Operator *op = collective->reduction = find_reduction(given.items[0].begin, all);
     if (!op)
         return false;
-    const char *fault = fault_of(first_entry(op), entry);
-    if (fault)
-        return error_at(place, "row_fold cannot use '%s', which %s", op->name, fault);
     FOR_EACH (own, op->entries) {
+        if (fault_of(own, entry))
+            return error_at(place, "row_fold cannot use '%s', which %s", op->name,
+                            fault_of(own, entry));
         entry->folds_by_position |= needs_implicit(own, "i");
         entry->folds_in_order |= has_clause(own, CLAUSE_ORDERED);
     }
     int wanted = count_arguments(first_entry(op), READ_ROLES);
+    // In `a < b, c > d` the comma looks like a template's.
     return given.count - 1 == wanted ||
+           split(inside((Span){collective->call.begin + 1, collective->call.end}), ",").count - 1 ==
+               wanted ||
            error_at(place, "'%s' takes %d input%s, and row_fold gives it %d", op->name, wanted,
                     wanted == 1 ? "" : "s", given.count - 1);
-}
-
-static Spans arguments_of(Span call) {
-    Span list = inside((Span){call.begin + 1, call.end});
-    Spans given = {0};
-    for (const Token *token = list.begin; token < list.end; token++) {
-        PUSH(given, ((Span){token, end_of_operand(list, token)}));
-        token = given.items[given.count - 1].end;
-    }
-    return given;
 }
 
 static bool add_collective(const Token *name, Entry *entry, Steps steps, Operators all) {
@@ -129,7 +132,7 @@ static bool add_collective(const Token *name, Entry *entry, Steps steps, Operato
     if (entry->collectives.count == MAX_COLLECTIVES)
         return error_at(name->place, "a body has at most %d collectives", MAX_COLLECTIVES);
     Collective collective = {.way = name->text, .call = {name, skip_group(name + 1)}};
-    Spans given = arguments_of(collective.call);
+    Spans given = split_arguments(inside((Span){name + 1, collective.call.end}));
     if (!is(name, "row_fold") && given.count != 1)
         return error_at(name->place, "%s takes one argument, not %d", name->text, given.count);
     if (!check_reach(name, steps) ||

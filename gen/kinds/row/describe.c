@@ -4,7 +4,6 @@
 #include "emit/describe_axes.h"
 #include "emit/functions.h"
 #include "text/code.h"
-#include "text/scopes.h"
 
 static const Group arguments = {"arguments", .roles = ~0U};
 static const Group elements = {"elements", ~0U, .extent = OPGEN_EXTENT_ELEMENT};
@@ -17,10 +16,9 @@ static const Group fixed = {"constants", .roles = CONSTANT_ROLES};
 static const Argument *array_of_extreme(const Entry *entry, Span call) {
     if (length_of(call) != 4 || !is_one_of(call.begin->text, "row_max row_min"))
         return NULL;
-    const Token *name = call.begin + 2, *use = entry->body.begin;
-    while ((use = next_outer_use(entry->body, use, name->text)) < name)
-        use++;
-    return use == name ? find_argument(entry, name->text) : NULL;
+    const Token *name = call.begin + 2;
+    const Entry *listed = entry->primal ? entry->primal : entry;
+    return listed->is_argument[name - listed->body.begin] ? find_argument(entry, name->text) : NULL;
 }
 
 static void describe_collective(Record *record, const Entry *entry, const Collective *collective) {
@@ -63,6 +61,20 @@ static void describe_reversal(Record *record, const Entry *backward) {
              format("%d", count ? backward->collectives.items[count - 1].pass + 1 : 0));
 }
 
+// For check_row() of kernel/passes.hpp.
+static void describe_checks(Record *record, const Entry *entry) {
+    int count = entry->collectives.count;
+    Strings of_rows = {0};
+    FOR_EACH (argument, entry->arguments)
+        if (argument->role == ROLE_OUT && argument->extent == OPGEN_EXTENT_ROW)
+            PUSH(of_rows, argument->name);
+    set_flag(record, "IS_CHECKED", entry->is_checked);
+    set_strings(record, "ROW_OUTPUTS", "ROW_OUTPUT", of_rows);
+    set_text(record, "COLLECTIVE_COUNT", format("%d", count));
+    set_text(record, "CHECKING_PASS",
+             format("%d", count ? entry->collectives.items[count - 1].pass + 1 : 0));
+}
+
 void describe_row_entry(Record *record, const Entry *entry) {
     describe_groups(record, entry,
                     (Groups){{&arguments, &elements, &rows, &columns, &sums, &fixed}});
@@ -72,6 +84,7 @@ void describe_row_entry(Record *record, const Entry *entry) {
         describe_collective(&own, entry, collective);
         add_record(&collectives, own);
     }
+    describe_checks(record, entry);
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
     set_strings(record, "EXTREMES", "EXTREME", entry->extremes);
     if (entry->primal)

@@ -1,214 +1,246 @@
-// Follows what differs between the elements of a row, through assignments, branches and loops.
+// Follows a ROW's body from its start to its end. Two collectives share a pass only where the
+// second is proved to need nothing of the first. Where a rule of ROW is not proved, the entry is
+// checked as it runs. variables.h has the method.
 #include "parts.h"
 
 #include "base/diagnostic.h"
 #include "text/code.h"
-#include "text/scopes.h"
+#include "variables.h"
 
 typedef struct {
-    const Token *source; // the argument or the `i` that it has come from
-    const Token *target; // the name, where it was assigned
-} Difference;
-
-typedef struct {
-    const Entry *entry;
-    const char **keys;        // of each token. A local's is not that of the argument which it hides
-    Map differences;          // by key
-    const Token *jump_source; // by which some elements have left, and skip the later steps
-    bool has_spread;
+    Entry *entry;
+    Variables variables;
+    bool *is_argument;
+    int pass;       // of the latest collective
+    bool may_share; // that pass with the next one
+    Fact jumps;     // of all that has decided whether an element gets this far
+    bool has_varying_requirement;
 } Flow;
 
-static const char *key_of(const Flow *flow, const Token *token) {
-    return flow->keys[token - flow->entry->body.begin];
+// Until its pass has ended a result is a made-up number, which only simple code may meet.
+static void end_pass_if_needed(Flow *flow, Fact met) {
+    flow->may_share &= met.pass <= flow->pass;
 }
 
-static void add_outer_name(Flow *flow, const char *name, bool differs) {
-    Span body = flow->entry->body;
-    const char *key = format("::%s", name);
-    for (const Token *use = body.begin; (use = next_outer_use(body, use, name)) < body.end; use++)
-        flow->keys[use - body.begin] = key;
-    if (differs)
-        map_put(&flow->differences, key, allocate(sizeof(Difference)));
-}
-
-static Flow start_flow(const Entry *entry) {
-    Flow flow = {.entry = entry, .keys = allocate(length_of(entry->body) * sizeof(char *))};
-    for (int at = 0; at < length_of(entry->body); at++)
-        flow.keys[at] = entry->body.begin[at].text;
-    FOR_EACH (argument, entry->arguments)
-        add_outer_name(&flow, argument->name,
-                       ONLY(argument->role) & READ_ROLES && argument->extent != OPGEN_EXTENT_ROW);
-    if (!find_argument(entry, "i"))
-        add_outer_name(&flow, "i", true);
-    return flow;
-}
-
-// What makes the code's value differ, or NULL.
-static const Token *source_in(const Flow *flow, Span code) {
-    for (const Token *token = code.begin; token < code.end; token++) {
-        token = skip_collective(flow->entry, flow->entry->collectives.count, token);
-        bool is_name = token < code.end && token->kind == TOKEN_WORD && !is(token - 1, ".");
-        const Difference *own = is_name ? map_get(&flow->differences, key_of(flow, token)) : NULL;
-        if (own)
-            return own->source ? own->source : token;
-    }
-    return NULL;
-}
-
-// What makes the step run for some elements and not for others, or NULL.
-static const Token *source_of_guards(const Flow *flow, const Step *step) {
-    const Token *source = flow->jump_source;
-    for (const Guard *guard = step->guard; guard && !source; guard = guard->outer)
-        source = source_in(flow, guard->condition);
-    return source;
-}
-
-// ---- Changes to a name --------------------------------------------------------------------------
-
-typedef struct {
-    Span from;    // the code that the new value comes from; {0} if there is no change
-    bool forgets; // all of the old value
-} Change;
-
-// The `=` of an assignment whose operator starts here, or NULL.
-static const Token *assignment_at(const Token *sign) {
-    bool is_shift = is_one_of(sign->text, "< >") && is(sign + 1, sign->text);
-    sign += is_shift ? 2 : is_one_of(sign->text, "+ - * / % & | ^");
-    return is(sign, "=") && !is(sign + 1, "=") ? sign : NULL;
-}
-
-static bool is_increment(const Token *sign) {
-    return is_one_of(sign->text, "+ -") && is(sign + 1, sign->text);
-}
-
-// As in `sincos(x, &s, &c)`, or in `swap(a, b);`, which can have no other purpose.
-static bool is_handed_over(const Step *step, const Token *name) {
-    bool is_address = is(name - 1, "&");
-    if (!is_one_of(name[-1 - is_address].text, "( , =") || !is_one_of(name[1].text, ", ) ;"))
-        return false;
-    return is_address || (is_call(step->code) && !is(name - 1, "=") &&
-                          opener_around(step->code, name) == step->code.begin + 1);
-}
-
-static Change change_to(const Step *step, const Token *name) {
-    Span code = step->code;
-    const Token *next = name + 1;
-    while (next < code.end && (is(next, "[") || (is(next, ".") && next[1].kind == TOKEN_WORD)))
-        next = is(next, "[") ? skip_group(next) : next + 2;
-    const Token *equals = next < code.end ? assignment_at(next) : NULL;
-    if (equals && obstacle_before(step, name))
-        return (Change){code, false};
-    if (equals)
-        return (Change){{next == name + 1 ? equals : name, end_of_operand(code, equals)},
-                        equals == name + 1};
-    if (is_declared_at(code, name) && is_one_of(next->text, "( { , ] :"))
-        return (Change){{name + 1, is(next, "(") || is(next, "{") ? skip_group(next)
-                                   : is_one_of(next->text, ", ]") && mentions(code, "auto")
-                                       ? code.end
-                                       : next},
-                        false};
-    if (is_increment(next) || is_increment(name - 2))
-        return (Change){obstacle_before(step, name) ? code : (Span){name, next}, false};
-    return (Change){is_handed_over(step, name) ? code : (Span){0}, false};
-}
-
-static bool is_constant(const Flow *flow, const Token *name) {
-    const Argument *argument = find_argument(flow->entry, name->text);
-    return key_of(flow, name) != name->text && !(argument && role_info[argument->role].is_written);
-}
-
-static void follow_name(Flow *flow, const Step *step, const Token *name) {
-    Change change = change_to(step, name);
-    if (!change.from.begin || is_constant(flow, name))
-        return;
-    const char *key = key_of(flow, name);
-    const Token *source = source_of_guards(flow, step);
-    source = source ? source : source_in(flow, change.from);
-    if (source && !map_get(&flow->differences, key)) {
-        Difference *difference = allocate(sizeof *difference);
-        *difference = (Difference){source, name};
-        map_put(&flow->differences, key, difference);
-        flow->has_spread = true;
-    } else if (!source && change.forgets && !step->guard && !step->is_in_block) {
-        map_put(&flow->differences, key, NULL);
+static void mark_inputs(Flow *flow, Span simple) {
+    for (const Token *token = simple.begin;
+         (token = skip_collective(flow->entry, token)) < simple.end; token++) {
+        const Variable *variable = find_variable(&flow->variables, token);
+        flow->is_argument[token - flow->entry->body.begin] = variable && variable->is_input;
     }
 }
 
-static void follow_step(Flow *flow, const Step *step) {
-    for (const Token *token = step->code.begin; token < step->code.end; token++)
-        if (token->kind == TOKEN_WORD && !is(token - 1, "."))
-            follow_name(flow, step, token);
-    if (jump_in(step) && !flow->jump_source) {
-        flow->jump_source = source_of_guards(flow, step);
-        flow->has_spread |= flow->jump_source != NULL;
+static Fact evaluate(Flow *flow, Span code, Fact control) {
+    if (!is_simple(&flow->variables, code))
+        return alias(&flow->variables, code, control);
+    mark_inputs(flow, code);
+    return either(control, fact_of_expression(&flow->variables, code));
+}
+
+static void assign_passes(Flow *flow, Span code, bool is_in_simple_code) {
+    FOR_EACH (own, flow->entry->collectives) {
+        if (own->call.begin < code.begin || own->call.end > code.end)
+            continue;
+        Span given = {own->call.begin + (own->reduction ? 4 : 2), own->call.end - 1};
+        end_pass_if_needed(flow, evaluate(flow, given, (Fact){0}));
+        own->pass = flow->pass += !(flow->may_share && is_in_simple_code);
+        flow->may_share = is_in_simple_code;
     }
 }
 
-static const Guard *outermost_guard(const Step *step) {
-    const Guard *guard = step->guard;
-    while (guard && guard->outer)
-        guard = guard->outer;
-    return guard;
+// ---- Statements ---------------------------------------------------------------------------------
+
+// The `=` of `name =` or of `name +=`, where that is a variable or is being declared. Or NULL.
+static const Token *assignment_to(const Token *name, const Token *end) {
+    const Token *sign = name + 1 + (end - name > 2 && is_one_of(name[1].text, "+ - * / % & | ^"));
+    return name->kind == TOKEN_WORD && sign + 1 < end && is(sign, "=") && !is(sign + 1, "=") ? sign
+                                                                                             : NULL;
 }
 
-// Those under one guard, if the first has any. Returns the step after them.
-static const Step *follow_steps(Flow *flow, const Step *first, const Step *end) {
-    const Token *earlier_jump = flow->jump_source;
-    const Step *last = first;
-    while (first->guard && last + 1 < end && outermost_guard(last + 1) == outermost_guard(first))
+static void assign(Variable *variable, const Token *name, Fact value, bool replaces) {
+    Fact *fact = fact_of(variable);
+    *fact = replaces && !variable->is_aliased ? value : either(*fact, value);
+    fact->source = variable->is_aliased ? NULL : fact->source;
+    variable->assigned = name;
+}
+
+static Fact follow_other(Flow *flow, Span code, Fact control) {
+    assign_passes(flow, code, false);
+    Fact fact = alias(&flow->variables, code, control);
+    end_pass_if_needed(flow, fact);
+    return fact;
+}
+
+// Such as `a = b += value`, or just the value.
+static Fact follow_expression(Flow *flow, Span code, Fact control, bool is_certain) {
+    const Token *sign = assignment_to(code.begin, code.end);
+    Variable *variable = sign ? find_variable(&flow->variables, code.begin) : NULL;
+    if (variable && variable->is_number) {
+        Span value = {sign + 1, code.end};
+        if (is_simple(&flow->variables, value) || assignment_to(value.begin, value.end)) {
+            Fact fact = follow_expression(flow, value, control, is_certain);
+            assign(variable, code.begin, fact, is_certain && sign == code.begin + 1);
+            return fact;
+        }
+    }
+    if (!is_simple(&flow->variables, code))
+        return follow_other(flow, code, control);
+    assign_passes(flow, code, true);
+    return evaluate(flow, code, control);
+}
+
+// Any word that might be the name in a declarator hides an argument from there on.
+static void declare_unknown(Flow *flow, Span code, bool is_typed) {
+    for (const Token *token = code.begin; token < code.end;
+         token = is_typed ? skip_group(token) : token + 1) {
+        const Token *name = token;
+        if (is_typed && token > code.begin && !is(token - 1, ","))
+            continue;
+        while (is_typed && is_one_of(name->text, "( & * const"))
+            name++;
+        if (find_variable(&flow->variables, name))
+            declare(&flow->variables, name, false);
+    }
+}
+
+// After the type. With `auto`, a name is a number only if its value is simple.
+static Fact follow_declarators(Flow *flow, Span code, Fact control, bool is_auto) {
+    Spans parts = split(code, ",");
+    Fact all = control;
+    FOR_EACH (part, parts) {
+        bool is_plain =
+            length_of(*part) == 1 || assignment_to(part->begin, part->end) == part->begin + 1;
+        bool is_whole = is_plain && is_simple(&flow->variables, (Span){part->begin + 2, part->end});
+        if (!is_whole && (is_auto || !is_plain || (mentions(*part, "<") && part->end < code.end))) {
+            Span rest = {part->begin, code.end}; // whose commas may be a template's
+            declare_unknown(flow, rest, true);
+            return either(all, follow_other(flow, rest, control));
+        }
+        declare(&flow->variables, part->begin, true);
+        all = either(all, follow_expression(flow, *part, control, false));
+    }
+    return all;
+}
+
+static Fact follow_statement(Flow *flow, Span code, Fact control, bool is_certain) {
+    const Token *type = code.begin + is_one_of(code.begin->text, "const constexpr");
+    if (type + 1 < code.end && type[1].kind == TOKEN_WORD &&
+        (is(type, "auto") || is_number_type(&flow->variables, type)) &&
+        !is_number_type(&flow->variables, type + 1))
+        return follow_declarators(flow, (Span){type + 1, code.end}, control, is(type, "auto"));
+    const Variable *first = find_variable(&flow->variables, code.begin);
+    bool is_expression =
+        (first && first->is_number) || is_one_of(code.begin->text, "return " REQUIRE);
+    if (!is_expression && !is_simple(&flow->variables, code))
+        declare_unknown(flow, code, false);
+    if (split(code, ",").count > 1)
+        return follow_other(flow, code, control);
+    return follow_expression(flow, code, control, is_certain);
+}
+
+// ---- Branches, loops and jumps ------------------------------------------------------------------
+
+static const Guard *outermost_loop(const Step *step) {
+    const Guard *loop = NULL;
+    for (const Guard *guard = step->guard; guard; guard = guard->outer)
+        loop = is_one_of(guard->keyword->text, "if switch") ? loop : guard;
+    return loop;
+}
+
+static Fact control_of(const Flow *flow, const Guard *guard) {
+    Fact control = flow->jumps;
+    for (; guard; guard = guard->outer)
+        control = either(control, fact_of_expression(&flow->variables, guard->condition));
+    return control;
+}
+
+// A loop can carry a value from any of its statements to any other, so it is taken as one.
+static const Step *follow_step(Flow *flow, const Step *step, const Step *end) {
+    const Guard *loop = outermost_loop(step);
+    const Step *last = step;
+    while (loop && last + 1 < end && outermost_loop(last + 1) == loop)
         last++;
-    Span all = {first->guard ? outermost_guard(first)->keyword : first->code.begin, last->code.end};
-    bool loops = first->guard && (mentions(all, "for") || mentions(all, "while"));
-    do {
-        flow->has_spread = false;
-        for (const Step *step = first; step <= last; step++)
-            follow_step(flow, step);
-    } while (loops && flow->has_spread);
-    if (!mentions(all, "return") && !mentions(all, "goto"))
-        flow->jump_source = earlier_jump;
+    Span code = {step->code.begin, last->code.end};
+    Fact control = control_of(flow, loop ? loop->outer : step->guard);
+    end_pass_if_needed(flow, control);
+    for (const Step *own = step; loop && own <= last; own++)
+        follow_statement(flow, own->code, control, false);
+    Fact fact = loop ? follow_other(flow, code, control)
+                     : follow_statement(flow, code, control, !step->guard && !step->is_in_block);
+    if (mentions(code, "return") ? loop || jump_in(step) : mentions(code, "break") && !loop)
+        flow->jumps = either(
+            flow->jumps, (Fact){0, fact.may_vary,
+                                jump_in(step) && is(jump_in(step), "return") ? fact.source : NULL});
+    flow->has_varying_requirement |= fact.may_vary && mentions(code, REQUIRE);
     return last + 1;
 }
 
-// ---- The check ----------------------------------------------------------------------------------
+// ---- The verdict --------------------------------------------------------------------------------
 
-// A lambda that sets it, or a reference to it, would get past all of the above.
-static const Token *hidden_change(const Flow *flow, Steps steps, const char *key) {
-    FOR_EACH (step, steps)
-        for (const Token *use = step->code.begin; use < step->code.end; use++) {
-            if (!equal(key_of(flow, use), key))
-                continue;
-            const Token *obstacle = obstacle_before(step, use);
-            bool is_bound = is(use - 1, "=") && (is(use - 3, "&") && !is(use - 4, "&")) &&
-                            is_declared_at(step->code, use - 2);
-            if (is_bound || (is(use - 1, "&") && is(use - 2, "=")) ||
-                (obstacle && is(obstacle, "[") && change_to(step, use).from.begin))
-                return use;
-        }
-    return NULL;
+// Whether it has control flow that Steps do not show.
+static bool is_obscure(const Entry *entry, const HeaderWords *taken) {
+    for (const Token *token = entry->body.begin; token < entry->body.end; token++)
+        if (map_get(&taken->macros, token->text) || is_one_of(token->text, "goto try static asm") ||
+            (is(token, "(") && is(token + 1, "{")) || (is(token, "[") && is(token + 1, "[")))
+            return true;
+    return false;
 }
 
-static bool check_output(const Flow *flow, Steps steps, const char *name) {
-    const char *key = format("::%s", name);
-    const Token *hidden = hidden_change(flow, steps, key);
-    if (hidden)
-        return error_at(hidden->place,
-                        "'%s' is an 'out row', so set it by name, and not in a lambda or through a "
-                        "reference",
-                        name);
-    const Difference *own = map_get(&flow->differences, key);
-    return !own || error_at(own->target->place,
+// Where the generator's own test has met a template's commas, it may have lost its way.
+static bool is_surely_reached(const Collective *collective, Steps steps) {
+    const Step *step = step_with(steps, collective->call.begin);
+    Span before = {step->code.begin, collective->call.begin};
+    bool has_angle = false, has_template = false, has_obstacle = false;
+    for (const Token *token = before.begin; token < before.end; token++) {
+        has_angle |= is(token, "<");
+        has_template |= has_angle && is(token, ",");
+        has_obstacle |= is_one_of(token->text, "? and or { if else for while do") ||
+                        (is_one_of(token->text, "& |") && is(token + 1, token->text));
+    }
+    return !(has_obstacle && (has_template || mentions(before, "{") || mentions(before, "else") ||
+                              mentions(before, "if")));
+}
+
+static bool check_outputs(Flow *flow) {
+    FOR_EACH (argument, flow->entry->arguments) {
+        if (argument->role != ROLE_OUT || argument->extent != OPGEN_EXTENT_ROW)
+            continue;
+        Variable *output = map_get(&flow->variables.by_name, argument->name);
+        const Fact *fact = fact_of(output);
+        if (fact->source && !output->is_aliased)
+            return error_at(output->assigned->place,
                             "'%s' is an 'out row', and here depends on '%s', which differs along "
                             "the row; fold that with a collective, such as row_sum",
-                            name, own->source->text);
+                            argument->name, fact->source->text);
+        flow->entry->is_checked |= fact->may_vary;
+    }
+    return true;
 }
 
-bool check_row_outputs(const Entry *entry, Steps steps) {
-    Flow flow = start_flow(entry);
-    for (const Step *step = steps.items; step && step < steps.items + steps.count;)
-        step = follow_steps(&flow, step, steps.items + steps.count);
-    bool is_valid = true;
+// If not, its last pass visits one element of each row.
+static bool writes_elements(const Entry *entry) {
     FOR_EACH (argument, entry->arguments)
-        if (argument->role == ROLE_OUT && argument->extent == OPGEN_EXTENT_ROW)
-            is_valid &= check_output(&flow, steps, argument->name);
+        if (role_info[argument->role].is_written && argument->extent != OPGEN_EXTENT_ROW)
+            return true;
+    return false;
+}
+
+bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken) {
+    Flow flow = {entry, variables_of(entry, taken), allocate(length_of(entry->body) + 1),
+                 .pass = -1};
+    entry->is_argument = flow.is_argument;
+    entry->is_checked = is_obscure(entry, taken);
+    if (entry->is_checked) {
+        declare_unknown(&flow, entry->body, false);
+        follow_other(&flow, entry->body, (Fact){0});
+    }
+    const Step *end = steps.items + steps.count;
+    for (const Step *step = steps.items; !entry->is_checked && step < end;)
+        step = follow_step(&flow, step, end);
+    FOR_EACH (collective, entry->collectives)
+        entry->is_checked |= !is_surely_reached(collective, steps);
+    entry->is_checked |= flow.has_varying_requirement && !writes_elements(entry);
+    bool is_valid = check_outputs(&flow);
+    entry->has_requirements |= entry->is_checked;
     return is_valid;
 }

@@ -1,4 +1,4 @@
-// The parts of ROW. Those that return bool, but the first, report their own errors.
+// The parts of ROW. Those that return bool report their own errors.
 #pragma once
 
 #include "emit/record.h"
@@ -7,18 +7,16 @@
 #include "text/statements.h"
 
 // collectives.c
-bool is_taken(const char *word, const Entry *entry, const HeaderWords *taken);
 bool find_collectives(Entry *entry, Steps steps, Operators all, const HeaderWords *taken);
 const Step *step_with(Steps steps, const Token *token);
 
-// The token itself or, if one of the first `count` collectives starts there, the one after that.
-const Token *skip_collective(const Entry *entry, int count, const Token *token);
+// The one whose call starts at the token, or NULL.
+const Collective *collective_at(const Entry *entry, const Token *token);
+// The token itself or, if a collective starts there, the one after that.
+const Token *skip_collective(const Entry *entry, const Token *token);
 
-// passes.c
-void assign_passes(Entry *entry, Steps steps, const HeaderWords *taken);
-
-// flow.c: that each `out row` is the same for all the elements of a row.
-bool check_row_outputs(const Entry *entry, Steps steps);
+// flow.c: gives each collective its pass, and sees whether the entry must be checked as it runs.
+bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken);
 
 // reverse.c: to a backward that has the collectives of its primal, adds its own.
 bool reverse_row(Entry *backward, const HeaderWords *taken);

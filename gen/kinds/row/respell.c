@@ -38,12 +38,12 @@ static bool is_plain_equality(Span body, const Token *left) {
 // That is how a body picks an element, and a pack's lanes can share most of such a comparison.
 static void mark_picks(const Entry *entry, Token *tokens) {
     Span body = entry->body;
-    Steps steps = read_steps(body);
-    const Token *use = find_argument(entry, "i") ? body.end : body.begin;
-    for (; (use = next_outer_use(body, use, "i")) < body.end; use++) {
+    for (const Token *use = body.begin; use < body.end && !find_argument(entry, "i"); use++) {
+        if (!is(use, "i") || !entry->is_argument[use - body.begin])
+            continue;
         const Token *left = is_plain_equality(body, use) ? use : use - 3;
         const Token *other = left == use ? use + 3 : left;
-        if (!is_plain_equality(body, left) || is(other, "i") || !sees_the_row(steps, use))
+        if (!is_plain_equality(body, left) || is(other, "i"))
             continue;
         Token *own = tokens + (left - body.begin);
         own[0].text = PICK;
@@ -64,11 +64,20 @@ static void mark_draws(const Entry *entry, Token *tokens) {
                 tokens[use + 1 - body.begin].text = "(opgen_row.opgen_lane(), ";
 }
 
+// Each learns in which pass it stands.
+static void mark_requirements(const Entry *entry, Token *tokens) {
+    for (const Token *token = entry->body.begin; token < entry->body.end; token++)
+        if (is(token, REQUIRE))
+            tokens[skip_group(token + 1) - 2 - entry->body.begin].text =
+                format("%s, opgen_row", skip_group(token + 1)[-2].text);
+}
+
 Span respelt_body(const Entry *entry) {
     Token *tokens = copy_of(entry->body);
     number_collectives(entry, tokens);
     mark_picks(entry, tokens);
     mark_draws(entry, tokens);
+    mark_requirements(entry, tokens);
     return (Span){tokens, tokens + length_of(entry->body)};
 }
 

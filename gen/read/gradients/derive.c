@@ -57,6 +57,7 @@ static Entry *primal_of(const Entry *forward, ArgumentSet wanted, ArgumentSet ou
     Entry *primal = allocate(sizeof *primal);
     *primal = *forward;
     primal->is_primal = true;
+    primal->is_checked = false; // the forward has seen to that
     primal->arguments = arguments_with(forward, ~0U);
     for (int at = 0; at < primal->arguments.count; at++)
         primal->arguments.items[at].is_wanted = wanted & ONLY(at);
@@ -103,6 +104,8 @@ static Entry backward_of(const Entry *primal, const Operator *op, Place place) {
                    .is_gpu_only = primal->is_gpu_only,
                    .body = primal->body,
                    .code = primal->code,
+                   .has_requirements = primal->has_requirements,
+                   .messages = primal->messages,
                    .primal = primal};
 }
 
@@ -117,7 +120,8 @@ bool derive_backward(const Gradient *gradient, const Operator *op, const HeaderW
         Entry backward = backward_of(primal_of(forward, wanted, outputs), op, gradient->place);
         if (backward.instances.count == 0)
             continue;
-        if (!add_arguments(&backward, outputs) || !forward->kind->derive(&backward, taken))
+        if (!add_arguments(&backward, outputs) || !forward->kind->derive(&backward, taken) ||
+            !check_generic(backward.primal, gradient->place, taken))
             return false;
         PUSH(*derived, backward);
     }

@@ -1,4 +1,4 @@
-// The two ways to a backward operator. Both report their own errors.
+// The two ways to a backward operator. All report their own errors.
 #pragma once
 
 #include "model/headers.h"
@@ -10,3 +10,6 @@ bool derive_backward(const Gradient *gradient, const Operator *op, const HeaderW
 
 // by_hand.c: whether each of its arguments can be found by its name.
 bool check_backward(const Gradient *gradient, const Operator *op, const Operator *backward);
+
+// generic.c: whether the primal's code means for dual numbers what it does for floats.
+bool check_generic(const Entry *primal, Place gradient, const HeaderWords *taken);

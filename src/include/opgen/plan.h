@@ -59,19 +59,15 @@ typedef struct opgen_plan {
     const void *workspace; /* of the CPU thread that folds one segment of a call, or NULL */
 } opgen_plan;
 
-typedef opgen_op opgen_operator; /* in the PREFIX.cuh of the first release */
-
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
                               const opgen_operand *operands, int64_t n);
 
 opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int instance,
                                    const opgen_operand *operands, int64_t rows, int64_t n);
 
-/* The `call`, `infer` and `describe` of every opgen_op. */
+/* The `call` and `describe` of every opgen_op. */
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options);
-opgen_status opgen_plan_result(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
-                               const opgen_options *options, bool keeps_axes, opgen_result *result);
 opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,
                                 const opgen_options *options, bool keeps_axes, int *instance,
                                 opgen_result *results);

@@ -1,6 +1,4 @@
-/* Where libopgen meets a generated library. Not for users, yet binding: libraries built by
- * different releases share one libopgen. So a struct here grows only at its end, and a reader asks
- * its size before it reads a later member. One that lies in arrays never grows. */
+/* Where libopgen meets a generated library. It is not for users. */
 #pragma once
 
 #include <opgen.h>
@@ -9,8 +7,11 @@
 extern "C" {
 #endif
 
-#define OPGEN_HAS(sized, member)                                                                   \
-    ((sized)->size >= offsetof(__typeof__(*(sized)), member) + sizeof(__typeof__((sized)->member)))
+/* Raise this with any change to this file. A library with another number is refused. */
+enum { OPGEN_ABI = 1 };
+
+/* Sets the last error, which tells the user to rebuild, unless `abi` is that of libopgen. */
+OPGEN_API opgen_status opgen_check_abi(int abi, const char *name);
 
 typedef struct opgen_parameter {
     const char *name;
@@ -38,26 +39,18 @@ typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 #define OPGEN_NOT_COMPILED ((opgen_status)7)
 
 struct opgen_op {
-    size_t size;
     const char *name, *doc;
     opgen_kind kind;
     int arg_count;
     const opgen_parameter *args;
+    const opgen_extent *extents; /* of each argument */
     int type_count;
-    const opgen_type *types; /* a row for each instance: T, then each argument's type */
+    const opgen_type *types;         /* a row for each instance: T, then each argument's type */
+    const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
+
     /* Each library plans its own calls, which keeps plans out of this interface. */
     opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                          int arg_count, const opgen_options *options);
-    /* For callers that know no `describe`. The result has T, and the shape of the first `out`. */
-    opgen_status (*infer)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
-                          const opgen_options *options, bool keeps_axes, opgen_result *result);
-
-    /* The first release's size ends here. The next four stay next: the lambdas of a program that
-     * was compiled against that release have them there. */
-    bool uses_position, is_ordered;
-    const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
-
-    const opgen_extent *extents; /* of each argument */
     /* Which instance one list would call, and a result for each `out`. In the list, one of those
      * may have no kind, and then either no tensor or one that gives only its shape. It needs no
      * device, and reads no data. */
@@ -65,23 +58,26 @@ struct opgen_op {
                              const opgen_options *options, bool keeps_axes, int *instance,
                              opgen_result *results);
 
-    const opgen_type *named_types; /* in each instance, what a call's `type` names. NULL is T */
-    const opgen_arg *defaults;     /* of each argument, all zero where it has none; or NULL */
-    int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
-    bool uses_row_index;
-    const char *backward; /* the name of the operator that gives its gradient, or NULL */
-    bool uses_count;      /* a body's `n` */
-    bool is_ragged;
-    int offsets;                        /* if so, the argument that cuts it into segments */
     const opgen_struct *const *structs; /* beside `types`, if any of those is OPGEN_STRUCT */
+    const opgen_type *named_types;   /* in each instance, what a call's `type` names. NULL is T */
+    const opgen_arg *defaults;       /* of each argument, all zero where it has none; or NULL */
+    const char *const *requirements; /* the message for each `require` that can fail */
+    const char *backward;            /* the name of the operator that gives its gradient */
+    int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
+    int offsets;      /* the argument that cuts it into segments, if it is ragged */
+    bool is_ragged, is_ordered;
+    bool uses_position, uses_count, uses_row_index; /* a body's `i`, `n` and `row_index` */
+    bool widens;         /* of the instances that fit a call, it takes the last */
+    bool rounds_updates; /* so the order of a SCATTER's atomics shows in a floating-point target */
 };
 
 static inline const opgen_type *opgen_type_row(const opgen_op *op, int instance) {
     return op->types + (ptrdiff_t)instance * (1 + op->arg_count);
 }
 
+/* The first two members stay where they are, so that any libopgen can refuse any library. */
 struct opgen_library {
-    size_t size;
+    int abi;
     const char *prefix;
     int op_count;
     const opgen_op *const *ops; /* sorted by name */
@@ -107,14 +103,20 @@ typedef struct opgen_device {
     int architecture; /* 90 for sm_90 */
     int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
-    size_t size;
-    int cache_bytes; /* of the GPU's L2 */
+    int cache_bytes;  /* of the GPU's L2 */
+    /* Mapped host memory. A kernel whose `require` fails stores here the address of an element of
+     * its operator's `requirements`. */
+    const char *const **failure;
 } opgen_device;
 
-OPGEN_API const opgen_device *opgen_queue_device(const opgen_queue *queue);
+OPGEN_API __attribute__((const)) const opgen_device *opgen_queue_device(const opgen_queue *queue);
 OPGEN_API void opgen_queue_force(opgen_queue *queue, unsigned forced);
 
-/* Calls `work` with the queue's GPU current, and restores the caller's afterwards. */
+/* As opgen_sync(), for all the streams of the queue's context. */
+OPGEN_API opgen_status opgen_sync_device(opgen_queue *queue);
+
+/* Calls `work` with the queue's GPU current, and restores the caller's afterwards. If an earlier
+ * kernel has reported a failure, it returns that instead. */
 OPGEN_API opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(const void *),
                                        const void *context);
 
@@ -135,8 +137,6 @@ typedef struct opgen_scratch {
     uint32_t epoch;
 } opgen_scratch;
 
-/* opgen_kernel and opgen_scratch grow only together with this, whose size then stands for theirs.
- */
 typedef struct opgen_launch {
     const char *name; /* of the operator */
     opgen_kernel *kernel;
@@ -147,10 +147,7 @@ typedef struct opgen_launch {
     size_t cluster; /* of so many blocks, from sm_90; or zero */
 } opgen_launch;
 
-/* Only within opgen_on_device(). Members beyond `size` count as zero. The second is for libraries
- * of the first release. */
-OPGEN_API opgen_status opgen_queue_launch_sized(opgen_queue *queue, const opgen_launch *launch,
-                                                size_t size);
+/* Only within opgen_on_device(). */
 OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch);
 
 /* Calls `work` with so many bytes of the queue's scratch memory, aligned to 16. On a GPU they are
@@ -158,6 +155,10 @@ OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch
 typedef opgen_status (*opgen_borrower)(const void *context, void *memory);
 OPGEN_API opgen_status opgen_with_scratch(opgen_queue *queue, const char *name, size_t bytes,
                                           opgen_borrower work, const void *context);
+
+/* The same with other memory, so that `work` may use the scratch too. */
+OPGEN_API opgen_status opgen_with_temporary(opgen_queue *queue, const char *name, size_t bytes,
+                                            opgen_borrower work, const void *context);
 
 /* Memory for each of opgen_thread_count() threads of the CPU to work in, aligned to 64. A queue
  * starts with OPGEN_WORKSPACE_BYTES each, and a loan has at least those. */
@@ -181,7 +182,8 @@ OPGEN_API extern opgen_instructions opgen_instruction_set;
 /* So many would take part in opgen_parallel_for(), if this thread called it now. */
 OPGEN_API int opgen_thread_count(void);
 
-/* Calls `work` for each part in [0, parts), on the CPU's threads. */
+/* Calls `work` for each part in [0, parts), on the CPU's threads, with the default
+ * floating-point modes. */
 OPGEN_API void opgen_parallel_for(int64_t parts, void (*work)(const void *context, int64_t part),
                                   const void *context);
 

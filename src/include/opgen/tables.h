@@ -78,14 +78,3 @@ static inline int64_t opgen_size_at(const opgen_op *op, const opgen_type *type) 
     const opgen_struct *own = opgen_struct_at(op, type);
     return own ? (int64_t)own->size : opgen_types[*type].bits / 8;
 }
-
-static inline bool opgen_is_ragged(const opgen_op *op) {
-    return OPGEN_HAS(op, offsets) && op->is_ragged;
-}
-
-static inline opgen_extent opgen_extent_of(const opgen_op *op, int arg) {
-    if (OPGEN_HAS(op, extents))
-        return op->extents[arg];
-    opgen_role role = op->args[arg].role;
-    return role == OPGEN_OUT ? opgen_kinds[op->kind].of_out : opgen_roles[role].extent;
-}

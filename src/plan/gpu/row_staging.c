@@ -51,14 +51,19 @@ static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, 
                           opgen_row_work *work) {
     work->teams.team = (int)larger(power_above(threads), smallest_team(plan, needs));
     int for_width = needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP;
-    work->teams.items = (needs->sum ? OPGEN_ROW_THREADS_WITH_SUMS : for_width) / work->teams.team;
+    int threads_in_all = needs->sum ? OPGEN_ROW_THREADS_WITH_SUMS : for_width;
+    int64_t row_bytes = (plan->n + 2 * CHUNK) * (needs->element + needs->sum);
+    int64_t room = opgen_queue_device(plan->queue)->shared_bytes;
+    while (threads_in_all > WARP && threads_in_all / work->teams.team * row_bytes > room)
+        threads_in_all /= 2;
+    work->teams.items = threads_in_all / work->teams.team;
     work->parts = 1;
     work->stretch = (int)plan->n;
 }
 
-static int64_t pieces_of(int64_t bytes, const opgen_row_needs *needs) {
+static int64_t pieces_of(int64_t bytes, int64_t room, const opgen_row_needs *needs) {
     if (needs->sum > 0)
-        return divide_up(bytes, OPGEN_ROW_PIECE_BYTES_WITH_SUMS);
+        return divide_up(bytes, smaller(OPGEN_ROW_PIECE_BYTES_WITH_SUMS, room));
     int64_t pieces = divide_up(bytes, OPGEN_ROW_PIECE_BYTES);
     return bytes >= power_above(pieces) * OPGEN_ROW_SMALL_PIECE_BYTES ? power_above(pieces)
                                                                       : pieces;
@@ -71,7 +76,7 @@ static bool seat_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs,
     int64_t room = smaller(opgen_queue_device(plan->queue)->shared_bytes * 3 / 4,
                            most_parts * step * MOST_STEPS * bytes);
     int64_t most = needs->largest_cluster;
-    int64_t splits = pieces_of(plan->n * bytes, needs);
+    int64_t splits = pieces_of(plan->n * bytes, room, needs);
     if (needs->state > 0 && plan->n * bytes <= most * room)
         splits = smaller(splits, most);
     work->teams.team = WARP;
@@ -187,8 +192,7 @@ static bool gains_by_prefetching(const opgen_plan *plan, const opgen_row_needs *
 
 // A block that stays for more rows asks for its own next ones.
 static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
-    const opgen_device *device = opgen_queue_device(plan->queue);
-    int64_t cache = OPGEN_HAS(device, cache_bytes) ? device->cache_bytes : 0;
+    int64_t cache = opgen_queue_device(plan->queue)->cache_bytes;
     int64_t groups = work->sum_rows
                          ? work->slots
                          : cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;

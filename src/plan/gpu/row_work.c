@@ -45,7 +45,9 @@ static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs
     int64_t least =
         needs->sum ? power_above(divide_up(plan->n, OPGEN_MOST_SUMS / OPGEN_THREADS)) : 1;
     int64_t team = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
-    teams->team = (int)clamped(team, least, OPGEN_THREADS);
+    bool can_meet = OPGEN_THREADS * needs->across * needs->state <=
+                    opgen_queue_device(plan->queue)->shared_bytes;
+    teams->team = can_meet ? (int)clamped(team, least, OPGEN_THREADS) : 1;
     teams->items = OPGEN_THREADS / teams->team;
     teams->groups = divide_up(packs_of_rows(&plan->layout->kept, needs->across), teams->items);
 }
@@ -102,26 +104,34 @@ static opgen_row_kernel kernel_for(const opgen_plan *plan, const opgen_row_needs
     return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
 }
 
-opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
+static opgen_row_work shaped_for(opgen_row_kernel kernel, const opgen_plan *plan,
+                                 const opgen_row_needs *needs) {
     static void (*const shapers[])(const opgen_plan *, const opgen_row_needs *,
                                    opgen_row_work *) = {
         [OPGEN_ROW_STAGED] = opgen_shape_staged_rows,
         [OPGEN_ROW_GENERAL] = shape_general,
         [OPGEN_ROW_SHORT] = shape_short,
     };
-    opgen_row_work work = {.kernel = kernel_for(plan, needs),
+    opgen_row_work work = {.kernel = kernel,
                            .is_ordered = plan->op->is_ordered,
                            .threads = OPGEN_THREADS,
                            .n = plan->n,
                            .rows = plan->layout->kept.size,
                            .cluster = 1};
     bool may_reside =
-        work.kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
+        kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
     if (may_reside && opgen_shape_resident_rows(plan, needs, &work))
         work.kernel = OPGEN_ROW_RESIDENT;
     else
-        shapers[work.kernel](plan, needs, &work);
+        shapers[kernel](plan, needs, &work);
     work.log_team = log2_up(work.teams.team);
     work.has_rounds = needs->state > 0 && work.teams.splits > work.cluster;
     return work;
+}
+
+// The general kernel keeps no row in shared memory, and so fits where the others do not.
+opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
+    opgen_row_work work = shaped_for(kernel_for(plan, needs), plan, needs);
+    bool fits = work.shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes;
+    return fits ? work : shaped_for(OPGEN_ROW_GENERAL, plan, needs);
 }

@@ -62,15 +62,14 @@ static bool bind_opaque(const opgen_op *op, int arg, PyObject *value, Slot *slot
 // NumPy's numbers are buffers too.
 static bool is_a_struct(const opgen_op *op, int arg, PyObject *value) {
     bool has_structs = false, has_others = false;
-    for (int instance = 0; OPGEN_HAS(op, structs) && op->structs && instance < op->type_count;
-         instance++)
+    for (int instance = 0; op->structs && instance < op->type_count; instance++)
         *(opgen_type_row(op, instance)[1 + arg] == OPGEN_STRUCT ? &has_structs : &has_others) =
             true;
     return has_structs && !(has_others && PyNumber_Check(value));
 }
 
 static bool bind_value(Arguments *bound, int arg, PyObject *value) {
-    opgen_extent extent = opgen_extent_of(bound->op, arg);
+    opgen_extent extent = bound->op->extents[arg];
     opgen_arg *packed = &bound->args[bound->used];
     Slot *slot = next_slot(bound);
     if (!value || (value == Py_None && extent == OPGEN_EXTENT_UNKNOWN)) {

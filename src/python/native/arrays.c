@@ -42,7 +42,7 @@ static bool find_framework(Arguments *bound, int arg, PyObject *array) {
 }
 
 // The capsule is left unconsumed, so that it frees the tensor when it goes.
-static bool open_capsule(Slot *slot, bool *is_read_only) {
+static bool open_capsule(Slot *slot, bool trusts_flag, bool *is_read_only) {
     if (!PyCapsule_IsValid(slot->capsule, "dltensor_versioned")) {
         const DLManagedTensor *managed = PyCapsule_GetPointer(slot->capsule, "dltensor");
         if (managed)
@@ -56,8 +56,8 @@ static bool open_capsule(Slot *slot, bool *is_read_only) {
         return false;
     }
     slot->tensor = managed->dl_tensor;
-    *is_read_only |=
-        managed->flags & (DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED);
+    *is_read_only |= managed->flags &
+                     (trusts_flag * DLPACK_FLAG_BITMASK_READ_ONLY | DLPACK_FLAG_BITMASK_IS_COPIED);
     return true;
 }
 
@@ -79,7 +79,8 @@ static bool export_array(const Framework *framework, Slot *slot, bool *is_read_o
         slot->capsule = Py_NewRef(capsule);
     *is_read_only = is_locked;
     Py_XDECREF(exported);
-    if (!slot->capsule || !open_capsule(slot, is_read_only))
+    // An immutable framework flags every array, and its export() tells which are opgen's to fill.
+    if (!slot->capsule || !open_capsule(slot, framework->is_immutable != Py_True, is_read_only))
         return false;
     mend_strides(&slot->tensor);
     if (true_type)
@@ -90,10 +91,6 @@ static bool export_array(const Framework *framework, Slot *slot, bool *is_read_o
 
 static bool is_new(const Arguments *bound, int arg) {
     return bound->outs_are_new && arg != LIKE && bound->op->args[arg].role == OPGEN_OUT;
-}
-
-static bool is_immutable(const Arguments *bound, int arg) {
-    return bound->framework->is_immutable == Py_True && !is_new(bound, arg);
 }
 
 // Training makes this the usual reason to turn a call away, so it words no exception.
@@ -131,6 +128,16 @@ static bool lacks_storage(const Framework *framework, const Slot *slot) {
     return lacks;
 }
 
+static bool vet_order(const Arguments *bound, int arg, const DLTensor *tensor) {
+    const opgen_op *op = bound->op;
+    if (!op->rounds_updates || !is_written(op, arg) ||
+        !opgen_is_real(opgen_types[opgen_tensor_type((const opgen_tensor *)tensor)].class))
+        return true;
+    PyObject *answer = PyObject_CallFunction(bound->framework->vet_atomics, "s", op->name);
+    Py_XDECREF(answer);
+    return answer != NULL;
+}
+
 bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
     const opgen_op *op = bound->op;
     slot->array = Py_NewRef(array);
@@ -145,10 +152,10 @@ bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot) {
         return reword(NULL, op, arg, "%S");
     if (arg != LIKE && lacks_storage(bound->framework, slot))
         return !PyErr_Occurred() && refuse(PyExc_ValueError, op, arg, "has no storage");
-    if (is_written(op, arg) && (is_read_only || is_immutable(bound, arg)))
+    if (is_written(op, arg) && is_read_only && !is_new(bound, arg))
         return refuse(PyExc_ValueError, op, arg, "is read-only, and the operator writes it");
     bound->first = bound->first ? bound->first : slot;
-    return true;
+    return vet_order(bound, arg, &slot->tensor);
 }
 
 static PyObject *written_arrays(const Arguments *bound) {

@@ -14,7 +14,14 @@
     X(screens)                                                                                     \
     X(gradient_screen)                                                                             \
     X(differentiate)                                                                               \
-    X(vet) X(storage_offset) X(export) X(stream) X(keeps_stream) X(note_written) X(empty_like)
+    X(vet)                                                                                         \
+    X(vet_atomics)                                                                                 \
+    X(storage_offset)                                                                              \
+    X(export)                                                                                      \
+    X(stream)                                                                                      \
+    X(keeps_stream)                                                                                \
+    X(note_written)                                                                                \
+    X(empty_like)
 
 typedef struct Framework {
     struct Framework *next;

@@ -29,3 +29,14 @@ bool compile_launchers(const Arguments *bound, const opgen_options *options, boo
     }
     return true;
 }
+
+PyObject *compile_launcher(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *address;
+    int instance, on_gpu;
+    if (!PyArg_ParseTuple(arguments, "Oip", &address, &instance, &on_gpu))
+        return NULL;
+    const opgen_op *op = PyLong_AsVoidPtr(address);
+    bool has_backend = op && (on_gpu ? op->gpu : op->cpu); // if not, the call says so
+    return op && (!has_backend || fill(op, instance, on_gpu)) ? Py_NewRef(Py_None) : NULL;
+}

@@ -62,10 +62,20 @@ static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize
     return rescue(given[0], given[1], Py_None, given[2], given[3], given[4]);
 }
 
+static PyObject *sync_all(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    PyThreadState *thread = PyEval_SaveThread();
+    opgen_status status = sync_devices();
+    PyEval_RestoreThread(thread);
+    return check(status) ? Py_NewRef(Py_None) : NULL;
+}
+
 PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     static PyMethodDef functions[] = {
         {"run", (PyCFunction)(void (*)(void))run, METH_FASTCALL, NULL},
         {"run_into_new", (PyCFunction)(void (*)(void))run_into_new, METH_FASTCALL, NULL},
+        {"sync", sync_all, METH_NOARGS, NULL},
+        {"compile_launcher", compile_launcher, METH_VARARGS, NULL},
         {"read_types", read_types, METH_NOARGS, NULL},
         {"read_library", read_library, METH_O, NULL},
         {"xla_handlers", xla_handlers, METH_NOARGS, NULL},

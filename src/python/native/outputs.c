@@ -1,32 +1,6 @@
 // The outputs of a call that was given none.
 #include "call.h"
 
-#include <string.h>
-
-// A library of the first release needs a queue, and gives one shape for all outputs.
-static bool describe_by_infer(Call *call, const opgen_arg *args, bool keeps_axes,
-                              opgen_result *results) {
-    const opgen_op *op = call->bound.op;
-    opgen_result all;
-    if (!find_queue(call) ||
-        !check(op->infer(call->lease->queue, op, args, &call->options, keeps_axes, &all)))
-        return false;
-    for (int arg = 0; arg < op->arg_count; arg++)
-        if (op->args[arg].role == OPGEN_OUT) {
-            *results = all;
-            results++->type = opgen_op_arg_type(op, arg, all.type);
-        }
-    return true;
-}
-
-static bool describe(Call *call, const opgen_arg *args, bool keeps_axes, opgen_result *results) {
-    const opgen_op *op = call->bound.op;
-    int instance;
-    return OPGEN_HAS(op, describe)
-               ? check(op->describe(op, args, &call->options, keeps_axes, &instance, results))
-               : describe_by_infer(call, args, keeps_axes, results);
-}
-
 static bool read_shape(const opgen_op *op, PyObject *shape, opgen_result *read) {
     Py_ssize_t rank = PyTuple_Size(shape);
     if (rank > OPGEN_MAX_RANK)
@@ -68,7 +42,7 @@ static PyObject *new_array(const Arguments *bound, const Slot *like, const opgen
 }
 
 static bool takes_the_shape(const opgen_op *op, int arg) {
-    return op->args[arg].role == OPGEN_OUT && opgen_extent_of(op, arg) == OPGEN_EXTENT_ELEMENT;
+    return op->args[arg].role == OPGEN_OUT && op->extents[arg] == OPGEN_EXTENT_ELEMENT;
 }
 
 // `whole` is NULL, or has the shape that the caller gave.
@@ -83,14 +57,11 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
         if (takes_the_shape(op, arg))
             args[arg].value.tensor = &shaped;
     opgen_result results[OPGEN_MAX_ARGS], *result = results;
-    bool is_done = describe(call, args, keeps_axes, results);
+    int instance;
+    bool is_done = check(op->describe(op, args, &call->options, keeps_axes, &instance, results));
     for (int arg = 0; is_done && arg < op->arg_count; arg++) {
         if (op->args[arg].role != OPGEN_OUT)
             continue;
-        if (whole && takes_the_shape(op, arg) && !OPGEN_HAS(op, describe)) { // which cannot tell
-            result->rank = whole->rank;
-            memcpy(result->shape, whole->shape, whole->rank * sizeof *whole->shape);
-        }
         Slot *slot = &bound->slots[list * op->arg_count + arg];
         PyObject *array = new_array(bound, like, result++);
         args[arg] = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);

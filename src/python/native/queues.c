@@ -9,6 +9,24 @@
 static Lease *idle;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; // of that list
 
+static void take_lock(void) {
+    pthread_mutex_lock(&lock);
+}
+
+static void release_lock(void) {
+    pthread_mutex_unlock(&lock);
+}
+
+// A child has no CUDA, and must not take its parent's failures.
+static void forget_queues(void) {
+    idle = NULL;
+    release_lock();
+}
+
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(take_lock, release_lock, forget_queues);
+}
+
 // One that last served this stream has scratch for it already.
 static Lease **find_idle(opgen_backend backend, int device, const void *stream, bool any_will_do) {
     Lease **found = NULL;
@@ -41,6 +59,8 @@ static opgen_status create(opgen_backend backend, int device, void *pinned_to, L
     opgen_status status = opgen_queue_create(&queue, backend, device, pinned_to);
     if (status != OPGEN_OK)
         return status;
+    if (pinned_to)
+        opgen_queue_promise_sync(queue);
     *lease = malloc(sizeof **lease);
     if (*lease) {
         **lease = (Lease){NULL, queue, backend, device, pinned_to, pinned_to != NULL};
@@ -70,4 +90,19 @@ void give_back_queue(Lease *lease) {
     lease->next = idle;
     idle = lease;
     pthread_mutex_unlock(&lock);
+}
+
+// They are taken off the list, so that other threads need not wait for the GPU.
+opgen_status sync_devices(void) {
+    take_lock();
+    Lease *all = idle;
+    idle = NULL;
+    release_lock();
+    opgen_status status = OPGEN_OK;
+    while (all) {
+        Lease *lease = take(&all);
+        status = status == OPGEN_OK ? opgen_sync_device(lease->queue) : status;
+        give_back_queue(lease);
+    }
+    return status;
 }

@@ -18,3 +18,6 @@ bool has_idle_queue_on(int device, const void *stream);
 opgen_status borrow_queue(opgen_backend backend, int device, void *stream, bool stream_lasts,
                           Lease **lease);
 void give_back_queue(Lease *lease);
+
+// Waits for each GPU that has been used, and returns a `require` that failed there.
+opgen_status sync_devices(void);

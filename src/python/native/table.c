@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "refuse.h"
+
 #include <opgen/tables.h>
 
 typedef PyObject *(*Reader)(const void *source, int index);
@@ -26,7 +28,7 @@ PyObject *read_types(PyObject *module, PyObject *nothing) {
 }
 
 static PyObject *read_default(const opgen_op *op, int arg) {
-    const opgen_arg *own = OPGEN_HAS(op, defaults) && op->defaults ? &op->defaults[arg] : NULL;
+    const opgen_arg *own = op->defaults ? &op->defaults[arg] : NULL;
     if (!own || !own->kind)
         return Py_NewRef(Py_None);
     return own->kind == OPGEN_ARG_INT ? PyLong_FromLongLong(own->value.integer)
@@ -37,7 +39,7 @@ static PyObject *read_argument(const void *source, int arg) {
     const opgen_op *op = source;
     const struct opgen_role_info *role = &opgen_roles[op->args[arg].role];
     return Py_BuildValue("ssNiN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written),
-                         opgen_extent_of(op, arg), read_default(op, arg));
+                         op->extents[arg], read_default(op, arg));
 }
 
 static PyObject *read_number(const void *row, int column) {
@@ -65,37 +67,24 @@ static PyObject *read_struct_names(const void *source, int instance) {
     return tuple_of(read_struct_name, &(Row){op, opgen_type_row(op, instance)}, 1 + op->arg_count);
 }
 
-static bool is_known(const opgen_op *op) {
-    bool known = (int)op->kind < OPGEN_COUNT_OF(opgen_kinds);
-    for (int arg = 0; arg < op->arg_count; arg++)
-        known &= (int)op->args[arg].role < OPGEN_COUNT_OF(opgen_roles);
-    for (int at = 0; at < op->type_count * (1 + op->arg_count); at++)
-        known &= (int)op->types[at] < OPGEN_COUNT_OF(opgen_types);
-    return known;
-}
-
-// An older library does not say, and so it might.
 static bool counts_everything(const opgen_op *op) {
-    if (opgen_is_ragged(op))
+    if (op->is_ragged)
         return true;
     if (opgen_kinds[op->kind].traits & OPGEN_FOLDS_AXES)
-        return OPGEN_HAS(op, uses_row_index) && op->uses_row_index;
-    return !OPGEN_HAS(op, uses_count) || op->uses_count || op->uses_position;
+        return op->uses_row_index;
+    return op->uses_count || op->uses_position;
 }
 
 static PyObject *read_operator(const void *library, int index) {
     const opgen_op *op = opgen_library_op(library, index);
-    if (!is_known(op))
-        return PyErr_Format(PyExc_RuntimeError,
-                            "%s: it was built by a newer opgen than this package", op->name);
     const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
-    const opgen_type *named = OPGEN_HAS(op, named_types) ? op->named_types : NULL;
+    const opgen_type *named = op->named_types;
     return Py_BuildValue(
-        "NsssNNNNizNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+        "NsssNNNNNizNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
-        opgen_op_offsets(op), OPGEN_HAS(op, backward) ? op->backward : NULL,
+        PyBool_FromLong(op->widens), opgen_op_offsets(op), op->backward,
         tuple_of(read_argument, op, op->arg_count), tuple_of(read_instance, op, op->type_count),
         tuple_of(read_struct_names, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));
@@ -104,6 +93,7 @@ static PyObject *read_operator(const void *library, int index) {
 PyObject *read_library(PyObject *module, PyObject *address) {
     (void)module;
     const opgen_library *library = PyLong_AsVoidPtr(address);
-    return PyErr_Occurred() ? NULL
-                            : tuple_of(read_operator, library, opgen_library_op_count(library));
+    if (PyErr_Occurred() || !check(opgen_check_abi(library->abi, library->prefix)))
+        return NULL;
+    return tuple_of(read_operator, library, library->op_count);
 }

@@ -77,28 +77,12 @@ static opgen_status read_call(const XlaFrame *frame, const opgen_queue *queue, X
     return OPGEN_OK;
 }
 
-static opgen_status compile(XlaCall *call, bool on_gpu) {
-    PyGILState_STATE state = PyGILState_Ensure();
-    Arguments bound = {.op = call->op, .lists = 1, .args = call->args};
-    opgen_status status = OPGEN_OK;
-    if (!compile_launchers(&bound, &call->options, on_gpu)) {
-        PyErr_WriteUnraisable(NULL);
-        status = opgen_fail(OPGEN_ERROR_UNSUPPORTED, "%s: it did not compile", call->op->name);
-    }
-    PyGILState_Release(state);
-    return status;
-}
-
 static opgen_status call_on(const Lease *lease, const XlaFrame *frame) {
     XlaCall call;
     opgen_status status = read_call(frame, lease->queue, &call);
-    if (status != OPGEN_OK)
-        return status;
-    status = opgen_call(lease->queue, call.op, call.args, call.op->arg_count, &call.options);
-    if (status == OPGEN_NOT_COMPILED &&
-        (status = compile(&call, lease->backend != OPGEN_CPU)) == OPGEN_OK)
-        status = opgen_call(lease->queue, call.op, call.args, call.op->arg_count, &call.options);
-    return status;
+    return status == OPGEN_OK
+               ? opgen_call(lease->queue, call.op, call.args, call.op->arg_count, &call.options)
+               : status;
 }
 
 static void *run_on(const XlaFrame *frame, opgen_backend backend, int device, void *stream) {

@@ -4,8 +4,10 @@
 >>> z = ops.add(x, y)
 """
 
+from . import _pickles  # noqa: F401, for its importer
 from ._build import build
 from ._generator import BuildError
 from ._library import Library, load, register_with_torch
+from ._sync import sync
 
-__all__ = ["BuildError", "Library", "build", "load", "register_with_torch"]
+__all__ = ["BuildError", "Library", "build", "load", "register_with_torch", "sync"]

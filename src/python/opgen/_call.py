@@ -117,27 +117,30 @@ class Call(NamedTuple):
             )
         ]
 
-    def out_types(self, types: Sequence[int]) -> list[int]:
+    def instance(self, types: Sequence[int]) -> int:
         found = self.instances(types)
-        if len(found) != 1:
+        if len(found) != 1 and not (found and self.entry.widens):
             pairs = zip(self.entry.given, types, strict=False)
             spelt = ", ".join(f"'{own.name}' is {TYPES[t]}" for own, t in pairs if t)
             fault = "several instances, so dtype= must name one" if found else "no instance"
             raise TypeError(
                 f"{self.entry.name}: where {spelt or 'no array is given'}, it has {fault}"
             )
-        return [out.types[found[0]] for out in self.entry.outs]
+        return found[-1]
+
+    def out_types(self, types: Sequence[int]) -> list[int]:
+        instance = self.instance(types)
+        return [out.types[instance] for out in self.entry.outs]
 
     def new_outs(self, values: Values) -> list[Any]:
         """Empty ones, in the framework of the first array."""
-        like = next(value for value in values if hasattr(value, "__dlpack__"))
+        arrays = arrays_of(self.entry, values)
+        like = next(value for value in (*arrays, values[-1]) if value is not None)
         framework = framework_of(like.__class__)
         assert framework
         frame = self.frame(shapes_of(self.entry, values))
         strides = self._strides_to_follow(values, frame)
-        types = self.out_types(
-            [framework.type_of(value) for value in arrays_of(self.entry, values)]
-        )
+        types = self.out_types([framework.type_of(value) for value in arrays])
         outs = []
         for out, shape, t in zip(self.entry.outs, self.out_shapes(frame), types, strict=True):
             axes = range(len(shape)) if len(shape) == len(strides) else frame.axes_of(out.extent)

@@ -3,11 +3,11 @@
 import hashlib
 import os
 import re
-import subprocess
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from ._forks import run
 from ._generator import PACKAGE
 from ._toolchain import Toolchain
 
@@ -58,7 +58,7 @@ class Fingerprints:
 
     def _output(self, command: list[str]) -> bytes:
         environment = {**os.environ, "SOURCE_DATE_EPOCH": "0"}  # or __TIME__ would be a change
-        return subprocess.run(command, cwd=self.folder, env=environment, capture_output=True).stdout
+        return bytes(run(command, cwd=self.folder, env=environment).stdout)
 
 
 def _probe(name: str, scope: str, texts: Texts) -> bytes:

@@ -55,6 +55,9 @@ class Framework:
     def vet(self, array: Any) -> None:
         """Raises if DLPack would lose some of the array's meaning."""
 
+    def vet_atomics(self, name: str) -> None:
+        """Raises if the program has asked for deterministic results."""
+
     def differentiate(self, *call: Any) -> Any:
         """May stand in for run_into_new() where `gradient_screen` has held."""
         return NotImplemented
@@ -75,6 +78,10 @@ class Framework:
         """`order` has the axes from the outermost in memory to the innermost."""
         array = self.empty(tuple(shape[axis] for axis in order), dtype, like)
         return array.transpose([order.index(axis) for axis in range(len(order))])
+
+    def front_of(self, array: Any, size: int) -> Any:
+        """A copy, since a view would keep the unwritten rest alive, and save it."""
+        return array if size == len(array) else array[:size].copy()
 
     def strides_of(self, array: Any) -> Shape:
         """In any unit. None at all stands for row-major."""

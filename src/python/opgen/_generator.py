@@ -1,11 +1,12 @@
 """The generator, which the package brings, and what it says of a list."""
 
 import os
-import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+
+from ._forks import run
 
 PACKAGE = Path(__file__).resolve().parent
 GENERATOR = PACKAGE / "bin/opgen"
@@ -24,13 +25,11 @@ class BuildError(RuntimeError):
 
 def generate(arguments: Sequence[AnyPath], cc: str) -> str:
     environment = {"OPGEN_CC": cc, **os.environ}
-    result = subprocess.run(
-        [GENERATOR, *arguments], env=environment, capture_output=True, text=True, errors="replace"
-    )
+    result = run([GENERATOR, *arguments], env=environment, text=True, errors="replace")
     if result.returncode != 0:
         raise BuildError(result.stderr.strip())
     print(result.stderr, end="", file=sys.stderr)  # its warnings
-    return result.stdout
+    return str(result.stdout)
 
 
 def read_manifest(arguments: Sequence[AnyPath], cc: str) -> Manifest:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ._call import Call, Frame, Values, in_written_order
 from ._framework import Shape
-from ._table import Argument, Entry, Extent
+from ._table import IS_REAL, Argument, Entry, Extent
 from ._transforms import WALKED, Arrays
 
 PARTS = ("array", "result", "scalar", "gradient", "made")
@@ -57,7 +57,11 @@ class Gradient:
             (at, forward.written.index(forward.given[at])) for at in forward.updated if backward
         ]
         wanted = {target.at for target in self.targets} | {at for at, _ in self.passed_on}
-        self.constants = [at for at in range(len(forward.given)) if at not in wanted]
+        # A framework would round the gradient of such a result to fp8, and so mostly to zero.
+        self.coarse = [
+            own.name for own in forward.written if all("f8" in name for name in own.type_names)
+        ]
+        self.constants = [at for at in range(len(forward.given)) if self.coarse or at not in wanted]
         self.arrays, self.results, self.scalars, self.gradients, _ = (
             [source.at for source in self.sources if source.part == part] for part in PARTS
         )
@@ -70,16 +74,23 @@ class Gradient:
     def check(self, needs_gradient: Sequence[bool]) -> None:
         for at in self.constants:
             if needs_gradient[at]:
-                cause = (
-                    "its GRADIENT takes that for a constant"
-                    if self.targets
-                    else "its list has no GRADIENT for it"
-                )
                 raise RuntimeError(
                     f"{self.forward.name}: '{self.forward.given[at].name}' requires a gradient, "
-                    f"which the operator would lose, since {cause}; "
+                    f"which the operator would lose, since {self._cause_of_loss()}; "
                     "if it needs none, detach it or use no_grad"
                 )
+
+    def _cause_of_loss(self) -> str:
+        if self.targets and self.coarse:
+            return f"that of '{self.coarse[0]}' would be rounded to fp8"
+        if self.targets:
+            return "its GRADIENT takes that for a constant"
+        if self.forward.is_backward:
+            return "it is a backward, and second derivatives are not supported"
+        return (
+            "its list has no GRADIENT for it (opgen's own lists have theirs only with "
+            'defines={"OPGEN_GRADIENTS": 1})'
+        )
 
     def kept(self, values: Values, results: Values) -> tuple[list[Any], list[Any]]:
         """The arrays and the scalars that the backward takes."""
@@ -153,7 +164,8 @@ def _make_targets(call: Call, values: list[Any], like: Any, arrays: Arrays) -> N
     types = [
         arrays.type_of(value) if own.is_array and not own.is_written else 0 for own, value in pairs
     ]
-    instance = (call.instances(types) or [0])[0]  # with none, the call says why
+    reals = [t if IS_REAL[t] else 0 for t in types]  # JAX widens the integers later
+    instance = (call.instances(types) or call.instances(reals) or [0])[0]  # or the call says why
     for at in call.entry.updated:
         values[at] = arrays.zeros(values[at], call.entry.given[at].types[instance], like)
 

@@ -9,6 +9,18 @@ from typing import Any
 from ._framework import Export, Framework, Shape
 
 
+class Writable:
+    """A copy that JAX has not read yet, and that a call may so update."""
+
+    __module__ = "jax"  # by which its framework is found
+
+    def __init__(self, array: Any) -> None:
+        self.array, self.device = array, array.device
+
+    def __dlpack__(self, **options: Any) -> Any:
+        return self.array.block_until_ready().__dlpack__(**options)
+
+
 class Jax(Framework):
     oldest = (0, 4, 38)
     is_immutable = True
@@ -24,7 +36,12 @@ class Jax(Framework):
     def export(self, array: Any) -> Export:
         if isinstance(array, self.module.core.Tracer):
             raise TypeError("it is being traced, as by jax.jit or jax.grad")
-        return super().export(array.block_until_ready())
+        if isinstance(array, Writable):
+            return super().export(array)
+        return super().export(array.block_until_ready())[0], 0, True
+
+    def front_of(self, array: Any, size: int) -> Any:
+        return array[:size]
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         jnp = self.module.numpy

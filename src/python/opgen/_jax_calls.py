@@ -1,4 +1,4 @@
-"""The calls that JAX must take part in: those that are traced, and those that update an array."""
+"""The calls that JAX must take part in: those that are traced, or that need new operands."""
 
 import functools
 import hashlib
@@ -14,22 +14,25 @@ from ._call import Call, Values, arrays_of, in_written_order, shapes_of
 from ._framework import Shape
 from ._frameworks import framework_named
 from ._gradient import gradient_of
+from ._jax import Writable
+from ._jax_lazy import with_kernel
+from ._jax_manual import result_like, staged, varying_axes, varying_over
 from ._native import offer_to_xla, xla_handlers
-from ._table import DTYPE_NAMES, Entry
+from ._table import DTYPE_NAMES, TYPES, Entry
 from ._transforms import batched
 
 JAX: Any = framework_named("jax")
 OLDEST = (0, 7)  # whose FFI tells a handler its device
 TARGET = "opgen"
 TENSOR, FLOAT, INT, UINT, _, COMPLEX = range(1, 7)  # opgen_arg_kind
+WIDER = {"i32": ("i64",), "u32": ("u64", "i64")}
 
 
 @functools.cache
 def _register_handlers() -> None:
     if JAX.version < OLDEST:
         raise RuntimeError(
-            "under jit, grad or vmap, or to update an array, opgen needs JAX 0.7 or later, "
-            f"not {jax.__version__}"
+            f"under jit, grad or vmap, opgen needs JAX 0.7 or later, not {jax.__version__}"
         )
     for platform, handler in zip(("cpu", "CUDA"), xla_handlers(), strict=True):
         jax.ffi.register_ffi_target(TARGET, handler, platform=platform)
@@ -69,19 +72,56 @@ def _description(call: Call, values: Values, result_types: Sequence[int]) -> Any
     return np.array(words, np.int64)
 
 
+def _types_of(entry: Entry, values: Values) -> list[int]:
+    return [JAX.type_of(array) for array in arrays_of(entry, values)]
+
+
+def _wider_types(call: Call, values: Values) -> dict[int, int]:
+    """In 32-bit mode JAX has no 64-bit integers, so its own stand for those. By their places."""
+    entry, types = call.entry, _types_of(call.entry, values)
+    if jax.config.jax_enable_x64 or call.instances(types):
+        return {}
+    for at in call.instances([0 if TYPES[t] in WIDER else t for t in types]):
+        wanted = {k: entry.given[k].types[at] for k in entry.arrays}
+        changes = {k: t for k, t in wanted.items() if t != types[k]}
+        if all(TYPES[t] in WIDER.get(TYPES[types[k]], ()) for k, t in changes.items()):
+            return changes
+    return {}
+
+
 def _through_ffi(call: Call, values: Values) -> Values:
-    entry = call.entry
-    types = [JAX.type_of(array) for array in arrays_of(entry, values)]
-    shapes = shapes_of(entry, values)
+    entry, types = call.entry, _types_of(call.entry, values)
+    shapes, places = shapes_of(entry, values), entry.arrays
     outs = zip(call.out_shapes(call.frame(shapes)), call.out_types(types), strict=True)
     results = in_written_order(entry, list(outs), [(shapes[at], types[at]) for at in entry.updated])
-    places = entry.arrays
     aliases = {places.index(at): entry.written.index(entry.given[at]) for at in entry.updated}
     description = _description(call, values, [t for _, t in results])
-    with JAX.enable_x64(True):  # or an i64 result would be given 32 bits
-        wanted = [jax.ShapeDtypeStruct(shape, _dtype(t)) for shape, t in results]
-        function = jax.ffi.ffi_call(TARGET, wanted, input_output_aliases=aliases)
-        found = function(*(values[at] for at in places), call=description)
+    operands = with_kernel(entry, call.instance(types), [values[at] for at in places])
+    wanted = [result_like(operands, shape, _dtype(t)) for shape, t in results]
+    function = jax.ffi.ffi_call(TARGET, wanted, input_output_aliases=aliases)
+    return tuple(function(*operands, call=description))
+
+
+def _is_plain(array: Any) -> bool:
+    return not isinstance(array, jax.core.Tracer) and len(array.devices()) == 1
+
+
+def _directly(call: Call, values: Values) -> Values:
+    """XLA would compile a program for each value of the scalars, and keep them all."""
+    entry = call.entry
+    with jax.ensure_compile_time_eval():
+        copies = {at: jax.numpy.copy(values[at]) for at in entry.updated}
+    given = [Writable(copies[at]) if at in copies else own for at, own in enumerate(values)]
+    return in_written_order(entry, call.run(tuple(given)), list(copies.values()))
+
+
+def _in_64_bits(work: Callable[[Call, Values], Values], call: Call, values: Values) -> Values:
+    wider = _wider_types(call, values)
+    with JAX.enable_x64(True):
+        given = [
+            own.astype(_dtype(wider[at])) if at in wider else own for at, own in enumerate(values)
+        ]
+        found = work(call, tuple(given))
     return tuple(own.astype(jax.dtypes.canonicalize_dtype(own.dtype)) for own in found)
 
 
@@ -101,7 +141,9 @@ class Arrays:
     """Those of _transforms.py."""
 
     def apply(self, call: Call, values: Values) -> Values:
-        return tuple(Function(call, values).differentiable()(arrays_of(call.entry, values)))
+        arrays = arrays_of(call.entry, values)
+        function = Function(call, values, varying_axes(arrays))
+        return tuple(staged(function.differentiable())(varying_over(function.axes, arrays)))
 
     def zeros(self, shape: Shape, t: int, like: Any) -> Any:
         return jax.numpy.zeros(shape, _dtype(t))
@@ -131,8 +173,8 @@ class Arrays:
 class Function:
     """A call with its scalars, as a function of a list of its arrays."""
 
-    def __init__(self, call: Call, values: Values) -> None:
-        self.call, self.entry = call, call.entry
+    def __init__(self, call: Call, values: Values, axes: frozenset[Any]) -> None:
+        self.call, self.entry, self.axes = call, call.entry, axes
         self.scalars = [
             None if own.is_array else value
             for own, value in zip(self.entry.given, values, strict=False)
@@ -146,7 +188,7 @@ class Function:
 
     def batchable(self) -> Any:
         function = jax.custom_batching.custom_vmap(
-            lambda arrays: _through_ffi(self.call, self.values(arrays))
+            lambda arrays: _in_64_bits(_through_ffi, self.call, self.values(arrays))
         )
 
         def rule(_: int, are_batched: list[Any], arrays: list[Any]) -> tuple[Values, Values]:
@@ -157,11 +199,16 @@ class Function:
         function.def_vmap(rule)
         return function
 
+    def run(self, arrays: list[Any]) -> Values:
+        given = [own for own in arrays if own is not None]
+        if given and all(map(_is_plain, given)):
+            return _in_64_bits(_directly, self.call, self.values(arrays))
+        return tuple(self.batchable()(arrays))
+
     def differentiable(self) -> Any:
-        batchable = self.batchable()
         if not self.entry.has_real_result:
-            return lambda arrays: batchable(jax.lax.stop_gradient(arrays))
-        function = jax.custom_vjp(lambda arrays: batchable(arrays))
+            return lambda arrays: self.run(jax.lax.stop_gradient(arrays))
+        function = jax.custom_vjp(lambda arrays: self.run(arrays))
         function.defvjp(
             lambda arrays: self._forward(function, arrays), self._backward, symbolic_zeros=True
         )
@@ -180,7 +227,8 @@ class Function:
         kept = [*saved, *(self.scalars[at] for at in gradient.scalars)]
         found = gradient.of(gradient.plan(self.call, self.shapes), kept, gradients, Arrays())
         pairs = zip(found, self.dtypes, strict=True)
-        return ([None if own is None else own.astype(dtype) for own, dtype in pairs],)
+        cast = [None if own is None else own.astype(dtype) for own, dtype in pairs]
+        return (varying_over(self.axes, cast),)
 
 
 def _check(entry: Entry, values: Values) -> bool:
@@ -204,9 +252,11 @@ def _check(entry: Entry, values: Values) -> bool:
 def take(call: Call, values: Values, outs: Values) -> Values | None:
     """Returns all that it writes as new arrays, or None for a call that is no concern of JAX's."""
     is_traced = any(isinstance(value, jax.core.Tracer) for value in values)
-    if outs or not (is_traced or call.entry.updated) or not _check(call.entry, values):
+    if outs or not _check(call.entry, values):
         return None
-    if call.entry.compacts:
+    if not (is_traced or call.entry.updated or _wider_types(call, values)):
+        return None
+    if call.entry.compacts and is_traced:
         raise TypeError(
             f"{call.entry.name}: its results' length depends on the data, which JAX cannot trace"
         )

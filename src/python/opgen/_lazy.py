@@ -82,6 +82,10 @@ def adopt_if_lazy(library: Path, entries: list[Entry]) -> None:
         _operators.update({entry.address: (recipe, entry) for entry in entries})
 
 
+def is_lazy(entry: Entry) -> bool:
+    return entry.address in _operators
+
+
 def launcher_for(address: int, instance: int, on_gpu: bool) -> int:
     """For the C module. Returns the address of a pointer to it."""
     if address not in _operators:

@@ -1,7 +1,6 @@
 """A folder that processes share, and Ninja at work in it."""
 
 import contextlib
-import fcntl
 import os
 import re
 import shutil
@@ -10,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from ._forks import locked, start
 from ._generator import PACKAGE, BuildError
 
 
@@ -27,20 +27,18 @@ def workplace(folder: Path) -> Iterator[int]:
     (folder / "gen").mkdir(parents=True, exist_ok=True)
     with contextlib.suppress(FileExistsError):
         (folder / "opgen").symlink_to(PACKAGE)
-    with (folder / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield lock.fileno()
+    with locked(folder / "lock") as lock:
+        yield lock
 
 
 def run_ninja(folder: Path, lock: int, steps: str, title: str) -> bool:
     """Returns whether there was work. Ninja holds the lock too, since it may outlive us."""
     (folder / "build.ninja").write_bytes(os.fsencode(steps))
     log, worked = [], False
-    with subprocess.Popen(
+    with start(
         [find_ninja()],
         cwd=folder,
         env={**os.environ, "NINJA_STATUS": "[%f/%t] "},
-        stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         pass_fds=[lock],
         text=True,

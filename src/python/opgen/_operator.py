@@ -99,8 +99,9 @@ class Operator:
         if isinstance(count, list):
             items = [self._trimmed(*item) for item in zip(*results, strict=True)]
             return tuple([[item[at] for item in items] for at in range(len(arrays))])
-        size = count.item()
-        return tuple([array[:size] for array in arrays])
+        size, framework = count.item(), framework_of(count.__class__)
+        assert framework
+        return tuple([framework.front_of(array, size) for array in arrays])
 
     def _integers(self, name: str, value: Any) -> Shape | None:
         try:

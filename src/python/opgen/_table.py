@@ -67,6 +67,7 @@ class Entry:
     maps_rows: bool
     is_opaque: bool
     counts_everything: bool  # its body can tell how the axes that it does not fold are numbered
+    widens: bool  # of the instances that fit a call, it takes the last
     offsets: int  # the argument that cuts it into segments, or -1
     backward_name: str | None
     arguments: list[Argument]
@@ -75,6 +76,7 @@ class Entry:
     named_types: tuple[int, ...]  # what `dtype` names, in each
     library: str  # the name of its module
     backward: "Entry | None" = None
+    is_backward: bool = False
 
     def __post_init__(self) -> None:
         # For functions that torch.compile calls as it reads. It may take an integer for a variable.
@@ -88,13 +90,18 @@ class Entry:
         self.has_real_result = any(IS_INEXACT[t] for own in self.written for t in own.types)
         self.has_structs = any(STRUCT in own.types for own in self.arguments)
         self.arrays = [at for at, own in enumerate(self.given) if own.is_array]
+        self.real_scalars = [
+            at
+            for at, own in enumerate(self.given)
+            if not own.is_array and any(IS_INEXACT[t] for t in own.types)
+        ]
         columns = [self.given[at].types for at in self.arrays]
         settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}
         self.has_open_type = len(settled) < len(self.types)
 
     def description(self) -> list[Any]:
         """What the table says of its behaviour, which is the same in every process."""
-        left_out = ("address", "doc", "backward")
+        left_out = ("address", "doc", "backward", "is_backward")
         return [getattr(self, own.name) for own in fields(self) if own.name not in left_out]
 
 
@@ -115,4 +122,6 @@ def read_table(address: int, library: str) -> list[Entry]:
         ENTRIES[entry.address] = entry
     for entry in entries.values():
         entry.backward = entries.get(entry.backward_name)
+        if entry.backward:
+            entry.backward.is_backward = True
     return list(entries.values())

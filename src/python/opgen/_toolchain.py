@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import zlib
 from collections.abc import Mapping, Sequence
@@ -12,6 +11,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 
+from ._forks import run
 from ._generator import BuildError, Manifest, read_manifest
 
 LIBRARY = "library.so"
@@ -27,7 +27,7 @@ def find_nvcc() -> str | None:
 
 
 def _check_age(nvcc: str, oldest: str) -> None:
-    banner = subprocess.run([nvcc, "--version"], capture_output=True, text=True).stdout
+    banner = run([nvcc, "--version"], text=True).stdout
     release = re.search(r"release (\d+)\.(\d+)", banner)
     if release and list(map(int, release.groups())) < list(map(int, oldest.split("."))):
         found = ".".join(release.groups())
@@ -38,7 +38,7 @@ def native_architectures() -> list[int]:
     if not shutil.which("nvidia-smi"):
         return []
     query = ["nvidia-smi", "--query-gpu=compute_cap", "--format=csv,noheader"]
-    words = subprocess.run(query, capture_output=True, text=True).stdout.split()
+    words = run(query, text=True).stdout.split()
     numbers = [word.replace(".", "") for word in words]
     return sorted({int(number) for number in numbers}) if all(map(str.isdigit, numbers)) else []
 
@@ -135,7 +135,7 @@ def _native_options(toolchain: Toolchain) -> list[str]:
     """With a mark of what `native` stands for, since several machines may share a cache."""
     options = toolchain.rules["native"]
     macros = [*shlex.split(toolchain.cxx), *options, "-E", "-dM", "-xc++", os.devnull]
-    machine = subprocess.run(macros, capture_output=True).stdout
+    machine = run(macros).stdout
     return [*options, f"-DOPGEN_MACHINE={zlib.crc32(machine)}"]
 
 

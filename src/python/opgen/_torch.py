@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import warnings
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -75,6 +76,17 @@ class Torch(Framework):
         if array.is_conj():
             raise ValueError("has a conjugation pending; call resolve_conj() on it")
 
+    def vet_atomics(self, name: str) -> None:
+        if not self.module.are_deterministic_algorithms_enabled():
+            return
+        message = (
+            f"{name}: it has no deterministic implementation, since it updates floats atomically, "
+            "and torch.use_deterministic_algorithms(True) is set"
+        )
+        if not self.module.is_deterministic_algorithms_warn_only_enabled():
+            raise RuntimeError(message)
+        warnings.warn(message, stacklevel=2)
+
     def differentiate(self, *call: Any) -> Any:
         return self._calls.differentiate(*call)
 
@@ -102,11 +114,21 @@ class Torch(Framework):
         """By the dispatcher."""
         if not self.can_trace:
             return False
-        fake = self.module._subclasses.FakeTensor
         for value in values:
-            if isinstance(value, self.module.Tensor) and (value.is_meta or isinstance(value, fake)):
+            if isinstance(value, self.module.Tensor) and self._lacks_its_values(value):
                 return True
         return self._is_recording() or self._is_functionalized()
+
+    def _lacks_its_values(self, tensor: Any) -> bool:
+        """The dispatcher works them out, or waits for them, or needs none."""
+        return bool(
+            tensor.is_meta
+            or type(tensor).__name__ == "AsyncCollectiveTensor"
+            or isinstance(tensor, self.module._subclasses.FakeTensor)
+            or tensor._is_zerotensor()
+            or tensor.is_neg()
+            or self.module._C._functorch.is_legacy_batchedtensor(tensor)
+        )
 
     def is_concerned(self, values: tuple[Any, ...]) -> bool:
         if not self.can_trace and (self._is_recording() or self._is_functionalized()):
@@ -142,6 +164,9 @@ class Torch(Framework):
     def empty_in_order(self, shape: Shape, order: Shape, dtype: str, like: Any) -> Any:
         own = getattr(self.module, dtype)
         return self.module.empty_permuted(shape, order, dtype=own, device=like.device)
+
+    def front_of(self, array: Any, size: int) -> Any:
+        return array if size == len(array) else array[:size].clone()
 
     def strides_of(self, array: Any) -> Shape:
         return tuple(array.stride())

@@ -91,9 +91,11 @@ def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     return fitted, (*values[:-1], outs[0].new_empty(0))
 
 
-def _store(entry: Entry, result: Any, out: Any) -> Any:
+def _store(entry: Entry, result: Any, out: Any, count: Any) -> Any:
     if entry.compacts and result.ndim and out.numel() >= result.numel():
-        out.view(-1)[: result.numel()].copy_(result)
+        front = out.view(-1)[: result.numel()]
+        is_kept = torch.arange(result.numel(), device=out.device) < count.reshape(())
+        front.copy_(torch.where(is_kept, result, front))
         return out
     if [extent for extent in result.shape if extent != 1] != [e for e in out.shape if e != 1]:
         raise ValueError(
@@ -170,7 +172,8 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
     if not outs:
         return _apply(call, values, is_compiling)
     results = _apply(*_fitted_to(call, values, outs), is_compiling)
-    return tuple([_store(entry, result, out) for result, out in zip(results, outs, strict=True)])
+    pairs = zip(results, outs, strict=True)
+    return tuple([_store(entry, result, out, results[-1]) for result, out in pairs])
 
 
 @functools.lru_cache(1024)

@@ -8,6 +8,9 @@ import hashlib
 from typing import Any
 
 import torch
+from torch._functorch._aot_autograd.functional_utils import from_fun
+from torch.fx.experimental import proxy_tensor, symbolic_shapes
+from torch.utils.checkpoint import CheckpointPolicy
 
 from ._call import Call, Values, in_written_order
 from ._table import ENTRIES, Entry
@@ -27,13 +30,24 @@ def _schema(entry: Entry, in_place: bool) -> str:
         tensor = f"Tensor(a{at}!)" if in_place and own.is_written else "Tensor"
         kind = tensor + "?" * entry.is_opaque if own.is_array else "Scalar"
         parameters.append(f"{kind} {own.name}_")
+    parameters += [f"Tensor? varying{at}" for at in entry.real_scalars]
     results = ", ".join(["Tensor"] * len(entry.outs if in_place else entry.written))
     return f"({', '.join([*parameters, OPTIONS])}) -> ({results})"
 
 
-def _read(entry: Entry, arguments: Values) -> tuple[Call, Values]:
+def _read(entry: Entry, arguments: Values, number_of: Any = lambda own: own) -> tuple[Call, Values]:
     fields = [tuple(field) if isinstance(field, list) else field for field in arguments[-FIELDS:]]
-    return Call._make([entry.address, *fields]), tuple(arguments[:-FIELDS])
+    values = list(arguments[: len(entry.given)])
+    for at, varying in zip(entry.real_scalars, arguments[len(values) :], strict=False):
+        values[at] = values[at] if varying is None else number_of(varying)
+    return Call._make([entry.address, *fields]), (*values, arguments[-FIELDS - 1])
+
+
+def _as_tensor_if_varying(number: Any) -> Any:
+    """A compiler would compile again for each value of a float that an operator took as such."""
+    if isinstance(number, (float, torch.SymFloat)) and not symbolic_shapes.has_static_value(number):
+        return torch.ones((), dtype=torch.float64, device="cpu") * number
+    return number if isinstance(number, torch.Tensor) else None
 
 
 def _as_returned(results: Any) -> Any:
@@ -54,26 +68,38 @@ def _fake_outs(call: Call, values: Values) -> list[Any]:
 
 
 def _define(entry: Entry, name: str, in_place: bool, real: Any, fake: Any) -> None:
-    def adapted(work: Any) -> Any:
-        return lambda *arguments: _as_returned(work(*_read(entry, arguments)))
+    def adapted(work: Any, number_of: Any) -> Any:
+        return lambda *arguments: _as_returned(work(*_read(entry, arguments, number_of)))
 
     tags = (torch.Tag.needs_fixed_stride_order, torch.Tag.pt2_compliant_tag)
     _library.define(name + _schema(entry, in_place), tags=tags)
-    _library.impl(name, adapted(real), "CompositeExplicitAutograd")
-    torch.library.register_fake(f"opgen::{name}", adapted(fake), lib=_library)
+    _library.impl(name, adapted(real, float), "CompositeExplicitAutograd")
+    torch.library.register_fake(f"opgen::{name}", adapted(fake, lambda own: 0), lib=_library)
+
+
+def _forbid_recomputing(tensor: Any) -> None:
+    """To save memory a compiler may work a value out again, even a seed that randint drew."""
+    mode = proxy_tensor.get_proxy_mode()
+    traced = mode and proxy_tensor.get_proxy_slot(from_fun(tensor), mode.tracer, None)
+    if traced:
+        traced.proxy.node.meta["recompute"] = CheckpointPolicy.MUST_SAVE
 
 
 def _add_transforms(entry: Entry, name: str) -> None:
     def setup(ctx: Any, inputs: Values, output: Any) -> None:
+        for own, value in zip(entry.given, inputs, strict=False):
+            if own.role == "uniform":
+                _forbid_recomputing(value)
         save(ctx, *_read(entry, inputs), _as_tuple(output))
 
     def backward(context: Any, *gradients: Any) -> Values:
         found = differentiate(context, context.needs_input_grad, gradients, RECORDED)
-        return *found, *[None] * FIELDS
+        return *found, *[None] * (len(entry.real_scalars) + FIELDS)
 
     def vmap(_: Any, axes: Values, *arguments: Any) -> tuple[Any, Any]:
         call, values = _read(entry, arguments)
-        results = batched(call, *to_the_front(values, axes), RECORDED)
+        own_axes = (*axes[: len(entry.given)], axes[-FIELDS - 1])
+        results = batched(call, *to_the_front(values, own_axes), RECORDED)
         return _as_returned(results), _as_returned([0] * len(results))
 
     torch.library.register_autograd(name, backward, setup_context=setup, lib=_library)
@@ -109,7 +135,11 @@ def registered(address: int, in_place: bool = False) -> Any:
 
 def record(call: Call, values: Values, in_place: bool = False) -> Values:
     options = call.type, call.axes, call.keepdims, call.shape, call.keeps_order
-    return _as_tuple(registered(call.address, in_place)(*values, *options))
+    given, varying = list(values[:-1]), []
+    for at in ENTRIES[call.address].real_scalars:
+        varying.append(_as_tensor_if_varying(given[at]))
+        given[at] = given[at] if varying[-1] is None else 0
+    return _as_tuple(registered(call.address, in_place)(*given, *varying, values[-1], *options))
 
 
 class Recorded(Tensors):

@@ -7,6 +7,8 @@
 #include "instructions.hpp"
 #include "staged.hpp"
 
+#include <opgen/kernel/accumulators.hpp>
+
 namespace opgen::cpu {
 
 // Indices and values are worked out in vectors, and then added one by one.
@@ -87,10 +89,21 @@ struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
     static opgen_mapper loops() { return {1, without_vectors<each>(), nullptr, close, true}; }
 };
 
-template <class Op> opgen_status scatter(const opgen_plan *plan) {
+template <class Op> opgen_status run_scatter(const opgen_plan *plan) {
     const opgen_mapper mapper =
         std::conditional_t<has_updates<Op>, updating<Op>, scattering<Op>>::loops();
     return opgen_cpu_map(plan, &mapper);
+}
+
+template <class Op> opgen_status scatter(const opgen_plan *plan) {
+    if constexpr (is_widened<Op>)
+        return scatter_to_accumulators<Op>(*plan, run_scatter<Op>, [](auto own) {
+            for (i64 index = 0; index < own.target.size; index++)
+                own.visit(index);
+            return OPGEN_OK;
+        });
+    else
+        return run_scatter<Op>(plan);
 }
 
 } // namespace opgen::cpu

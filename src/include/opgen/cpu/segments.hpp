@@ -52,6 +52,7 @@ template <class Op, class Short> struct segmenting {
         opgen_stretch own = {next->number, cuts.start_of(next->number), 0};
         for (; own.number < end; own.number++) {
             const i64 cut = cuts.end_of(own.number);
+            require_order(clauses, own.first, cut);
             own.length = cut > own.first ? cut - own.first : 0;
             if (own.length >= OPGEN_LONG_SEGMENT)
                 break;

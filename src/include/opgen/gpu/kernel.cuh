@@ -83,10 +83,10 @@ auto truncates(Result (*)(Parameter...), const Value &...) {
         return std::false_type();
 }
 
-inline void note_conversions(std::false_type) {}
-[[deprecated(
-    "the KERNEL entry passes a float to an integer parameter of its template")]] inline void
-note_conversions(std::true_type) {}
+template <bool Truncates> void note_conversions(std::bool_constant<Truncates>) {
+    static_assert(!Truncates,
+                  "the KERNEL entry passes a float to an integer parameter of its template");
+}
 
 // A template may take an `int` where its entry says i64, but not lose the value.
 template <class Parameter, class Value> bool keeps_value([[maybe_unused]] const Value &value) {

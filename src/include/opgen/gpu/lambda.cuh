@@ -95,31 +95,18 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
         launch_dense_map<callable_op<F, decltype(indices), Array...>>;
     static constexpr opgen_extent extents[] = {OPGEN_EXTENT_NONE,
                                                (void(Index), OPGEN_EXTENT_ELEMENT)...};
-    static constexpr opgen_op op = {sizeof(opgen_op),
-                                    "device::map",
-                                    "",
-                                    OPGEN_MAP,
-                                    1 + sizeof...(Array),
-                                    parameters,
-                                    1,
-                                    row,
-                                    nullptr,
-                                    nullptr,
-                                    false,
-                                    false,
-                                    nullptr,
-                                    &launcher,
-                                    extents,
-                                    nullptr,
-                                    nullptr,
-                                    nullptr,
-                                    0,
-                                    false,
-                                    nullptr,
-                                    false,
-                                    false,
-                                    0,
-                                    nullptr};
+    static constexpr opgen_op op = [] {
+        opgen_op own = {};
+        own.name = "device::map";
+        own.kind = OPGEN_MAP;
+        own.arg_count = 1 + sizeof...(Array);
+        own.args = parameters;
+        own.extents = extents;
+        own.type_count = 1;
+        own.types = row;
+        own.gpu = &launcher;
+        return own;
+    }();
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);
 }

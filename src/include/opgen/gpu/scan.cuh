@@ -9,7 +9,7 @@
 namespace opgen::gpu {
 
 template <class Op> opgen_status scan_forwards(const opgen_plan *plan) {
-    if constexpr (dense_scan<Op>::fits && dense_scan<Op>::tuned::streams && has_code_for(90))
+    if constexpr (dense_scan<Op>::streams && has_code_for(90))
         if (const int stages = stages_for<dense_scan<Op>>(*plan))
             return launch_ring<dense_scan<Op>>(plan, stages);
     if constexpr (dense_scan<Op>::fits)

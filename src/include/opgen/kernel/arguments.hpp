@@ -1,6 +1,7 @@
 // An operator's arguments as its kernel receives them: a type for each role.
 #pragma once
 
+#include "require.hpp"
 #include "storage.hpp"
 
 #include <opgen/plan.h>
@@ -109,6 +110,19 @@ template <int Index, class S> struct lookup {
 };
 
 template <int Index, class S> using target = lookup<Index, S>;
+
+// All that a SCATTER's `at` and `load` see of its target.
+struct target_size {
+    i64 size;
+
+    static target_size bind(const opgen_plan &plan) {
+        int arg = 0;
+        while (plan.op->args[arg].role != OPGEN_TARGET)
+            arg++;
+        return {plan.operands[arg].size};
+    }
+    OPGEN_INLINE target_size value() const { return *this; }
+};
 
 // ---- What kernels ask about a member, whatever its role -----------------------------------------
 

@@ -44,7 +44,7 @@ template <class X> OPGEN_INLINE X zero() {
         template <class X> static OPGEN_INLINE X combine(X a, X b) { return X(combined); }         \
     };
 OPGEN_BUILTIN(add, zero<X>(), wide_t<X>(a) + wide_t<X>(b))
-OPGEN_BUILTIN(mul, 1, product(a, b))
+OPGEN_BUILTIN(mul, 1, builtin::product(a, b))
 OPGEN_BUILTIN(min, highest<X>(), opgen::min(a, b))
 OPGEN_BUILTIN(max, lowest<X>(), opgen::max(a, b))
 OPGEN_BUILTIN(bit_and, -1, (a & b))

@@ -64,35 +64,74 @@ struct row_mean : plain_way {
     template <class X> using of = mean<X>;
 };
 
+// The squares add up at two scales, and the smaller counts only if the other has overflowed.
+template <class F> struct root_mean_square {
+    struct state {
+        F plain, shrunk;
+        using opgen_fields = fields<&state::plain, &state::shrunk>;
+    };
+    using result = F;
+    static constexpr bool commutes_exactly = true, is_ordered = false;
+    static constexpr F scale = sizeof(F) == 4 ? 0x1p84 : 0x1p600;
+
+    static OPGEN_INLINE state identity(i64 /*n*/) { return {0, 0}; }
+    static OPGEN_INLINE state load(i64 /*i*/, i64 /*n*/, F x) {
+        constexpr F least = sizeof(F) == 4 ? 0x1p21 : 0x1p89; // or a CPU would stall on underflow
+        const F small = (OPGEN_ARCH != 0 ? x : abs(x) > least ? abs(x) : least) * (1 / scale);
+        return {x * x, small * small};
+    }
+    static OPGEN_INLINE state combine(state a, state b, i64 /*n*/) {
+        return {a.plain + b.plain, a.shrunk + b.shrunk};
+    }
+    static OPGEN_INLINE F finish(state acc, i64 n) {
+        const bool is_huge = acc.plain == highest<F>();
+        return ::sqrt((is_huge ? acc.shrunk : acc.plain) / F(n)) * (is_huge ? scale : 1);
+    }
+};
+
+struct row_rms : plain_way {
+    static constexpr int most_bytes = 16;
+    template <class X>
+    using of = root_mean_square<std::conditional_t<std::is_integral_v<X>, double, X>>;
+};
+
 // ---- row_fold -----------------------------------------------------------------------------------
 
 template <class Op, class = typename Op::opgen_inputs, class = typename Op::opgen_outputs,
           class = typename Op::opgen_constants>
 struct listed_fold;
 
-// A REDUCE of the list. Its only constant, if it has one, is `n`.
-template <class Op, class... In, class Out, class... Count>
-struct listed_fold<Op, group<In...>, group<Out>, group<Count...>> {
+// Its only constants are `n`, and requirements that the generator has seen to hold for any row.
+template <class Constant> OPGEN_INLINE auto constant_of_row([[maybe_unused]] i64 n) {
+    if constexpr (std::is_same_v<Constant, count>)
+        return n;
+    else
+        return requirements{nullptr, nullptr, true};
+}
+
+// A REDUCE of the list.
+template <class Op, class... In, class Out, class... Constant>
+struct listed_fold<Op, group<In...>, group<Out>, group<Constant...>> {
     using state = typename Op::opgen_state;
     using result = compute_t<typename traits<Out>::stored>;
     static constexpr bool commutes_exactly = false, is_ordered = Op::opgen_ordered;
 
     static OPGEN_INLINE state identity([[maybe_unused]] i64 n) {
-        return Op::opgen_identity(Count{n}.value()...);
+        return Op::opgen_identity(constant_of_row<Constant>(n)...);
     }
     template <class... X>
     static OPGEN_INLINE state load([[maybe_unused]] i64 i, [[maybe_unused]] i64 n, X... x) {
         if constexpr (sizeof...(In) > sizeof...(X))
-            return Op::opgen_load(x..., i, Count{n}.value()...);
+            return Op::opgen_load(x..., i, constant_of_row<Constant>(n)...);
         else
-            return Op::opgen_load(x..., Count{n}.value()...);
+            return Op::opgen_load(x..., constant_of_row<Constant>(n)...);
     }
     static OPGEN_INLINE state combine(const state &a, const state &b, [[maybe_unused]] i64 n) {
-        return Op::opgen_combine(a, b, Count{n}.value()...);
+        return Op::opgen_combine(a, b, constant_of_row<Constant>(n)...);
     }
     static OPGEN_INLINE result finish(const state &acc, [[maybe_unused]] i64 n) {
         result stored = 0;
-        Op::opgen_store(acc, stored, Count{n}.value()...);
+        Op::opgen_store(acc, stored, constant_of_row<Constant>(n)...);
         return stored;
     }
 };

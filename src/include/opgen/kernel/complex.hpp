@@ -63,6 +63,20 @@ template <class F> OPGEN_INLINE complex<F> quotient(complex<F> a, complex<F> b) 
     return {(x + y * ratio) / divisor * undone, (y - x * ratio) / divisor * undone};
 }
 
+// GCC 12 would fuse a vector of these with the alternating sums, even under -ffp-contract=off.
+template <class F> OPGEN_INLINE F unfused(F product) {
+#if __GNUC__ == 12 && !defined __CUDACC__
+    return __builtin_assoc_barrier(product);
+#else
+    return product;
+#endif
+}
+
+template <class F> OPGEN_INLINE complex<F> product(complex<F> a, complex<F> b) {
+    return {unfused(a.re * b.re) - unfused(a.im * b.im),
+            unfused(a.re * b.im) + unfused(a.im * b.re)};
+}
+
 // A real operand has no imaginary part, and so makes no NaN of an infinite one.
 #define OPGEN_OPERATOR(Result, sign, of_both, of_left, of_right)                                   \
     template <class F, class G, class R = decltype(F() + G())>                                     \
@@ -84,8 +98,8 @@ OPGEN_OPERATOR(complex<R>, +, complex<R>(a.re + b.re, a.im + b.im), complex<R>(a
                complex<R>(a + b.re, b.im))
 OPGEN_OPERATOR(complex<R>, -, complex<R>(a.re - b.re, a.im - b.im), complex<R>(a.re - b, a.im),
                complex<R>(a - b.re, -b.im))
-OPGEN_OPERATOR(complex<R>, *, complex<R>(a.re *b.re - a.im * b.im, a.re *b.im + a.im * b.re),
-               complex<R>(a.re *b, a.im *b), complex<R>(a *b.re, a *b.im))
+OPGEN_OPERATOR(complex<R>, *, complexes::product(a, b), complex<R>(a.re *b, a.im *b),
+               complex<R>(a *b.re, a *b.im))
 OPGEN_OPERATOR(complex<R>, /, quotient(a, b), complex<R>(a.re / b, a.im / b), quotient<R>(a, b))
 OPGEN_OPERATOR(bool, ==, a.re == b.re && a.im == b.im, a.re == b && a.im == 0, b == a)
 OPGEN_OPERATOR(bool, !=, !(a == b), !(a == b), !(a == b))

@@ -23,6 +23,15 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     held<constants, 1> fixed;
 
     OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_site(), given); }
+    OPGEN_INLINE explicit fold(const held<constants, 1> &loaded) : fixed(loaded) {}
+
+    // The same clauses, whose `require` counts only if the element is one of the caller's.
+    OPGEN_INLINE fold checked_if([[maybe_unused]] bool is_real) const {
+        fold own = *this;
+        if constexpr (std::is_base_of_v<requirements, constants>)
+            static_cast<slot<requirements, 1> &>(own.fixed).value.is_muted = !is_real;
+        return own;
+    }
 
     OPGEN_INLINE state identity() const {
         return Op::opgen_identity(get<Constant, 1>(fixed, 0)...);

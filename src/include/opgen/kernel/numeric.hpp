@@ -239,6 +239,18 @@ OPGEN_INLINE float quick_reciprocal(float x) {
 #endif
 }
 
+// a / b. Where b is the same for many elements, a GPU divides once, and corrects each product with
+// the reciprocal. That rounds as a division does, if b and the result are normal numbers.
+template <class A, class B, class F = common_t<A, B>> OPGEN_INLINE F divide(A a, B b) {
+    if constexpr (OPGEN_ARCH != 0 && std::is_same_v<F, float>) {
+        const float reciprocal = 1 / float(b), guess = float(a) * reciprocal;
+        const float finite = reciprocal == 0 ? 0 : float(b);
+        return ::fmaf(-::fmaf(guess, finite, -float(a)), reciprocal, guess);
+    } else {
+        return F(a) / F(b);
+    }
+}
+
 // Whether fmaf is an instruction, and not a call.
 OPGEN_INLINE bool has_fma() {
 #ifdef OPGEN_IN_CPU_LOOPS

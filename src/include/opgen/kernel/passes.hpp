@@ -72,6 +72,8 @@ struct row_place {
 
     OPGEN_INLINE yielding::in_lane opgen_lane() const { return {lane}; }
 
+    OPGEN_INLINE bool opgen_is_speculative() const { return has_missed && *has_missed; }
+
     // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
     template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {
         if constexpr (std::is_integral_v<X>)
@@ -91,13 +93,14 @@ struct row_place {
 };
 
 template <class Op> struct survey : row_place {
-    static constexpr bool is_hasty = false;
+    static constexpr bool is_hasty = false, knows_all = false;
 
     template <int Number, class... X>
     OPGEN_INLINE typename answer<Op, Number, compute_t<X>...>::result opgen_take(X...) const {
         return {};
     }
     OPGEN_INLINE bool opgen_is_done() const { return false; }
+    OPGEN_INLINE bool opgen_reached_each_once(int) const { return true; }
 };
 
 template <class Op, class = typename Op::opgen_arguments> struct surveyed;
@@ -166,15 +169,19 @@ template <class Op, int Pass> using pass_state = typename pass_fold<Op, Pass>::s
 // What a body is given for one element. In the last pass, which is for the outputs, `acc` is empty.
 template <class Op, int Pass, bool IsHasty = false> struct row_pass : row_place {
     static constexpr bool is_hasty = IsHasty;
+    static constexpr bool knows_all = Pass >= passes<Op>::count - Op::opgen_is_checked;
 
     const row_results<Op> &known;
     pass_state<Op, Pass> &acc;
     bool is_first; // in `acc`, which so needs no combine
     int taken = 0;
+    u64 reached = 0, repeated = 0; // a bit for each collective
 
     template <int Number, class... X> OPGEN_INLINE auto opgen_take([[maybe_unused]] X... x) {
         using fold = fold_t<Op, Number>;
         constexpr int own_pass = passes<Op>::template at<Number>::pass;
+        repeated |= reached & u64(1) << Number;
+        reached |= u64(1) << Number;
         if constexpr (own_pass == Pass) {
             auto &own = cell_at<Number>(acc);
             const auto loaded = fold::load(i, n, widen(x)...);
@@ -190,6 +197,26 @@ template <class Op, int Pass, bool IsHasty = false> struct row_pass : row_place 
     OPGEN_INLINE bool opgen_is_done() const {
         return taken > 0 && taken == passes<Op>::template size<Pass>;
     }
+    OPGEN_INLINE bool opgen_reached_each_once(int count) const {
+        return reached == (u64(1) << count) - 1 && !repeated;
+    }
 };
+
+// ---- Checks at run time -------------------------------------------------------------------------
+
+template <class X> OPGEN_INLINE u64 hash_with(u64 hash, X x) {
+    return hash * 0x9E3779B97F4A7C15 + (is_nan(x) ? ~u64(0) : u64(encode<X>(x)));
+}
+
+// Follows a body of which the generator could not prove these rules. Its `Count` collectives are
+// followed by two more, which make one further pass.
+template <int Count, class Pass, class... Output>
+OPGEN_INLINE auto check_row(Pass &opgen_row, const requirements &require, Output... of_row) {
+    require(opgen_row.opgen_reached_each_once(Count), collectives_are_reached, opgen_row);
+    u64 hash = 0;
+    ((hash = hash_with(hash, of_row)), ...);
+    const u64 least = OPGEN_COLLECTIVE(Count, hash), most = OPGEN_COLLECTIVE(Count + 1, hash);
+    require(least == most, row_outputs_agree, opgen_row);
+}
 
 } // namespace opgen

@@ -8,6 +8,7 @@
 #include "complex_maths.hpp"
 #include "hoistable.hpp"
 #include "normal.hpp"
+#include "product.hpp"
 #include "rounding.hpp"
 #include "updates.hpp"
 #include "yielding.hpp"

@@ -68,6 +68,11 @@ template <class Fold> OPGEN_INLINE Fold with_count(Fold clauses, [[maybe_unused]
     return clauses;
 }
 
+// `start` and `end` are neighbouring cuts.
+template <class Fold> OPGEN_INLINE void require_order(const Fold &clauses, i64 start, i64 end) {
+    member<slot<requirements, 1>>(clauses.fixed).value(start <= end, offsets_are_sorted);
+}
+
 // Every lane of the pack gets that `i`.
 template <class Group, int Width>
 OPGEN_INLINE held<Group, Width> with_position(held<Group, Width> packs, [[maybe_unused]] i64 i) {

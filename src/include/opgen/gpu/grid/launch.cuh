@@ -64,7 +64,7 @@ OPGEN_OUT_OF_LINE inline opgen_status launch_kernel(const opgen_plan &plan, opge
                                   shape.partial_bytes,
                                   shape.board_words,
                                   shape.cluster};
-    return opgen_queue_launch_sized(plan.queue, &request, sizeof request);
+    return opgen_queue_launch(plan.queue, &request);
 }
 
 // The parameters have exactly the kernel's types.

@@ -2,10 +2,12 @@
 // follows the bytes that can wait at once, and registers would hold only half as many.
 #pragma once
 
+#include "hasty.cuh"
+
 #include <opgen/gpu/grid/launch.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/memory/waiting.cuh>
-#include <opgen/kernel/fold.hpp>
+#include <opgen/kernel/product.hpp>
 
 namespace opgen::gpu {
 
@@ -21,6 +23,8 @@ template <class Op> struct dense_scan {
     using tuned = tuning::dense_scan<width, width * traits<inputs>::bytes_read, sizeof(state)>;
     static constexpr int depth = tuned::depth;
     static constexpr bool fits = depth > 0 && !traits<arrays>::has_compounds;
+    // A streaming block has too few warps to hide the arithmetic of a scaled product.
+    static constexpr bool streams = fits && tuned::streams && std::is_same_v<total_t<state>, state>;
     static constexpr int tile = OPGEN_THREADS * depth * width;
     static constexpr int fewest_streamed = tuning::streamed_scan_tiles;
 
@@ -34,7 +38,10 @@ template <class Op> struct dense_scan {
         return {arrays::bind(plan), decltype(constants)::bind(plan), plan.n};
     }
 
-    __device__ __forceinline__ fold<Op> clauses() const { return fold<Op>(constants); }
+    // Totals take in the lanes beyond the end too, so only the pass that stores is checked.
+    __device__ __forceinline__ fold<Op> clauses() const {
+        return fold<Op>(constants).checked_if(false);
+    }
 
     // It moves unaligned arrays one element at a time.
     bool suits() const { return n <= tile || is_aligned<width>(origin); }
@@ -80,8 +87,21 @@ template <class Op> struct dense_tile {
         __syncwarp();
     }
 
-    // Later tiles are waiting for this, so each lane takes a run of packs, which needs no shuffle.
     __device__ __forceinline__ state total_of_warp() const {
+        return hastily(clauses, [&](const auto &own) { return total_with(own); });
+    }
+
+    __device__ __forceinline__ void store(state before_warp) const {
+#pragma unroll(work::tuned::unrolled)
+        for (int row = 0; row < depth; row++)
+            before_warp =
+                hastily(clauses, [&](const auto &own) { return store_row(own, row, before_warp); });
+    }
+
+  private:
+    // Later tiles are waiting for this, so each lane takes a run of packs, which needs no shuffle.
+    template <class Clauses>
+    __device__ __forceinline__ state total_with(const Clauses &clauses) const {
         const int start = int(threadIdx.x % OPGEN_THREADS) * depth;
         state total = clauses.identity();
 #pragma unroll(work::tuned::unrolled)
@@ -90,30 +110,27 @@ template <class Op> struct dense_tile {
         return warp_total(clauses, total);
     }
 
-    __device__ __forceinline__ void store(state before_warp) const {
-#pragma unroll(work::tuned::unrolled)
-        for (int row = 0; row < depth; row++)
-            before_warp = store_row(row, before_warp);
-    }
-
-  private:
-    // Returns the state after the row.
-    __device__ __forceinline__ state store_row(int row, const state &before_row) const {
+    // Returns the state after the row, or one that shows that the row must be done again.
+    template <class Clauses>
+    __device__ __forceinline__ state store_row(const Clauses &clauses, int row,
+                                               const state &before_row) const {
         const auto packs = waiting.get(index_in(row), first);
         const state upto = warp_scan(clauses, clauses.total(packs)), earlier = from_below(upto, 1);
         state acc = lane_id() ? clauses.combine(before_row, earlier) : before_row;
         held<typename Op::opgen_outputs, width> results;
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++) {
-            const state next = clauses.combine(acc, clauses.load(packs, lane));
-            clauses.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
+            const Clauses own = clauses.checked_if(edge(row).has(lane));
+            const state next = own.combine(acc, own.load(packs, lane));
+            own.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
             acc = next;
         }
         if (is_whole)
             results.store(whole_site(), moved(first, index_in(row) * width));
         else
             results.store(edge(row), moved(first, index_in(row) * width));
-        return clauses.combine(before_row, from_lane(upto, warp_size - 1));
+        const state after = clauses.combine(before_row, from_lane(upto, warp_size - 1));
+        return !std::is_same_v<Clauses, fold<Op>> && must_repeat<Op>(acc) ? acc : after;
     }
 
     static __device__ __forceinline__ int index_in(int row) {
@@ -130,7 +147,7 @@ __global__ void __launch_bounds__(OPGEN_THREADS, dense_scan<Op>::tuned::resident
     __shared__ typename dense_scan<Op>::waiting waiting;
     await_stream();
     work.prefetch_ahead();
-    const fold<Op> clauses(work.constants);
+    const fold<Op> clauses = work.clauses();
     const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
     const dense_tile<Op> tile(clauses, waiting, work, number);
     tile.load();

@@ -18,6 +18,7 @@ template <class Op> struct ragged_reduction : ragged_inputs<Op> {
     __device__ __forceinline__ void store(const fold<Op> &clauses, i64 cut,
                                           const state &total) const {
         const i64 length = this->cuts[cut] - this->cuts[cut - 1];
+        require_order(clauses, 0, length);
         with_count(clauses, length > 0 ? length : 0).store(total, results[cut - 1]);
     }
 

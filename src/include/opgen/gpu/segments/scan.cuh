@@ -47,6 +47,9 @@ __global__ void __launch_bounds__(OPGEN_THREADS, ragged_scan<Op>::tuned::blocks)
     const fold<Op> clauses(work.constants);
     const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
     const share own = share::of(work.cuts, block, length);
+    OPGEN_NO_UNROLL
+    for (i64 cut = own.from.cuts + lane_id(); cut < own.to.cuts; cut += warp_size)
+        require_order(clauses, work.cuts.start_of(cut), work.cuts[cut]);
     const auto before =
         state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
     window<Op, ragged_scan<Op>> next(work, clauses, own, before);

@@ -142,8 +142,10 @@ template <class Op, class Work> class window {
         for (int d = 0; d < depth; d++)
             loaded[d] = work.pack_at(start + d * step);
         return pairwise<depth * width>(clauses, [&](int k) {
-            const i64 i = start + k / width * step + k % width - start_of(0);
-            return clauses_of(0).load(with_position(loaded[k / width], i), k % width);
+            const i64 index = start + k / width * step + k % width;
+            return clauses_of(0)
+                .checked_if(work.is_folded(index))
+                .load(with_position(loaded[k / width], index - start_of(0)), k % width);
         });
     }
 
@@ -166,7 +168,9 @@ template <class Op, class Work> class window {
         if (work.cuts.n > 0) {
             OPGEN_UNROLL
             for (int k = 0; k < run; k++)
-                values[k] = clauses_of(k).load(pack_of(k), k % width);
+                values[k] = clauses_of(k)
+                                .checked_if(has(k) && work.is_folded(first() + k))
+                                .load(pack_of(k), k % width);
         }
         if (!is_whole()) {
             OPGEN_UNROLL

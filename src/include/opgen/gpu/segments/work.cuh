@@ -27,6 +27,12 @@ template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
                 passage::of(plan, plan.n * traits<inputs>::bytes_read)};
     }
 
+    // A REDUCE ignores the elements that lie in no segment.
+    __device__ __forceinline__ bool is_folded(i64 index) const {
+        return traits<Arrays>::written != 0 ||
+               (cuts.count() > 0 && cuts[0] <= index && index < cuts[cuts.count() - 1]);
+    }
+
     // If it has packs.
     __device__ __forceinline__ held<inputs, width> pack_at(i64 first) const {
         held<inputs, width> loaded;

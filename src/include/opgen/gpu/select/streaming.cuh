@@ -92,8 +92,10 @@ template <class Op> struct select_tile {
             const auto loaded = waiting.get(thread() * packs + own, first);
             u32 bits = 0;
             OPGEN_UNROLL
-            for (int lane = 0; lane < width; lane++)
-                bits |= u32(clauses.load(loaded, lane)) << lane;
+            for (int lane = 0; lane < width; lane++) {
+                const bool exists = thread() * run + own * width + lane < size;
+                bits |= u32(clauses.checked_if(exists).load(loaded, lane)) << lane;
+            }
             marks |= bits << own * width;
         }
         return marks;

@@ -109,6 +109,13 @@ using dual_of =
 template <class X, class Dual>
 using lifted = std::conditional_t<std::is_floating_point_v<X>, Dual, X>;
 
+// What `sizeof` means in a list's own headers, whose templates must not tell a dual from its
+// number.
+template <class X, class Plain = std::remove_cv_t<std::remove_reference_t<X>>>
+constexpr size_t size_of = sizeof(X);
+template <class X, class C, int N, mode Mode>
+constexpr size_t size_of<X, dual<C, N, Mode>> = sizeof(C);
+
 template <class X> OPGEN_INLINE auto value_of(const X &x) {
     if constexpr (is_dual<X>)
         return x.value;
@@ -134,11 +141,12 @@ template <mode Mode, class C> OPGEN_INLINE C product_in(C a, C b) {
     return a * b;
 }
 
-// A slope has no use for the last bit, which takes a GPU most of its time.
+// A slope has no use for the last bit, which takes a GPU most of its time. __fdividef gives zero
+// for a divisor above 2^126.
 template <class C> OPGEN_INLINE C reciprocal(C x) {
 #if OPGEN_ARCH
     if constexpr (sizeof(C) == 4)
-        return __fdividef(1, x);
+        return __fdividef(0.25f, 0.25f * x);
     else
 #endif
         return 1 / x;

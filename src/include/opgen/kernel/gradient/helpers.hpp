@@ -8,7 +8,6 @@
 namespace opgen::duals {
 
 // clang-format off
-OPGEN_SLOPE_OF(rsqrt,            opgen::rsqrt,            C(-0.5) * y * y * y)
 OPGEN_SLOPE_OF(quick_reciprocal, opgen::quick_reciprocal, -y * y)
 OPGEN_SLOPE_OF(quick_exp,        opgen::quick_exp,        y)
 OPGEN_SLOPE_OF(normal_cdf,       opgen::normal_cdf,       normal_density(float(x)))
@@ -18,9 +17,33 @@ OPGEN_SLOPES_OF(max,       hoistable::max,   share_of(x, w, y), share_of(w, x, y
 OPGEN_SLOPES_OF(floor_mod, opgen::floor_mod, 1, -opgen::floor_div(x, w))
 // clang-format on
 
+// The cube of the result may leave the range, though the slope does not.
+template <class C, int N, mode Mode>
+OPGEN_INLINE dual<C, N, Mode> rsqrt(const dual<C, N, Mode> &x) {
+    const C y = opgen::rsqrt(x.value);
+    return {y, x.rise * y * (C(-0.5) * y * y)};
+}
+
+// At a bound, x has all of the gradient.
 template <class X, class L, class H, class D = dual_of<X, L, H>>
-OPGEN_INLINE D clamp(const X &x, const L &low, const H &high) {
-    return duals::min(duals::max(D(x), low), high);
+OPGEN_INLINE D clamp(const X &given, const L &lower, const H &upper) {
+    const D x = given, low = lower, high = upper;
+    const bool is_above = (x.value > high.value) | (low.value > high.value);
+    const bool is_below = (x.value < low.value) & !is_above;
+    return {hoistable::clamp(x.value, low.value, high.value),
+            x.rise * (is_above | is_below ? 0 : 1) + low.rise * (is_below ? 1 : 0) +
+                high.rise * (is_above ? 1 : 0)};
+}
+
+OPGEN_OF_DUALS(divide, return {opgen::divide(a.value, b.value), (a / b).rise})
+
+template <class C, int N, mode Mode> OPGEN_INLINE bool is_negative(const dual<C, N, Mode> &x) {
+    return x.value < 0;
+}
+
+template <class... X, std::enable_if_t<(is_dual<X> || ...), int> = 0>
+OPGEN_INLINE int printf(const char *pattern, X... values) {
+    return ::printf(pattern, value_of(values)...);
 }
 
 template <class A, class B, class = dual_of<A, B>>
@@ -75,11 +98,14 @@ OPGEN_FLAT(detach, C, )
 namespace opgen {
 using duals::abs, duals::clamp, duals::max, duals::min, duals::rsqrt;
 using duals::convert, duals::highest, duals::lowest, duals::to_index;
-using duals::floor_div, duals::floor_mod;
+using duals::divide, duals::floor_div, duals::floor_mod, duals::is_negative;
 using duals::normal_cdf, duals::quick_exp, duals::quick_reciprocal;
 } // namespace opgen
 
 namespace opgen_body {
 using opgen::convert, opgen::highest, opgen::lowest;
 }
+
+using opgen::duals::printf;
+OPGEN_ALSO_IN_STD(printf) // NOLINT(cert-dcl58-cpp)
 // NOLINTEND(misc-unused-using-decls)

@@ -25,12 +25,18 @@ class tape : public row_place {
     static constexpr bool is_extreme =
         std::is_same_v<way<Number>, row_max> || std::is_same_v<way<Number>, row_min>;
 
+    template <int Number>
+    static constexpr bool is_mean =
+        std::is_same_v<way<Number>, row_mean> || std::is_same_v<way<Number>, row_rms>;
+
     Pass &pass;
     slopes_t given[Count + 1] = {}; // to each collective by this element
     bool is_tied[Count + 1] = {};
     slopes_t of_element = {}, of_row = {};
 
   public:
+    static constexpr bool knows_all = Pass::knows_all;
+
     OPGEN_INLINE explicit tape(Pass &pass) : row_place(pass), pass(pass) {}
 
     template <int Number, class... X> OPGEN_INLINE auto opgen_take(const X &...x) {
@@ -38,6 +44,9 @@ class tape : public row_place {
         if constexpr (std::is_base_of_v<plain_way, way<Number>> && (is_dual<X> && ...)) {
             is_tied[Number] = ((x.value == result || is_nan(x.value)) && ...);
             given[Number] = !is_extreme<Number> || is_tied[Number] ? (x.rise, ...) : slopes_t();
+            if constexpr (std::is_same_v<way<Number>, row_rms>)
+                given[Number] =
+                    given[Number] * ((x.value, ...) * (result == 0 ? 0 : reciprocal(result)));
             return Dual::template along<Inputs + Number>(result);
         } else {
             return result;
@@ -101,9 +110,9 @@ class tape : public row_place {
     // The gradient of what each element gives to a collective.
     template <int Number> OPGEN_INLINE slope<C> weight_of(C tied) const {
         const slope<C> &whole = of_row.in[Inputs + Number];
-        return is_extreme<Number>                      ? whole.times(reciprocal(tied))
-               : std::is_same_v<way<Number>, row_mean> ? whole.times(reciprocal(C(n)))
-                                                       : whole;
+        return is_extreme<Number> ? whole.times(reciprocal(tied))
+               : is_mean<Number>  ? whole.times(reciprocal(C(n)))
+                                  : whole;
     }
 
     template <int Number, int Of, int Direction>

@@ -1,4 +1,4 @@
-#include "warnings.h"
+#include "mistakes.h"
 
 #include "base/diagnostic.h"
 #include "model/headers.h"
@@ -64,21 +64,55 @@ static void check_definition(const Macro *macro, const HeaderMacros *headers) {
         is_header(headers, macro->place.file) ||
         (own && equal(spelling_of(own->operands), macro->definition)))
         return;
-    warning_at(macro->place,
-               "only the list sees this definition of '%s', and not %s, which %s; "
-               "define it with -D, or in the header alone",
-               macro->name, spelt_place(other->place), own ? "has its own" : "tests it");
+    error_at(macro->place,
+             "only the list sees this definition of '%s', and not %s, which %s; "
+             "define it with -D, or in the header alone",
+             macro->name, spelt_place(other->place), own ? "has its own" : "tests it");
+}
+
+// One that nvcc or a header of the toolkit would define.
+static bool is_of_cuda(const char *macro) {
+    const char *end = strrchr(macro, '_');
+    bool is_version = end && is_one_of(end, "_VERSION _MAJOR _MINOR");
+    const char *library = substring(macro, macro + strcspn(macro, "_"));
+    return starts_with(macro, "__CUDA") || starts_with(macro, "__NVCC") ||
+           (is_version && is_one_of(library, "CUDA CUDART CCCL CUB THRUST CUBLAS CUDNN NCCL"));
 }
 
 static void check_condition(const Directive *condition, const Map *listed,
                             const HeaderMacros *headers) {
     for (const Token *word = condition->operands.begin; word < condition->operands.end; word++) {
         const Directive *unseen = map_get(&headers->defined, word->text);
-        if (is(word, "__CUDA_ARCH__"))
-            warning_at(word->place, "a list never sees __CUDA_ARCH__; test it in an INCLUDE");
-        else if (unseen && !map_get(listed, word->text))
-            warning_at(word->place, "a list's conditions do not see '%s', which is defined at %s",
-                       word->text, spelt_place(unseen->place));
+        if (map_get(listed, word->text))
+            continue;
+        if (is_of_cuda(word->text))
+            error_at(word->place,
+                     "a list never sees %s; test it in an INCLUDE, or define it with -D",
+                     word->text);
+        else if (unseen)
+            error_at(word->place, "a list's conditions do not see '%s', which is defined at %s",
+                     word->text, spelt_place(unseen->place));
+    }
+}
+
+static bool is_for_other_readers(const Directive *condition) {
+    const char *test = joined(without(without(condition->operands, "("), ")"), " ");
+    return equal(condition->name, "ifndef")
+               ? equal(test, "OPGEN_GENERATOR")
+               : equal(test, "0") || equal(test, "! defined OPGEN_GENERATOR");
+}
+
+// But for those in a group that opgen never reads.
+static void check_conditions(Directives directives, const Map *listed,
+                             const HeaderMacros *headers) {
+    int hidden = 0; // the depth within such a group
+    FOR_EACH (directive, directives) {
+        if (hidden == 1 && starts_with(directive->name, "el"))
+            hidden = 0;
+        if (hidden)
+            hidden += starts_with(directive->name, "if") - equal(directive->name, "endif");
+        else if (is_condition(directive) && !(hidden = is_for_other_readers(directive)))
+            check_condition(directive, listed, headers);
     }
 }
 
@@ -86,10 +120,10 @@ static void check_condition(const Directive *condition, const Map *listed,
 static void check_keyword(const Macro *macro) {
     const char *rest = macro->definition + strlen(macro->name), *end = strstr(rest, "...)");
     if (is_one_of(macro->name, keywords()) && *rest == '(' && end && !end[4 + strspn(end + 4, " ")])
-        warning_at(macro->place,
-                   "this definition erases the %s entries after it; put it under "
-                   "'#ifndef OPGEN_GENERATOR'",
-                   macro->name);
+        error_at(macro->place,
+                 "this definition erases the %s entries after it; put it under "
+                 "'#ifndef OPGEN_GENERATOR'",
+                 macro->name);
 }
 
 static void check_macros(const Lexed *list, const HeaderMacros *headers) {
@@ -99,13 +133,9 @@ static void check_macros(const Lexed *list, const HeaderMacros *headers) {
         check_definition(macro, headers);
         check_keyword(macro);
     }
-    FOR_EACH (file, list->files) {
-        Directives directives =
-            is_header(headers, *file) ? (Directives){0} : read_directives(*file);
-        FOR_EACH (directive, directives)
-            if (is_condition(directive))
-                check_condition(directive, &listed, headers);
-    }
+    FOR_EACH (file, list->files)
+        if (!is_header(headers, *file))
+            check_conditions(read_directives(*file), &listed, headers);
 }
 
 // ---- Entries ------------------------------------------------------------------------------------
@@ -124,14 +154,14 @@ static void check_outputs(const Entry *entry, const HeaderMacros *headers) {
     FOR_EACH (argument, entry->arguments)
         if (role_info[argument->role].is_written && argument->extent != OPGEN_EXTENT_SINGLE &&
             !uses_outer_name(code, argument->name))
-            warning_at(code.begin->place, "'%s' is never set%s", argument->name,
-                       mentions(code, argument->name) ? ": a variable of that name hides it" : "");
+            error_at(code.begin->place, "'%s' is never set%s", argument->name,
+                     mentions(code, argument->name) ? ": a variable of that name hides it" : "");
 }
 
-void print_warnings(const Library *library, Entries entries, const Lexed *list) {
+void check_for_mistakes(const Library *library, Entries entries, const Lexed *list) {
     HeaderMacros headers = macros_of_headers(library, entries);
     check_macros(list, &headers);
-    warn_of_copied_variables(library);
+    check_for_copied_variables(library);
     FOR_EACH (entry, entries) {
         check_outputs(entry, &headers);
         if (entry->kind && entry->kind->warn)
