@@ -33,6 +33,7 @@
     X(cuMemAllocAsync)                                                                             \
     X(cuMemFreeAsync)                                                                              \
     X(cuMemHostRegister)                                                                           \
+    X(cuPointerGetAttributes)                                                                      \
     X(cuMemHostGetDevicePointer)                                                                   \
     X(cuMemsetD8Async)                                                                             \
     X(cuStreamIsCapturing)                                                                         \

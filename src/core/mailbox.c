@@ -34,16 +34,24 @@ static Mailbox *next_mailbox(void) {
     return found;
 }
 
+// This question is no error where the answer is no, so compute-sanitizer does not report it.
+static bool are_mailboxes_registered(void) {
+    CUpointer_attribute question = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = 0;
+    opgen_driver.cuPointerGetAttributes(1, &question, (void *[]){&type}, (CUdeviceptr)mailboxes);
+    return type == CU_MEMORYTYPE_HOST;
+}
+
 // Each new queue asks again, since cudaDeviceReset undoes the mapping.
 static CUresult map_mailboxes(CUdeviceptr *mapped) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, allocate_mailboxes);
     if (mailboxes == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    if (opgen_driver.cuMemHostGetDevicePointer(mapped, mailboxes, 0) == CUDA_SUCCESS)
-        return CUDA_SUCCESS;
-    CUresult result = opgen_driver.cuMemHostRegister(
-        mailboxes, BYTES, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP);
+    unsigned flags = CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP;
+    CUresult result = are_mailboxes_registered()
+                          ? CUDA_SUCCESS
+                          : opgen_driver.cuMemHostRegister(mailboxes, BYTES, flags);
     return result == CUDA_SUCCESS || result == CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
                ? opgen_driver.cuMemHostGetDevicePointer(mapped, mailboxes, 0)
                : result;

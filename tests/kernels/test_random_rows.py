@@ -108,7 +108,7 @@ UNSOUND = {
     "T t = 0; auto f = [&] { t += x; }; f(); y = t": DIFFERS,
     "T t = 0; add_to(t, x); y = t": DIFFERS,
     "SET(y, x)": DIFFERS,
-    "LEAVE_IF(x == 2); y = row_sum(x)": MISSES,
+    "y = 9; LEAVE_IF(x == 2); y += 0 * row_sum(x)": MISSES,
 }
 
 

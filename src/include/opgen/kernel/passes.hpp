@@ -69,10 +69,9 @@ struct row_place {
     i64 i, n, row_index;
     int lane = -1;              // in a pack of neighbours, if it is in one
     bool *has_missed = nullptr; // if that pack may be run again: see `run_along`
+    int *unmet = nullptr; // where that pack notes a failed `require`, to test for it only once
 
     OPGEN_INLINE yielding::in_lane opgen_lane() const { return {lane}; }
-
-    OPGEN_INLINE bool opgen_is_speculative() const { return has_missed && *has_missed; }
 
     // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
     template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {

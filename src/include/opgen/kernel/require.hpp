@@ -44,8 +44,10 @@ struct requirements {
     // A ROW's body runs in each pass, and is checked once all its collectives are known.
     template <class Condition, class Pass>
     OPGEN_INLINE void operator()(const Condition &holds, int number, const Pass &pass) const {
-        if constexpr (Pass::knows_all)
-            (*this)(bool(holds) | pass.opgen_is_speculative(), number);
+        if (Pass::knows_all && pass.unmet)
+            *pass.unmet = holds ? *pass.unmet : number + 1;
+        else if (Pass::knows_all)
+            (*this)(holds, number);
     }
 };
 

@@ -89,11 +89,16 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         constexpr bool is_hasty = MayHurry && Pass >= first_hasty_pass<Op>;
         constexpr int chains = Along > 4 ? 2 : 1;
         pass_state<Op, Pass> acc[chains] = {};
+        int unmet = 0;
+        place.unmet = &unmet;
         OPGEN_UNROLL
         for (int lane = first; lane < end; lane++, place.i++) {
             place.lane = Along > 1 ? lane : -1;
             run<Pass, is_hasty>(lane, place, known, acc[lane % chains], lane - first < chains);
         }
+        if constexpr (is_in<requirements, typename Op::opgen_arguments>)
+            slot_of<requirements>::get(0)(!unmet | (place.has_missed && *place.has_missed),
+                                          unmet - 1);
         const pass_fold<Op, Pass> fold = {place.n};
         return chains > 1 ? fold.combine(acc[0], acc[chains - 1]) : acc[0];
     }

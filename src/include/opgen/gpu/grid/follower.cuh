@@ -5,6 +5,8 @@
 
 #include "tree.cuh"
 
+#include <opgen/gpu/team/hasty.cuh>
+
 namespace opgen::gpu {
 
 // For one warp. A group is 32 tiles, and each 32 groups are combined apart, which rounds less.
@@ -16,6 +18,15 @@ template <class State> struct follower {
     // Later calls are for later tiles.
     template <class Fold>
     __device__ __forceinline__ State state_before(const Fold &fold, u32 tile) {
+        const follower start = *this;
+        return hastily(fold, [&](const auto &own) {
+            older = start.older, recent = start.recent, groups = start.groups;
+            return advance_to(own, tile);
+        });
+    }
+
+  private:
+    template <class Fold> __device__ __forceinline__ State advance_to(const Fold &fold, u32 tile) {
         constexpr int window = tuning::groups_at_once<sizeof(State)>;
         for (;;) {
             typename tree<State>::sighting seen[window];
@@ -38,7 +49,6 @@ template <class State> struct follower {
         }
     }
 
-  private:
     template <class Fold> __device__ __forceinline__ void pass_group(const Fold &fold, State more) {
         const bool is_full = ++groups % warp_size == 0;
         older = is_full ? fold.combine(older, more) : older;

@@ -2,11 +2,10 @@
 // follows the bytes that can wait at once, and registers would hold only half as many.
 #pragma once
 
-#include "hasty.cuh"
-
 #include <opgen/gpu/grid/launch.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/memory/waiting.cuh>
+#include <opgen/gpu/team/hasty.cuh>
 #include <opgen/kernel/product.hpp>
 
 namespace opgen::gpu {
@@ -91,11 +90,14 @@ template <class Op> struct dense_tile {
         return hastily(clauses, [&](const auto &own) { return total_with(own); });
     }
 
-    __device__ __forceinline__ void store(state before_warp) const {
+    __device__ __forceinline__ void store(const state &before_warp) const {
+        hastily(clauses, [&](const auto &own) {
+            state before = before_warp;
 #pragma unroll(work::tuned::unrolled)
-        for (int row = 0; row < depth; row++)
-            before_warp =
-                hastily(clauses, [&](const auto &own) { return store_row(own, row, before_warp); });
+            for (int row = 0; row < depth; row++)
+                before = store_row(own, row, before);
+            return before;
+        });
     }
 
   private:
@@ -110,7 +112,7 @@ template <class Op> struct dense_tile {
         return warp_total(clauses, total);
     }
 
-    // Returns the state after the row, or one that shows that the row must be done again.
+    // Returns the state after the row, or one that shows that the work must be done again.
     template <class Clauses>
     __device__ __forceinline__ state store_row(const Clauses &clauses, int row,
                                                const state &before_row) const {

@@ -34,6 +34,11 @@ __device__ __forceinline__ bool must_repeat(const typename Op::opgen_state &own)
         return is_nan(own);
 }
 
+template <class Clauses, class Work>
+__device__ __forceinline__ auto hastily(const Clauses &clauses, const Work &work) {
+    return work(clauses);
+}
+
 // For a whole warp. `work` takes the clauses, returns a state, and may be called twice.
 template <class Op, class Work>
 __device__ __forceinline__ auto hastily(const fold<Op> &clauses, const Work &work) {
