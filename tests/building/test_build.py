@@ -135,7 +135,7 @@ def test_flags_reach_the_list_and_its_headers(tmp_path):
 def test_only_a_gpus_architecture_among_the_instances_flags_replaces_ours(tmp_path, flag, wanted):
     run("meson", "setup", tmp_path, ROOT, "-Dgpu_arch=90", f"-Dinstances_args={flag}")
     commands = json.loads((tmp_path / "compile_commands.json").read_text())
-    own = [each["command"] for each in commands if flag in each["command"]]
+    own = [each["command"] for each in commands if flag in each.get("command", "")]
     assert own and all(("sm_90" in command) == wanted for command in own)
 
 

@@ -111,17 +111,22 @@ FROM = 'from("own.cuh")'
         (f"INSTANCES(i, {FROM}, each(T, int), void host<T>(T, T))", "error.*no instance"),
         (f"KERNEL(kernel, f32, (i32 n, T alpha), {FROM})", "error.*must be configured"),
         (f"KERNEL(host, f32, (T *x), {FROM}, grid(1), block(1))", "error.*cannot be configured"),
-        (
-            f"KERNEL(kernel, f32, (T alpha, i32 n), {FROM}, grid(1), block(1))",
-            "error.*a float to",
-        ),
     ],
-    ids=["no such template", "no grid", "a grid for a host function", "swapped arguments"],
+    ids=["no such template", "no grid", "a grid for a host function"],
 )
 def test_an_entry_that_contradicts_its_template_is_blamed(tmp_path, entry, said):
     generate(tmp_path, entry, own_cuh=OWN)
     result = run("nvcc", *FLAGS, "-c", *tmp_path.glob("*.cu"), cwd=tmp_path, check=False)
     assert re.search(rf"^ops\.def[(:]2\b\S* {said}", result.stderr, re.M), result.stderr
+
+
+@needs_nvcc
+def test_swapped_arguments_are_an_error_that_names_their_line(tmp_path):
+    generate(
+        tmp_path, f"KERNEL(kernel, f32, (T alpha, i32 n), {FROM}, grid(1), block(1))", own_cuh=OWN
+    )
+    result = run("nvcc", *FLAGS, "-c", *tmp_path.glob("*.cu"), cwd=tmp_path, check=False)
+    assert re.search(r"error.*a float to an integer.*line 2 of ops\.def", result.stderr, re.S)
 
 
 def output_of(folder):

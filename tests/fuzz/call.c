@@ -4,6 +4,7 @@
 
 #include <opgen/boxes.h>
 #include <opgen/gpu/tuning.h>
+#include <opgen/tables.h>
 
 enum { MOST_ARGS = 4, MOST_LISTS = 3, MOST_AXES = 3, TYPES = 5, WIDTH = 4 };
 

@@ -234,7 +234,7 @@ bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken) {
         declare_unknown(&flow, entry->body, false);
         follow_other(&flow, entry->body, (Fact){0});
     }
-    const Step *end = steps.items + steps.count;
+    const Step *end = steps.items ? steps.items + steps.count : NULL;
     for (const Step *step = steps.items; !entry->is_checked && step < end;)
         step = follow_step(&flow, step, end);
     FOR_EACH (collective, entry->collectives)
