@@ -198,11 +198,10 @@ def test_jax_arrays_are_never_written(arrays):
     x = arrays.put(np.ones(3, np.float32))
     with pytest.raises(ValueError, match="neg: 'y' is read-only"):
         ops.neg(x, out=x)
-    if jax_is_old := arrays.jax.__version_info__ < (0, 7):
-        for call in (lambda: ops.ema(x, x + 1, 0.5), lambda: arrays.jax.jit(ops.neg)(x)):
-            with pytest.raises(RuntimeError, match="needs JAX 0.7"):
-                call()
-    assert jax_is_old or arrays.get(ops.ema(x, x + 1, 0.5)).tolist() == [1.5] * 3
+    if arrays.jax.__version_info__ < (0, 7):
+        with pytest.raises(RuntimeError, match="needs JAX 0.7"):
+            arrays.jax.jit(ops.neg)(x)
+    assert arrays.get(ops.ema(x, x + 1, 0.5)).tolist() == [1.5] * 3
     assert arrays.get(ops.sum(x)) == 3
     assert arrays.get(x).sum() == 3 and arrays.jax.numpy.zeros((), x.dtype, device=x.device) == 0
 

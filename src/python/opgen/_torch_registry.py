@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch._functorch._aot_autograd.functional_utils import from_fun
 from torch.fx.experimental import proxy_tensor, symbolic_shapes
-from torch.utils.checkpoint import CheckpointPolicy
+from torch.utils import checkpoint
 
 from ._call import Call, Values, in_written_order
 from ._table import ENTRIES, Entry
@@ -82,7 +82,7 @@ def _forbid_recomputing(tensor: Any) -> None:
     mode = proxy_tensor.get_proxy_mode()
     traced = mode and proxy_tensor.get_proxy_slot(from_fun(tensor), mode.tracer, None)
     if traced:
-        traced.proxy.node.meta["recompute"] = CheckpointPolicy.MUST_SAVE
+        traced.proxy.node.meta["recompute"] = checkpoint.CheckpointPolicy.MUST_SAVE
 
 
 def _add_transforms(entry: Entry, name: str) -> None:

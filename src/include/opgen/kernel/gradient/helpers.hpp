@@ -31,7 +31,7 @@ OPGEN_INLINE D clamp(const X &given, const L &lower, const H &upper) {
     const bool is_above = (x.value > high.value) | (low.value > high.value);
     const bool is_below = (x.value < low.value) & !is_above;
     return {hoistable::clamp(x.value, low.value, high.value),
-            x.rise * (is_above | is_below ? 0 : 1) + low.rise * (is_below ? 1 : 0) +
+            x.rise * ((is_above | is_below) ? 0 : 1) + low.rise * (is_below ? 1 : 0) +
                 high.rise * (is_above ? 1 : 0)};
 }
 
