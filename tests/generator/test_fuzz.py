@@ -55,7 +55,9 @@ def test_the_list_parser(tmp_path):
 
 
 def test_the_checks_of_a_call(tmp_path):
-    linked = sources("src/plan") + sources("src/core", "cuda", "driver", "launch", "scratch")
+    linked = sources("src/plan") + sources(
+        "src/core", "cuda", "driver", "launch", "mailbox", "scratch"
+    )
     draws = random.Random(0)
     # Small bytes draw well-formed calls, and larger ones shapes near the planner's limits.
     seeds = [bytes(draws.choices(range(5 + k % 72), k=120)) for k in range(12_000)]
