@@ -121,7 +121,7 @@ class Torch(Framework):
 
     def _lacks_its_values(self, tensor: Any) -> bool:
         """The dispatcher works them out, or waits for them, or needs none."""
-        return bool(
+        return not self.module.nn.parameter.is_lazy(tensor) and bool(
             tensor.is_meta
             or type(tensor).__name__ == "AsyncCollectiveTensor"
             or isinstance(tensor, self.module._subclasses.FakeTensor)
