@@ -17,6 +17,7 @@ fs = import('fs')
 add_project_arguments('-D_XOPEN_SOURCE=700', language: 'c')
 is_wheel = get_option('wheel')
 has_cuda = not is_wheel and add_languages('cuda', required: get_option('cuda'), native: false)
+is_on_demand = has_cuda and get_option('kernels') == 'on_demand'
 
 # A wheel is a small installation inside the Python package. A subproject installs only what runs.
 with_tools = not meson.is_subproject()

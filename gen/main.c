@@ -6,6 +6,7 @@
 #include "emit/flags.h"
 #include "emit/manifest.h"
 #include "emit/output.h"
+#include "emit/program.h"
 #include "options.h"
 #include "read/read.h"
 
@@ -14,7 +15,12 @@
 static Files generate(const Library *library) {
     Definitions definitions = {0};
     describe_library(library, &definitions);
-    return render(&definitions);
+    Files files = render(&definitions);
+    if (program_name(library)) {
+        File program = {program_name(library), program_text(library, files)};
+        PUSH(files, program);
+    }
+    return files;
 }
 
 static void print_names(const Library *library) {
@@ -27,10 +33,17 @@ static void print_lines(Strings lines) {
         puts(*line);
 }
 
+static bool writes(const Options *options) {
+    return options->action == ACTION_WRITE ||
+           (options->action == ACTION_MANIFEST && options->output_folder &&
+            options->library.list_path);
+}
+
 static void act(const Options *options, const Library *library) {
-    if (options->action == ACTION_WRITE)
-        write_files(options->output_folder, generate(library));
-    else if (options->action == ACTION_LIST)
+    const char *folder = options->output_folder ? options->output_folder : ".";
+    if (writes(options))
+        write_files(folder, generate(library));
+    if (options->action == ACTION_LIST)
         print_names(library);
     else if (options->action == ACTION_INPUTS)
         print_lines(library->inputs);
@@ -41,13 +54,13 @@ static void act(const Options *options, const Library *library) {
     else if (options->action == ACTION_MANIFEST)
         print_manifest(library, options->architectures);
     else if (options->action == ACTION_COMPILE_COMMANDS)
-        print_compile_commands(library, options->output_folder);
+        print_compile_commands(library, folder);
 }
 
 int main(int count, char **words) {
     signal(SIGXFSZ, SIG_IGN); // so that a write beyond a size limit fails as on a full disk
     Options options = parse_options(count, words);
-    if (options.action >= ACTION_INPUTS)
+    if (options.action >= ACTION_INPUTS && !writes(&options))
         mute_warnings();
     Library library = options.library;
     if (library.list_path)

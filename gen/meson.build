@@ -15,11 +15,13 @@ generator_sources = files(
   'emit/describe_interface.c',
   'emit/describe_primal.c',
   'emit/describe_table.c',
+  'emit/embed.c',
   'emit/files.c',
   'emit/flags.c',
   'emit/functions.c',
   'emit/manifest.c',
   'emit/output.c',
+  'emit/program.c',
   'emit/record.c',
   'emit/render.c',
   'emit/respell.c',
@@ -143,10 +145,12 @@ foreach flag : get_option('ops_flags')
   list_flags += flag.startswith('-I') ? '-I' + meson.global_source_root() / flag.substring(2) : flag
 endforeach
 
+mode = has_cuda ? [] : ['--no-cuda']
+mode += is_on_demand ? ['--on-demand'] : []
 arguments_of = {}
 foreach name, path : lists
   list = meson.global_source_root() / path
-  arguments_of += {name: ['--prefix', name, list_flags, has_cuda ? [] : '--no-cuda', list]}
+  arguments_of += {name: ['--prefix', name, list_flags, mode, list]}
 endforeach
 
 # Each maps a key to its values. The one with no name is of no list, and has only the rules.

@@ -14,10 +14,13 @@ static const char usage[] =
     "  -D NAME[=VALUE]     defines a macro for the list\n"
     "  -I DIR              looks there for the files that the list names\n"
     "  --no-cuda           leaves out the GPU kernels\n"
+    "  --on-demand         writes the GPU kernels as text, for NVRTC to compile at their first "
+    "use\n"
     "  --lazy              writes sources that are compiled a type at a time, for opgen.build\n"
     "  --check             reports errors and writes nothing\n"
     "  --list              prints the operators, one name a line\n"
-    "  --manifest          prints the files, and how to compile them; with no FILE, only how\n"
+    "  --manifest          prints the files, and how to compile them; with no FILE, only how.\n"
+    "                      With -o it also writes them\n"
     "  --gpu-arch N,...    the architectures for --manifest\n"
     "  --inputs            prints only the files that the list is read from\n"
     "  --outputs           prints only the names of the files that would be written\n"
@@ -30,6 +33,7 @@ static const char usage[] =
 static const struct option long_options[] = {
     {"prefix", required_argument, NULL, 'p'},
     {"no-cuda", no_argument, NULL, 'n'},
+    {"on-demand", no_argument, NULL, 'd'},
     {"lazy", no_argument, NULL, 'l'},
     {"gpu-arch", required_argument, NULL, 'a'},
     {"help", no_argument, NULL, 'h'},
@@ -75,6 +79,9 @@ static void apply_option(Options *options, int letter, const char *value) {
     case 'n':
         library->has_cuda = false;
         break;
+    case 'd':
+        library->is_on_demand = true;
+        break;
     case 'l':
         library->is_lazy = true;
         break;
@@ -93,8 +100,7 @@ static void apply_option(Options *options, int letter, const char *value) {
 }
 
 Options parse_options(int count, char **words) {
-    Options options = {
-        .output_folder = ".", .architectures = "", .library = {.prefix = "ops", .has_cuda = true}};
+    Options options = {.architectures = "", .library = {.prefix = "ops", .has_cuda = true}};
     for (int letter; (letter = getopt_long(count, words, "o:D:I:h", long_options, NULL)) != -1;)
         apply_option(&options, letter, optarg);
     if (optind != count - 1 && !(optind == count && options.action == ACTION_MANIFEST))

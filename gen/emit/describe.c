@@ -109,6 +109,8 @@ static void describe_operator(RecordList *list, const Operator *op, const Librar
     set_text(&record, "FUNCTOR_TYPES", names_of_t(functors));
     set_flag(&record, "HAS_FUNCTOR", functors.count > 0);
     set_flag(&record, "HAS_CPU", has_cpu_code(op));
+    set_flag(&record, "HAS_GPU", library->has_cuda || is_on_demand(library, op));
+    set_flag(&record, "IS_ON_DEMAND", is_on_demand(library, op));
     set_flag(&record, "IS_GPU_ONLY", first_entry(op)->is_gpu_only);
     set_flag(&record, "IS_IN_PARTS", is_in_parts(library, op));
     describe_axes(&record, first_entry(op));
@@ -181,6 +183,7 @@ void describe_library(const Library *library, Definitions *definitions) {
     set_text(&root, "PREFIX", library->prefix);
     set_flag(&root, "HAS_CUDA", library->has_cuda);
     set_flag(&root, "IS_LAZY", library->is_lazy);
+    set_flag(&root, "HAS_PROGRAM", program_name(library));
     set_flag(&root, "IS_APART", library->is_lazy); // each instance, unless its unit says otherwise
     describe_outputs(&root, shared_outputs(library), (Instances){0});
     describe_kinds(&root, library);

@@ -19,7 +19,7 @@ void describe_axes(Record *record, const Entry *entry) {
     }
 }
 
-static const char *argument_for(const Value *value) {
+const char *argument_for(const Value *value) {
     if (value->type)
         return qualified_type(value->type);
     return format(length_of(value->words) > 1 && value->is_number ? "(%s)" : "%s",

@@ -11,3 +11,4 @@ void describe_axes(Record *record, const Entry *entry);
 void describe_cases(Record *record, const char *field, Instances instances);
 
 const char *template_arguments(Instance instance);
+const char *argument_for(const Value *value);

@@ -123,8 +123,7 @@ static void describe_typed_call(Record *record, const Entry *entry, Instance ins
     set_text(record, "COUNT", counts.count ? join(counts, ", ") : "0");
 }
 
-// Those that differ only in their values share a typed call, which chooses among them.
-static Instances with_the_types_of(const Instance *first, Instances all) {
+Instances with_the_types_of(const Instance *first, Instances all) {
     Instances alike = {(Instance *)first, 0};
     while (first + alike.count < all.items + all.count &&
            have_same_types(*first, first[alike.count]))

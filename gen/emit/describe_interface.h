@@ -18,3 +18,6 @@ typedef struct TypedCall {
 
 // A name for a parameter that opgen adds or must respell, different from all the others.
 const char *free_name(TypedCall *call, const char *name);
+
+// Those that differ from it only in their values. They share a typed call, which chooses.
+Instances with_the_types_of(const Instance *first, Instances all);

@@ -11,10 +11,10 @@ Outputs shared_outputs(const Library *library) {
         const char *ending, *template;
         bool is_wanted;
     } all[] = {
-        {".h", "interface/h", !library->is_lazy},
-        {".hpp", "interface/hpp", !library->is_lazy},
-        {".cuh", "interface/cuh", !library->is_lazy && library->has_cuda},
-        {".c", library->is_lazy ? "interface/lazy.c" : "interface/table.c", true},
+        {".h", "interface/h", true},
+        {".hpp", "interface/hpp", true},
+        {".cuh", "interface/cuh", library->has_cuda},
+        {".c", "interface/table.c", true},
         {"-scope.hpp", "scope/scope.hpp", true},
         {"-structs.cpp", "interface/structs.cpp", library->structs.count > 0},
     };
@@ -30,6 +30,16 @@ bool has_cpu_code(const Operator *op) {
     return is_one_of("cpp", first_entry(op)->kind->suffixes) && !first_entry(op)->is_gpu_only;
 }
 
+// A KERNEL has no header of its own, and is always for nvcc.
+bool is_on_demand(const Library *library, const Operator *op) {
+    return library->is_on_demand && is_one_of("hpp", first_entry(op)->kind->suffixes);
+}
+
+const char *program_name(const Library *library) {
+    return library->is_lazy || library->is_on_demand ? format("%s-program.c", library->prefix)
+                                                     : NULL;
+}
+
 bool is_in_parts(const Library *library, const Operator *op) {
     return op->instances.count > MOST_INSTANCES_A_FILE && !library->is_lazy &&
            first_entry(op)->files.count == 0;
@@ -39,9 +49,11 @@ Outputs operator_outputs(const Library *library, const Operator *op) {
     Strings suffixes = split_words(first_entry(op)->kind->suffixes);
     Types parts = is_in_parts(library, op) ? types_of(&axis_t, op->instances) : (Types){0};
     const char *stem = format("%s_%s", library->prefix, op->name);
+    // A lazy library keeps its .cu files for the bodies that NVRTC cannot compile.
+    bool has_cu = library->has_cuda && (library->is_lazy || !is_on_demand(library, op));
     Outputs outputs = {0};
     FOR_EACH (suffix, suffixes) {
-        if (equal(*suffix, "cu") ? !library->has_cuda : equal(*suffix, "cpp") && !has_cpu_code(op))
+        if (equal(*suffix, "cu") ? !has_cu : equal(*suffix, "cpp") && !has_cpu_code(op))
             continue;
         PUSH(outputs, ((Output){format("%s.%s", stem, *suffix), *suffix, NULL}));
         FOR_EACH (t, parts)
@@ -86,6 +98,8 @@ static void add_names(Strings *names, Outputs outputs) {
 Strings output_names(const Library *library) {
     Strings names = {0};
     add_names(&names, shared_outputs(library));
+    if (program_name(library))
+        PUSH(names, program_name(library));
     OwnHeaders outlined = outlined_headers(library);
     FOR_EACH (header, outlined)
         PUSH(names, outline_name(library, header->file));

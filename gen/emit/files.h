@@ -15,6 +15,10 @@ typedef LIST(Output) Outputs;
 Outputs shared_outputs(const Library *library);
 Outputs operator_outputs(const Library *library, const Operator *op);
 bool has_cpu_code(const Operator *op);
+bool is_on_demand(const Library *library, const Operator *op);
+
+// The file of program.h, or NULL if the library has none.
+const char *program_name(const Library *library);
 bool is_in_parts(const Library *library, const Operator *op);
 
 Units written_units(const Library *library);

@@ -1,5 +1,6 @@
 #include "manifest.h"
 
+#include "embed.h"
 #include "files.h"
 #include "flags.h"
 
@@ -87,7 +88,12 @@ void print_manifest(const Library *library, const char *architectures) {
     if (!library->list_path)
         return;
     print_each("flag", compiler_flags(library));
-    print_each("input", library->inputs);
+    Strings headers = header_files(library), inputs = library->inputs;
+    FOR_EACH (header, headers)
+        if (library->is_on_demand) // it is then part of a generated file
+            push_if_new(&inputs, *header);
+    print_each("input", inputs);
+    print_each("header", headers);
     print_each("output", output_names(library));
     print_instances(library);
 }

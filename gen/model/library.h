@@ -65,6 +65,7 @@ typedef struct {
     const char *prefix;
     const char *list_path;
     bool has_cuda;
+    bool is_on_demand;                    // NVRTC compiles the operators' GPU kernels
     bool is_lazy;                         // each instance is compiled by itself, when it is called
     Strings include_folders, definitions; // from -I and -D
 

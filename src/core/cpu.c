@@ -26,6 +26,27 @@ static opgen_status cpu_copy(opgen_queue *queue, void *to, const void *from, siz
     return OPGEN_OK;
 }
 
+typedef struct {
+    char *to;
+    const char *from;
+    size_t bytes, each;
+} Copy;
+
+static void copy_part(const void *context, int64_t part) {
+    const Copy *copy = context;
+    size_t start = part * copy->each, left = copy->bytes - start;
+    memcpy(copy->to + start, copy->from + start, left < copy->each ? left : copy->each);
+}
+
+static opgen_status cpu_start_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
+    enum { SMALLEST_PART = 128 << 10 }; // below which one thread is quicker
+    (void)queue;
+    size_t each = bytes / opgen_thread_count() + SMALLEST_PART;
+    opgen_parallel_for((int64_t)((bytes + each - 1) / each), copy_part,
+                       &(Copy){to, from, bytes, each});
+    return OPGEN_OK;
+}
+
 static opgen_status cpu_sync(opgen_queue *queue) {
     (void)queue;
     return OPGEN_OK;
@@ -85,9 +106,9 @@ static void do_nothing(const void *context, int64_t part) {
 }
 
 opgen_status opgen_open_cpu(opgen_queue *queue) {
-    static const Backend backend = {cpu_alloc, cpu_free,           cpu_copy,
-                                    cpu_sync,  cpu_sync,           cpu_set_stream,
-                                    cpu_lend,  cpu_lend_temporary, cpu_close};
+    static const Backend backend = {cpu_alloc,          cpu_free, cpu_copy,       cpu_start_copy,
+                                    cpu_sync,           cpu_sync, cpu_set_stream, cpu_lend,
+                                    cpu_lend_temporary, cpu_close};
     if (queue->device.ordinal != 0)
         return opgen_fail(OPGEN_ERROR_VALUE, "opgen_queue_create: the CPU is device 0, not %d",
                           queue->device.ordinal);

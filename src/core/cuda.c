@@ -57,21 +57,28 @@ static opgen_status after_waiting(opgen_queue *queue, const char *action, CUresu
     return result == CUDA_SUCCESS ? opgen_empty_mailbox(queue) : opgen_checked(action, result);
 }
 
-static opgen_status cuda_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
-    CUstream stream = queue->device.stream;
-    bool pushed = enter(queue);
-    CUresult result = opgen_driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, stream);
-    if (result == CUDA_SUCCESS)
-        result = opgen_driver.cuStreamSynchronize(stream);
-    leave(pushed);
-    return after_waiting(queue, "opgen_copy", result);
-}
-
-static opgen_status cuda_sync(opgen_queue *queue) {
+static opgen_status wait_for_stream(opgen_queue *queue, const char *action) {
     bool pushed = enter(queue);
     CUresult result = opgen_driver.cuStreamSynchronize(queue->device.stream);
     leave(pushed);
-    return after_waiting(queue, "opgen_sync", result);
+    return after_waiting(queue, action, result);
+}
+
+static opgen_status cuda_sync(opgen_queue *queue) {
+    return wait_for_stream(queue, "opgen_sync");
+}
+
+static opgen_status cuda_start_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
+    bool pushed = enter(queue);
+    CUresult result =
+        opgen_driver.cuMemcpyAsync((CUdeviceptr)to, (CUdeviceptr)from, bytes, queue->device.stream);
+    leave(pushed);
+    return opgen_checked("opgen_copy", result);
+}
+
+static opgen_status cuda_copy(opgen_queue *queue, void *to, const void *from, size_t bytes) {
+    opgen_status status = cuda_start_copy(queue, to, from, bytes);
+    return status == OPGEN_OK ? wait_for_stream(queue, "opgen_copy") : status;
 }
 
 // The stream's own context may be gone by now.
@@ -191,9 +198,9 @@ static CUresult open_device(opgen_queue *queue) {
 }
 
 opgen_status opgen_open_cuda(opgen_queue *queue) {
-    static const Backend backend = {cuda_alloc, cuda_free,           cuda_copy,
-                                    cuda_sync,  cuda_sync_device,    cuda_set_stream,
-                                    cuda_lend,  cuda_lend_temporary, cuda_close};
+    static const Backend backend = {
+        cuda_alloc,       cuda_free,       cuda_copy, cuda_start_copy,     cuda_sync,
+        cuda_sync_device, cuda_set_stream, cuda_lend, cuda_lend_temporary, cuda_close};
     const char *obstacle = opgen_load_driver();
     if (obstacle)
         return opgen_fail(OPGEN_ERROR_DEVICE, "opgen_queue_create: %s", obstacle);

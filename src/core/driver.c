@@ -18,13 +18,6 @@ static const char *driver_error(CUresult result) {
     return text ? text : numbered;
 }
 
-int opgen_driver_version(void) {
-    int version = 0;
-    if (opgen_driver.cuDriverGetVersion)
-        opgen_driver.cuDriverGetVersion(&version);
-    return version;
-}
-
 static const char *too_old(void) {
     static char text[128];
     int version = opgen_driver_version();
@@ -71,6 +64,16 @@ const char *opgen_load_driver(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_once);
     return failure;
+}
+
+// This does not initialise CUDA, which a child of a later fork could then not use.
+int opgen_driver_version(void) {
+    int version = 0;
+    __typeof__(cuDriverGetVersion) *ask;
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (library && load_function(library, "cuDriverGetVersion", (void *)&ask))
+        ask(&version);
+    return version;
 }
 
 bool opgen_is_capturing(CUstream stream) {

@@ -2,6 +2,8 @@
 // there is no driver, leaves the caller's cudaGetLastError() alone, and makes launches cheaper.
 #pragma once
 
+#include "driver_version.h"
+
 #include <opgen/runtime.h>
 
 #include <cuda.h>
@@ -39,6 +41,9 @@
     X(cuStreamIsCapturing)                                                                         \
     X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuMemcpyAsync)                                                                               \
+    X(cuLibraryLoadData)                                                                           \
+    X(cuLibraryUnload)                                                                             \
+    X(cuLibraryGetKernel)                                                                          \
     X(cuKernelGetFunction)                                                                         \
     X(cuFuncSetAttribute)                                                                          \
     X(cuFuncGetAttribute)                                                                          \
@@ -56,9 +61,6 @@ extern Driver opgen_driver;
 
 // NULL on success, or else why CUDA cannot be used.
 const char *opgen_load_driver(void);
-
-// The newest CUDA that the driver serves, as 12040 for 12.4.
-int opgen_driver_version(void);
 
 // Words a failure as this thread's last error.
 opgen_status opgen_checked(const char *action, CUresult result);

@@ -1,5 +1,6 @@
 // Launching a generated kernel at the least cost that CUDA allows.
 #include "driver.h"
+#include "jit/binary.h"
 #include "queue.h"
 #include "scratch.h"
 
@@ -62,11 +63,43 @@ static unsigned id_of(opgen_kernel *kernel) {
     return id;
 }
 
-static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *loaded) {
+// Only the GPU that it was compiled for takes the machine code. A later one has the driver compile
+// the PTX.
+static CUresult load_library(opgen_binary *binary, int architecture, CUlibrary *library) {
+    bool is_native = binary->architecture == architecture;
+    void **shared = &binary->libraries[is_native];
+    if ((*library = __atomic_load_n(shared, __ATOMIC_ACQUIRE)))
+        return CUDA_SUCCESS;
+    const void *code = opgen_part_of(binary, is_native ? PART_DATA : PART_PTX);
+    CUresult result = opgen_driver.cuLibraryLoadData(library, code, NULL, NULL, 0, NULL, NULL, 0);
+    void *earlier = NULL;
+    if (result == CUDA_SUCCESS &&
+        !__atomic_compare_exchange_n(shared, &earlier, *library, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_ACQUIRE)) {
+        opgen_driver.cuLibraryUnload(*library);
+        *library = earlier;
+    }
+    return result;
+}
+
+static CUresult find_handle(const opgen_queue *queue, const opgen_kernel *kernel, void **handle) {
+    if (!kernel->binary)
+        return (CUresult)kernel->find(handle);
+    CUlibrary library;
+    CUresult result = load_library(kernel->binary, queue->device.architecture, &library);
+    return result == CUDA_SUCCESS
+               ? opgen_driver.cuLibraryGetKernel((CUkernel *)handle, library,
+                                                 opgen_part_of(kernel->binary, PART_NAME))
+               : result;
+}
+
+static CUresult load(const opgen_queue *queue, const opgen_kernel *kernel, unsigned id,
+                     LoadedKernel *loaded) {
     void *handle;
     CUfunction function;
     int compiled_for, static_bytes;
-    CUresult result = (CUresult)kernel->find(&handle);
+    CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
+    CUresult result = find_handle(queue, kernel, &handle);
     if (result == CUDA_SUCCESS)
         result = opgen_driver.cuKernelGetFunction(&function, handle);
     if (result == CUDA_SUCCESS)
@@ -75,6 +108,7 @@ static CUresult load(const opgen_kernel *kernel, unsigned id, LoadedKernel *load
     if (result == CUDA_SUCCESS)
         result = opgen_driver.cuFuncGetAttribute(&static_bytes, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
                                                  function);
+    opgen_set_capture_mode(mode);
     // From sm_90 a kernel may start while the one before it ends, and wait for that one's results
     // by itself. Code compiled for an older GPU has no such wait, even when it runs on a newer one.
     if (result == CUDA_SUCCESS)
@@ -138,7 +172,8 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
     };
     if (launch->cluster > UNASKED_CLUSTER && !has_room_for_cluster(kernel->function, &config))
         return CUDA_ERROR_INVALID_CLUSTER_SIZE;
-    return opgen_driver.cuLaunchKernelEx(&config, kernel->function, launch->parameters, NULL);
+    return opgen_driver.cuLaunchKernelEx(&config, kernel->function, (void *[]){launch->parameter},
+                                         NULL);
 }
 
 static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kernel,
@@ -154,10 +189,16 @@ static CUresult start_with_scratch(opgen_queue *queue, const LoadedKernel *kerne
 opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch) {
     unsigned id = id_of(launch->kernel);
     LoadedKernel *loaded = &queue->kernels[id % KERNEL_SLOTS];
-    CUresult result = loaded->id == id ? CUDA_SUCCESS : load(launch->kernel, id, loaded);
+    CUresult result = loaded->id == id ? CUDA_SUCCESS : load(queue, launch->kernel, id, loaded);
     if (result == CUDA_SUCCESS)
         result = (launch->scratch ? start_with_scratch : start)(queue, loaded, launch);
-    if (result == CUDA_SUCCESS)
-        return OPGEN_OK;
-    return opgen_launch_failed(queue, launch->name, launch->kernel->built_for(), (int)result);
+    if (result != CUDA_SUCCESS) {
+        const opgen_kernel *kernel = launch->kernel;
+        const char *built_for =
+            kernel->binary ? opgen_part_of(kernel->binary, PART_ORIGIN) : kernel->built_for();
+        return opgen_launch_failed(queue, launch->name, built_for, (int)result);
+    }
+    if (queue->observe)
+        queue->observe(queue->observer, launch);
+    return OPGEN_OK;
 }

@@ -1,4 +1,5 @@
 // Stands where cuda.c would in a build without the CUDA Toolkit.
+#include "driver_version.h"
 #include "queue.h"
 
 static opgen_status unavailable(const char *name) {
@@ -32,4 +33,8 @@ opgen_status opgen_launch_failed(const opgen_queue *queue, const char *name, con
                                  int error) {
     (void)queue, (void)built_for, (void)error;
     return unavailable(name);
+}
+
+int opgen_driver_version(void) {
+    return 0;
 }

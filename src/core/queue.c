@@ -54,6 +54,18 @@ void opgen_queue_promise_sync(opgen_queue *queue) {
         queue->is_sync_promised = true;
 }
 
+opgen_status opgen_queue_specialize(opgen_queue *queue, bool is_allowed) {
+    if (!queue)
+        return refuse_null(__func__, "queue");
+    queue->device.may_compile = is_allowed;
+    return OPGEN_OK;
+}
+
+void opgen_queue_observe(opgen_queue *queue, opgen_observer observe, void *context) {
+    queue->observe = observe;
+    queue->observer = context;
+}
+
 opgen_backend opgen_queue_backend(const opgen_queue *queue) {
     return queue ? queue->device.backend : OPGEN_AUTO;
 }

@@ -7,6 +7,8 @@ typedef struct {
     opgen_status (*alloc)(opgen_queue *queue, void **memory, size_t bytes);
     opgen_status (*free)(opgen_queue *queue, void *memory);
     opgen_status (*copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
+    // Within the device, as fast as it can, and with no wait.
+    opgen_status (*start_copy)(opgen_queue *queue, void *to, const void *from, size_t bytes);
     opgen_status (*sync)(opgen_queue *queue);
     opgen_status (*sync_device)(opgen_queue *queue);
     opgen_status (*set_stream)(opgen_queue *queue, const char *action, void *stream);
@@ -44,6 +46,8 @@ struct opgen_queue {
     Context context, primary; // the stream's, and the GPU's own
     bool is_sync_promised;    // of the present stream
     struct Mailbox *mailbox;
+    opgen_observer observe;
+    void *observer;
     char name[128];
     struct Scratch *scratch;            // for each stream, the last used first
     LoadedKernel kernels[KERNEL_SLOTS]; // by id

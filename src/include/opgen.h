@@ -21,7 +21,8 @@ typedef enum opgen_status {
     OPGEN_ERROR_VALUE = 2,       /* a wrong shape, pointer or option, or a failed `require` */
     OPGEN_ERROR_UNSUPPORTED = 3, /* a valid request that this build or back end cannot serve */
     OPGEN_ERROR_MEMORY = 4,
-    OPGEN_ERROR_DEVICE = 5, /* CUDA is missing, or refused */
+    OPGEN_ERROR_DEVICE = 5,       /* CUDA is missing, or refused */
+    OPGEN_ERROR_NOT_COMPILED = 6, /* the call's kernel is missing, and could not be compiled */
 } opgen_status;
 
 /* The cause of this thread's latest failure, or "". Valid until its next one. */
@@ -43,6 +44,8 @@ OPGEN_API opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream);
 /* Promises that the queue's present stream will be synchronised before it is destroyed. From sm_90
  * its kernels can then use programmatic dependent launch, which speeds up small calls. */
 OPGEN_API void opgen_queue_promise_sync(opgen_queue *queue);
+/* Lets the queue's calls compile GPU kernels with NVRTC, and keep them in the cache. */
+OPGEN_API opgen_status opgen_queue_specialize(opgen_queue *queue, bool is_allowed);
 OPGEN_API opgen_backend opgen_queue_backend(const opgen_queue *queue);
 OPGEN_API const char *opgen_queue_device_name(const opgen_queue *queue);
 /* "avx512", "avx2" or "baseline": the CPU's best, or what $OPGEN_CPU_INSTRUCTIONS names. */

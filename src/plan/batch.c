@@ -62,21 +62,26 @@ static opgen_status check_lists(const Call *call, const opgen_arg *lists) {
 }
 
 // Out of line, so that its stack is not taken during the checks.
-__attribute__((noinline)) static opgen_status run_lists(const Call *call, const opgen_arg *lists) {
+__attribute__((noinline)) static opgen_status run_lists(const Call *call, const opgen_arg *lists,
+                                                        bool is_trial) {
     Planned planned;
     Gathered gathered;
     gathered.instance = gathered.count = 0;
     for (int64_t list = 0; list < call->options.batch; list++) {
         TRY(opgen_plan_list(call, lists + list * call->op->arg_count, &planned));
+        planned.plan.is_trial = is_trial;
         TRY(can_share_a_launch(&planned.plan) ? gather(&gathered, &planned)
                                               : opgen_run_plan(&planned.plan, planned.instance));
     }
     return flush(&gathered);
 }
 
-// Every list is checked before any runs, so that a refused batch has written nothing.
+// Every list is checked, and has its kernels, before any runs, so that a refused batch has written
+// nothing.
 opgen_status opgen_run_batch(const Call *call, const opgen_arg *lists) {
     TRY(check_lists(call, lists));
     TRY(opgen_check_batch_overlap(call, lists));
-    return run_lists(call, lists);
+    if (call->op->source && opgen_queue_backend(call->queue) == OPGEN_CUDA)
+        TRY(run_lists(call, lists, true));
+    return run_lists(call, lists, false);
 }

@@ -49,15 +49,22 @@ static opgen_status refuse_axis(const Table *table, int axis) {
                         table->plan->operands[arg].integer, possible.text);
 }
 
-opgen_status opgen_run_chosen(const opgen_plan *plan, const opgen_choice *choices,
-                              const opgen_launcher *launchers, int count) {
+opgen_status opgen_choose(const opgen_plan *plan, const opgen_choice *choices, int count,
+                          int *row) {
     Table table = {plan, choices, count, plan->op->choice_count};
     int best = 0;
-    for (int row = 0; row < count; row++) {
-        int own = agreement(&table, row);
+    for (*row = 0; *row < count; ++*row) {
+        int own = agreement(&table, *row);
         if (own == table.axes)
-            return plan->count > 0 ? launchers[row](plan) : OPGEN_OK;
+            return OPGEN_OK;
         best = own > best ? own : best;
     }
     return refuse_axis(&table, best);
+}
+
+opgen_status opgen_run_chosen(const opgen_plan *plan, const opgen_choice *choices,
+                              const opgen_launcher *launchers, int count) {
+    int row;
+    TRY(opgen_choose(plan, choices, count, &row));
+    return plan->count > 0 ? launchers[row](plan) : OPGEN_OK;
 }

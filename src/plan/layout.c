@@ -216,15 +216,19 @@ const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) 
     return room;
 }
 
-opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher) {
-    Planned reversed;
-    reversed.plan = *plan;
-    memcpy(reversed.operands, plan->operands, plan->op->arg_count * sizeof *plan->operands);
-    if (opgen_layout_of(plan, &reversed.layout) != &reversed.layout)
-        reversed.layout = *plan->layout;
-    reversed.plan.operands = reversed.operands;
-    reversed.plan.layout = &reversed.layout;
+const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *room) {
+    room->plan = *plan;
+    memcpy(room->operands, plan->operands, plan->op->arg_count * sizeof *plan->operands);
+    if (opgen_layout_of(plan, &room->layout) != &room->layout)
+        room->layout = *plan->layout;
+    room->plan.operands = room->operands;
+    room->plan.layout = &room->layout;
     Columns columns = columns_of(plan->op);
-    reverse_axis(&reversed, &columns, &reversed.layout.folded, 0);
-    return launcher(&reversed.plan);
+    reverse_axis(room, &columns, &room->layout.folded, 0);
+    return &room->plan;
+}
+
+opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher) {
+    Planned room;
+    return launcher(opgen_reversed(plan, &room));
 }

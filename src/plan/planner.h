@@ -72,6 +72,10 @@ static inline int64_t magnitude(int64_t x) {
     return x < 0 ? -x : x;
 }
 
+static inline int log2_up(int64_t x) {
+    return x <= 1 ? 0 : 64 - __builtin_clzll(x - 1);
+}
+
 // What all the lists of one opgen_call have in common.
 typedef struct {
     opgen_queue *queue; // NULL if the call is only described
@@ -153,10 +157,16 @@ void opgen_lay_out(Planned *planned, const Frame *frame);
 // That of a typed call's rows.
 void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout);
 
+// The plan's arrays as seen from the far end of its one folded axis.
+const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *room);
+
 // bind.c: all of the above, for one list.
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
 opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
                                  int *instance, opgen_result *results);
+
+// choice.c: which row of `choices` has the plan's values.
+opgen_status opgen_choose(const opgen_plan *plan, const opgen_choice *choices, int count, int *row);
 
 // batch_overlap.c
 opgen_status opgen_check_batch_overlap(const Call *call, const opgen_arg *lists);

@@ -40,8 +40,9 @@ static opgen_launcher launcher_of(const opgen_plan *plan, int instance) {
 }
 
 static opgen_status refuse_missing(const opgen_op *op) {
-    return opgen_refuse(OPGEN_NOT_COMPILED, op, WHOLE_CALL,
-                        "its library is lazy, and only a call from Python compiles it");
+    return opgen_refuse(OPGEN_ERROR_NOT_COMPILED, op, WHOLE_CALL,
+                        "its library is lazy, and this instance is not compiled. Only a call from "
+                        "Python does that, and not once the library has been moved from its cache");
 }
 
 opgen_status opgen_check_launcher(const opgen_plan *plan, int instance) {
@@ -67,7 +68,8 @@ opgen_status opgen_run_plan(const opgen_plan *plan, int instance) {
 
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
                               const opgen_operand *operands, int64_t n) {
-    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, NULL, 1, NULL};
+    opgen_plan plan = {queue, op,   opgen_type_row(op, instance) + 1, operands, n, NULL, 1,
+                       NULL,  false};
     TRY(opgen_check_queue(queue, op));
     TRY(opgen_check_count(op, n));
     if (!has_trait(op, OPGEN_IS_OPAQUE))
@@ -84,7 +86,8 @@ opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int i
                             rows < 0 ? "negative" : "too large", rows);
     opgen_layout layout;
     opgen_lay_out_rows(op, rows, n, &layout);
-    opgen_plan plan = {queue, op, opgen_type_row(op, instance) + 1, operands, n, &layout, 1, NULL};
+    opgen_plan plan = {queue, op,   opgen_type_row(op, instance) + 1, operands, n, &layout, 1,
+                       NULL,  false};
     TRY(opgen_check_rows(&plan));
     TRY(opgen_check_memory(&plan, NULL));
     return opgen_run_plan(&plan, instance);

@@ -1,12 +1,13 @@
 #pragma once
 
-TEMPLATE(`scope/shield')#include <opgen/gpu/lambda.cuh>
-#include <opgen/gpu/switched.cuh>
+TEMPLATE(`scope/shield')#include <opgen/host/lambda.cuh>
+#include <opgen/host/switched.cuh>
 TEMPLATE(`scope/unshield')
 #include "PREFIX.hpp"
 
 EACH(OPERATORS, `OF_KIND(`device_include')')
 TEMPLATE(`scope/shield')extern "C" opgen_status PREFIX()_plan(opgen_queue *, const opgen_op *, const opgen_operand *, int64_t);
+extern "C" opgen_status PREFIX()_opgen_schedule(const opgen_plan *, const opgen_prebuilt *);
 
 namespace PREFIX::device {
 

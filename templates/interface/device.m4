@@ -19,7 +19,7 @@ static Signature *pointer(id which) {
 
 /// out[i] = f(in[i]...) for a __device__ lambda or a functor. With no arrays, calls f(i).
 template <class F, class... Array> opgen_status map(opgen_queue *q, F f, ::int64_t n, Array *...out_then_in) {
-    return opgen::gpu::map_callable(PREFIX()_plan, q, f, n, out_then_in...);
+    return opgen::gpu::map_callable<PREFIX()_opgen_schedule>(PREFIX()_plan, q, f, n, out_then_in...);
 }
 
 /// From a kernel, under -rdc: launches a MAP as a child grid, with the arguments of its typed call.

@@ -1,14 +1,21 @@
+m4_dnl A lazy library has none at first. Each is filled in once it has been compiled.
+m4_define(`LAUNCHERS', `IF(IS_LAZY, `static opgen_launcher opgen_$1_`'STEM[INSTANCE_COUNT];', `extern const opgen_launcher opgen_$1_`'STEM[];')
+')m4_dnl
 #include "PREFIX.h"
 
-#include <opgen/plan.h>
+#include <opgen/gpu/traits.h>
+IF(HAS_PROGRAM, `#include <opgen/jit.h>
+
+extern opgen_program opgen_program_`'PREFIX;
+')m4_dnl
 EACH(STRUCTS, `extern const opgen_struct opgen_struct_`'SYMBOL;
 ')m4_dnl
 EACH(OPERATORS, `
 // NAME
 
-IF(HAS_CPU, `extern const opgen_launcher opgen_cpu_`'STEM[];
-')IF(HAS_CUDA, `extern const opgen_launcher opgen_gpu_`'STEM[];
-')m4_dnl
+IF(HAS_CPU, `LAUNCHERS(`cpu')')IF(HAS_GPU, `IF(IS_ON_DEMAND, `extern const struct opgen_source opgen_source_`'STEM;
+static opgen_launcher opgen_gpu_`'STEM[] = {EACH(INSTANCES, `opgen_run_on_demand', `, ')};
+', `LAUNCHERS(`gpu')')')m4_dnl
 
 TEMPLATE(`interface/op')EACH(INSTANCES, `
 opgen_status SYMBOL`'(PARAMETERS) {
@@ -16,9 +23,14 @@ opgen_status SYMBOL`'(PARAMETERS) {
     return OF_KIND(`typed_planner', `opgen_plan_typed')(QUEUE, &opgen_listed_`'NAME, INSTANCE, opgen_operands, COUNT);
 }
 ')')
-TEMPLATE(`interface/library')
-// For the lambdas of PREFIX.cuh, which are planned like any other MAP.
+TEMPLATE(`interface/library')IF(HAS_CUDA, `
+// For the lambdas of PREFIX.cuh, which are planned and scheduled like any other MAP.
 OPGEN_API opgen_status PREFIX()_plan(opgen_queue *q, const opgen_op *op,
                                 const opgen_operand *operands, int64_t n) {
     return opgen_plan_typed(q, op, 0, operands, n);
 }
+
+OPGEN_API opgen_status PREFIX()_opgen_schedule(const opgen_plan *plan, const opgen_prebuilt *kernels) {
+    return opgen_run_prebuilt(plan, kernels);
+}
+')m4_dnl

@@ -16,7 +16,9 @@ m4_define(`FIND_PARAMETER', `IF(TAKES_FUNCTOR, `IF(IS_SPELT_OUT, `F', `opgen_f')
 m4_define(`AFTER_T', `EACH(AXES, `AXIS', `, ')IF(TAKES_FUNCTOR, `IF_ANY(AXES, `, ')opgen_f')')
 m4_define(`WITH_T', `CALLED<opgen::later_t<T, FIND_PARAMETER>IF(TAKES_FUNCTOR, `, AFTER_T', `IF_ANY(AXES, `, AFTER_T')')>')
 
-PART(`includes', `#include <opgen/gpu/kernel.cuh>
+PART(`gpu_launcher', `opgen::gpu::kernel<NAME()_op<TYPE>>')
+
+PART(`includes', `#include <opgen/host/kernel.cuh>
 
 #include "PREFIX`'IF(TAKES_FUNCTOR, `_`'FUNCTOR', `-scope').hpp"
 

@@ -1,5 +1,6 @@
 m4_dnl The part that the GPU and CPU files share. BACKEND is gpu or cpu.
-m4_define(`LAUNCHER', `opgen::BACKEND::KIND<NAME()_op<TYPE>>')m4_dnl
+m4_define(`LAUNCHER', `CASE(BACKEND, `cpu', `opgen::cpu::KIND<NAME()_op<TYPE>>',
+    `OF_KIND(`gpu_launcher', `opgen::gpu::launcher<opgen::gpu::KIND<NAME()_op<TYPE>>>')')')m4_dnl
 m4_define(`CHOSEN', `IF(HAS_CHOICES, `opgen_choose_`'NAME()_`'INSTANCE', `LAUNCHER')')m4_dnl
 m4_define(`INSTANTIATION', `template opgen_status LAUNCHER`'(const opgen_plan *);
 ')m4_dnl

@@ -2,7 +2,7 @@
 // lets through stays inside the caller's tensors. No data is ever touched.
 #include "../programs/check.h"
 
-#include <opgen/boxes.h>
+#include <opgen/gpu/boxes.h>
 #include <opgen/gpu/tuning.h>
 #include <opgen/tables.h>
 

@@ -167,7 +167,7 @@ def test_a_build_that_is_killed_is_not_trusted(tmp_path):
 
 
 def test_without_a_toolkit_it_builds_for_the_cpu(tmp_path, monkeypatch):
-    monkeypatch.setattr(opgen._toolchain, "find_nvcc", lambda: None)
+    monkeypatch.setattr(opgen._build.toolchain, "find_nvcc", lambda: None)
     (tmp_path / "ops.def").write_text(ADDED)
     assert opgen.build(tmp_path / "ops.def", cache=tmp_path).added(ONE) == 3
     with pytest.raises(opgen.BuildError, match="GPU kernels need nvcc"):

@@ -20,6 +20,53 @@ static void number_collectives(const Entry *entry, Token *tokens) {
     }
 }
 
+static bool declares(Span condition) {
+    for (const Token *token = condition.begin; token < condition.end; token = skip_group(token))
+        if (token->kind == TOKEN_WORD &&
+            (is(token + 1, "{") || (is(token + 1, "=") && !is(token + 2, "="))))
+            return true;
+    return false;
+}
+
+static bool is_in_parentheses(Span body, const Token *token) {
+    const Token *opener = opener_around(body, token);
+    return opener && is(opener, "(");
+}
+
+static bool has_collective(const Entry *entry, Steps steps, const Step *step) {
+    FOR_EACH (collective, entry->collectives)
+        if (step_with(steps, collective->call.begin) == step)
+            return true;
+    return false;
+}
+
+// For OPGEN_LEAVE_IF_DONE: after a statement, or between an `if` and its branches.
+static Span with_exits(const Entry *entry, Token *tokens) {
+    Span body = entry->body;
+    Steps steps = read_steps(body);
+    LIST(Token) all = {0};
+    int copied = 0;
+    FOR_EACH (step, steps) {
+        const Token *first = step->code.begin, *end = step->code.end;
+        if (end == body.end || !has_collective(entry, steps, step))
+            continue;
+        if (!is_in_parentheses(body, first) && is(end, ";")) {
+            while (copied <= end - body.begin)
+                PUSH(all, tokens[copied++]);
+            PUSH(all, ((Token){TOKEN_WORD, "OPGEN_LEAVE_IF_DONE", end->place, true}));
+            PUSH(all, *end);
+        } else if (is(first - 1, "(") && is(first - 2, "if") && is(end, ")") &&
+                   !declares(step->code)) {
+            tokens[first - 1 - body.begin].text = "(const bool opgen_holds = bool(";
+            tokens[end - body.begin].text =
+                "); opgen_row.opgen_is_done()) return; else if (opgen_holds)";
+        }
+    }
+    while (copied <= length_of(body))
+        PUSH(all, tokens[copied++]);
+    return (Span){all.items, all.items + all.count - 1};
+}
+
 // A lambda may not have captured `opgen_row`.
 static bool sees_the_row(Steps steps, const Token *token) {
     const Step *step = step_with(steps, token);
@@ -78,7 +125,7 @@ Span respelt_body(const Entry *entry) {
     mark_picks(entry, tokens);
     mark_draws(entry, tokens);
     mark_requirements(entry, tokens);
-    return (Span){tokens, tokens + length_of(entry->body)};
+    return with_exits(entry, tokens);
 }
 
 // A body that picks its second, third or fourth element is likely meant for rows that end there.

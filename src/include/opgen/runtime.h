@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 /* Raise this with any change to this file. A library with another number is refused. */
-enum { OPGEN_ABI = 1 };
+enum { OPGEN_ABI = 2 };
 
 /* Sets the last error, which tells the user to rebuild, unless `abi` is that of libopgen. */
 OPGEN_API opgen_status opgen_check_abi(int abi, const char *name);
@@ -35,9 +35,6 @@ typedef struct opgen_struct {
 struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 
-/* From a call, which has then done nothing: a lazy library lacks a launcher that it needs. */
-#define OPGEN_NOT_COMPILED ((opgen_status)7)
-
 struct opgen_op {
     const char *name, *doc;
     opgen_kind kind;
@@ -45,8 +42,9 @@ struct opgen_op {
     const opgen_parameter *args;
     const opgen_extent *extents; /* of each argument */
     int type_count;
-    const opgen_type *types;         /* a row for each instance: T, then each argument's type */
-    const opgen_launcher *cpu, *gpu; /* by instance; NULL where that back end is missing */
+    const opgen_type *types;           /* a row for each instance: T, then each argument's type */
+    const opgen_launcher *cpu, *gpu;   /* by instance; NULL where that back end is missing */
+    const struct opgen_source *source; /* NULL, unless its GPU kernels are compiled on demand */
 
     /* Each library plans its own calls, which keeps plans out of this interface. */
     opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
@@ -80,7 +78,8 @@ struct opgen_library {
     int abi;
     const char *prefix;
     int op_count;
-    const opgen_op *const *ops; /* sorted by name */
+    const opgen_op *const *ops;    /* sorted by name */
+    struct opgen_program *program; /* NULL, unless it is lazy or on demand */
 };
 
 /* Sets this thread's last error, and returns `status`. */
@@ -104,6 +103,7 @@ typedef struct opgen_device {
     int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
     int cache_bytes;  /* of the GPU's L2 */
+    bool may_compile; /* as opgen_queue_specialize() has said */
     /* Mapped host memory. A kernel whose `require` fails stores here the address of an element of
      * its operator's `requirements`. */
     const char *const **failure;
@@ -124,6 +124,7 @@ OPGEN_API opgen_status opgen_on_device(opgen_queue *queue, opgen_status (*work)(
 typedef struct opgen_kernel {
     int (*find)(void **handle);     /* gets its cudaKernel_t, and returns a cudaError_t */
     const char *(*built_for)(void); /* the architectures that it has code for */
+    struct opgen_binary *binary;    /* in place of those two, if NVRTC has compiled it */
     unsigned id;                    /* zero, until libopgen numbers it */
 } opgen_kernel;
 
@@ -138,14 +139,24 @@ typedef struct opgen_scratch {
 } opgen_scratch;
 
 typedef struct opgen_launch {
-    const char *name; /* of the operator */
+    const char *name, *kernel_name; /* the first is the operator's */
     opgen_kernel *kernel;
     unsigned blocks, threads, shared_bytes;
-    void **parameters;
-    opgen_scratch *scratch; /* NULL, or the parameter to fill in before the launch */
+    void *parameter;
+    opgen_scratch *scratch; /* NULL, or the part of that to fill in before the launch */
     size_t partial_bytes, board_words;
     size_t cluster; /* of so many blocks, from sm_90; or zero */
 } opgen_launch;
+
+/* Tells `observe` of each later launch, until that is NULL again. */
+typedef void (*opgen_observer)(void *context, const opgen_launch *launch);
+OPGEN_API void opgen_queue_observe(opgen_queue *queue, opgen_observer observe, void *context);
+
+/* The seconds that `work` takes on the queue, called back to back: the least of a few rounds. */
+OPGEN_API opgen_status opgen_time(opgen_queue *queue, opgen_status (*work)(const void *),
+                                  const void *context, double *seconds);
+/* The same for a copy of so many bytes, within the device's memory. */
+OPGEN_API opgen_status opgen_time_copy(opgen_queue *queue, size_t bytes, double *seconds);
 
 /* Only within opgen_on_device(). */
 OPGEN_API opgen_status opgen_queue_launch(opgen_queue *queue, const opgen_launch *launch);

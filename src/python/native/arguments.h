@@ -51,7 +51,3 @@ bool bind_number(const opgen_op *op, int arg, PyObject *value, Slot *slot, opgen
 // arrays.c. The second tells the framework, after the call, which of its arrays have changed.
 bool bind_array(Arguments *bound, int arg, PyObject *array, Slot *slot);
 bool note_written(const Arguments *bound);
-
-// lazy.c: all that the lists need; and one, for a call that XLA will make.
-bool compile_launchers(const Arguments *bound, const opgen_options *options, bool on_gpu);
-PyObject *compile_launcher(PyObject *module, PyObject *arguments);

@@ -1,5 +1,8 @@
 #include "call.h"
 
+#include "lazy.h"
+#include "measure.h"
+
 static bool read_axes(Call *call, PyObject *axes) {
     call->options.axes = call->axes;
     call->options.naxes = PyTuple_Size(axes);
@@ -104,10 +107,12 @@ bool launch(Call *call) {
         return false;
     call->options.batch = call->bound.lists;
     opgen_status status = start(call);
-    if (status == OPGEN_NOT_COMPILED) {
+    // Each round finds one more instance of a batch that NVRTC cannot compile.
+    for (Py_ssize_t round = 0; status == OPGEN_ERROR_NOT_COMPILED && round < call->bound.lists;
+         round++) {
         if (!compile_launchers(&call->bound, &call->options, call->lease->backend != OPGEN_CPU))
             return false;
         status = start(call);
     }
-    return check(status) && note_written(&call->bound);
+    return check(status) && note_written(&call->bound) && (!is_measuring() || measure_launch(call));
 }

@@ -1,42 +1,132 @@
-// Filling in the launchers of a lazy library, which _lazy.py compiles.
-#include "arguments.h"
+#include "lazy.h"
 
-static bool fill(const opgen_op *op, int instance, bool on_gpu) {
+#include "queues.h"
+
+#include <opgen/jit.h>
+
+#include <string.h>
+
+// An instance that NVRTC has failed on goes to nvcc for good.
+static bool fill(const opgen_op *op, int instance, bool on_gpu, PyObject *cause) {
     opgen_launcher *slot = (opgen_launcher *)(on_gpu ? op->gpu : op->cpu) + instance;
-    if (*slot)
+    opgen_instance_source *source = on_gpu && op->source ? &op->source->instances[instance] : NULL;
+    if (*slot && !(source && source->has_failed))
         return true;
-    PyObject *module = PyImport_ImportModule("opgen._lazy");
+    static PyObject *launcher_for;
     PyObject *address =
-        module ? PyObject_CallMethod(module, "launcher_for", "NiN", PyLong_FromVoidPtr((void *)op),
-                                     instance, PyBool_FromLong(on_gpu))
-               : NULL;
+        find_function(&launcher_for, "opgen._build.lazy", "launcher_for")
+            ? PyObject_CallFunction(launcher_for, "NiNO", PyLong_FromVoidPtr((void *)op), instance,
+                                    PyBool_FromLong(on_gpu), cause)
+            : NULL;
     const opgen_launcher *compiled = address ? PyLong_AsVoidPtr(address) : NULL;
-    Py_XDECREF(address), Py_XDECREF(module);
+    Py_XDECREF(address);
     if (compiled) // other threads may be reading it
         __atomic_store_n(slot, *compiled, __ATOMIC_RELEASE);
     return compiled;
 }
 
+static PyObject *last_error(void) {
+    return PyUnicode_DecodeUTF8(opgen_last_error(), (Py_ssize_t)strlen(opgen_last_error()),
+                                "replace");
+}
+
 bool compile_launchers(const Arguments *bound, const opgen_options *options, bool on_gpu) {
     const opgen_op *op = bound->op;
-    for (Py_ssize_t list = 0; list < bound->lists; list++) {
+    PyObject *cause = last_error();
+    bool is_done = cause;
+    for (Py_ssize_t list = 0; is_done && list < bound->lists; list++) {
         int instance;
         opgen_result unused[OPGEN_MAX_ARGS];
         const opgen_arg *args = bound->args + list * op->arg_count;
-        if (!check(op->describe(op, args, options, false, &instance, unused)) ||
-            !fill(op, instance, on_gpu))
-            return false;
+        is_done = check(op->describe(op, args, options, false, &instance, unused)) &&
+                  fill(op, instance, on_gpu, cause);
     }
-    return true;
+    Py_XDECREF(cause);
+    return is_done;
+}
+
+static opgen_status precompile(const opgen_op *op, int instance, int architecture,
+                               const char *folder) {
+    PyThreadState *thread = PyEval_SaveThread();
+    opgen_status status = op->source->program->precompile(op, instance, architecture, folder);
+    PyEval_RestoreThread(thread);
+    return status;
+}
+
+// For the first GPU. Where there is none, the call itself will say so.
+static void try_nvrtc(const opgen_op *op, int instance) {
+    Lease *lease;
+    if (borrow_queue(OPGEN_CUDA, 0, NULL, false, &lease) == OPGEN_OK)
+        precompile(op, instance, opgen_queue_device(lease->queue)->architecture, NULL);
+    if (lease)
+        give_back_queue(lease);
 }
 
 PyObject *compile_launcher(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *address;
     int instance, on_gpu;
-    if (!PyArg_ParseTuple(arguments, "Oip", &address, &instance, &on_gpu))
+    const opgen_op *op = PyArg_ParseTuple(arguments, "Oip", &address, &instance, &on_gpu)
+                             ? PyLong_AsVoidPtr(address)
+                             : NULL;
+    if (!op || !(on_gpu ? op->gpu : op->cpu)) // the call says that it has no such back end
+        return op ? Py_NewRef(Py_None) : NULL;
+    if (on_gpu && op->source && !op->source->instances[instance].has_failed)
+        try_nvrtc(op, instance);
+    PyObject *cause = last_error();
+    bool is_done = cause && fill(op, instance, on_gpu, cause);
+    Py_XDECREF(cause);
+    return is_done ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *open_program(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *address, *cache;
+    const char *file;
+    int specialize;
+    if (!PyArg_ParseTuple(arguments, "OyOp", &address, &file, &cache, &specialize))
         return NULL;
-    const opgen_op *op = PyLong_AsVoidPtr(address);
-    bool has_backend = op && (on_gpu ? op->gpu : op->cpu); // if not, the call says so
-    return op && (!has_backend || fill(op, instance, on_gpu)) ? Py_NewRef(Py_None) : NULL;
+    const opgen_library *library = PyLong_AsVoidPtr(address);
+    if (!library || !library->program)
+        return library ? Py_NewRef(Py_False) : NULL;
+    opgen_open_program(library, file);
+    // A library is never unloaded, so it keeps the string.
+    library->program->cache = cache == Py_None ? NULL : PyBytes_AsString(Py_NewRef(cache));
+    library->program->forbids_nvrtc = !specialize;
+    return PyErr_Occurred() ? NULL : PyBool_FromLong(library->program->precompile && specialize);
+}
+
+PyObject *program_digest(PyObject *module, PyObject *address) {
+    (void)module;
+    const opgen_library *library = PyLong_AsVoidPtr(address);
+    return library ? Py_BuildValue("z", library->program ? library->program->digest : NULL) : NULL;
+}
+
+PyObject *export_kernels(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *address;
+    int instance, architecture;
+    const char *folder;
+    const opgen_op *op =
+        PyArg_ParseTuple(arguments, "Oiiy", &address, &instance, &architecture, &folder)
+            ? PyLong_AsVoidPtr(address)
+            : NULL;
+    if (!op)
+        return NULL;
+    // What NVRTC cannot compile has not run either.
+    opgen_status status = op->source ? precompile(op, instance, architecture, folder) : OPGEN_OK;
+    return status == OPGEN_ERROR_NOT_COMPILED || check(status) ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *suggest_nvrtc(PyObject *module, PyObject *paths) {
+    (void)module;
+    const char *text = PyBytes_AsString(paths);
+    if (text)
+        opgen_suggest_nvrtc(text);
+    return text ? Py_NewRef(Py_None) : NULL;
+}
+
+PyObject *nvrtc_version(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    return PyLong_FromLong(opgen_nvrtc_version());
 }

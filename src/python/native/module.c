@@ -1,5 +1,7 @@
 // opgen._native: the part of a call that would be too slow in Python. _native.pyi describes it.
 #include "call.h"
+#include "lazy.h"
+#include "measure.h"
 #include "table.h"
 #include "xla.h"
 
@@ -76,6 +78,12 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
         {"run_into_new", (PyCFunction)(void (*)(void))run_into_new, METH_FASTCALL, NULL},
         {"sync", sync_all, METH_NOARGS, NULL},
         {"compile_launcher", compile_launcher, METH_VARARGS, NULL},
+        {"open_program", open_program, METH_VARARGS, NULL},
+        {"program_digest", program_digest, METH_O, NULL},
+        {"export_kernels", export_kernels, METH_VARARGS, NULL},
+        {"suggest_nvrtc", suggest_nvrtc, METH_O, NULL},
+        {"nvrtc_version", nvrtc_version, METH_NOARGS, NULL},
+        {"measure_call", measure_call, METH_VARARGS, NULL},
         {"read_types", read_types, METH_NOARGS, NULL},
         {"read_library", read_library, METH_O, NULL},
         {"xla_handlers", xla_handlers, METH_NOARGS, NULL},

@@ -59,6 +59,7 @@ static opgen_status create(opgen_backend backend, int device, void *pinned_to, L
     opgen_status status = opgen_queue_create(&queue, backend, device, pinned_to);
     if (status != OPGEN_OK)
         return status;
+    opgen_queue_specialize(queue, true); // a library that is not to compile says so itself
     if (pinned_to)
         opgen_queue_promise_sync(queue);
     *lease = malloc(sizeof **lease);

@@ -5,9 +5,22 @@
 """
 
 from . import _pickles  # noqa: F401, for its importer
-from ._build import build
-from ._generator import BuildError
+from ._build.build import build, define
+from ._build.export import export
+from ._build.generator import BuildError
 from ._library import Library, load, register_with_torch
+from ._measure import Measurement, measure
 from ._sync import sync
 
-__all__ = ["BuildError", "Library", "build", "load", "register_with_torch", "sync"]
+__all__ = [
+    "BuildError",
+    "Library",
+    "Measurement",
+    "build",
+    "define",
+    "export",
+    "load",
+    "measure",
+    "register_with_torch",
+    "sync",
+]

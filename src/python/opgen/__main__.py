@@ -3,7 +3,7 @@
 import os
 import sys
 
-from ._generator import GENERATOR
+from ._build.generator import GENERATOR
 
 
 def main() -> None:

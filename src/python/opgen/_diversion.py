@@ -7,7 +7,7 @@ from typing import Any
 from ._call import Call, Values
 from ._frameworks import framework_named, framework_of
 from ._table import ENTRIES
-from ._torch import constant
+from ._torch.framework import constant
 
 Options = tuple[int, int, tuple[int, ...] | None, Any] | None
 
@@ -40,7 +40,7 @@ def is_compiling() -> bool:
 
 def _take(call: Call, values: Values, outs: Values) -> Values | None:
     if is_compiling():
-        from ._torch_calls import take
+        from ._torch.calls import take
 
         return take(call, values, outs, True)
     arrays = [value for value in (*values, *outs) if hasattr(value, "__dlpack__")]
@@ -50,7 +50,7 @@ def _take(call: Call, values: Values, outs: Values) -> Values | None:
         return None
     found = None
     if framework and framework.calls:
-        found = importlib.import_module(framework.calls, __package__).take(call, values, outs)
+        found = importlib.import_module(framework.calls).take(call, values, outs)
     follows_inputs = framework and call.keeps_order and not framework.is_immutable
     return call.run(values) if found is None and follows_inputs else found
 

@@ -83,6 +83,13 @@ class Framework:
         """A copy, since a view would keep the unwritten rest alive, and save it."""
         return array if size == len(array) else array[:size].copy()
 
+    def copy_of(self, array: Any) -> Any:
+        """With its axes in the same order in memory."""
+        return array if self.is_immutable else array.copy(order="K")
+
+    def detached(self, array: Any) -> Any:
+        return array
+
     def strides_of(self, array: Any) -> Shape:
         """In any unit. None at all stands for row-major."""
         return tuple(getattr(array, "strides", ()))

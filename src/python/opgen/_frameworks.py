@@ -4,10 +4,10 @@ import functools
 from typing import Any
 
 from ._framework import Framework, Shape
-from ._jax import Jax
+from ._jax.framework import Jax
 from ._numpy import CuPy, NumPy
 from ._table import DTYPE_NAMES
-from ._torch import Torch
+from ._torch.framework import Torch
 
 KNOWN = {"numpy": NumPy, "cupy": CuPy, "torch": Torch, "jax": Jax}
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote_to_bytes
 
-from ._library import NAME_START, Library, open_library
+from ._library import NAME_START, UNSPECIALIZED, Library, Origin, open_library
 from ._signature import Function
 
 
@@ -37,7 +37,9 @@ class Saved(Library):
             return
         file, prefix = self.opgen_source
         try:
-            library = open_library(_current_file(file, prefix), prefix)
+            library = open_library(
+                _current_file(file, prefix), prefix, not self.__name__.endswith(f"@{UNSPECIALIZED}")
+            )
         except (OSError, ValueError) as error:
             raise RuntimeError(
                 f"a pickle's library cannot be loaded; rebuild it: {error}"
@@ -48,6 +50,10 @@ class Saved(Library):
         if name.startswith("__"):
             raise AttributeError(name)
         return Deferred(self, name)
+
+    def opgen_origin(self) -> Origin:
+        self.opgen_load()
+        return super().opgen_origin()
 
     def __getitem__(self, name: str) -> Function:
         self.opgen_load()

@@ -142,4 +142,5 @@ def make_function(entry: Entry, module: str) -> Function:
     function.__module__ = module
     function.__name__ = function.__qualname__ = python_name(entry.name)
     function.__doc__ = _docstring(entry)
+    vars(function)["opgen_address"] = entry.address
     return function

@@ -4,6 +4,7 @@
 
 #include "drivers.h"
 
+#include <opgen/host/bind.hpp>
 #include <opgen/kernel/scatter.hpp>
 
 namespace opgen::cpu {
@@ -25,7 +26,7 @@ template <class Op> class bin_cache {
 
   public:
     OPGEN_INLINE explicit bin_cache(const opgen_sheet &sheet)
-        : to(Op::opgen_constants::bind(*sheet.plan), target::bind(*sheet.plan)),
+        : to(bound<typename Op::opgen_constants>(*sheet.plan), bound<target>(*sheet.plan)),
           slots(static_cast<slot *>(sheet.at[target::index])),
           log_size(int(sheet.next_step[target::index])) {}
 

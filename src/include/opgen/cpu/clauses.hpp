@@ -29,7 +29,7 @@ template <class Op> struct clauses {
     fold<Op, inputs, outputs> given;
 
     OPGEN_INLINE explicit clauses(const opgen_plan &plan)
-        : given(Op::opgen_constants::bind(plan)) {}
+        : given(bound<typename Op::opgen_constants>(plan)) {}
 
     OPGEN_INLINE state identity() const { return ranks::rank_of(given.identity()); }
     OPGEN_INLINE state load(const held<inputs, 1> &element) const {

@@ -33,7 +33,7 @@ template <class Op> struct one_row : row_groups<Op> {
 
     OPGEN_INLINE one_row(const opgen_sheet &sheet, i64 number)
         : known(known_of(sheet, number)), n(sheet.plan->n), index(sheet.first_row + number) {
-        fixed.load(whole_site(), constants::bind(*sheet.plan));
+        fixed.load(whole_site(), bound<constants>(*sheet.plan));
         of_row.load(whole_site(), on_sheet<rows>::block(sheet, number));
     }
 
@@ -171,7 +171,7 @@ template <int Index, class S> void store_sum(const opgen_sheet &sheet, const out
 }
 
 template <class Op> void store_sums(const opgen_sheet *sheet) {
-    for_each_member(Op::opgen_sums::bind(*sheet->plan),
+    for_each_member(bound<typename Op::opgen_sums>(*sheet->plan),
                     [&](const auto &sum) { store_sum(*sheet, sum); });
 }
 

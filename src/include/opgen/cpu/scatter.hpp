@@ -18,9 +18,9 @@ template <class Op> struct scattering {
     static constexpr int lanes = 64;
 
     static OPGEN_INLINE void add(const opgen_sheet &sheet, i64 first, int count) {
-        const fold<Op, inputs, group<>> clauses(Op::opgen_constants::bind(*sheet.plan));
+        const fold<Op, inputs, group<>> clauses(bound<typename Op::opgen_constants>(*sheet.plan));
         const inputs at = moved(on_sheet<inputs>::start(sheet), first);
-        const u64 size = Op::opgen_outputs::bind(*sheet.plan).whole.size;
+        const u64 size = bound<typename Op::opgen_outputs>(*sheet.plan).whole.size;
         i64 indices[lanes];
         state values[lanes];
         OPGEN_INDEPENDENT
@@ -73,8 +73,8 @@ struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
     }
 
     static OPGEN_INLINE void each(const opgen_sheet *sheet) {
-        const updates<Op> clause(Op::opgen_constants::bind(*sheet->plan),
-                                 Op::opgen_outputs::bind(*sheet->plan));
+        const updates<Op> clause(bound<typename Op::opgen_constants>(*sheet->plan),
+                                 bound<typename Op::opgen_outputs>(*sheet->plan));
         const updating sink(*sheet);
         const inputs at = on_sheet<inputs>::start(*sheet);
         for (i64 k = 0, end = sheet->steps; k < end; k++) {
@@ -89,21 +89,24 @@ struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
     static opgen_mapper loops() { return {1, without_vectors<each>(), nullptr, close, true}; }
 };
 
-template <class Op> opgen_status run_scatter(const opgen_plan *plan) {
+template <class Op> opgen_status run_scatter(const void * /*context*/, const opgen_plan *plan) {
     const opgen_mapper mapper =
         std::conditional_t<has_updates<Op>, updating<Op>, scattering<Op>>::loops();
     return opgen_cpu_map(plan, &mapper);
 }
 
+template <class Op>
+opgen_status sweep(const void * /*context*/, const opgen_plan * /*plan*/,
+                   const opgen_accumulators *given) {
+    const opgen_accumulators floats = *given;
+    for (i64 index = 0; index < floats.target.size; index++)
+        accumulators<Op>::sweep(floats, index);
+    return OPGEN_OK;
+}
+
 template <class Op> opgen_status scatter(const opgen_plan *plan) {
-    if constexpr (is_widened<Op>)
-        return scatter_to_accumulators<Op>(*plan, run_scatter<Op>, [](auto own) {
-            for (i64 index = 0; index < own.target.size; index++)
-                own.visit(index);
-            return OPGEN_OK;
-        });
-    else
-        return run_scatter<Op>(plan);
+    const opgen_scatterer how = {accumulators<Op>::widened, run_scatter<Op>, sweep<Op>, nullptr};
+    return opgen_scatter(plan, &how);
 }
 
 } // namespace opgen::cpu

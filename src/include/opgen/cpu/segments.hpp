@@ -4,16 +4,35 @@
 #include "drivers.h"
 #include "instructions.hpp"
 
+#include <opgen/host/bind.hpp>
 #include <opgen/kernel/segments.hpp>
 
 namespace opgen::cpu {
+
+template <class Op> cuts_of<Op> bind_cuts(const opgen_plan &plan) {
+    return {bound<typename Op::opgen_offsets>(plan).whole, plan.n};
+}
+
+template <class Group> ragged_arrays<Group> bind_ragged(const opgen_plan &plan) {
+    opgen_layout room;
+    return {bound<Group>(plan),
+            strides<Group>::in(opgen_layout_of(&plan, &room)->folded.stride[0])};
+}
+
+template <class Op> segment_results<Op> bind_results(const opgen_plan &plan) {
+    using outputs = typename Op::opgen_outputs;
+    int64_t steps[OPGEN_MAX_ARGS];
+    for (int arg = 0; arg < plan.op->arg_count; arg++)
+        steps[arg] = plan.operands[arg].stride;
+    return {bound<outputs>(plan), strides<outputs>::in(steps)};
+}
 
 template <class Op> struct short_reduction {
     ragged_arrays<typename Op::opgen_inputs> from;
     segment_results<Op> to;
 
     explicit short_reduction(const opgen_plan &plan)
-        : from(decltype(from)::of(plan)), to(decltype(to)::of(plan)) {}
+        : from(bind_ragged<typename Op::opgen_inputs>(plan)), to(bind_results<Op>(plan)) {}
 
     OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
         auto acc = clauses.identity();
@@ -28,7 +47,8 @@ template <class Op> struct short_reduction {
 template <class Op> struct short_scan {
     ragged_arrays<typename fold<Op>::arrays> arrays;
 
-    explicit short_scan(const opgen_plan &plan) : arrays(decltype(arrays)::of(plan)) {}
+    explicit short_scan(const opgen_plan &plan)
+        : arrays(bind_ragged<typename fold<Op>::arrays>(plan)) {}
 
     OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
         auto acc = clauses.identity();
@@ -47,7 +67,7 @@ template <class Op> struct short_scan {
 template <class Op, class Short> struct segmenting {
     static OPGEN_INLINE void fold_short(const opgen_plan *plan, opgen_stretch *next, i64 end) {
         const auto cuts = bind_cuts<Op>(*plan);
-        const fold<Op> clauses(Op::opgen_constants::bind(*plan));
+        const fold<Op> clauses(bound<typename Op::opgen_constants>(*plan));
         const Short loop(*plan);
         opgen_stretch own = {next->number, cuts.start_of(next->number), 0};
         for (; own.number < end; own.number++) {

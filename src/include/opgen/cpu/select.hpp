@@ -20,9 +20,9 @@ template <class Op> struct marking {
 
 template <class Op> OPGEN_INLINE void store_kept(const opgen_sheet *sheet) {
     using inputs = staged_t<typename Op::opgen_inputs>;
-    const fold<Op, inputs> clauses(Op::opgen_constants::bind(*sheet->plan));
+    const fold<Op, inputs> clauses(bound<typename Op::opgen_constants>(*sheet->plan));
     const inputs from = on_sheet<inputs>::start(*sheet);
-    const auto to = moved(Op::opgen_outputs::bind(*sheet->plan), sheet->first_row);
+    const auto to = moved(bound<typename Op::opgen_outputs>(*sheet->plan), sheet->first_row);
     const u16 *kept = static_cast<const u16 *>(sheet->own);
     for (i64 k = 0, end = sheet->steps; k < end; k++)
         clauses.store(true, moved(to, k), clauses.fetch(moved(from, kept[k])));

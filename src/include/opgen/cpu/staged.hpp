@@ -3,6 +3,7 @@
 
 #include "drivers.h"
 
+#include <opgen/host/bind.hpp>
 #include <opgen/kernel/axes.hpp>
 
 namespace opgen::cpu {
@@ -32,7 +33,7 @@ template <class Member> struct on_sheet {
         if constexpr (is_array<Member>)
             return {static_cast<decltype(Member::data)>(sheet.at[traits<Member>::column])};
         else
-            return Member::bind(*sheet.plan);
+            return bound<Member>(*sheet.plan);
     }
 };
 

@@ -3,10 +3,10 @@
 
 #include "tuning.h"
 
+#include <opgen/gpu/parameters.h>
 #include <opgen/kernel/portable.hpp>
-#include <opgen/plan.h>
 
-#if CUDART_VERSION < 12010
+#if defined CUDART_VERSION && CUDART_VERSION < 12010
 #error "opgen needs CUDA 12.1 or later"
 #elif OPGEN_ARCH && OPGEN_ARCH < 700
 #error "opgen needs a GPU architecture of sm_70 or later"
@@ -15,6 +15,9 @@
 namespace opgen::gpu {
 
 constexpr int warp_size = 32, warps = OPGEN_THREADS / warp_size;
+
+// Whether any of the code that is being compiled has TMA and clusters.
+constexpr bool is_built_for_sm_90 = largest_of({__CUDA_ARCH_LIST__}) >= 900;
 
 __device__ __forceinline__ int lane_id() {
     return int(threadIdx.x % warp_size);

@@ -6,11 +6,15 @@
 
 namespace opgen::gpu {
 
-template <class Op> opgen_status select(const opgen_plan *plan) {
-    if constexpr (streamed_select<Op>::fits && has_code_for(90))
-        if (const int stages = plan->n <= UINT32_MAX ? stages_for<streamed_select<Op>>(*plan) : 0)
-            return launch_ring<streamed_select<Op>>(plan, stages);
-    return launch_general_select<Op>(plan);
-}
+template <class Op> struct select {
+    using kernels =
+        types<select_general<Op>,
+              kernel_if<streamed_select<Op>::fits && is_built_for_sm_90, select_streamed<Op>>>;
+
+    static constexpr void describe(opgen_traits &traits) {
+        describe_fold<Op>(traits);
+        traits.counts = members_of<typename Op::opgen_counts>;
+    }
+};
 
 } // namespace opgen::gpu

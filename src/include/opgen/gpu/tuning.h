@@ -7,6 +7,11 @@ enum {
      * has no slow last wave, and more than four would leave too few registers. */
     OPGEN_RESIDENT_BLOCKS = 4,
 
+    /* In a shorter row, starting early would waste more than aligned packs gain. */
+    OPGEN_PACKS_TO_REALIGN = 8,
+
+    /* So many tiles of a REDUCE take one block less time than a reduction across blocks would. */
+    OPGEN_LONE_TILES = 2,
     /* A REDUCE is split further until so many hundredths of its waves are full, while each block
      * keeps so many pieces of work, and the last has no more than so many states to gather. */
     OPGEN_FULL_WAVES = 85,
@@ -34,6 +39,8 @@ enum {
      */
     OPGEN_LONGEST_BUNDLED_LINE = 12,
     OPGEN_FEWEST_BUNDLED_LINES = 3,
+
+    OPGEN_LOG_LONG_MAP = 26, /* from so many elements, a dense MAP's threads may take more packs */
 
     /* MAP to one run. From so many packs for each multiprocessor, a thread takes several rounds. */
     OPGEN_FLAT_THREADS = 128,
@@ -71,6 +78,11 @@ enum {
     /* SCAN and SELECT, which stream through a ring of stages. */
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
+    /* They stream from so many tiles for each multiprocessor. */
+    OPGEN_STREAMED_SCAN_TILES = 4,
+    OPGEN_STREAMED_SELECT_TILES = 2,
+    /* A SELECT's threads load more than once when each multiprocessor has so many. */
+    OPGEN_SELECT_THREADS = 1024,
     /* When the boxes of one line go to several blocks: see splits_of_a_scan(). */
     OPGEN_SCAN_ENOUGH_GROUPS = 3,
     OPGEN_SCAN_FEWEST_SPLIT_BOXES = 2,
@@ -113,12 +125,18 @@ enum {
     /* Its partial rows of an `out column`, and their elements. */
     OPGEN_MOST_SUM_ROWS = 1 << 15,
     OPGEN_MOST_SUMS = 1 << 22,
+    /* With more of those rows, a block adds up fewer columns, each with a larger team. */
+    OPGEN_FEW_PARTIAL_ROWS = 64,
 
     /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
     OPGEN_BIN_FILLS = 4,
     /* For all the copies. Bins that add in one instruction mind sharing less than a loop does. */
     OPGEN_BIN_BYTES = 34 << 10,
     OPGEN_HALVED_BIN_BYTES = 18 << 10,
+    /* A block takes so many elements for each thread at a time. With more, sorted updates no longer
+     * find their lines in the cache, unless they go to bins. */
+    OPGEN_UPDATE_ROUNDS = 4,
+    OPGEN_BINNED_UPDATE_ROUNDS = 16,
 };
 
 #ifdef __cplusplus
@@ -127,9 +145,6 @@ enum {
 
 // A pack has `width` elements, for which a thread reads `bytes`. A depth counts a thread's packs.
 namespace opgen::gpu::tuning {
-
-// In a shorter row, starting early would waste more than aligned packs gain.
-constexpr int packs_to_realign = 8;
 
 template <size_t state_bytes> constexpr int bundled_lines = state_bytes <= 4 ? 4 : 2;
 
@@ -142,7 +157,6 @@ template <int width, int bytes, bool is_gradient> struct dense_map {
     static constexpr int short_depth =
         bytes < 32 || (is_gradient && width == 8 && bytes == 32) ? 2 : 1;
     static constexpr int long_depth = short_depth == 2 && width == 8 ? 3 : short_depth;
-    static constexpr int log_long = 26; // elements
 };
 
 // Bytes of the structs that a warp moves together. Smaller ones reach a copy's speed without that,
@@ -159,8 +173,6 @@ template <int width> struct regular_map {
 template <int width, int bytes> struct dense_reduce {
     // At least 128 bytes in flight for each thread, with at most 32 elements unrolled.
     static constexpr int depth = power_of_two(smaller(32 / width, 255 / bytes), 8);
-    // This many take one block less time than meeting the others would.
-    static constexpr int lone_tiles = 2;
 };
 
 // A single call passes a batch's whole parameter too, and pays a little for its size.
@@ -182,9 +194,6 @@ template <int widest, int element_bytes, int state_bytes> struct column_reduce {
 template <size_t state_bytes> constexpr int partials_at_once = state_bytes > 8 ? 4 : 8;
 
 // ---- SCAN ---------------------------------------------------------------------------------------
-
-// They stream from so many tiles for each multiprocessor.
-constexpr int streamed_scan_tiles = 4, streamed_select_tiles = 2;
 
 template <int width, int bytes, size_t state_bytes> struct dense_scan {
     // An odd number lets lanes read runs of packs from different banks, and six tiles of nine
@@ -225,8 +234,7 @@ constexpr int cuts_at_once = 2;
 // it loads at once in the general kernel.
 template <int bytes> constexpr int select_run = power_of_two(160 / largest_of({bytes, 1}), 32);
 template <int bytes> constexpr int select_batch = power_of_two(32 / largest_of({bytes, 1}), 8);
-// Threads get more than one batch once each multiprocessor has so many.
-constexpr int select_threads = 1024, selected_tiles_ahead = 64;
+constexpr int selected_tiles_ahead = 64;
 
 // ---- ROW ----------------------------------------------------------------------------------------
 
@@ -249,23 +257,18 @@ constexpr int resident_row_steps(int width, int bytes_read, int sum_bytes) {
 // So many lanes of a gradient are tested for NaN at once. Until then they wait in registers.
 constexpr int lanes_to_test = 2;
 
-// With more, a block adds up fewer columns, each with a larger team.
-constexpr int few_partial_rows = 64;
-
 // ---- SCATTER ------------------------------------------------------------------------------------
 
 constexpr int scatter_width = 8;
 template <int width, int bytes>
 constexpr int scatter_depth = power_of_two(64 / largest_of({bytes, 16}), width > 4 ? 2 : 4);
 
-// So many lanes like their neighbours make an index frequent. So many copies of the bins bear that.
+// An index is hot if this many lanes of a warp share it with their neighbour. Bins with this many
+// copies take a hot index without slowing down.
 constexpr int twins_of_a_hot_index = 3, copies_for_a_hot_index = 16;
 // With so many lanes near their neighbours, a warp's updates share sectors, and pairs only add
 // work. With fewer steps among those, whole runs are worth their instructions.
 constexpr int near_lanes = 12, steps_for_twos = 3;
-// Of the share that a block takes at a time. With more, sorted updates no longer find their lines
-// in the cache, unless they go to bins.
-constexpr int update_rounds = 4, binned_update_rounds = 16;
 
 } // namespace opgen::gpu::tuning
 

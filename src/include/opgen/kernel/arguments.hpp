@@ -13,23 +13,15 @@ template <class... Type> struct types {};
 // A struct's members, as pointers to them.
 template <auto... Field> struct fields {};
 
-// A tuple whose members are told apart by their types.
-template <class... Member> struct group : Member... {
-    static group bind([[maybe_unused]] const opgen_plan &plan) { return {Member::bind(plan)...}; }
-};
+// A tuple whose members are told apart by their types. src/plan/members.c fills one in.
+template <class... Member> struct group : Member... {};
 
 template <class Member, class Group> OPGEN_INLINE const Member &member(const Group &whole) {
     return whole;
 }
 
 // `Index` is the argument's place in the entry, and S is its type as stored.
-template <int Index, class S, bool Read, bool Written> struct array {
-    bits_t<S> *data;
-
-    static array bind(const opgen_plan &plan) {
-        return {static_cast<bits_t<S> *>(const_cast<void *>(plan.operands[Index].data))};
-    }
-};
+template <int Index, class S, bool Read, bool Written> struct array { bits_t<S> *data; };
 
 template <int Index, class S> using in = array<Index, S, true, false>;
 template <int Index, class S> using out = array<Index, S, false, true>;
@@ -38,10 +30,6 @@ template <int Index, class S> using inout = array<Index, S, true, true>;
 // A body's `i`, which moves through a layout as an array does.
 struct position {
     i64 first;
-
-    static position bind(const opgen_plan &plan) {
-        return {plan.layout ? plan.layout->first_position : 0};
-    }
 };
 
 // The remaining roles are the same for every element, and give a body their value().
@@ -50,34 +38,18 @@ struct position {
 struct count {
     i64 n;
 
-    static count bind(const opgen_plan &plan) { return {plan.n}; }
     OPGEN_INLINE i64 value() const { return n; }
 };
-
-template <class S> compute_t<S> scalar_from(const opgen_operand &operand) {
-    if constexpr (is_struct<S>)
-        return copied_from<compute_t<S>>(operand.data);
-    else if constexpr (is_complex<S>)
-        return {operand.real, bit_cast<double>(operand.size)};
-    else if constexpr (std::is_floating_point_v<compute_t<S>>)
-        return compute_t<S>(operand.real);
-    else
-        return S(operand.natural);
-}
 
 template <int Index, class S> struct scalar {
     compute_t<S> held;
 
-    static scalar bind(const opgen_plan &plan) { return {scalar_from<S>(plan.operands[Index])}; }
     OPGEN_INLINE compute_t<S> value() const { return held; }
 };
 
 template <int Index, class S> struct uniform {
     const bits_t<S> *data;
 
-    static uniform bind(const opgen_plan &plan) {
-        return {static_cast<const bits_t<S> *>(plan.operands[Index].data)};
-    }
     OPGEN_INLINE compute_t<S> value() const { return decode<S>(*data); }
 };
 
@@ -101,11 +73,6 @@ template <int Index, class S> struct lookup {
     static constexpr int index = Index;
     table<S> whole;
 
-    static lookup bind(const opgen_plan &plan) {
-        const opgen_operand &operand = plan.operands[Index];
-        return {{static_cast<bits_t<S> *>(const_cast<void *>(operand.data)), operand.size,
-                 operand.stride}};
-    }
     OPGEN_INLINE table<S> value() const { return whole; }
 };
 
@@ -115,14 +82,25 @@ template <int Index, class S> using target = lookup<Index, S>;
 struct target_size {
     i64 size;
 
-    static target_size bind(const opgen_plan &plan) {
-        int arg = 0;
-        while (plan.op->args[arg].role != OPGEN_TARGET)
-            arg++;
-        return {plan.operands[arg].size};
-    }
     OPGEN_INLINE target_size value() const { return *this; }
 };
+
+// ---- The same as opgen_members ------------------------------------------------------------------
+
+template <int Bit> constexpr opgen_members one_member = opgen_members(1) << Bit;
+
+template <class Member> constexpr opgen_members members_of = 0;
+template <int Index, class S, bool Read, bool Written>
+constexpr opgen_members members_of<array<Index, S, Read, Written>> = one_member<Index>;
+template <template <int, class> class Role, int Index, class S>
+constexpr opgen_members members_of<Role<Index, S>> = one_member<Index>;
+template <> inline constexpr opgen_members members_of<position> = one_member<OPGEN_POSITION>;
+template <> inline constexpr opgen_members members_of<count> = one_member<OPGEN_COUNT>;
+template <> inline constexpr opgen_members members_of<target_size> = one_member<OPGEN_TARGET_SIZE>;
+template <>
+inline constexpr opgen_members members_of<requirements> = one_member<OPGEN_REQUIREMENTS>;
+template <class... Member>
+constexpr opgen_members members_of<group<Member...>> = (members_of<Member> | ... | 0);
 
 // ---- What kernels ask about a member, whatever its role -----------------------------------------
 

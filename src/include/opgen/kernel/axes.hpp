@@ -20,8 +20,6 @@ struct short_divisor : opgen_short_divisor {
 };
 
 struct divisor : opgen_divisor {
-    static divisor of(i64 value) { return {opgen_divisor_of(value)}; }
-
     // Where the number and the divisor are both below 2^31.
     OPGEN_INLINE u32 take_from(u32 &number) const {
         return short_divisor{{u32(value), short_reciprocal, shift}}.take_from(number);
@@ -43,14 +41,14 @@ struct divisor : opgen_divisor {
 template <class Member, bool = is_walked<Member>> struct stride_of {
     i64 elements;
 
-    static stride_of in(const int64_t *row) { return {row[traits<Member>::column]}; }
+    static OPGEN_FN stride_of in(const int64_t *row) { return {row[traits<Member>::column]}; }
     static OPGEN_INLINE stride_of equal_to(i64 elements) { return {elements}; }
 };
 
 template <class Member> struct stride_of<Member, false> {
     static constexpr i64 elements = 0;
 
-    static stride_of in(const int64_t * /*row*/) { return {}; }
+    static OPGEN_FN stride_of in(const int64_t * /*row*/) { return {}; }
     static OPGEN_INLINE stride_of equal_to(i64 /*elements*/) { return {}; }
 };
 
@@ -58,10 +56,6 @@ template <class Group> struct strides;
 
 // One axis's stride for each member.
 template <class... Member> struct strides<group<Member...>> : stride_of<Member>... {
-    static constexpr int columns[] = {traits<Member>::column..., -1}; // which is never empty
-
-    static constexpr int column_count = sizeof...(Member) + 1;
-
     // For tables that have a row for each walked member, in order. They are never empty either.
     static constexpr int rows = largest_of({(is_walked<Member> + ... + 0), 1});
     template <class Which> static OPGEN_INLINE constexpr int row_of() {
@@ -72,7 +66,7 @@ template <class... Member> struct strides<group<Member...>> : stride_of<Member>.
         return row;
     }
 
-    static strides in([[maybe_unused]] const int64_t *row) {
+    static OPGEN_FN strides in([[maybe_unused]] const int64_t *row) {
         return {stride_of<Member>::in(row)...};
     }
 
@@ -97,11 +91,6 @@ template <class Group> struct axes {
         divisor extent;
         strides<Group> stride;
     } axis[OPGEN_MAX_RANK];
-
-    explicit axes(const opgen_axes &planned) : rank(planned.rank) {
-        opgen_pack_axes(&planned, strides<Group>::columns, strides<Group>::column_count, axis,
-                        sizeof *axis);
-    }
 
     // `index` counts through the axes from `first` outwards.
     template <class Index> OPGEN_INLINE Group locate(Group at, Index index, int first = 0) const {

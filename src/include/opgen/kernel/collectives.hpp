@@ -5,15 +5,24 @@
 #include "arguments.hpp"
 #include "builtin.hpp"
 
-// What a body has in place of its `number`-th collective. It leaves the body once that has given
-// the pass all that it needs, so that no later code meets a result that is not yet known.
+// A body is left once it has given the pass all that it needs, so that no later code meets a result
+// that is not yet known. The generator puts this after each statement that has a collective.
+#define OPGEN_LEAVE_IF_DONE                                                                        \
+    if (opgen_row.opgen_is_done())                                                                 \
+    return
+
+// What a body has in place of its `number`-th collective. Where there are statement expressions,
+// not even the rest of its statement runs.
+#ifdef __CUDACC_RTC__
+#define OPGEN_COLLECTIVE(number, ...) (opgen_row.template opgen_take<number>(__VA_ARGS__))
+#else
 #define OPGEN_COLLECTIVE(number, ...)                                                              \
     ({                                                                                             \
         const auto opgen_result = opgen_row.template opgen_take<number>(__VA_ARGS__);              \
-        if (opgen_row.opgen_is_done())                                                             \
-            return;                                                                                \
+        OPGEN_LEAVE_IF_DONE;                                                                       \
         opgen_result;                                                                              \
     })
+#endif
 
 namespace opgen {
 

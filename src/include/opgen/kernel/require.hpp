@@ -14,7 +14,9 @@ enum class unmet : int {};
 
 } // namespace opgen
 
+#ifndef __CUDACC__
 extern "C" __attribute__((visibility("hidden"))) __thread opgen::unmet opgen_unmet_requirement;
+#endif
 
 namespace opgen {
 
@@ -24,9 +26,6 @@ struct requirements {
     const char *const *messages;
     bool is_muted; // while a kernel runs the code on values that are not the caller's
 
-    static requirements bind(const opgen_plan &plan) {
-        return {opgen_queue_device(plan.queue)->failure, plan.op->requirements, false};
-    }
     OPGEN_INLINE requirements value() const { return {failure, messages, false}; }
 
     template <class Condition>

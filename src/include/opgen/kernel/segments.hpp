@@ -56,11 +56,6 @@ template <class Op, bool IsMirrored = false> struct cuts_of {
     }
 };
 
-template <class Op, bool IsMirrored = false>
-cuts_of<Op, IsMirrored> bind_cuts(const opgen_plan &plan) {
-    return {Op::opgen_offsets::bind(plan).whole, plan.n};
-}
-
 // The clauses as a segment of that length sees them.
 template <class Fold> OPGEN_INLINE Fold with_count(Fold clauses, [[maybe_unused]] i64 n) {
     if constexpr (std::is_base_of_v<count, typename Fold::constants>)
@@ -88,13 +83,6 @@ template <class Op> struct segment_results {
     outputs first;
     strides<outputs> step;
 
-    static segment_results of(const opgen_plan &plan) {
-        int64_t steps[OPGEN_MAX_ARGS];
-        for (int arg = 0; arg < plan.op->arg_count; arg++)
-            steps[arg] = plan.operands[arg].stride;
-        return {outputs::bind(plan), strides<outputs>::in(steps)};
-    }
-
     OPGEN_INLINE outputs operator[](i64 segment) const { return step.move(first, segment); }
 };
 
@@ -102,12 +90,6 @@ template <class Op> struct segment_results {
 template <class Group> struct ragged_arrays {
     Group origin;
     strides<Group> step;
-
-    static ragged_arrays of(const opgen_plan &plan) {
-        opgen_layout room;
-        return {Group::bind(plan),
-                strides<Group>::in(opgen_layout_of(&plan, &room)->folded.stride[0])};
-    }
 
     OPGEN_INLINE Group operator[](i64 index) const { return step.move(origin, index); }
 };

@@ -2,7 +2,7 @@
 // combines them in the order of their places. Nobody waits, and the result repeats bit for bit.
 #pragma once
 
-#include "launch.cuh"
+#include "entry.cuh"
 
 #include <opgen/gpu/team/totals.cuh>
 
@@ -67,14 +67,6 @@ __device__ __forceinline__ bool finish_item(const Fold &clauses, State &acc,
         for (int split = own.member * each; split < end; split++)
             acc = clauses.combine(acc, posted.get(split * teams.items));
     }
-}
-
-// For a kernel that calls finish_item().
-template <class State> grid grid_of(const opgen_teams &teams, opgen_scratch &scratch) {
-    grid shape = {teams.groups * teams.splits};
-    shape.scratch = teams.splits > 1 ? &scratch : nullptr;
-    shape.partial_bytes = shape.blocks * teams.items * sizeof(words<State>);
-    return shape;
 }
 
 } // namespace opgen::gpu

@@ -5,8 +5,8 @@
 // A `Work` has the `clauses()` that combine its `state`, and a `tile_type` that does each job.
 #pragma once
 
+#include "entry.cuh"
 #include "follower.cuh"
-#include "launch.cuh"
 
 #include <opgen/gpu/memory/barriers.cuh>
 #include <opgen/kernel/arguments.hpp>
@@ -125,47 +125,34 @@ template <class Work> struct ring {
     }
 };
 
-template <class Work>
-__global__ void __launch_bounds__(ring<Work>::threads, 1)
-    stream_tiles(const __grid_constant__ Work work, const u32 tiles, const int stages,
-                 const opgen_scratch scratch) {
+template <opgen_kernel_id Id, class Work> struct streamed : kernel_base<Id> {
+    static constexpr int threads = ring<Work>::threads, max_threads = threads, min_blocks = 1;
+    static constexpr int tile = Work::tile, stage_size = sizeof(ring_stage<Work>);
+    static constexpr int state_bytes = sizeof(words<typename Work::state>);
+
+    Work work;
+    u32 tiles;
+    int stages;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
 #if OPGEN_ARCH >= 900
-    await_stream();
-    const ring<Work> own = {work, work.clauses(), {scratch.board, scratch.epoch, tiles}, stages};
-    own.start();
-    if (warp_id() < warps)
-        own.store();
-    else if (warp_id() < 2 * warps)
-        own.total();
-    else if (warp_id() == 2 * warps)
-        own.place();
-    else if (lane_id() == 0)
-        own.load(scratch.counters);
+        await_stream();
+        const ring<Work> own = {
+            work, work.clauses(), {scratch.board, scratch.epoch, tiles}, stages};
+        own.start();
+        if (warp_id() < warps)
+            own.store();
+        else if (warp_id() < 2 * warps)
+            own.total();
+        else if (warp_id() == 2 * warps)
+            own.place();
+        else if (lane_id() == 0)
+            own.load(scratch.counters);
 #else
-    __trap();
+        __trap();
 #endif
-}
-
-// Zero where the kernel does not suit.
-template <class Work> int stages_for(const opgen_plan &plan) {
-    const opgen_device &device = *opgen_queue_device(plan.queue);
-    const i64 tiles = plan.n / Work::tile;
-    const int stages =
-        smaller(device.shared_bytes / int(sizeof(ring_stage<Work>)), OPGEN_MOST_STAGES);
-    const bool is_long = tiles >= Work::fewest_streamed * device.processors;
-    if (plan.layout || plan.n == 0 || !runs_code_for(90, device) || stages < OPGEN_FEWEST_STAGES ||
-        tiles >= INT32_MAX || !is_aligned<16>(Work::of(plan).origin))
-        return 0;
-    return is_long || device.forced & OPGEN_FORCE_STREAMING ? stages : 0;
-}
-
-template <class Work> opgen_status launch_ring(const opgen_plan *plan, int stages) {
-    const u32 tiles = u32(divide_up(plan->n, Work::tile));
-    opgen_scratch scratch = {};
-    grid shape = {opgen_queue_device(plan->queue)->processors, ring<Work>::threads,
-                  stages * int(sizeof(ring_stage<Work>)), &scratch};
-    shape.board_words = tree<typename Work::state>::words_below(tiles, 1);
-    return launch<stream_tiles<Work>>(*plan, shape, Work::of(*plan), tiles, stages, scratch);
-}
+    }
+};
 
 } // namespace opgen::gpu

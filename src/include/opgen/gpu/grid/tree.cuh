@@ -21,7 +21,7 @@ __device__ __forceinline__ u32 take_ticket(u32 *counter, u32 tickets = gridDim.x
 }
 
 template <class State> struct tree {
-    static constexpr int radix_bits = 5, levels = 7; // enough for 2^31 tiles
+    static constexpr int radix_bits = OPGEN_TREE_RADIX_BITS, levels = OPGEN_TREE_LEVELS;
     static constexpr int node_words = words<State>::count;
 
     u64 *board;
@@ -29,11 +29,8 @@ template <class State> struct tree {
     int lines = 1; // whose trees are interleaved
 
     // With `level` left out, the size of the whole tree.
-    static OPGEN_INLINE size_t words_below(u32 tiles, int level = levels) {
-        size_t nodes = 0;
-        for (; level > 0; level--, tiles >>= radix_bits)
-            nodes += tiles;
-        return nodes * node_words;
+    static __device__ __forceinline__ size_t words_below(u32 tiles, int level = levels) {
+        return opgen_nodes_below(tiles, level) * node_words;
     }
 
     // This and the next are for a whole warp.

@@ -1,13 +1,11 @@
 // MAP on any layout, one element at a time, between images in shared memory.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/memory/boxes.cuh>
 #include <opgen/kernel/held.hpp>
 
 namespace opgen::gpu {
-
-template <class Op> using boxed_map = boxed<typename Op::opgen_arguments, true>;
 
 // Every load comes before the first store, which the compiler must take to overlap them.
 template <class Op, int Depth>
@@ -24,24 +22,21 @@ __device__ __forceinline__ void map_in_steps(line<typename Op::opgen_arguments> 
     }
 }
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    map_boxed(const __grid_constant__ boxed_map<Op> work) {
-    await_stream();
-    work.walk(blockIdx.x, 0, [&](const auto &box, bool) {
-        OPGEN_NO_UNROLL
-        for (u32 own = threadIdx.x; own < u32(work.kept.threads); own += OPGEN_THREADS) {
-            auto elements =
-                work.line_of(box, work.kept, work.stand_of(work.kept, own), work.corner_of(box));
-            map_in_steps<Op, OPGEN_BOX_DEPTH>(elements);
-            map_in_steps<Op, 1>(elements);
-        }
-    });
-}
+template <class Op> struct map_boxed : kernel_base<OPGEN_MAP_BOXED> {
+    boxed<typename Op::opgen_arguments, true> work;
 
-template <class Op> opgen_status launch_boxed_map(const opgen_plan *plan) {
-    const boxed_map<Op> work(*plan, 0);
-    return launch<map_boxed<Op>>(*plan, {work.blocks(), OPGEN_THREADS, work.shared_bytes}, work);
-}
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        work.walk(blockIdx.x, 0, [&](const auto &box, bool) {
+            OPGEN_NO_UNROLL
+            for (u32 own = threadIdx.x; own < u32(work.kept.threads); own += OPGEN_THREADS) {
+                auto elements = work.line_of(box, work.kept, work.stand_of(work.kept, own),
+                                             work.corner_of(box));
+                map_in_steps<Op, OPGEN_BOX_DEPTH>(elements);
+                map_in_steps<Op, 1>(elements);
+            }
+        });
+    }
+};
 
 } // namespace opgen::gpu

@@ -3,7 +3,7 @@
 // periods of that input apart, and so picks it out only once.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/memory/sites.cuh>
 
 namespace opgen::gpu {
@@ -75,11 +75,6 @@ template <class Op> struct flat_map {
     steps step;
     opgen_flat_walk walks[steps::rows];
     opgen_flat_shape shape;
-
-    flat_map(const opgen_plan &plan, const opgen_layout &layout)
-        : origin(arguments::bind(plan)), step(steps::in(layout.kept.stride[0])),
-          shape(opgen_shape_flat(&plan, &layout, width, steps::columns, steps::column_count,
-                                 walks)) {}
 
     // A thread's packs in one round. One that would lie beyond the end repeats the first.
     __device__ __forceinline__ void run(packs &own, u32 first, bool is_first_round) const {
@@ -170,21 +165,25 @@ template <class Op> struct flat_map {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    map_flat(const __grid_constant__ flat_map<Op> work) {
-    const opgen_flat_shape &shape = work.shape;
-    const u32 round = shape.spacing.value * work.depth;
-    u32 stretch = blockIdx.x * blockDim.x + threadIdx.x;
-    u32 first = short_divisor{shape.spacing}.take_from(stretch);
-    first += stretch * round * shape.rounds;
-    await_stream();
-    typename flat_map<Op>::packs own;
-    OPGEN_NO_UNROLL
-    for (int k = 0; k < shape.rounds && first < shape.packs; k++, first += round)
-        work.run(own, first, k == 0);
-    if (work.width > 1 && blockIdx.x == 0)
-        work.run_ends();
-}
+template <class Op> struct map_flat : kernel_base<OPGEN_MAP_FLAT> {
+    static constexpr int threads = OPGEN_FLAT_THREADS, width = flat_map<Op>::width;
+
+    flat_map<Op> work;
+
+    __device__ __forceinline__ void run() const {
+        const opgen_flat_shape &shape = work.shape;
+        const u32 round = shape.spacing.value * work.depth;
+        u32 stretch = blockIdx.x * blockDim.x + threadIdx.x;
+        u32 first = short_divisor{shape.spacing}.take_from(stretch);
+        first += stretch * round * shape.rounds;
+        await_stream();
+        typename flat_map<Op>::packs own;
+        OPGEN_NO_UNROLL
+        for (int k = 0; k < shape.rounds && first < shape.packs; k++, first += round)
+            work.run(own, first, k == 0);
+        if (work.width > 1 && blockIdx.x == 0)
+            work.run_ends();
+    }
+};
 
 } // namespace opgen::gpu

@@ -1,29 +1,12 @@
 // MAP whose outputs are rows of whole, aligned packs, and whose inputs may also be broadcast,
 // unaligned or transposed. Those are the commonest layouts after the contiguous one, and move too
-// few bytes to hide the general kernel's decisions, so here the host makes them all.
+// few bytes to hide the general kernel's decisions, so the scheduler makes them all.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/memory/tiles.cuh>
 
 namespace opgen::gpu {
-
-enum class reading : u8 { whole, broadcast, unaligned, transposed, irregular };
-
-OPGEN_OUT_OF_LINE inline reading way_to_read(const opgen_axes &planned, int column, int width,
-                                             bool starts_aligned, bool is_staged) {
-    const auto step = [&](int axis) { return planned.stride[axis][column]; };
-    const auto aligned_from = [&](int axis) {
-        return starts_aligned && opgen_steps_by_packs(&planned, 1U << column, width, axis);
-    };
-    if (is_staged)
-        return step(1) == 1 && (step(0) | planned.extent[1]) % width == 0 && aligned_from(2)
-                   ? reading::transposed
-                   : reading::irregular;
-    if (step(0) == 1)
-        return aligned_from(1) ? reading::whole : reading::unaligned;
-    return step(0) == 0 ? reading::broadcast : reading::irregular;
-}
 
 template <class Op> struct regular_map {
     using arguments = typename Op::opgen_arguments;
@@ -34,53 +17,33 @@ template <class Op> struct regular_map {
 
     arguments origin;
     rows<arguments, width> all;
-    tiling<arguments, tile> tiles;
-    reading ways[OPGEN_MAX_ARGS] = {};
-    bool applies;
+    opgen_regular_shape shape;
 
-    regular_map(const opgen_plan &plan, const opgen_layout &layout)
-        : origin(arguments::bind(plan)), all(layout.kept, true, false), tiles(plan, layout),
-          applies(
-              layout.kept.extent[0] % width == 0 && layout.kept.size > 1 &&
-              all.packs <= INT32_MAX && fills_tiles(layout.kept) &&
-              !(opgen_queue_device(plan.queue)->forced & (OPGEN_FORCE_BOXES | OPGEN_FORCE_ALONG))) {
-        choose_ways(origin, layout.kept);
+    // Of the block's tile.
+    struct corner {
+        arguments at;
+        i64 start[2];
+    };
+
+    __device__ __forceinline__ bool has_tiles() const { return shape.shared_bytes > 0; }
+
+    __device__ __forceinline__ corner find_corner() const {
+        i64 outer = blockIdx.x;
+        const i64 a = divisor{shape.tiles[0]}.take_from(outer) * tile::template side<0>,
+                  b = divisor{shape.tiles[1]}.take_from(outer) * tile::template side<1>;
+        return {all.walked.locate(origin, outer, 2), {a, b}};
     }
 
-    grid shape() const {
-        return tiles.is_used() ? grid{tiles.blocks, OPGEN_THREADS, tiles.bytes}
-                               : grid{divide_up(all.packs, depth * row_threads), row_threads};
+    template <class Member> __device__ __forceinline__ auto *tile_of() const {
+        char *start = shared_memory() + shape.tile_start[traits<Member>::column];
+        return reinterpret_cast<bits_t<typename traits<Member>::stored> *>(start);
     }
 
-    template <class Member> __device__ __forceinline__ bool reads(reading way) const {
+    template <class Member> __device__ __forceinline__ bool reads(int way) const {
         if constexpr (traits<Member>::is_read && !traits<Member>::is_written)
-            return ways[traits<Member>::column] == way;
+            return shape.reading[traits<Member>::column] == way;
         else
-            return way == reading::whole;
-    }
-
-  private:
-    bool fills_tiles(const opgen_axes &planned) const {
-        return tiles.blocks * side * tile::template side<1> <= planned.size * 4 / 3;
-    }
-
-    template <class... Member>
-    void choose_ways([[maybe_unused]] const group<Member...> &arrays,
-                     [[maybe_unused]] const opgen_axes &planned) {
-        (choose_way(member<Member>(arrays), planned), ...);
-    }
-
-    template <class Member>
-    void choose_way([[maybe_unused]] const Member &own,
-                    [[maybe_unused]] const opgen_axes &planned) {
-        if constexpr (is_array<Member>) {
-            constexpr int column = traits<Member>::column;
-            const reading way = ways[column] =
-                way_to_read(planned, column, width, misalignment<width>(own) == 0,
-                            tiles.template has<Member>());
-            applies &=
-                traits<Member>::is_written ? way == reading::whole : way != reading::irregular;
-        }
+            return way == OPGEN_READ_WHOLE;
     }
 };
 
@@ -89,7 +52,7 @@ template <class Op> struct regular_packs {
     using work = regular_map<Op>;
     using arguments = typename work::arguments;
     using tile = typename work::tile;
-    using corner = typename tiling<arguments, tile>::corner;
+    using corner = typename work::corner;
     static constexpr int width = work::width, depth = work::depth;
 
     struct spot {
@@ -112,7 +75,7 @@ template <class Op> struct regular_packs {
     }
 
     __device__ __forceinline__ void start_in_tile() {
-        const corner from = plan.tiles.find_corner(plan.all.walked, plan.origin);
+        const corner from = plan.find_corner();
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             spots[d] = find_in_tile<0>(from, d);
@@ -124,7 +87,7 @@ template <class Op> struct regular_packs {
     __device__ __forceinline__ void load() {
         for_each_member(plan.origin, [&](auto own) { load_single<decltype(own)>(); });
         for_each_member(plan.origin, [&](auto own) { load_whole<decltype(own)>(); });
-        if (plan.tiles.is_used()) {
+        if (plan.has_tiles()) {
             await_copies();
             __syncthreads();
         }
@@ -159,12 +122,12 @@ template <class Op> struct regular_packs {
     template <class Member>
     __device__ __forceinline__ void stage([[maybe_unused]] const corner &from) const {
         if constexpr (traits<Member>::is_read) {
-            if (!plan.template reads<Member>(reading::transposed))
+            if (!plan.template reads<Member>(OPGEN_READ_TRANSPOSED))
                 return;
             using packed = pack<typename traits<Member>::stored, width>;
             OPGEN_UNROLL
             for (int d = 0; d < depth; d++)
-                start_copy(reinterpret_cast<packed *>(plan.tiles.template tile_of<Member>() +
+                start_copy(reinterpret_cast<packed *>(plan.template tile_of<Member>() +
                                                       tile::template offset<1>(d)),
                            member<Member>(find_in_tile<1>(from, d).at).data);
         }
@@ -181,13 +144,13 @@ template <class Op> struct regular_packs {
         if constexpr (traits<Member>::is_read) {
             OPGEN_UNROLL
             for (int d = 0; d < depth; d++)
-                if (plan.template reads<Member>(reading::broadcast))
+                if (plan.template reads<Member>(OPGEN_READ_BROADCAST))
                     slot_of<Member>(d).loaded.words[0] = *address<Member>(d);
         }
     }
 
     template <class Member> __device__ __forceinline__ void load_whole() {
-        if (!plan.template reads<Member>(reading::whole))
+        if (!plan.template reads<Member>(OPGEN_READ_WHOLE))
             return;
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
@@ -202,14 +165,14 @@ template <class Op> struct regular_packs {
                 for (int d = 0; d < depth; d++)
                     slot_of<Member>(d).loaded = make(d);
             };
-            const auto *staged = plan.tiles.template tile_of<Member>();
-            if (plan.template reads<Member>(reading::broadcast))
+            const auto *staged = plan.template tile_of<Member>();
+            if (plan.template reads<Member>(OPGEN_READ_BROADCAST))
                 each([&](int d) {
                     return pack<S, width>::splat(slot_of<Member>(d).loaded.code(0));
                 });
-            else if (plan.template reads<Member>(reading::unaligned))
+            else if (plan.template reads<Member>(OPGEN_READ_UNALIGNED))
                 each([&](int d) { return gather<S, width>(address<Member>(d), 1, ~0U); });
-            else if (plan.template reads<Member>(reading::transposed))
+            else if (plan.template reads<Member>(OPGEN_READ_TRANSPOSED))
                 each([&](int d) {
                     return gather<S, width>(staged + tile::template offset<0>(d),
                                             tile::template side<1>, ~0U);
@@ -218,13 +181,19 @@ template <class Op> struct regular_packs {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    map_regular(const __grid_constant__ regular_map<Op> work) {
-    regular_packs<Op> own = {work, {}, {}};
-    work.tiles.is_used() ? own.start_in_tile() : own.start_in_rows();
-    own.load();
-    own.map();
-}
+template <class Op> struct map_regular : kernel_base<OPGEN_MAP_REGULAR> {
+    static constexpr int threads = regular_map<Op>::row_threads; // or OPGEN_THREADS, with tiles
+    static constexpr int width = regular_map<Op>::width, depth = regular_map<Op>::depth;
+    static constexpr int tile = regular_map<Op>::side, stage_size = regular_map<Op>::tile::elements;
+
+    regular_map<Op> work;
+
+    __device__ __forceinline__ void run() const {
+        regular_packs<Op> own = {work, {}, {}};
+        work.has_tiles() ? own.start_in_tile() : own.start_in_rows();
+        own.load();
+        own.map();
+    }
+};
 
 } // namespace opgen::gpu

@@ -43,14 +43,6 @@ struct boxed<group<Member...>, StagesOutputs> : opgen_boxes {
     members origin;
     opgen_image images[rows];
 
-    boxed(const opgen_plan &plan, size_t state_bytes) : origin(members::bind(plan)) {
-        if constexpr (!(is_walked<Member> || ...))
-            images[0] = {};
-        opgen_cut_into_boxes(&plan, steps::columns, steps::column_count, state_bytes, this, images);
-    }
-
-    i64 blocks() const { return teams.groups * teams.splits; }
-
     // Calls visit(box, ends_fold) for each of a block's boxes. While one arrives, the corners of
     // the next are worked out. One large box at a time is faster than two small ones in turn.
     template <class Visit>

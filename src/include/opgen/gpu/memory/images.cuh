@@ -4,7 +4,7 @@
 
 #include "transfers.cuh"
 
-#include <opgen/boxes.h>
+#include <opgen/gpu/boxes.h>
 
 namespace opgen::gpu {
 

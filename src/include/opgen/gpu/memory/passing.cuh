@@ -11,10 +11,6 @@ namespace opgen::gpu {
 struct passage {
     bool overflows_cache;
 
-    static passage of(const opgen_plan &plan, i64 bytes) {
-        return {bytes > opgen_queue_device(plan.queue)->cache_bytes};
-    }
-
     // The same addresses, whose accesses carry the hint.
     template <class... Member>
     __device__ __forceinline__ group<Member...> through(const group<Member...> &at) const {

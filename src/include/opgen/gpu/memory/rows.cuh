@@ -36,34 +36,8 @@ OPGEN_INLINE int leading_misalignment([[maybe_unused]] const group<Member...> &a
     return found < 0 ? 0 : found;
 }
 
-template <int Width, class Group>
-bool stays_aligned(const Group &origin, const opgen_axes &planned, int first_axis) {
-    return is_aligned<Width>(origin) &&
-           opgen_steps_by_packs(&planned, traits<Group>::arrays, Width, first_axis);
-}
-
-// Where rows start unevenly, their first packs start early, so that the rest are aligned.
-struct row_shape {
-    int width;
-    bool realigns;
-    divisor packs_per_row;
-    i64 packs;
-
-    OPGEN_OUT_OF_LINE row_shape(const opgen_axes &planned, int width, bool may_realign)
-        : width(width),
-          realigns(may_realign && planned.extent[0] >= tuning::packs_to_realign * width) {
-        const i64 per_row = divide_up(planned.extent[0] + (realigns ? width - 1 : 0), width);
-        packs_per_row = divisor::of(per_row);
-        packs = planned.size ? planned.size / planned.extent[0] * per_row : 0;
-    }
-};
-
-// Packs have Width lanes, or just one if `packed` is false.
-template <class Group, int Width> struct rows : row_shape {
+template <class Group, int Width> struct rows : opgen_packing {
     axes<Group> walked;
-
-    rows(const opgen_axes &planned, bool packed, bool may_be_misaligned)
-        : row_shape(planned, packed ? Width : 1, packed && may_be_misaligned), walked(planned) {}
 
     __device__ __forceinline__ const strides<Group> &stride() const {
         return walked.axis[0].stride;
@@ -72,7 +46,7 @@ template <class Group, int Width> struct rows : row_shape {
     __device__ __forceinline__ place<Group> find(Group at, i64 index) const {
         if (walked.rank > 1) {
             i64 row = index;
-            index = packs_per_row.take_from(row);
+            index = divisor{packs_per_row}.take_from(row);
             at = walked.locate(at, row, 1);
         }
         const i64 column = index * width - (realigns ? leading_misalignment<Width>(at) : 0);
@@ -83,7 +57,7 @@ template <class Group, int Width> struct rows : row_shape {
     // Where every pack is whole, and there are fewer than 2^31.
     __device__ __forceinline__ Group find_aligned(const Group &origin, u32 index) const {
         u32 row = index;
-        const u32 column = packs_per_row.take_from(row);
+        const u32 column = divisor{packs_per_row}.take_from(row);
         const Group first = walked.rank == 2 ? walked.axis[1].stride.move(origin, row)
                                              : walked.locate(origin, row, 1);
         return stride().move(first, i64(column) * Width);

@@ -42,11 +42,14 @@ template <class Site> struct across : Site {
     template <class Member> __device__ __forceinline__ i64 step() const { return 0; }
 };
 
+template <class Op, class Inputs = traits<typename Op::opgen_inputs>>
+using column_tuning =
+    tuning::column_reduce<Inputs::widest, Inputs::bytes_read, sizeof(typename Op::opgen_state)>;
+
 template <class Op> struct column_reduction {
     using inputs = typename Op::opgen_inputs;
     using arrays = typename fold<Op>::arrays;
-    using tuned = tuning::column_reduce<traits<inputs>::widest, traits<inputs>::bytes_read,
-                                        sizeof(typename Op::opgen_state)>;
+    using tuned = column_tuning<Op>;
     static constexpr int width = tuned::width, depth = tuned::depth;
     using folds = abreast<Op, width>;
     using state = typename folds::state;
@@ -57,15 +60,6 @@ template <class Op> struct column_reduction {
     typename Op::opgen_constants constants;
     rows<arrays, width> kept;
     axes<inputs> folded; // columns run along the first
-
-    column_reduction(const opgen_plan &plan, const opgen_layout &layout,
-                     const opgen_column_shape &shape)
-        : shape(shape), origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
-          kept(layout.kept, true, false), folded(layout.folded) {
-        const auto first = folded.axis[shape.axis];
-        folded.axis[shape.axis] = folded.axis[0];
-        folded.axis[0] = first;
-    }
 
     // Adds every `step`-th row, from the `first`.
     __device__ __forceinline__ void fold_column(const folds &clauses, state &acc, const inputs &top,
@@ -110,34 +104,40 @@ template <class Op> struct column_reduction {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    reduce_columns(const __grid_constant__ column_reduction<Op> work, const opgen_scratch scratch) {
-    constexpr int width = column_reduction<Op>::width;
-    const opgen_teams &teams = work.shape.teams;
-    const seat own(teams, blockIdx.x);
-    const i64 item = i64(own.group) * teams.items + own.item;
-    const auto results = work.kept.find(work.origin, smaller(item, work.kept.packs - 1));
-    const across<edge_site> site = {{{}, int(smaller(results.left, width)) - 1}};
-    const auto top = part_of<typename Op::opgen_inputs>::in(results.at);
-    await_stream();
+template <class Op> struct reduce_columns : kernel_base<OPGEN_REDUCE_COLUMNS> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS;
+    static constexpr int width = column_reduction<Op>::width, depth = column_reduction<Op>::depth;
+    static constexpr int state_bytes = sizeof(words<typename column_reduction<Op>::state>);
 
-    const abreast<Op, width> clauses = {fold<Op>(work.constants)};
-    auto acc = clauses.identity();
-    const int row_splits = work.shape.row_splits, column_splits = work.shape.column_splits;
-    OPGEN_NO_UNROLL
-    for (u32 column = row_splits > 1 ? 0 : own.split; column < work.shape.columns;
-         column += column_splits)
-        work.fold_column(clauses, acc, work.folded.locate(top, column, 1), site,
-                         (row_splits > 1 ? own.split : 0) * teams.team + own.member,
-                         row_splits * teams.team);
-    if (!finish_item(clauses, acc, teams, own, scratch) || item >= work.kept.packs ||
-        own.member > 0)
-        return;
-    OPGEN_UNROLL
-    for (int lane = 0; lane < width; lane++)
-        if (site.has(lane))
-            clauses.one.store(acc.lanes[lane], work.kept.stride().move(results.at, lane));
-}
+    column_reduction<Op> work;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        const opgen_teams &teams = work.shape.teams;
+        const seat own(teams, blockIdx.x);
+        const i64 item = i64(own.group) * teams.items + own.item;
+        const auto results = work.kept.find(work.origin, smaller(item, work.kept.packs - 1));
+        const across<edge_site> site = {{{}, int(smaller(results.left, width)) - 1}};
+        const auto top = part_of<typename Op::opgen_inputs>::in(results.at);
+        await_stream();
+
+        const abreast<Op, width> clauses = {fold<Op>(work.constants)};
+        auto acc = clauses.identity();
+        const int row_splits = work.shape.row_splits, column_splits = work.shape.column_splits;
+        OPGEN_NO_UNROLL
+        for (u32 column = row_splits > 1 ? 0 : own.split; column < work.shape.columns;
+             column += column_splits)
+            work.fold_column(clauses, acc, work.folded.locate(top, column, 1), site,
+                             (row_splits > 1 ? own.split : 0) * teams.team + own.member,
+                             row_splits * teams.team);
+        if (!finish_item(clauses, acc, teams, own, scratch) || item >= work.kept.packs ||
+            own.member > 0)
+            return;
+        OPGEN_UNROLL
+        for (int lane = 0; lane < width; lane++)
+            if (site.has(lane))
+                clauses.one.store(acc.lanes[lane], work.kept.stride().move(results.at, lane));
+    }
+};
 
 } // namespace opgen::gpu

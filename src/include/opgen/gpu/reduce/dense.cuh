@@ -21,15 +21,6 @@ template <class Op> struct dense_reduction {
     typename Op::opgen_constants constants;
     i64 n;
 
-    static dense_reduction of(const opgen_plan &plan) {
-        return {inputs::bind(plan), decltype(to)::bind(plan), decltype(constants)::bind(plan),
-                plan.n};
-    }
-
-    i64 blocks(i64 most) const {
-        return n <= tuned::lone_tiles * tile ? 1 : smaller(divide_up(n, tile), most);
-    }
-
     __device__ __forceinline__ state of_thread(const fold<Op> &clauses, i64 block,
                                                i64 blocks) const {
         state acc = clauses.identity();
@@ -58,48 +49,38 @@ template <class Op> struct dense_reduction {
     }
 };
 
-template <class Op>
-using reductions = batch<dense_reduction<Op>, tuning::reduce_batch<sizeof(dense_reduction<Op>)>>;
+template <class Op> struct reduce_dense : kernel_base<OPGEN_REDUCE_DENSE> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS;
+    static constexpr int width = dense_reduction<Op>::width, tile = dense_reduction<Op>::tile;
+    static constexpr int state_bytes = sizeof(words<typename Op::opgen_state>);
+    static constexpr int capacity = tuning::reduce_batch<sizeof(dense_reduction<Op>)>;
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    reduce_dense(const __grid_constant__ reductions<Op> all, const opgen_scratch scratch) {
-    const int which = all.find();
-    const dense_reduction<Op> &list = all.lists[which];
-    const int first = int(all.first_block[which]), blocks = int(all.first_block[which + 1]) - first;
-    await_stream();
-    const fold<Op> clauses(list.constants);
-    auto acc = block_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
-    if (blocks > 1) {
-        const partials<decltype(acc)> posted(scratch, first);
-        if (threadIdx.x == 0)
-            posted.put(int(blockIdx.x) - first, acc);
-        if (!is_last_to_arrive(scratch.counters + which, blocks))
-            return;
-        acc = clauses.identity();
+    batch<dense_reduction<Op>, capacity> all;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        const int which = all.find();
+        const dense_reduction<Op> &list = all.lists[which];
+        const int first = int(all.first_block[which]),
+                  blocks = int(all.first_block[which + 1]) - first;
+        await_stream();
+        const fold<Op> clauses(list.constants);
+        auto acc = block_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
+        if (blocks > 1) {
+            const partials<decltype(acc)> posted(scratch, first);
+            if (threadIdx.x == 0)
+                posted.put(int(blockIdx.x) - first, acc);
+            if (!is_last_to_arrive(scratch.counters + which, blocks))
+                return;
+            acc = clauses.identity();
 #pragma unroll 4
-        for (int block = int(threadIdx.x); block < blocks; block += OPGEN_THREADS)
-            acc = clauses.combine(acc, posted.get(block));
-        acc = block_total(clauses, acc);
+            for (int block = int(threadIdx.x); block < blocks; block += OPGEN_THREADS)
+                acc = clauses.combine(acc, posted.get(block));
+            acc = block_total(clauses, acc);
+        }
+        if (threadIdx.x == 0)
+            clauses.store(acc, list.to);
     }
-    if (threadIdx.x == 0)
-        clauses.store(acc, list.to);
-}
-
-template <class Op> i64 most_blocks(const opgen_plan *plans) {
-    const i64 lists = smaller(plans->count, reductions<Op>::capacity);
-    const i64 room = OPGEN_PARTIAL_BYTES / sizeof(words<typename Op::opgen_state>) / lists;
-    return smaller(room, OPGEN_RESIDENT_BLOCKS * opgen_queue_device(plans->queue)->processors);
-}
-
-template <class Op>
-OPGEN_OUT_OF_LINE opgen_status launch_dense_reductions(const opgen_plan &plan,
-                                                       const reductions<Op> &all) {
-    opgen_scratch scratch = {};
-    grid shape = {all.blocks()};
-    shape.scratch = all.blocks() > all.count ? &scratch : nullptr;
-    shape.partial_bytes = all.blocks() * sizeof(words<typename Op::opgen_state>);
-    return all.count ? launch<reduce_dense<Op>>(plan, shape, all, scratch) : OPGEN_OK;
-}
+};
 
 } // namespace opgen::gpu

@@ -23,10 +23,6 @@ template <class Op> struct row_reduction {
     axes<arrays> kept;
     axes<inputs> folded;
 
-    row_reduction(const opgen_plan &plan, const opgen_layout &layout, const opgen_row_shape &shape)
-        : shape(shape), origin(arrays::bind(plan)), constants(decltype(constants)::bind(plan)),
-          results(layout.kept.size), kept(layout.kept), folded(layout.folded) {}
-
     // One lane's part of every `step`-th piece, until those leave the row. Advances `piece`.
     __device__ __forceinline__ void fold_row(const fold<Op> &clauses, state &acc, inputs row,
                                              i64 &piece, int step, int lane) const {
@@ -82,26 +78,33 @@ template <class Op> struct row_reduction {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    reduce_rows(const __grid_constant__ row_reduction<Op> work, const opgen_scratch scratch) {
-    const opgen_teams &teams = work.shape.teams;
-    const seat own({false, teams.items, teams.team, teams.splits, teams.groups}, blockIdx.x);
-    const i64 result = i64(own.group) * teams.items + own.item;
-    const bool exists = result < work.results;
-    const auto at = work.kept.locate(work.origin, exists ? result : 0);
-    const int log_lanes = work.shape.log_lanes, lane = own.member & ((1 << log_lanes) - 1);
-    await_stream();
+template <class Op> struct reduce_rows : kernel_base<OPGEN_REDUCE_ROWS> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS;
+    static constexpr int width = row_reduction<Op>::width, depth = row_reduction<Op>::depth;
+    static constexpr int state_bytes = sizeof(words<typename Op::opgen_state>);
 
-    const fold<Op> clauses(work.constants);
-    auto acc = clauses.identity();
-    OPGEN_NO_UNROLL
-    for (i64 piece = (own.split * teams.team + own.member) >> log_lanes;
-         exists && piece < work.shape.pieces;)
-        work.fold_row(clauses, acc, part_of<typename Op::opgen_inputs>::in(at), piece,
-                      teams.splits * teams.team >> log_lanes, lane);
-    if (finish_item(clauses, acc, teams, own, scratch) && exists && own.member == 0)
-        clauses.store(acc, at);
-}
+    row_reduction<Op> work;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        const opgen_teams &teams = work.shape.teams;
+        const seat own({false, teams.items, teams.team, teams.splits, teams.groups}, blockIdx.x);
+        const i64 result = i64(own.group) * teams.items + own.item;
+        const bool exists = result < work.results;
+        const auto at = work.kept.locate(work.origin, exists ? result : 0);
+        const int log_lanes = work.shape.log_lanes, lane = own.member & ((1 << log_lanes) - 1);
+        await_stream();
+
+        const fold<Op> clauses(work.constants);
+        auto acc = clauses.identity();
+        OPGEN_NO_UNROLL
+        for (i64 piece = (own.split * teams.team + own.member) >> log_lanes;
+             exists && piece < work.shape.pieces;)
+            work.fold_row(clauses, acc, part_of<typename Op::opgen_inputs>::in(at), piece,
+                          teams.splits * teams.team >> log_lanes, lane);
+        if (finish_item(clauses, acc, teams, own, scratch) && exists && own.member == 0)
+            clauses.store(acc, at);
+    }
+};
 
 } // namespace opgen::gpu

@@ -42,14 +42,9 @@ template <class Op, int Width> struct packed_rows {
 
     opgen_row_work shape;
     typename groups::arguments origin;
-    row_shape packing;
+    opgen_packing packing;
     axes<typename groups::across> kept;
     axes<typename groups::along> folded;
-
-    packed_rows(const opgen_plan &plan, const opgen_row_work &shape)
-        : shape(shape), origin(decltype(origin)::bind(plan)),
-          packing(plan.layout->kept, width, false), kept(plan.layout->kept),
-          folded(plan.layout->folded) {}
 };
 
 template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
@@ -89,7 +84,7 @@ template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
   private:
     template <class Index> __device__ __forceinline__ void find_rows(Index run) {
         const auto &inner = work.kept.axis[0];
-        const i64 column = i64(work.packing.packs_per_row.take_from(run)) * Width;
+        const i64 column = i64(divisor{work.packing.packs_per_row}.take_from(run)) * Width;
         row_at =
             inner.stride.move(work.kept.locate(part_of<across>::in(work.origin), run, 1), column);
         first_row = i64(run) * i64(inner.extent.value) + column;

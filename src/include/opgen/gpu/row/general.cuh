@@ -121,20 +121,24 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, tuning::general_row_blocks)
-    row_general(const __grid_constant__ general_rows<Op> work,
-                const __grid_constant__ row_round round) {
-    opgen_teams teams = work.shape.teams;
-    teams.groups = work.shape.slots;
-    const seat own(teams, blockIdx.x);
-    await_stream();
-    i64 group = own.group;
-    do {
-        general_piece<Op> piece(work, round, own, group * teams.items + own.item);
-        if (piece.fold())
-            piece.write_outputs(i64(own.group) * teams.items + own.item, group == own.group);
-    } while (row_groups<Op>::has_sums && (group += teams.groups) < work.shape.teams.groups);
-}
+template <class Op> struct row_general : kernel_base<OPGEN_ROW_GENERAL> {
+    static constexpr int min_blocks = tuning::general_row_blocks, width = general_rows<Op>::width;
+
+    general_rows<Op> work;
+    row_round round;
+
+    __device__ __forceinline__ void run() const {
+        opgen_teams teams = work.shape.teams;
+        teams.groups = work.shape.slots;
+        const seat own(teams, blockIdx.x);
+        await_stream();
+        i64 group = own.group;
+        do {
+            general_piece<Op> piece(work, round, own, group * teams.items + own.item);
+            if (piece.fold())
+                piece.write_outputs(i64(own.group) * teams.items + own.item, group == own.group);
+        } while (row_groups<Op>::has_sums && (group += teams.groups) < work.shape.teams.groups);
+    }
+};
 
 } // namespace opgen::gpu

@@ -133,35 +133,40 @@ template <class Op> struct resident_row {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_RESIDENT_ROW_THREADS, 1)
-    row_resident(const __grid_constant__ staged_rows<Op> work, const row_round round) {
-    const opgen_row_work &shape = work.shape;
-    u32 slot = blockIdx.x;
-    const int split = int(short_divisor{shape.splits}.take_from(slot));
-    const share<Op> own(work, split);
-    tally<Op> sums;
-    meeting<by_row> others(shape.meeting, own.item, own.member / warp_size, split);
-    await_stream();
-    others.open();
-    char *room = own.first_room();
-    auto ahead = own.start(own.row_in(slot), own.copy_in(room));
-    held<typename row_groups<Op>::constants, 1> constants;
-    constants.load(whole_site(), work.origin);
-    const auto columns = own.stage_columns();
-    others.await_opening();
-    int to_other_room = own.room_bytes();
-    for (u32 group = slot; group < u32(shape.teams.groups); group += u32(shape.slots)) {
-        resident_row<Op> row = {own,   own.row_in(group), own.copy_in(room), columns,
-                                ahead, constants};
-        room += to_other_room;
-        to_other_room = -to_other_room;
-        await_copies();
-        ahead = own.start(own.row_in(group + u32(shape.slots)), own.copy_in(room));
-        row.make_passes(others);
-        row.write(sums);
+template <class Op> struct row_resident : kernel_base<OPGEN_ROW_RESIDENT> {
+    static constexpr int max_threads = OPGEN_RESIDENT_ROW_THREADS, min_blocks = 1;
+
+    staged_rows<Op> work;
+    row_round round;
+
+    __device__ __forceinline__ void run() const {
+        const opgen_row_work &shape = work.shape;
+        u32 slot = blockIdx.x;
+        const int split = int(short_divisor{shape.splits}.take_from(slot));
+        const share<Op> own(work, split);
+        tally<Op> sums;
+        meeting<by_row> others(shape.meeting, own.item, own.member / warp_size, split);
+        await_stream();
+        others.open();
+        char *room = own.first_room();
+        auto ahead = own.start(own.row_in(slot), own.copy_in(room));
+        held<typename row_groups<Op>::constants, 1> constants;
+        constants.load(whole_site(), work.origin);
+        const auto columns = own.stage_columns();
+        others.await_opening();
+        int to_other_room = own.room_bytes();
+        for (u32 group = slot; group < u32(shape.teams.groups); group += u32(shape.slots)) {
+            resident_row<Op> row = {own,   own.row_in(group), own.copy_in(room), columns,
+                                    ahead, constants};
+            room += to_other_room;
+            to_other_room = -to_other_room;
+            await_copies();
+            ahead = own.start(own.row_in(group + u32(shape.slots)), own.copy_in(room));
+            row.make_passes(others);
+            row.write(sums);
+        }
+        sums.leave(own, round.totals_from<Op>(slot * shape.n));
     }
-    sums.leave(own, round.totals_from<Op>(slot * shape.n));
-}
+};
 
 } // namespace opgen::gpu

@@ -2,7 +2,7 @@
 // launches: the blocks leave their states in scratch memory, and a block for each row folds those.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/team/totals.cuh>
 #include <opgen/kernel/row.hpp>
 
@@ -12,14 +12,7 @@ template <class Op>
 constexpr int row_width = smaller(traits<typename Op::opgen_elements>::width,
                                   tuning::widest_row_pack);
 
-// All zero where there are no rounds, and no `out column`.
-struct row_round {
-    int pass;      // the results of the earlier ones are in `results`
-    char *results; // of each row
-    char *states;  // of each split of each row; NULL in the round that writes the outputs
-    char *totals;  // the partial rows of the `out column` arguments
-    i64 room;      // for each of those, in elements
-
+struct row_round : opgen_row_round {
     template <class Op> __device__ __forceinline__ row_results<Op> &results_of(i64 row) const {
         return reinterpret_cast<row_results<Op> *>(results)[row];
     }
@@ -49,11 +42,15 @@ __device__ __forceinline__ void fold_splits(const row_round &round, i64 n, int s
     }
 }
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    row_splits(const row_round round, const i64 n, const int splits) {
-    await_stream();
-    fold_splits<Op>(round, n, splits);
-}
+template <class Op> struct row_splits : kernel_base<OPGEN_ROW_SPLITS> {
+    row_round round;
+    i64 n;
+    int splits;
+
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        fold_splits<Op>(round, n, splits);
+    }
+};
 
 } // namespace opgen::gpu

@@ -120,13 +120,17 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    row_short(const __grid_constant__ short_rows<Op> work) {
-    const i64 pack = i64(blockIdx.x) * OPGEN_THREADS + threadIdx.x;
-    await_stream();
-    if (pack < work.packing.packs)
-        short_pack<Op>(work, pack).run();
-}
+template <class Op> struct row_short : kernel_base<OPGEN_ROW_SHORT> {
+    static constexpr int width = short_rows<Op>::width;
+
+    short_rows<Op> work;
+
+    __device__ __forceinline__ void run() const {
+        const i64 pack = i64(blockIdx.x) * OPGEN_THREADS + threadIdx.x;
+        await_stream();
+        if (pack < work.packing.packs)
+            short_pack<Op>(work, pack).run();
+    }
+};
 
 } // namespace opgen::gpu

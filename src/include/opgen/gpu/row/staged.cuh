@@ -8,34 +8,38 @@
 
 namespace opgen::gpu {
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_MOST_ROW_THREADS, 1)
-    row_staged(const __grid_constant__ staged_rows<Op> work,
-               const __grid_constant__ row_round round) {
-    constexpr bool has_sums = row_groups<Op>::has_sums;
-    const opgen_row_work &shape = work.shape;
-    u32 slot = blockIdx.x;
-    stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
-    const stretch_writer<Op> writer = {own};
-    [[maybe_unused]] const stretch_totals<Op> totals = {own};
-    meeting<by_block> others(shape.meeting, own.item, own.part, own.split);
-    await_stream();
-    others.open();
-    if constexpr (has_sums)
-        totals.clear();
-    u32 group = slot;
-    do {
-        own.stage(group);
-        if (group == slot)
-            others.await_opening();
-        if (make_passes(own, others))
-            writer.write();
+template <class Op> struct row_staged : kernel_base<OPGEN_ROW_STAGED> {
+    static constexpr int max_threads = OPGEN_MOST_ROW_THREADS, min_blocks = 1;
+
+    staged_rows<Op> work;
+    row_round round;
+
+    __device__ __forceinline__ void run() const {
+        constexpr bool has_sums = row_groups<Op>::has_sums;
+        const opgen_row_work &shape = work.shape;
+        u32 slot = blockIdx.x;
+        stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
+        const stretch_writer<Op> writer = {own};
+        [[maybe_unused]] const stretch_totals<Op> totals = {own};
+        meeting<by_block> others(shape.meeting, own.item, own.part, own.split);
+        await_stream();
+        others.open();
         if constexpr (has_sums)
-            __syncwarp();
-    } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
-    if constexpr (has_sums)
-        if (!round.states)
-            totals.leave(slot);
-}
+            totals.clear();
+        u32 group = slot;
+        do {
+            own.stage(group);
+            if (group == slot)
+                others.await_opening();
+            if (make_passes(own, others))
+                writer.write();
+            if constexpr (has_sums)
+                __syncwarp();
+        } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
+        if constexpr (has_sums)
+            if (!round.states)
+                totals.leave(slot);
+    }
+};
 
 } // namespace opgen::gpu

@@ -19,10 +19,6 @@ template <class Op> struct staged_rows {
     strides<along> step;
     axes<typename groups::across> kept;
 
-    staged_rows(const opgen_plan &plan, const opgen_row_work &shape)
-        : shape(shape), origin(decltype(origin)::bind(plan)),
-          step(strides<along>::in(plan.layout->folded.stride[0])), kept(plan.layout->kept) {}
-
     __device__ __forceinline__ typename groups::across locate(i64 row) const {
         const auto first = part_of<typename groups::across>::in(origin);
         return kept.rank == 1 && row >> 32 == 0 ? kept.axis[0].stride.move(first, u32(row))

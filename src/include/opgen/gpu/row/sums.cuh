@@ -13,14 +13,6 @@ template <class Op> struct column_sums {
     axes<sums> folded;
     i64 n, partial_rows;
 
-    column_sums(const opgen_plan &plan, const opgen_row_work &work)
-        : origin(sums::bind(plan)), folded(plan.layout->folded), n(plan.n),
-          partial_rows(work.sum_rows) {
-        const int most = partial_rows > tuning::few_partial_rows ? 8 : 64;
-        const int items = power_of_two(2 * n - 1, most);
-        teams = {true, items, OPGEN_THREADS / items, 1, divide_up(n, items)};
-    }
-
     template <class... Total, class... Sum>
     __device__ __forceinline__ void run(const group<Total...> &totals, types<group<Sum...>>) const {
         const seat own(teams, blockIdx.x);
@@ -43,11 +35,14 @@ template <class Op> struct column_sums {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS)
-    row_sums(const __grid_constant__ column_sums<Op> work, const row_round round) {
-    await_stream();
-    work.run(round.totals_from<Op>(0), types<typename Op::opgen_sums>());
-}
+template <class Op> struct row_sums : kernel_base<OPGEN_ROW_SUMS> {
+    column_sums<Op> work;
+    row_round round;
+
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        work.run(round.totals_from<Op>(0), types<typename Op::opgen_sums>());
+    }
+};
 
 } // namespace opgen::gpu

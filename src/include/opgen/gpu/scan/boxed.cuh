@@ -2,14 +2,12 @@
 // stretch of the line: once for its total, and once more for its results.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/team/lines.cuh>
 #include <opgen/kernel/fold.hpp>
 
 namespace opgen::gpu {
-
-template <class Op> using boxed_scan = boxed<typename fold<Op>::arrays, true>;
 
 template <class Op, int Width>
 __device__ __forceinline__ void scan_pack(const fold<Op> &clauses, typename Op::opgen_state &acc,
@@ -41,46 +39,40 @@ __device__ __forceinline__ void scan_from(const fold<Op> &clauses, typename Op::
     });
 }
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    scan_boxed(const __grid_constant__ boxed_scan<Op> work,
-               const typename Op::opgen_constants constants, const opgen_scratch scratch) {
-    await_stream();
-    const opgen_teams &teams = work.teams;
-    const seat own(teams, teams.splits > 1 ? take_ticket(scratch.counters) : blockIdx.x);
-    const fold<Op> clauses(constants);
-    auto carried = clauses.identity();
-    const auto scan_line = [&](const auto &elements, bool, bool ends_fold) {
-        auto acc = clauses.identity();
-        if (teams.team > 1 || work.per_fold > 1) {
-            const auto [earlier, whole] = team_scan(
-                clauses, total_of_line(clauses, elements, work.has_packs), teams.team, own.spacing);
-            if (teams.splits > 1)
-                carried = state_before_split(clauses, whole, teams, own, scratch);
-            acc = clauses.combine(carried, earlier);
-            if (!ends_fold) // a thread's next item, if it has several, starts afresh
-                carried = clauses.combine(carried, whole);
-        }
-        scan_from(clauses, acc, elements, work.has_packs);
-    };
-    for_each_line(work, clauses, own, scan_line, [&](bundle<Op> lines, const auto &first) {
-        lines.for_each_element(first, [&](auto &acc, const auto &at, const auto &element) {
-            scan_pack(clauses, acc, at, element);
-        });
-    });
-}
+template <class Op> struct scan_boxed : kernel_base<OPGEN_SCAN_BOXED> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS;
+    static constexpr int state_bytes = sizeof(words<typename Op::opgen_state>);
 
-template <class Op> opgen_status launch_boxed_scan(const opgen_plan *plan) {
-    using state = typename Op::opgen_state;
-    const boxed_scan<Op> work(*plan, sizeof(words<state>));
-    opgen_scratch scratch = {};
-    grid shape = {work.blocks(), OPGEN_THREADS, work.shared_bytes};
-    if (work.teams.splits > 1) {
-        shape.scratch = &scratch;
-        shape.board_words =
-            work.teams.groups * work.teams.items * tree<state>::words_below(work.teams.splits);
+    boxed<typename fold<Op>::arrays, true> work;
+    typename Op::opgen_constants constants;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        const opgen_teams &teams = work.teams;
+        const seat own(teams, teams.splits > 1 ? take_ticket(scratch.counters) : blockIdx.x);
+        const fold<Op> clauses(constants);
+        auto carried = clauses.identity();
+        const auto scan_line = [&](const auto &elements, bool, bool ends_fold) {
+            auto acc = clauses.identity();
+            if (teams.team > 1 || work.per_fold > 1) {
+                const auto [earlier, whole] =
+                    team_scan(clauses, total_of_line(clauses, elements, work.has_packs), teams.team,
+                              own.spacing);
+                if (teams.splits > 1)
+                    carried = state_before_split(clauses, whole, teams, own, scratch);
+                acc = clauses.combine(carried, earlier);
+                if (!ends_fold) // a thread's next item, if it has several, starts afresh
+                    carried = clauses.combine(carried, whole);
+            }
+            scan_from(clauses, acc, elements, work.has_packs);
+        };
+        for_each_line(work, clauses, own, scan_line, [&](bundle<Op> lines, const auto &first) {
+            lines.for_each_element(first, [&](auto &acc, const auto &at, const auto &element) {
+                scan_pack(clauses, acc, at, element);
+            });
+        });
     }
-    return launch<scan_boxed<Op>>(*plan, shape, work, Op::opgen_constants::bind(*plan), scratch);
-}
+};
 
 } // namespace opgen::gpu

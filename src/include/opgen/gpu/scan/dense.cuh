@@ -2,7 +2,7 @@
 // follows the bytes that can wait at once, and registers would hold only half as many.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/ring.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/memory/waiting.cuh>
 #include <opgen/gpu/team/hasty.cuh>
@@ -25,7 +25,6 @@ template <class Op> struct dense_scan {
     // A streaming block has too few warps to hide the arithmetic of a scaled product.
     static constexpr bool streams = fits && tuned::streams && std::is_same_v<total_t<state>, state>;
     static constexpr int tile = OPGEN_THREADS * depth * width;
-    static constexpr int fewest_streamed = tuning::streamed_scan_tiles;
 
     using waiting = waiting_tile<inputs, width, OPGEN_THREADS * depth>;
 
@@ -33,17 +32,10 @@ template <class Op> struct dense_scan {
     typename Op::opgen_constants constants;
     i64 n;
 
-    static dense_scan of(const opgen_plan &plan) {
-        return {arrays::bind(plan), decltype(constants)::bind(plan), plan.n};
-    }
-
     // Totals take in the lanes beyond the end too, so only the pass that stores is checked.
     __device__ __forceinline__ fold<Op> clauses() const {
         return fold<Op>(constants).checked_if(false);
     }
-
-    // It moves unaligned arrays one element at a time.
-    bool suits() const { return n <= tile || is_aligned<width>(origin); }
 
     // Asks for a tile that some block is about to take, so that memory stays busy while this one
     // waits for its ticket.
@@ -143,26 +135,26 @@ template <class Op> struct dense_tile {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, dense_scan<Op>::tuned::resident_blocks)
-    scan_dense(const dense_scan<Op> work, const opgen_scratch scratch) {
-    __shared__ typename dense_scan<Op>::waiting waiting;
-    await_stream();
-    work.prefetch_ahead();
-    const fold<Op> clauses = work.clauses();
-    const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const dense_tile<Op> tile(clauses, waiting, work, number);
-    tile.load();
-    tile.store(state_before_warp(clauses, tile.total_of_warp(), number, scratch));
-}
+template <class Op> struct scan_dense : kernel_base<OPGEN_SCAN_DENSE> {
+    static constexpr int min_blocks = dense_scan<Op>::tuned::resident_blocks;
+    static constexpr int width = dense_scan<Op>::width, tile = dense_scan<Op>::tile;
+    static constexpr int state_bytes = sizeof(words<typename Op::opgen_state>);
 
-template <class Op> opgen_status launch_dense_scan(const opgen_plan *plan) {
-    using work = dense_scan<Op>;
-    opgen_scratch scratch = {};
-    grid shape = {divide_up(plan->n, work::tile)};
-    shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
-    shape.board_words = tree<typename work::state>::words_below(u32(shape.blocks));
-    return launch<scan_dense<Op>>(*plan, shape, work::of(*plan), scratch);
-}
+    dense_scan<Op> work;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        __shared__ typename dense_scan<Op>::waiting waiting;
+        await_stream();
+        work.prefetch_ahead();
+        const fold<Op> clauses = work.clauses();
+        const u32 number = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+        const dense_tile<Op> loaded(clauses, waiting, work, number);
+        loaded.load();
+        loaded.store(state_before_warp(clauses, loaded.total_of_warp(), number, scratch));
+    }
+};
+
+template <class Op> struct scan_streamed : streamed<OPGEN_SCAN_STREAMED, dense_scan<Op>> {};
 
 } // namespace opgen::gpu

@@ -5,7 +5,7 @@
 
 #include "targets.cuh"
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/kernel/axes.hpp>
 
@@ -21,15 +21,8 @@ template <class Op> struct update_work {
     i64 n;
     opgen_bins bins[target_count<typename Op::opgen_outputs>];
     bool is_dense;
-    i64 share = 0; // its elements
-    u32 shares = 0;
-
-    void share_out(const opgen_scatter_shape &shape) {
-        const int tuned = shape.shared_bytes ? tuning::binned_update_rounds : tuning::update_rounds;
-        const i64 most = tuned + (n >> 38); // so that 32 bits count the shares
-        share = OPGEN_THREADS * smaller(divide_up(n, shape.blocks * OPGEN_THREADS), most);
-        shares = u32(divide_up(n, share));
-    }
+    i64 share; // its elements
+    u32 shares;
 
     // For the whole block, after each share.
     __device__ __forceinline__ u32 next_share(const opgen_scratch &scratch) const {
@@ -49,48 +42,32 @@ template <class Op> struct update_work {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    scatter_updates(const __grid_constant__ update_work<Op> work, const opgen_scratch scratch) {
-    await_stream();
-    const updates<Op> clause(work.constants, work.targets);
-    routed_targets<Op> targets(work);
-    OPGEN_NO_UNROLL
-    for (u32 own = blockIdx.x; own < work.shares; own = work.next_share(scratch)) {
-        const i64 first = own * work.share, end = smaller(first + work.share, work.n);
-        auto next = work.fetch(first + threadIdx.x);
-        OPGEN_NO_UNROLL
-        for (i64 start = first; start < end; start += OPGEN_THREADS) {
-            const auto element = next;
-            if (start + OPGEN_THREADS < end)
-                next = work.fetch(start + OPGEN_THREADS + threadIdx.x);
-            if (start + threadIdx.x < end)
-                targets.run(clause, element);
-            targets.review();
-        }
-    }
-    targets.finish();
-}
+template <class Op> struct scatter_updates : kernel_base<OPGEN_SCATTER_UPDATES> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS, tile = OPGEN_THREADS;
 
-template <class Op, class... Target>
-opgen_status launch_updates(const opgen_plan *plan, const group<Target...> &targets) {
-    using inputs = typename Op::opgen_inputs;
-    opgen_layout room;
-    update_work<Op> work = {
-        inputs::bind(*plan),
-        targets,
-        Op::opgen_constants::bind(*plan),
-        axes<inputs>(opgen_layout_of(plan, &room)->kept),
-        plan->n,
-        {shared_bins<one_target<Op, Target>>::needs(member<Target>(targets))...},
-        !plan->layout};
-    const opgen_scatter_shape shape =
-        opgen_shape_scatter(plan, OPGEN_THREADS, work.bins, sizeof...(Target));
-    work.share_out(shape);
-    opgen_scratch scratch = {};
-    const grid blocks = {smaller(shape.blocks, work.shares), OPGEN_THREADS, shape.shared_bytes,
-                         work.shares > shape.blocks ? &scratch : nullptr};
-    return launch<scatter_updates<Op>>(*plan, blocks, work, scratch);
-}
+    update_work<Op> work;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        const updates<Op> clause(work.constants, work.targets);
+        routed_targets<Op> targets(work);
+        OPGEN_NO_UNROLL
+        for (u32 own = blockIdx.x; own < work.shares; own = work.next_share(scratch)) {
+            const i64 first = own * work.share, end = smaller(first + work.share, work.n);
+            auto next = work.fetch(first + threadIdx.x);
+            OPGEN_NO_UNROLL
+            for (i64 start = first; start < end; start += OPGEN_THREADS) {
+                const auto element = next;
+                if (start + OPGEN_THREADS < end)
+                    next = work.fetch(start + OPGEN_THREADS + threadIdx.x);
+                if (start + threadIdx.x < end)
+                    targets.run(clause, element);
+                targets.review();
+            }
+        }
+        targets.finish();
+    }
+};
 
 } // namespace opgen::gpu

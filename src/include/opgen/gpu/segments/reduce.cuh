@@ -46,35 +46,32 @@ template <class Op> struct ragged_reduction : ragged_inputs<Op> {
 };
 
 template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, ragged_reduction<Op>::tuned::blocks)
-    reduce_ragged(const __grid_constant__ ragged_reduction<Op> work, const i64 length,
-                  const opgen_scratch scratch) {
-    await_stream();
-    const fold<Op> clauses(work.constants);
-    const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const share own = share::of(work.cuts, block, length);
-    auto head = clauses.identity();
-    typename ragged_reduction<Op>::windows next(work, clauses, own, head);
-    OPGEN_NO_UNROLL
-    for (; next.is_open(); next.advance()) {
-        next.read();
-        if (next.has_cuts()) {
-            work.store_window(clauses, next, own.from.cuts, head);
-            continue;
-        }
-        next.take_all();
-        if constexpr (!Op::opgen_ordered)
-            next.take_following();
-    }
-    const auto before = state_before_share(clauses, own, next.carried, block, scratch);
-    if (lane_id() == 0 && own.has_cuts() && own.from.cuts > 0)
-        work.store(clauses, own.from.cuts, clauses.combine(before, head));
-}
+struct reduce_ragged : ragged_kernel<OPGEN_REDUCE_RAGGED, Op, ragged_reduction<Op>> {
+    using base = ragged_kernel<OPGEN_REDUCE_RAGGED, Op, ragged_reduction<Op>>;
+    using base::length, base::scratch, base::work;
 
-template <class Op> opgen_status launch_ragged_reduction(const opgen_plan *plan) {
-    const ragged_reduction<Op> work = {ragged_inputs<Op>::of(*plan),
-                                       segment_results<Op>::of(*plan)};
-    return launch_shares<reduce_ragged<Op>, Op>(*plan, work);
-}
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        const fold<Op> clauses(work.constants);
+        const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+        const share own = share::of(work.cuts, block, length);
+        auto head = clauses.identity();
+        typename ragged_reduction<Op>::windows next(work, clauses, own, head);
+        OPGEN_NO_UNROLL
+        for (; next.is_open(); next.advance()) {
+            next.read();
+            if (next.has_cuts()) {
+                work.store_window(clauses, next, own.from.cuts, head);
+                continue;
+            }
+            next.take_all();
+            if constexpr (!Op::opgen_ordered)
+                next.take_following();
+        }
+        const auto before = state_before_share(clauses, own, next.carried, block, scratch);
+        if (lane_id() == 0 && own.has_cuts() && own.from.cuts > 0)
+            work.store(clauses, own.from.cuts, clauses.combine(before, head));
+    }
+};
 
 } // namespace opgen::gpu

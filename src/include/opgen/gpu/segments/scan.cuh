@@ -39,29 +39,27 @@ template <class Op, class Window> __device__ __forceinline__ void scan_window(Wi
     });
 }
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, ragged_scan<Op>::tuned::blocks)
-    scan_ragged(const __grid_constant__ ragged_scan<Op> work, const i64 length,
-                const opgen_scratch scratch) {
-    await_stream();
-    const fold<Op> clauses(work.constants);
-    const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const share own = share::of(work.cuts, block, length);
-    OPGEN_NO_UNROLL
-    for (i64 cut = own.from.cuts + lane_id(); cut < own.to.cuts; cut += warp_size)
-        require_order(clauses, work.cuts.start_of(cut), work.cuts[cut]);
-    const auto before =
-        state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
-    window<Op, ragged_scan<Op>> next(work, clauses, own, before);
-    OPGEN_NO_UNROLL
-    for (; next.is_open(); next.advance()) {
-        next.read();
-        scan_window<Op>(next);
-    }
-}
+template <class Op> struct scan_ragged : ragged_kernel<OPGEN_SCAN_RAGGED, Op, ragged_scan<Op>> {
+    using base = ragged_kernel<OPGEN_SCAN_RAGGED, Op, ragged_scan<Op>>;
+    using base::length, base::scratch, base::work;
 
-template <class Op> opgen_status launch_ragged_scan(const opgen_plan *plan) {
-    return launch_shares<scan_ragged<Op>, Op>(*plan, ragged_scan<Op>::of(*plan));
-}
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        const fold<Op> clauses(work.constants);
+        const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+        const share own = share::of(work.cuts, block, length);
+        OPGEN_NO_UNROLL
+        for (i64 cut = own.from.cuts + lane_id(); cut < own.to.cuts; cut += warp_size)
+            require_order(clauses, work.cuts.start_of(cut), work.cuts[cut]);
+        const auto before =
+            state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
+        window<Op, ragged_scan<Op>> next(work, clauses, own, before);
+        OPGEN_NO_UNROLL
+        for (; next.is_open(); next.advance()) {
+            next.read();
+            scan_window<Op>(next);
+        }
+    }
+};
 
 } // namespace opgen::gpu

@@ -2,7 +2,7 @@
 // far.
 #pragma once
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/kernel/segments.hpp>
 
@@ -61,18 +61,15 @@ __device__ __forceinline__ State state_before_share(const fold<Op> &clauses, con
     return state_before_warp(leftovers<Op>{clauses}, posted, block, scratch).state;
 }
 
-// The kernel takes the work, the length of a share, and the scratch.
-template <auto Kernel, class Op, class Work>
-opgen_status launch_shares(const opgen_plan &plan, const Work &work) {
-    using tuned = typename Work::tuned;
-    const i64 path = work.cuts.length_of_path();
-    const i64 most = i64(opgen_queue_device(plan.queue)->processors) * tuned::blocks;
-    const i64 length = (path / (most * warps * tuned::window) + 1) * tuned::window;
-    opgen_scratch scratch = {};
-    grid shape = {path ? divide_up(path, length * warps) : 1};
-    shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
-    shape.board_words = tree<leftover<typename Op::opgen_state>>::words_below(u32(shape.blocks));
-    return launch<Kernel>(plan, shape, work, length, scratch);
-}
+// The parameter of a ragged kernel.
+template <opgen_kernel_id Id, class Op, class Work> struct ragged_kernel : kernel_base<Id> {
+    static constexpr int min_blocks = Work::tuned::blocks;
+    static constexpr int width = Work::width, tile = Work::tuned::window;
+    static constexpr int state_bytes = sizeof(words<leftover<typename Op::opgen_state>>);
+
+    Work work;
+    i64 length; // of a share
+    opgen_scratch scratch;
+};
 
 } // namespace opgen::gpu

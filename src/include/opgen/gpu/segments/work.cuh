@@ -20,13 +20,6 @@ template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
     bool has_packs;
     passage passing;
 
-    static ragged_work of(const opgen_plan &plan) {
-        const auto arrays = ragged_arrays<Arrays>::of(plan);
-        return {arrays, decltype(constants)::bind(plan), bind_cuts<Op, IsMirrored>(plan),
-                arrays.step.arrays_are_contiguous() && is_aligned<width>(arrays.origin),
-                passage::of(plan, plan.n * traits<inputs>::bytes_read)};
-    }
-
     // A REDUCE ignores the elements that lie in no segment.
     __device__ __forceinline__ bool is_folded(i64 index) const {
         return traits<Arrays>::written != 0 ||

@@ -4,7 +4,7 @@
 
 #include "marks.cuh"
 
-#include <opgen/gpu/grid/launch.cuh>
+#include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/memory/transfers.cuh>
 #include <opgen/kernel/axes.hpp>
@@ -65,40 +65,31 @@ template <class Op> struct general_select : selection<Op> {
     }
 };
 
-template <class Op>
-__global__ void __launch_bounds__(OPGEN_THREADS, OPGEN_RESIDENT_BLOCKS)
-    select_general(const __grid_constant__ general_select<Op> work, const opgen_scratch scratch) {
-    await_stream();
-    work.prefetch_ahead();
-    const u32 tile = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-    const i64 first = smaller((i64(tile) * warps + warp_id()) * work.rows * warp_size, work.n);
-    const int size = int(smaller(work.n - first, i64(work.rows * warp_size)));
-    u32 marks = 0;
-    work.with_fetch(first, [&](auto batch, const auto &fetch) {
-        marks = work.template mark<decltype(batch)::value>(size, fetch);
-    });
-    const u64 total = warp_total(counting<u32>(), u32(__popc(marks)));
-    const u64 before = state_before_warp(counting<u64>(), total, tile, scratch);
-    if (tile + 1 == gridDim.x && threadIdx.x == OPGEN_THREADS - 1)
-        *work.count.data = before + total;
-    work.with_fetch(first, [&](auto batch, const auto &fetch) {
-        work.template store<decltype(batch)::value>(marks, work.rows, 1, i64(before), fetch);
-    });
-}
+template <class Op> struct select_general : kernel_base<OPGEN_SELECT_GENERAL> {
+    static constexpr int min_blocks = OPGEN_RESIDENT_BLOCKS;
+    static constexpr int depth = general_select<Op>::batch, state_bytes = sizeof(u64);
 
-template <class Op> opgen_status launch_general_select(const opgen_plan *plan) {
-    using work = general_select<Op>;
-    const i64 threads = i64(opgen_queue_device(plan->queue)->processors) * tuning::select_threads;
-    const i64 batches =
-        smaller(plan->n / (threads * work::batch) + 1, i64(warp_size / work::batch));
-    const int rows = int(batches) * work::batch;
-    opgen_scratch scratch = {};
-    grid shape = {plan->n ? divide_up(plan->n, i64(rows) * OPGEN_THREADS) : 1};
-    shape.scratch = shape.blocks > 1 ? &scratch : nullptr;
-    shape.board_words = tree<u64>::words_below(u32(shape.blocks));
-    opgen_layout room;
-    const axes<typename work::inputs> walked(opgen_layout_of(plan, &room)->kept);
-    return launch<select_general<Op>>(*plan, shape, work{work::of(*plan), walked, rows}, scratch);
-}
+    general_select<Op> work;
+    opgen_scratch scratch;
+
+    __device__ __forceinline__ void run() const {
+        await_stream();
+        work.prefetch_ahead();
+        const u32 tile = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
+        const i64 first = smaller((i64(tile) * warps + warp_id()) * work.rows * warp_size, work.n);
+        const int size = int(smaller(work.n - first, i64(work.rows * warp_size)));
+        u32 marks = 0;
+        work.with_fetch(first, [&](auto batch, const auto &fetch) {
+            marks = work.template mark<decltype(batch)::value>(size, fetch);
+        });
+        const u64 total = warp_total(counting<u32>(), u32(__popc(marks)));
+        const u64 before = state_before_warp(counting<u64>(), total, tile, scratch);
+        if (tile + 1 == gridDim.x && threadIdx.x == OPGEN_THREADS - 1)
+            *work.count.data = before + total;
+        work.with_fetch(first, [&](auto batch, const auto &fetch) {
+            work.template store<decltype(batch)::value>(marks, work.rows, 1, i64(before), fetch);
+        });
+    }
+};
 
 } // namespace opgen::gpu

@@ -17,11 +17,6 @@ template <class Op> struct selection {
     typename Op::opgen_constants constants;
     i64 n;
 
-    static selection of(const opgen_plan &plan) {
-        return {inputs::bind(plan), decltype(to)::bind(plan), decltype(count)::bind(plan),
-                decltype(constants)::bind(plan), plan.n};
-    }
-
     // For a whole warp, whose every `spacing`-th lane has the marks of a row. A batch of rows is
     // fetched before any is stored, and each row's stores lie side by side.
     template <int Batch, class Fetch>

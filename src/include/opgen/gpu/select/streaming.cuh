@@ -18,7 +18,6 @@ template <class Op> struct streamed_select : selection<Op> {
     static constexpr int width = traits<inputs>::width;
     static constexpr int run = tuning::select_run<traits<inputs>::bytes_read>; // of each thread
     static constexpr int tile = OPGEN_THREADS * run;
-    static constexpr int fewest_streamed = tuning::streamed_select_tiles;
     static constexpr bool fits =
         traits<inputs>::arrays != 0 && run >= width && !traits<inputs>::has_compounds;
 
@@ -26,7 +25,6 @@ template <class Op> struct streamed_select : selection<Op> {
         u32 marks[OPGEN_THREADS];
     };
 
-    static streamed_select of(const opgen_plan &plan) { return {selection<Op>::of(plan)}; }
     __device__ __forceinline__ counting<u32> clauses() const { return {}; }
 };
 
@@ -101,5 +99,8 @@ template <class Op> struct select_tile {
         return marks;
     }
 };
+
+template <class Op>
+struct select_streamed : streamed<OPGEN_SELECT_STREAMED, streamed_select<Op>> {};
 
 } // namespace opgen::gpu

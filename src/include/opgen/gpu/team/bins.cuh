@@ -35,9 +35,8 @@ template <class Op> class shared_bins {
     const scatterer<Op> to;
     const int copies;
 
-    template <class Target> static opgen_bins needs(const Target &target) {
-        constexpr int copy_bytes = is_marked ? 2 * largest_of({sizeof(cell), 4}) : sizeof(cell);
-        return {target.whole.size, copy_bytes, is_halved ? 4 : 0, 0, 0};
+    static constexpr opgen_bin_bytes bytes() {
+        return {is_marked ? 2 * largest_of({sizeof(cell), 4}) : sizeof(cell), is_halved ? 4 : 0};
     }
 
     __device__ __forceinline__ shared_bins(const scatterer<Op> &to, int copies, int start = 0)

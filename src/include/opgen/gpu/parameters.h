@@ -1,0 +1,147 @@
+/* The parts of a kernel's parameter that are the same for every operator. src/schedule/ fills them
+ * in, and kernels read them. */
+#pragma once
+
+#include <opgen/gpu/traits.h>
+
+#ifdef __CUDACC__
+#define OPGEN_SHARED static __host__ __device__ __forceinline__
+#else
+#define OPGEN_SHARED static inline
+#endif
+
+/* The nodes below a level of the look-back tree over so many tiles: see grid/tree.cuh. */
+enum { OPGEN_TREE_RADIX_BITS = 5, OPGEN_TREE_LEVELS = 7 }; /* enough for 2^31 tiles */
+
+OPGEN_SHARED size_t opgen_nodes_below(uint32_t tiles, int level) {
+    size_t nodes = 0;
+    for (; level > 0; level--, tiles >>= OPGEN_TREE_RADIX_BITS)
+        nodes += tiles;
+    return nodes;
+}
+
+/* Axes as rows of packs. Where rows start unevenly, their first packs start early, so that the rest
+ * are aligned. */
+typedef struct opgen_packing {
+    int width;
+    bool realigns;
+    opgen_divisor packs_per_row;
+    int64_t packs;
+} opgen_packing;
+
+enum { OPGEN_READ_WHOLE, OPGEN_READ_BROADCAST, OPGEN_READ_UNALIGNED, OPGEN_READ_TRANSPOSED };
+
+/* How a MAP with aligned output rows reads each input. Transposed ones pass through a tile of axes
+ * 0 and 1 in shared memory. */
+typedef struct opgen_regular_shape {
+    opgen_divisor tiles[2]; /* along those axes */
+    int shared_bytes;       /* zero if no input is transposed */
+    uint8_t reading[OPGEN_MAX_ARGS];
+    int tile_start[OPGEN_MAX_ARGS]; /* in bytes */
+} opgen_regular_shape;
+
+/* An array's offset at a flat index is index * step, plus a jump for each period that has passed.
+ */
+typedef struct opgen_flat_walk {
+    bool is_flat;       /* it has the outputs' layout and alignment */
+    bool is_steady;     /* each pack of one thread has the same elements of it */
+    bool has_long_rows; /* so that a wide pack is found from its ends */
+    int step, jumps;
+    opgen_short_divisor row; /* the shortest period, or else the whole run */
+    struct {
+        opgen_short_divisor period;
+        int by;
+    } jump[OPGEN_MAX_RANK - 1];
+} opgen_flat_walk;
+
+/* A MAP's outputs as one run: `head` elements, whole packs, and a tail. */
+typedef struct opgen_flat_shape {
+    uint32_t head, packs, size;
+    opgen_short_divisor spacing; /* between the packs of one thread */
+    int rounds;
+    bool is_steady; /* or flat, in every array */
+    int64_t blocks; /* none, if the layout does not suit */
+} opgen_flat_shape;
+
+/* A block works on `items` results at once, with a team of threads for each. */
+typedef struct opgen_teams {
+    bool across;     /* neighbouring threads have different items */
+    int items, team; /* powers of two, whose product is OPGEN_THREADS */
+    int splits;      /* blocks that share the same items */
+    int64_t groups;  /* of items */
+} opgen_teams;
+
+/* A REDUCE's rows, in pieces. So many lanes take a piece, and load `depth` packs each. */
+typedef struct opgen_row_shape {
+    opgen_teams teams; /* of no threads, if the layout does not suit */
+    int log_lanes;
+    opgen_divisor pieces_per_row;
+    int64_t pieces; /* for each result */
+} opgen_row_shape;
+
+/* A REDUCE's columns. An item is a pack of results, and a thread loads `depth` rows of it at once.
+ */
+typedef struct opgen_column_shape {
+    opgen_teams teams;             /* of no threads, if the layout does not suit */
+    int axis;                      /* the folded one along which they run */
+    uint32_t columns;              /* for each result */
+    int row_splits, column_splits; /* blocks that take turns at either; one of these is 1 */
+    bool has_whole_packs;
+} opgen_column_shape;
+
+/* One launch of a ROW. It is all zero where there are no rounds, and no `out column`. */
+typedef struct opgen_row_round {
+    int pass;      /* the results of the earlier ones are in `results` */
+    char *results; /* of each row */
+    char *states;  /* of each split of each row; NULL in the round that writes the outputs */
+    char *totals;  /* the partial rows of the `out column` arguments */
+    int64_t room;  /* for each of those, in elements */
+} opgen_row_round;
+
+/* Where states are posted in shared memory. Each row has two rooms, which take turns. */
+typedef struct opgen_posts {
+    int count, lanes; /* of one row, and the lanes that share the reading of them */
+    int start, room;  /* in bytes */
+} opgen_posts;
+
+/* How a row's threads get a total: among a team's lanes, within a block, and then in a cluster. */
+typedef struct opgen_meeting {
+    int lanes, rows; /* of a team, and of a block */
+    opgen_posts warps, blocks;
+} opgen_meeting;
+
+/* A ROW's work. A block takes a piece of each of its rows, or of its packs of rows. How a row is
+ * folded follows from its length and its own strides alone. */
+typedef struct opgen_row_work {
+    opgen_kernel_id kernel;
+    bool is_ordered;
+    bool has_rounds; /* each pass is a launch */
+    opgen_teams teams;
+    int cluster; /* blocks that meet, or 1 */
+    int threads, log_team, shared_bytes;
+    int64_t n, rows, piece;
+    int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */
+    int64_t sum_rows; /* partial ones, of each of those */
+    /* A bit for each array whose packs are all aligned and contiguous; or hold whole short rows. */
+    uint32_t whole, interleaved;
+
+    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a team. The
+     * resident one's teams take packs in turn: a `stretch` is one step, and a `room` a warp's. */
+    opgen_short_divisor splits;
+    opgen_meeting meeting;
+    int parts, stretch, log_items;
+    int last_piece, last_items;
+    uint32_t contiguous;         /* a bit for each array */
+    bool folds_whole_packs;      /* if all that a pass reads is aligned where the row starts */
+    bool writes_whole_packs;     /* if all that the last pass moves is aligned where an output is */
+    int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
+    uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
+} opgen_row_work;
+
+/* A target's bins in each block's shared memory. */
+typedef struct opgen_bins {
+    int64_t size;
+    int copy_bytes, common_bytes; /* that a bin takes in each copy, and once */
+    int copies;                   /* zero, or a power of two */
+    int start;                    /* in bytes */
+} opgen_bins;

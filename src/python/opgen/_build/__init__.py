@@ -1,0 +1,1 @@
+"""From a list to a library: the generator, the compilers and the cache."""

@@ -1,0 +1,1 @@
+"""JAX. Only `framework` may be imported before the program has imported that."""

@@ -1,0 +1,1 @@
+"""PyTorch. Only `framework` may be imported before the program has imported that."""

@@ -1,0 +1,71 @@
+// How a REDUCE along contiguous rows is dealt out.
+#include "shapes.h"
+
+static bool steps_alike(const opgen_axes *axes, int a, int b, int width) {
+    int64_t differences = 0;
+    for (int axis = 0; axis < axes->rank; axis++)
+        differences |= axes->stride[axis][a] - axes->stride[axis][b];
+    return (differences & (width - 1)) == 0;
+}
+
+// Whether the inputs are contiguous along a row, and their packs start at the same elements.
+static bool has_rows_of_packs(const opgen_plan *plan, const opgen_layout *layout, int width) {
+    const int64_t *step = layout->folded.stride[0];
+    for (int arg = 0, first = -1; arg < plan->op->arg_count; arg++) {
+        if (!has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT))
+            continue;
+        first = first < 0 ? arg : first;
+        if (step[arg] != 1 || misalignment(plan, arg, width) != misalignment(plan, first, width) ||
+            !steps_alike(&layout->folded, arg, first, width) ||
+            !steps_alike(&layout->kept, arg, first, width))
+            return false;
+    }
+    return !plan->op->uses_position || step[OPGEN_POSITION] == 1;
+}
+
+// A row's ends are read one element at a time, unless it is whole packs.
+static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, int width) {
+    int64_t length = layout->folded.extent[0];
+    uint32_t inputs = inputs_of(plan->op);
+    bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
+                    opgen_steps_by_packs(&layout->folded, inputs, width, 1);
+    bool are_many = plan->n / length >= OPGEN_MANY_ROWS;
+    int64_t uneven = are_many ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
+    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : uneven;
+    if (width <= 8 && opgen_is_short_call(plan, layout)) // wider packs leave longer ends
+        packs = smaller(packs, OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL);
+    return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
+}
+
+// Each thread should have a few of a result's loads, since the team's meeting costs as much as one.
+// A short call spreads wider, to fill the GPU.
+static int64_t team_for(const opgen_plan *plan, int64_t loaders, int64_t rows, int64_t results) {
+    int64_t work = loaders * rows, team = power_above(work / OPGEN_PIECES_A_THREAD);
+    int64_t filling = resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
+    team = larger(team, smaller(power_below(filling), power_above(work)));
+    team = larger(team, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
+    if (loaders <= 16 && rows > 1 && results >= 32) // the rows of one warp may well be neighbours
+        team = power_above(loaders);
+    return smaller(larger(team, OPGEN_THREADS / power_above(results)), OPGEN_THREADS);
+}
+
+opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout,
+                                 const opgen_config *config) {
+    int width = config->width, depth = config->depth;
+    if (plan->n == 0 || is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ACROSS) ||
+        !has_rows_of_packs(plan, layout, width) || !are_long_enough(plan, layout, width))
+        return (opgen_row_shape){0};
+    int64_t length = layout->folded.extent[0], rows = plan->n / length;
+    int64_t loaders = larger(divide_up(length / width, depth), 1);
+    int64_t team = team_for(plan, loaders, rows, layout->kept.size);
+    int64_t lanes = smaller(power_above(loaders), smaller(team, 32));
+    opgen_row_shape shape = {.teams = {.items = (int)(OPGEN_THREADS / team), .team = (int)team},
+                             .log_lanes = log2_up(lanes),
+                             .pieces_per_row = opgen_divisor_of(divide_up(loaders, lanes))};
+    shape.pieces = rows * (int64_t)shape.pieces_per_row.value;
+    opgen_teams *teams = &shape.teams;
+    teams->groups = divide_up(layout->kept.size, teams->items);
+    teams->splits =
+        opgen_count_splits(plan, teams, shape.pieces * lanes / team, config->state_bytes);
+    return shape;
+}

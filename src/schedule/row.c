@@ -1,0 +1,109 @@
+// A ROW's launches: two for each pass that is a round, one for the outputs, and one that adds up
+// the partial rows of any `out column`.
+#include "schedule.h"
+
+typedef struct {
+    const Schedule *schedule;
+    const opgen_plan *plan;
+    opgen_row_work work;
+    int64_t room;            // for the partial rows of each `out column`, in elements
+    int64_t results, states; // where those start in scratch memory, in bytes
+} Job;
+
+static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
+    const opgen_traits *traits = job->schedule->traits;
+    const opgen_layout *layout = job->plan->layout;
+    const opgen_row_work *work = &job->work;
+    Group along = {traits->elements, traits->columns}, across = {traits->elements, traits->rows};
+    Step step;
+    opgen_start_step(&step, job->schedule, job->plan, work->kernel);
+    PUT(&step, opgen_row_work, *work);
+    opgen_put_group(&step, (Group){traits->arguments, 0});
+    if (work->kernel == OPGEN_ROW_STAGED || work->kernel == OPGEN_ROW_RESIDENT) {
+        opgen_put_strides(&step, along, layout->folded.stride[0]);
+        opgen_put_axes(&step, across, &layout->kept, 0);
+    } else {
+        PUT(&step, opgen_packing, opgen_packing_of(&layout->kept, step.config->width, false));
+        opgen_put_axes(&step, across, &layout->kept, 0);
+        opgen_put_axes(&step, along, &layout->folded, 0);
+    }
+    end_struct(&step);
+    if (work->kernel != OPGEN_ROW_SHORT)
+        PUT(&step, opgen_row_round, round);
+    step.launch.threads = work->threads;
+    step.launch.shared_bytes = work->shared_bytes;
+    step.launch.cluster = work->cluster;
+    return opgen_launch_step(&step, work->slots * work->teams.splits);
+}
+
+static opgen_status launch_splits(const Job *job, opgen_row_round round) {
+    Step step;
+    opgen_start_step(&step, job->schedule, job->plan, OPGEN_ROW_SPLITS);
+    PUT(&step, opgen_row_round, round);
+    PUT(&step, int64_t, job->work.n);
+    PUT(&step, int, job->work.teams.splits);
+    return opgen_launch_step(&step, job->work.rows);
+}
+
+static opgen_status launch_sums(const Job *job, opgen_row_round round) {
+    int64_t n = job->plan->n, most = job->work.sum_rows > OPGEN_FEW_PARTIAL_ROWS ? 8 : 64;
+    int items = (int)smaller(power_above(n), most);
+    Group sums = {job->schedule->traits->sums, 0};
+    Step step;
+    opgen_start_step(&step, job->schedule, job->plan, OPGEN_ROW_SUMS);
+    PUT(&step, opgen_teams,
+        (opgen_teams){true, items, OPGEN_THREADS / items, 1, divide_up(n, items)});
+    opgen_put_group(&step, sums);
+    opgen_put_axes(&step, sums, &job->plan->layout->folded, 0);
+    PUT(&step, int64_t, n);
+    PUT(&step, int64_t, job->work.sum_rows);
+    PUT(&step, opgen_row_round, round);
+    return opgen_launch_step(&step, divide_up(n, items));
+}
+
+static opgen_status launch_rounds(const void *context, void *scratch) {
+    const Job *job = context;
+    const opgen_traits *traits = job->schedule->traits;
+    char *memory = scratch;
+    opgen_row_round round = {.totals = memory, .room = job->room};
+    if (job->work.has_rounds && job->work.rows > 0) {
+        round.results = memory + job->results;
+        round.states = memory + job->states;
+        for (; round.pass < traits->row.passes; round.pass++) {
+            TRY(launch_pieces(job, round));
+            TRY(launch_splits(job, round));
+        }
+        round.states = NULL;
+    }
+    if (job->work.rows > 0)
+        TRY(launch_pieces(job, round));
+    return traits->sums ? launch_sums(job, round) : OPGEN_OK;
+}
+
+static opgen_status launch_within(Job *job, int largest_cluster) {
+    opgen_row_needs needs = job->schedule->traits->row;
+    needs.largest_cluster = largest_cluster;
+    const opgen_row_work *work = &job->work;
+    job->work = opgen_shape_row_work(job->plan, &needs);
+    int64_t rows = work->has_rounds ? work->rows : 0;
+    job->room = round_up(work->sum_rows * work->n, 8);
+    job->results = job->room * needs.sum;
+    job->states = job->results + rows * needs.results;
+    return opgen_with_scratch(job->plan->queue, job->plan->op->name,
+                              job->states + rows * work->teams.splits * needs.state, launch_rounds,
+                              job);
+}
+
+// A smaller GPU, or a part of one, may have no room for the cluster. Nothing has run then.
+opgen_status opgen_schedule_row(const Schedule *schedule, const opgen_plan *plan) {
+    if (schedule->traits->sums)
+        TRY(opgen_prepare_kernel(schedule, OPGEN_ROW_SUMS));
+    Job job;
+    job.schedule = schedule;
+    job.plan = plan;
+    opgen_status status =
+        launch_within(&job, schedule->architecture >= 90 ? OPGEN_LARGEST_CLUSTER : 1);
+    while (status == OPGEN_ERROR_UNSUPPORTED && job.work.cluster > 1)
+        status = launch_within(&job, job.work.cluster / 2);
+    return status;
+}

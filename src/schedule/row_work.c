@@ -1,0 +1,137 @@
+// How a ROW is dealt out: to which kernel, and in what teams and pieces.
+#include "row_work.h"
+
+// Between neighbours in a row: of the first input that moves along it, or else of an output.
+static int leading_array(const opgen_plan *plan) {
+    const opgen_op *op = plan->op;
+    int found = -1;
+    for (int arg = op->arg_count - 1; arg >= 0; arg--)
+        if (has_extent(op, arg, OPGEN_EXTENT_ELEMENT) &&
+            (found < 0 || (role_of(op, arg) != OPGEN_OUT && plan->layout->folded.stride[0][arg]) ||
+             !plan->layout->folded.stride[0][found]))
+            found = arg;
+    return found;
+}
+
+// Whether neighbours in a row lie a sector or more apart.
+static bool lies_across(const opgen_plan *plan) {
+    int arg = leading_array(plan);
+    return plan->n == 1 ||
+           magnitude(plan->layout->folded.stride[0][arg]) * size_of(plan, arg) >= SECTOR;
+}
+
+// ---- The general kernel -------------------------------------------------------------------------
+
+static int64_t packs_of_rows(const opgen_axes *kept, int width) {
+    return kept->size ? kept->size / kept->extent[0] * divide_up(kept->extent[0], width) : 0;
+}
+
+static uint32_t whole_across(const opgen_plan *plan, int width) {
+    const opgen_layout *layout = plan->layout;
+    uint32_t whole = 0;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_walked(plan->op, arg) &&
+            has_whole_packs(plan, arg, &layout->kept, &layout->folded, width))
+            whole |= 1U << arg;
+    return whole;
+}
+
+static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs,
+                            opgen_row_work *work) {
+    opgen_teams *teams = &work->teams;
+    teams->across = lies_across(plan);
+    int64_t most = teams->across ? OPGEN_LARGEST_TEAM_ACROSS : OPGEN_THREADS;
+    // Each item has a partial row of the sums.
+    int64_t least =
+        needs->sum ? power_above(divide_up(plan->n, OPGEN_MOST_SUMS / OPGEN_THREADS)) : 1;
+    int64_t team = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
+    bool can_meet = OPGEN_THREADS * needs->across * needs->state <=
+                    opgen_queue_device(plan->queue)->shared_bytes;
+    teams->team = can_meet ? (int)clamped(team, least, OPGEN_THREADS) : 1;
+    teams->items = OPGEN_THREADS / teams->team;
+    teams->groups = divide_up(packs_of_rows(&plan->layout->kept, needs->across), teams->items);
+}
+
+static void plan_general_sums(const opgen_plan *plan, const opgen_row_needs *needs,
+                              opgen_row_work *work) {
+    int64_t most = smaller(OPGEN_MOST_SUM_ROWS, OPGEN_MOST_SUMS / plan->n);
+    work->slots = smaller(work->slots, larger(most / work->teams.items, 1));
+    work->sum_rows =
+        smaller(work->slots * work->teams.items, packs_of_rows(&plan->layout->kept, needs->across));
+}
+
+static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
+                          opgen_row_work *work) {
+    seat_in_general(plan, needs, work);
+    int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : OPGEN_MOST_ROW_STEPS;
+    int64_t splits = smaller(divide_up(plan->n, work->teams.team * steps), OPGEN_MOST_ROW_SPLITS);
+    work->piece = round_up(divide_up(plan->n, splits), work->teams.team);
+    work->teams.splits = (int)divide_up(plan->n, work->piece);
+    work->shared_bytes = work->teams.team > 1 ? OPGEN_THREADS * needs->across * needs->state : 0;
+    work->whole = whole_across(plan, needs->across);
+    work->slots = work->teams.groups;
+    if (needs->sum > 0)
+        plan_general_sums(plan, needs, work);
+}
+
+// ---- The short kernel ---------------------------------------------------------------------------
+
+static void shape_short(const opgen_plan *plan, const opgen_row_needs *needs,
+                        opgen_row_work *work) {
+    const opgen_axes *kept = &plan->layout->kept;
+    int64_t groups = divide_up(packs_of_rows(kept, needs->along), OPGEN_THREADS);
+    work->teams = (opgen_teams){true, OPGEN_THREADS, 1, 1, groups};
+    work->piece = plan->n;
+    work->slots = groups;
+    work->whole = whole_across(plan, needs->along);
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_walked(plan->op, arg) && plan->layout->folded.stride[0][arg] == 1 &&
+            kept->stride[0][arg] == plan->n && misalignment(plan, arg, needs->along) == 0 &&
+            opgen_steps_by_packs(kept, 1U << arg, needs->along, 1))
+            work->interleaved |= 1U << arg;
+}
+
+// ---- Choosing among them ------------------------------------------------------------------------
+
+static opgen_kernel_id kernel_for(const opgen_plan *plan, const opgen_row_needs *needs) {
+    bool is_vast = plan->n >> 36; // the staged kernel counts a row's stretches in an int
+    if (plan->layout->folded.rank > 1 || is_vast || is_forced(plan, OPGEN_FORCE_ACROSS))
+        return OPGEN_ROW_GENERAL;
+    bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
+    if (plan->n == needs->short_length && !must_stage)
+        return OPGEN_ROW_SHORT;
+    bool suits_staging = must_stage || (!lies_across(plan) && plan->n >= OPGEN_SHORTEST_STAGED_ROW);
+    return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
+}
+
+static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
+                                 const opgen_row_needs *needs) {
+    static void (*const shapers[])(const opgen_plan *, const opgen_row_needs *,
+                                   opgen_row_work *) = {
+        [OPGEN_ROW_STAGED] = opgen_shape_staged_rows,
+        [OPGEN_ROW_GENERAL] = shape_general,
+        [OPGEN_ROW_SHORT] = shape_short,
+    };
+    opgen_row_work work = {.kernel = kernel,
+                           .is_ordered = plan->op->is_ordered,
+                           .threads = OPGEN_THREADS,
+                           .n = plan->n,
+                           .rows = plan->layout->kept.size,
+                           .cluster = 1};
+    bool may_reside =
+        kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
+    if (may_reside && opgen_shape_resident_rows(plan, needs, &work))
+        work.kernel = OPGEN_ROW_RESIDENT;
+    else
+        shapers[kernel](plan, needs, &work);
+    work.log_team = log2_up(work.teams.team);
+    work.has_rounds = needs->state > 0 && work.teams.splits > work.cluster;
+    return work;
+}
+
+// The general kernel keeps no row in shared memory, and so fits where the others do not.
+opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
+    opgen_row_work work = shaped_for(kernel_for(plan, needs), plan, needs);
+    bool fits = work.shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes;
+    return fits ? work : shaped_for(OPGEN_ROW_GENERAL, plan, needs);
+}

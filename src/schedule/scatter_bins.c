@@ -1,0 +1,51 @@
+// How many blocks a SCATTER gets, and how many copies of its targets they keep.
+#include "shapes.h"
+
+enum { MOST_BYTES = 48 << 10 };
+
+static int64_t bytes_of(const opgen_bins *bins, int copies) {
+    return divide_up(bins->size * (copies * bins->copy_bytes + bins->common_bytes), 16) * 16;
+}
+
+// The times that the call could fill so many bins, as often as a block must.
+static int64_t fills_of(const opgen_plan *plan, int64_t bins) {
+    return bins ? plan->n / bins / OPGEN_BIN_FILLS : 0;
+}
+
+// Gives a copy to each target for which bins pay, while there is room. Returns how many those have.
+static int64_t choose_targets(const opgen_plan *plan, int64_t tiles, opgen_bins *targets,
+                              int count) {
+    int64_t bins = 0, bytes = 0;
+    for (opgen_bins *own = targets; own < targets + count; own++) {
+        bool pays = fills_of(plan, bins + own->size) >= smaller(tiles, processors(plan)) ||
+                    is_forced(plan, OPGEN_FORCE_SHARED_BINS);
+        own->copies = pays && own->size > 0 && own->size <= MOST_BYTES &&
+                      bytes + bytes_of(own, 1) <= MOST_BYTES &&
+                      !is_forced(plan, OPGEN_FORCE_GLOBAL_BINS);
+        bins += own->copies ? own->size : 0;
+        bytes += own->copies ? bytes_of(own, 1) : 0;
+    }
+    return bins;
+}
+
+static int lay_out_bins(opgen_bins *targets, int count, int copies) {
+    int bytes = 0;
+    for (opgen_bins *own = targets; own < targets + count; own++) {
+        own->copies = own->copies ? copies : 0;
+        own->start = bytes;
+        bytes += own->copies ? (int)bytes_of(own, copies) : 0;
+    }
+    return bytes;
+}
+
+ScatterShape opgen_shape_scatter(const opgen_plan *plan, int tile, opgen_bins *targets, int count) {
+    int64_t tiles = divide_up(plan->n, tile), blocks = smaller(tiles, resident_blocks(plan));
+    int64_t bins = choose_targets(plan, tiles, targets, count), fills = fills_of(plan, bins);
+    if (bins == 0)
+        return (ScatterShape){.blocks = blocks};
+    blocks = smaller(blocks, larger(fills, 1));
+    int room = targets->common_bytes ? OPGEN_HALVED_BIN_BYTES : OPGEN_BIN_BYTES, copies = 32;
+    while (copies > 1 && (copies * blocks > fills || lay_out_bins(targets, count, copies) > room))
+        copies /= 2;
+    return (ScatterShape){blocks, lay_out_bins(targets, count, copies)};
+}

@@ -1,0 +1,44 @@
+// What the kernels of a fold decide alike.
+#include "shapes.h"
+
+bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout) {
+    uint32_t inputs = inputs_of(plan->op);
+    int64_t size = inputs ? size_of(plan, __builtin_ctz(inputs)) : 1;
+    return plan->n * layout->kept.size < OPGEN_SHORT_CALL_BYTES / size;
+}
+
+// It goes by the first array that can tell.
+bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout) {
+    if (is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_ACROSS))
+        return is_forced(plan, OPGEN_FORCE_ACROSS);
+    for (int arg = 0; arg < plan->op->arg_count; arg++) {
+        if (!is_walked(plan->op, arg))
+            continue;
+        int64_t kept = magnitude(layout->kept.stride[0][arg]);
+        int64_t folded = magnitude(layout->folded.stride[0][arg]);
+        if (kept != 0 && folded != 0)
+            return kept < folded;
+    }
+    return layout->kept.size > layout->folded.size;
+}
+
+// Blocks run in waves. Of the places in those, so many hundredths are filled.
+static int64_t fullness(int64_t blocks, int64_t wave) {
+    return 100 * blocks / (divide_up(blocks, wave) * wave);
+}
+
+int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t work,
+                       size_t state_bytes) {
+    if (teams->groups > OPGEN_COUNTERS || state_bytes == 0)
+        return 1;
+    int64_t wave = resident_blocks(plan), splits = larger(wave / teams->groups, 1);
+    if (is_forced(plan, OPGEN_FORCE_SPLIT))
+        splits = work = 3;
+    int64_t most =
+        smaller(work, OPGEN_PARTIAL_BYTES / (teams->groups * teams->items * (int64_t)state_bytes));
+    most = smaller(most, (int64_t)OPGEN_MOST_PARTIALS_A_THREAD * teams->team);
+    while (splits * OPGEN_WORK_FOR_A_SPLIT < work && splits < most &&
+           fullness(teams->groups * splits, wave) < OPGEN_FULL_WAVES)
+        splits++;
+    return (int)larger(smaller(splits, most), 1);
+}
