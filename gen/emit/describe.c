@@ -8,7 +8,7 @@
 #include "files.h"
 #include "model/headers.h"
 #include "model/kind.h"
-#include "respell.h"
+#include "rewrite.h"
 #include "spelling.h"
 #include "text/code.h"
 
@@ -155,12 +155,12 @@ static void describe_kinds(Record *root, const Library *library) {
 
 static void describe_structs(Record *root, const Library *library) {
     RecordList list = set_list(root, "STRUCTS");
-    FOR_EACH (own, library->structs) {
+    FOR_EACH (declared, library->structs) {
         Record record = new_record(&list);
-        set_text(&record, "NAME", own->type->name);
-        set_text(&record, "SYMBOL", own->type->c_type);
-        set_text(&record, "SPELLING", spelling_of(own->spelling));
-        set_text(&record, "AT_ENTRY", line_directive(own->place));
+        set_text(&record, "NAME", declared->type->name);
+        set_text(&record, "SYMBOL", declared->type->c_type);
+        set_text(&record, "SPELLING", spelling_of(declared->spelling));
+        set_text(&record, "AT_ENTRY", line_directive(declared->place));
         add_record(&list, record);
     }
 }

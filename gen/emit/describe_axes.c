@@ -13,9 +13,9 @@ static void describe_axis(Record *record, const Axis *axis) {
 void describe_axes(Record *record, const Entry *entry) {
     RecordList axes = set_list(record, "AXES");
     FOR_EACH (axis, entry->axes) {
-        Record own = new_record(&axes);
-        describe_axis(&own, *axis);
-        add_record(&axes, own);
+        Record item = new_record(&axes);
+        describe_axis(&item, *axis);
+        add_record(&axes, item);
     }
 }
 
@@ -36,20 +36,20 @@ const char *template_arguments(Instance instance) {
 static void describe_bindings(Record *record, Instance instance) {
     RecordList bindings = set_list(record, "BINDINGS");
     FOR_EACH (binding, instance) {
-        Record own = new_record(&bindings);
-        describe_axis(&own, binding->axis);
-        set_text(&own, "VALUE", argument_for(binding->value));
-        set_text(&own, "SPELLING", c_string_literal(value_spelling(binding->value)));
-        add_record(&bindings, own);
+        Record item = new_record(&bindings);
+        describe_axis(&item, binding->axis);
+        set_text(&item, "VALUE", argument_for(binding->value));
+        set_text(&item, "SPELLING", c_string_literal(value_spelling(binding->value)));
+        add_record(&bindings, item);
     }
 }
 
 void describe_cases(Record *record, const char *field, Instances instances) {
     RecordList cases = set_list(record, field);
     FOR_EACH (instance, instances) {
-        Record own = new_record(&cases);
-        set_text(&own, "TYPE", template_arguments(*instance));
-        describe_bindings(&own, *instance);
-        add_record(&cases, own);
+        Record item = new_record(&cases);
+        set_text(&item, "TYPE", template_arguments(*instance));
+        describe_bindings(&item, *instance);
+        add_record(&cases, item);
     }
 }

@@ -29,16 +29,16 @@ static void describe_bindings(Record *record, const char *field, Instance instan
         const Token *use = use_in_signature(signature, axis);
         if (!(wanted & (use ? IN_SIGNATURE : ELSEWHERE)))
             continue;
-        Record own = new_record(&bindings);
-        set_text(&own, "AXIS", axis->name);
-        set_word(&own, "SORT",
+        Record item = new_record(&bindings);
+        set_text(&item, "AXIS", axis->name);
+        set_word(&item, "SORT",
                  has_values(axis)          ? "value"
                  : use && is(use + 1, "<") ? "template"
                                            : "type");
-        set_text(&own, "DECLARED", spelling_of(axis->declared));
-        set_text(&own, "VALUE", substitute_for(binding, instance));
-        set_text(&own, "SPELLING", c_string_literal(value_spelling(binding->value)));
-        add_record(&bindings, own);
+        set_text(&item, "DECLARED", spelling_of(axis->declared));
+        set_text(&item, "VALUE", substitute_for(binding, instance));
+        set_text(&item, "SPELLING", c_string_literal(value_spelling(binding->value)));
+        add_record(&bindings, item);
     }
 }
 
@@ -75,11 +75,11 @@ static void describe_all(Record *record, Instantiations instantiations, const Li
     RecordList list = set_list(record, "INSTANTIATIONS");
     bool needs_functors = false;
     FOR_EACH (instantiation, instantiations) {
-        Record own = new_record(&list);
-        describe_declaration(&own, instantiation);
+        Record item = new_record(&list);
+        describe_declaration(&item, instantiation);
         if (signature)
-            describe_axes_of(&own, instantiation->instance, signature);
-        add_record(&list, own);
+            describe_axes_of(&item, instantiation->instance, signature);
+        add_record(&list, item);
         needs_functors |= names_the_library(instantiation->entry->body, library);
         FOR_EACH (binding, instantiation->instance)
             needs_functors |= names_the_library(binding->value->words, library);

@@ -137,10 +137,10 @@ static void describe_types(Record *record, Instance instance) {
     FOR_EACH (binding, instance) {
         if (binding->axis == &t_axis || has_values(binding->axis))
             continue;
-        Record own = new_record(&types);
-        set_text(&own, "AXIS", binding->axis->name);
-        set_text(&own, "TYPE", qualified_type(binding->value->type));
-        add_record(&types, own);
+        Record item = new_record(&types);
+        set_text(&item, "AXIS", binding->axis->name);
+        set_text(&item, "TYPE", qualified_type(binding->value->type));
+        add_record(&types, item);
     }
 }
 

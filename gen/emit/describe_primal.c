@@ -2,7 +2,7 @@
 
 #include "model/headers.h"
 #include "model/kind.h"
-#include "respell.h"
+#include "rewrite.h"
 #include "spelling.h"
 
 static Record argument_record(const RecordList *list, const Argument *argument) {
@@ -21,10 +21,10 @@ static void describe_results(Record *record, const Entry *backward) {
         if (!role_info[output->role].is_written)
             continue;
         const Argument *gradient = find_argument(backward, gradient_name(output->name));
-        Record own = argument_record(&results, output);
-        set_flag(&own, "HAS_GRADIENT",
+        Record item = argument_record(&results, output);
+        set_flag(&item, "HAS_GRADIENT",
                  gradient && !find_argument(backward->primal, gradient->name));
-        add_record(&results, own);
+        add_record(&results, item);
     }
 }
 
@@ -33,9 +33,9 @@ static void describe_wanted(Record *record, const Entry *primal) {
     FOR_EACH (input, primal->arguments) {
         if (!input->is_wanted)
             continue;
-        Record own = argument_record(&wanted, input);
-        set_text(&own, "DIRECTION", format("%d", direction_of(primal, input)));
-        add_record(&wanted, own);
+        Record item = argument_record(&wanted, input);
+        set_text(&item, "DIRECTION", format("%d", direction_of(primal, input)));
+        add_record(&wanted, item);
     }
     set_text(record, "WANTED_COUNT", format("%d", wanted.count));
 }
@@ -59,10 +59,10 @@ void describe_primal(Record *record, const Entry *entry) {
     RecordList one = set_list(record, "PRIMAL");
     if (!entry->primal)
         return;
-    Record own = new_record(&one);
-    set_word(&own, "KIND", entry->primal->kind->row->word);
-    entry->primal->kind->describe_entry(&own, entry->primal);
-    add_record(&one, own);
+    Record item = new_record(&one);
+    set_word(&item, "KIND", entry->primal->kind->row->word);
+    entry->primal->kind->describe_entry(&item, entry->primal);
+    add_record(&one, item);
     describe_results(record, entry);
     describe_wanted(record, entry->primal);
     set_text(record, "COMPUTED_TYPES", join(computed_types(entry->primal), ", "));

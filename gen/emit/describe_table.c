@@ -42,10 +42,10 @@ static bool is_settled(const Type *axis, const Operator *op, Instances typed) {
         FOR_EACH (argument, entry_for(op, *instance)->arguments)
             if (argument->extent != OPGEN_EXTENT_NONE && argument->role != ROLE_OUT)
                 append_format(&given, "%s ", bound(argument->type, *instance)->name);
-        const Type *own = bound(axis, *instance), *earlier = map_get(&seen, string_of(given));
-        if (earlier && earlier != own)
+        const Type *type = bound(axis, *instance), *earlier = map_get(&seen, string_of(given));
+        if (earlier && earlier != type)
             return false;
-        map_put(&seen, string_of(given), (void *)own);
+        map_put(&seen, string_of(given), (void *)type);
     }
     return true;
 }
@@ -68,11 +68,11 @@ static void describe_defaults(Record *record, Arguments arguments) {
     FOR_EACH (argument, arguments) {
         if (!argument->fallback)
             continue;
-        Record own = new_record(&defaults);
-        set_text(&own, "NUMBER", format("%d", (int)(argument - arguments.items)));
-        set_flag(&own, "IS_INTEGER", argument->fallback->is_number);
-        set_text(&own, "DEFAULT", default_in_c(argument->fallback));
-        add_record(&defaults, own);
+        Record item = new_record(&defaults);
+        set_text(&item, "NUMBER", format("%d", (int)(argument - arguments.items)));
+        set_flag(&item, "IS_INTEGER", argument->fallback->is_number);
+        set_text(&item, "DEFAULT", default_in_c(argument->fallback));
+        add_record(&defaults, item);
     }
 }
 

@@ -29,7 +29,7 @@ static const char *included_in(const char *line) {
     return *line == '"' || *line == '<' ? line : NULL;
 }
 
-static void follow_includes(Embedder *embedder, Embedded *own, const char *text) {
+static void follow_includes(Embedder *embedder, Embedded *header, const char *text) {
     Text rewritten = {0};
     const char *copied = text;
     for (const char *line = text, *end; *line; line = end + (*end != '\0')) {
@@ -38,17 +38,17 @@ static void follow_includes(Embedder *embedder, Embedded *own, const char *text)
         const char *close =
             open ? memchr(open + 1, *open == '<' ? '>' : '"', end - open - 1) : NULL;
         Embedded *inner = close ? embed_from(embedder, substring(open + 1, close),
-                                             *open == '"' ? own->path : NULL)
+                                             *open == '"' ? header->path : NULL)
                                 : NULL;
         if (!inner)
             continue;
-        PUSH(own->includes, inner);
+        PUSH(header->includes, inner);
         append_bytes(&rewritten, copied, open - copied);
         append_format(&rewritten, "\"%s\"", inner->name);
         copied = close + 1;
     }
     append(&rewritten, copied);
-    own->text = string_of(rewritten);
+    header->text = string_of(rewritten);
 }
 
 // Those of opgen are named as in its include folder, so that moving that changes no digest.
@@ -72,19 +72,19 @@ static Embedded *embed_from(Embedder *embedder, const char *name, const char *be
     if (!generated && !path)
         return NULL;
     name = path ? name_for(path) : name;
-    Embedded *own = map_get(&embedder->by_name, name);
-    if (own)
-        return own;
+    Embedded *embedded = map_get(&embedder->by_name, name);
+    if (embedded)
+        return embedded;
     Text text = generated ? generated->text : (Text){0};
     if (path && !read_file(path, &text))
         return NULL;
-    own = allocate(sizeof *own);
-    *own = (Embedded){.name = name, .path = path};
-    map_put(&embedder->by_name, name, own);
-    PUSH(embedder->all, own);
+    embedded = allocate(sizeof *embedded);
+    *embedded = (Embedded){.name = name, .path = path};
+    map_put(&embedder->by_name, name, embedded);
+    PUSH(embedder->all, embedded);
     const char *mark = "\xEF\xBB\xBF", *start = string_of(text); // UTF-8's, which NVRTC refuses
-    follow_includes(embedder, own, start + (starts_with(start, mark) ? strlen(mark) : 0));
-    return own;
+    follow_includes(embedder, embedded, start + (starts_with(start, mark) ? strlen(mark) : 0));
+    return embedded;
 }
 
 Embedded *embed(Embedder *embedder, const char *name) {
@@ -105,7 +105,7 @@ Strings header_files(const Library *library) {
         FOR_EACH (file, (*unit)->files)
             embed(&embedder, file->file);
     Strings files = {0};
-    FOR_EACH (own, embedder.all)
-        PUSH(files, (*own)->path);
+    FOR_EACH (embedded, embedder.all)
+        PUSH(files, (*embedded)->path);
     return files;
 }

@@ -1,6 +1,6 @@
 #include "functions.h"
 
-#include "respell.h"
+#include "rewrite.h"
 #include "spelling.h"
 #include "text/scopes.h"
 
@@ -95,24 +95,25 @@ static void describe_parameters(Record *record, const Entry *entry, Function fun
     RecordList list = set_list(record, "PARAMETERS");
     FOR_EACH (parameter, parameters) {
         bool is_hidden = parameter->type && is_one_of(parameter->name, function.states);
-        Record own = member_record(&list, parameter);
-        set_text(&own, "PARAMETER", is_hidden ? "" : parameter->name);
-        set_flag(&own, "IS_UNUSED", !is_hidden && !uses_outer_name(function.code, parameter->name));
-        set_flag(&own, "IS_WRITTEN", parameter->is_written);
-        set_flag(&own, "IS_WANTED", parameter->is_wanted);
+        Record item = member_record(&list, parameter);
+        set_text(&item, "PARAMETER", is_hidden ? "" : parameter->name);
+        set_flag(&item, "IS_UNUSED",
+                 !is_hidden && !uses_outer_name(function.code, parameter->name));
+        set_flag(&item, "IS_WRITTEN", parameter->is_written);
+        set_flag(&item, "IS_WANTED", parameter->is_wanted);
         if (parameter->type)
-            describe_type(&own, entry, parameter);
-        add_record(&list, own);
+            describe_type(&item, entry, parameter);
+        add_record(&list, item);
     }
 }
 
-static Code respelt(const Entry *entry, Span code) {
+static Code rewritten(const Entry *entry, Span code) {
     code = entry->is_primal ? with_plain_traits(entry, code) : code;
     return code_of(narrows_literals(entry) ? with_narrow_literals(code) : code);
 }
 
 void set_code(Record *record, const Entry *entry, Span code) {
-    Code text = code.begin ? respelt(entry, code) : (Code){implied_start(entry->place), ""};
+    Code text = code.begin ? rewritten(entry, code) : (Code){implied_start(entry->place), ""};
     set_text(record, "AT", text.start);
     set_text(record, "CODE", text.text);
 }
@@ -120,13 +121,13 @@ void set_code(Record *record, const Entry *entry, Span code) {
 static void describe_function(Record *record, const Entry *entry, Function function,
                               Formula parts) {
     RecordList one = set_list(record, function.field);
-    Record own = new_record(&one);
-    describe_parameters(&own, entry, function);
-    set_flag(&own, "IS_GIVEN", function.code.begin);
-    Code before = length_of(parts.statements) ? respelt(entry, parts.statements) : (Code){0};
-    set_text(&own, "BEFORE", before.text ? format("%s%s\n", before.start, before.text) : "");
-    set_code(&own, entry, parts.values);
-    add_record(&one, own);
+    Record item = new_record(&one);
+    describe_parameters(&item, entry, function);
+    set_flag(&item, "IS_GIVEN", function.code.begin);
+    Code before = length_of(parts.statements) ? rewritten(entry, parts.statements) : (Code){0};
+    set_text(&item, "BEFORE", before.text ? format("%s%s\n", before.start, before.text) : "");
+    set_code(&item, entry, parts.values);
+    add_record(&one, item);
 }
 
 void describe_statements(Record *record, const Entry *entry, Function function) {

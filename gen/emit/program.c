@@ -46,8 +46,8 @@ static opgen_digest with_all_of(Digester *digester, opgen_digest digest, Embedde
     if (!header || map_get(seen, header->name))
         return digest;
     map_put(seen, header->name, header);
-    opgen_digest own = digest_of(digester, header);
-    digest = opgen_digest_bytes(digest, &own, sizeof own);
+    opgen_digest alone = digest_of(digester, header);
+    digest = opgen_digest_bytes(digest, &alone, sizeof alone);
     FOR_EACH (inner, header->includes)
         digest = with_all_of(digester, digest, *inner, seen);
     return digest;
@@ -86,11 +86,11 @@ static opgen_digest digest_of_library(const Library *library, Files generated,
 
 static const char *instance_source(const Library *library, const Operator *op, Instances cases) {
     Strings types = {0}, values = {0}, choices = {0};
-    FOR_EACH (own, cases) {
+    FOR_EACH (each, cases) {
         const char *type = format("opgen_body::%s::%s_op<%s>", library->prefix, op->name,
-                                  template_arguments(*own));
+                                  template_arguments(*each));
         PUSH(types, format("{.type = %s}", c_string_literal(type)));
-        FOR_EACH (binding, *own)
+        FOR_EACH (binding, *each)
             if (has_values(binding->axis)) {
                 PUSH(values, format("opgen::i64(%s)", argument_for(binding->value)));
                 PUSH(choices, format("{0, %s}", c_string_literal(value_spelling(binding->value))));
@@ -130,9 +130,9 @@ static void append_files(Text *text, const Embedder *embedder) {
     Strings standard = split_words(standard_headers);
     FOR_EACH (name, standard)
         append_format(text, "    {\"%s\", \"\"},\n", *name);
-    FOR_EACH (own, embedder->all)
-        append_format(text, "    {%s, %s},\n", c_string_literal((*own)->name),
-                      c_string_literal((*own)->text));
+    FOR_EACH (each, embedder->all)
+        append_format(text, "    {%s, %s},\n", c_string_literal((*each)->name),
+                      c_string_literal((*each)->text));
     append(text, "    {NULL, NULL},\n};\n\n");
 }
 

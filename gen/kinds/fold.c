@@ -1,7 +1,7 @@
 #include "fold.h"
 
 #include "base/diagnostic.h"
-#include "emit/respell.h"
+#include "emit/rewrite.h"
 #include "emit/spelling.h"
 #include "model/names.h"
 

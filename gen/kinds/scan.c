@@ -6,15 +6,16 @@ static void describe(Record *record, const Entry *entry) {
     const Entry *listed = entry->primal ? entry->primal : entry;
     set_flag(record, "IS_EXCLUSIVE", has_clause(listed, CLAUSE_EXCLUSIVE));
     set_flag(record, "IS_REVERSE", has_clause(listed, CLAUSE_REVERSE) != (listed != entry));
-    set_flag(record, "HAS_HASTY", has_clause(entry, CLAUSE_HASTY));
+    set_flag(record, "HAS_FAST_COMBINE", has_clause(entry, CLAUSE_FAST_COMBINE));
     describe_fold(record, entry, (Groups){{&inputs, &outputs, &constants}});
-    describe_formula(record, entry,
-                     (Function){"HASTY", entry->clauses[CLAUSE_HASTY], "a b", {{&constants}}});
+    describe_formula(
+        record, entry,
+        (Function){"FAST_COMBINE", entry->clauses[CLAUSE_FAST_COMBINE], "a b", {{&constants}}});
 }
 
 static bool check(Entry *entry) {
-    return check_fold(entry) && (!has_clause(entry, CLAUSE_HASTY) ||
-                                 check_values(entry, CLAUSE_HASTY, entry->fields.count));
+    return check_fold(entry) && (!has_clause(entry, CLAUSE_FAST_COMBINE) ||
+                                 check_values(entry, CLAUSE_FAST_COMBINE, entry->fields.count));
 }
 
 // Its backward adds up the output's gradient in the other direction.
@@ -37,7 +38,8 @@ static bool derive(Entry *backward, const struct HeaderWords *taken) {
 const Kind scan_kind = {
     .row = &opgen_kinds[OPGEN_SCAN],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_OUT) | CONSTANT_ROLES,
-    .clauses = FOLD_CLAUSES | ONLY(CLAUSE_EXCLUSIVE) | ONLY(CLAUSE_REVERSE) | ONLY(CLAUSE_HASTY),
+    .clauses =
+        FOLD_CLAUSES | ONLY(CLAUSE_EXCLUSIVE) | ONLY(CLAUSE_REVERSE) | ONLY(CLAUSE_FAST_COMBINE),
     .suffixes = "hpp cu cpp",
     .checks = {UNSORTED_OFFSETS},
     .check = check,

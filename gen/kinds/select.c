@@ -1,6 +1,6 @@
 // SELECT: stores the elements that `keep` accepts, in order, at the front of its outputs.
 #include "base/diagnostic.h"
-#include "emit/respell.h"
+#include "emit/rewrite.h"
 #include "fold.h"
 #include "text/scopes.h"
 

@@ -55,19 +55,19 @@ static bool is_header(const HeaderMacros *headers, const char *file) {
 }
 
 static void check_definition(const Macro *macro, const HeaderMacros *headers) {
-    const Directive *own = map_get(&headers->defined, macro->name);
-    const Directive *other = own ? own : map_get(&headers->tested, macro->name);
+    const Directive *directive = map_get(&headers->defined, macro->name);
+    const Directive *other = directive ? directive : map_get(&headers->tested, macro->name);
     // Each reader of an X-macro file defines that macro in its own way, and undefines it after.
     bool is_x_macro =
         macro->definition[strlen(macro->name)] == '(' && map_get(&headers->undefined, macro->name);
     if (!other || is_x_macro || is_built_in(macro->place.file) ||
         is_header(headers, macro->place.file) ||
-        (own && equal(spelling_of(own->operands), macro->definition)))
+        (directive && equal(spelling_of(directive->operands), macro->definition)))
         return;
     error_at(macro->place,
              "only the list sees this definition of '%s', and not %s, which %s; "
              "define it with -D, or in the header alone",
-             macro->name, spelt_place(other->place), own ? "has its own" : "tests it");
+             macro->name, spelt_place(other->place), directive ? "has its own" : "tests it");
 }
 
 // One that nvcc or a header of the toolkit would define.

@@ -21,8 +21,8 @@ static Span without_specifiers(Span words) {
     Token *kept = copy_of(words), *end = kept;
     for (const Token *token = words.begin, *next; token < words.end; token = next) {
         next = skip_part(words, token);
-        for (const Token *own = token; own < next && !is_specifier(token); own++)
-            *end++ = *own;
+        for (const Token *word = token; word < next && !is_specifier(token); word++)
+            *end++ = *word;
     }
     *end = *words.end;
     return (Span){kept, end};

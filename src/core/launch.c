@@ -152,7 +152,7 @@ static CUresult start(opgen_queue *queue, const LoadedKernel *kernel, const opge
                                         queue->device.shared_bytes - kernel->static_bytes);
     CUlaunchAttribute attributes[3];
     unsigned count = 0;
-    if (kernel->may_start_early && allows_dependent_launch(queue))
+    if (kernel->can_launch_dependently && allows_dependent_launch(queue))
         attributes[count++] =
             (CUlaunchAttribute){.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                 .value.programmaticStreamSerializationAllowed = 1};

@@ -22,7 +22,7 @@ typedef struct {
 // What a queue remembers of a kernel, since asking CUDA at each launch adds a tenth to its cost.
 typedef struct {
     unsigned id;
-    bool may_start_early;
+    bool can_launch_dependently;
     int static_bytes; // of shared memory
     void *function;   // a CUfunction, which belongs to one context
 } LoadedKernel;

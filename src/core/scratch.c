@@ -4,7 +4,7 @@
 
 enum {
     COUNTER_BYTES = OPGEN_COUNTERS * sizeof(uint32_t),
-    FIRST_BOARD_WORDS = 48 << 10, // with the rest, just under 1 MB
+    FIRST_STATUS_WORDS = 48 << 10, // with the rest, just under 1 MB
     SETTLED_STREAMS = 64,
 };
 
@@ -19,20 +19,20 @@ typedef struct Scratch {
     // It grows by doubling, and queued kernels may still use a smaller block.
     CUdeviceptr blocks[48];
     int count;
-    size_t board_words, partial_bytes;
+    size_t status_words, partial_bytes;
     uint32_t epoch;
 } Scratch;
 
-// Counters and board come first, since they are what starts as zero.
-static size_t zeroed_bytes(size_t board_words) {
-    return COUNTER_BYTES + (board_words + 1) / 2 * 2 * sizeof(uint64_t);
+// Counters and tile status come first, since they are what starts as zero.
+static size_t zeroed_bytes(size_t status_words) {
+    return COUNTER_BYTES + (status_words + 1) / 2 * 2 * sizeof(uint64_t);
 }
 
-static opgen_scratch lay_out(CUdeviceptr block, size_t board_words, uint32_t epoch) {
+static opgen_scratch lay_out(CUdeviceptr block, size_t status_words, uint32_t epoch) {
     char *bytes = (char *)block; // NOLINT(performance-no-int-to-ptr)
     return (opgen_scratch){.counters = (uint32_t *)bytes,
-                           .board = (uint64_t *)(bytes + COUNTER_BYTES),
-                           .partials = bytes + zeroed_bytes(board_words),
+                           .tile_status = (uint64_t *)(bytes + COUNTER_BYTES),
+                           .partials = bytes + zeroed_bytes(status_words),
                            .epoch = epoch};
 }
 
@@ -88,13 +88,13 @@ static CUresult bring_to_front(opgen_queue *queue) {
 
 // ---- Lending it to a kernel ---------------------------------------------------------------------
 
-static size_t grown(size_t held, size_t wanted, size_t first) {
-    size_t next = held == 0 ? first : held < wanted ? 2 * held : held;
+static size_t grown(size_t fragment, size_t wanted, size_t first) {
+    size_t next = fragment == 0 ? first : fragment < wanted ? 2 * fragment : fragment;
     return next < wanted ? wanted : next;
 }
 
 static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
-    size_t words = grown(scratch->board_words, launch->board_words, FIRST_BOARD_WORDS);
+    size_t words = grown(scratch->status_words, launch->status_words, FIRST_STATUS_WORDS);
     size_t bytes = grown(scratch->partial_bytes, launch->partial_bytes, OPGEN_PARTIAL_BYTES);
     CUdeviceptr block;
     CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
@@ -102,7 +102,7 @@ static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
     opgen_set_capture_mode(mode);
     if (result == CUDA_SUCCESS) {
         scratch->blocks[scratch->count++] = block;
-        scratch->board_words = words;
+        scratch->status_words = words;
         scratch->partial_bytes = bytes;
         scratch->epoch = UINT32_MAX; // so that it is cleared
     }
@@ -110,27 +110,28 @@ static CUresult grow(Scratch *scratch, const opgen_launch *launch) {
 }
 
 static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *launch) {
-    bool fits = scratch->count > 0 && launch->board_words <= scratch->board_words &&
+    bool fits = scratch->count > 0 && launch->status_words <= scratch->status_words &&
                 launch->partial_bytes <= scratch->partial_bytes;
     CUresult result = fits ? CUDA_SUCCESS : grow(scratch, launch);
     if (result != CUDA_SUCCESS)
         return result;
     CUdeviceptr block = scratch->blocks[scratch->count - 1];
     if (scratch->epoch == UINT32_MAX) {
-        result = opgen_driver.cuMemsetD8Async(block, 0, zeroed_bytes(scratch->board_words), stream);
+        result =
+            opgen_driver.cuMemsetD8Async(block, 0, zeroed_bytes(scratch->status_words), stream);
         if (result != CUDA_SUCCESS)
             return result;
         scratch->epoch = 0;
     }
-    *launch->scratch = lay_out(block, scratch->board_words, ++scratch->epoch);
+    *launch->scratch = lay_out(block, scratch->status_words, ++scratch->epoch);
     return CUDA_SUCCESS;
 }
 
 // The allocation and the clearing become nodes of the graph, so each replay starts afresh.
 static CUresult allocate_in_graph(CUstream stream, const opgen_launch *launch, CUdeviceptr *block) {
-    size_t zeroed = zeroed_bytes(launch->board_words);
+    size_t zeroed = zeroed_bytes(launch->status_words);
     CUresult result = opgen_driver.cuMemAllocAsync(block, zeroed + launch->partial_bytes, stream);
-    *launch->scratch = lay_out(*block, launch->board_words, 1);
+    *launch->scratch = lay_out(*block, launch->status_words, 1);
     return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*block, 0, zeroed, stream)
                                   : result;
 }

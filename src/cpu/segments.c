@@ -32,26 +32,28 @@ static int64_t stretch_at(const Work *work, int64_t distance) {
     return smaller(larger(low, work->first), work->end);
 }
 
-static void fold_long(Workspace space, const Work *work, opgen_stretch own) {
-    opgen_run_on_segment(work->plan, own.number - 1, own.first, own.length, &space,
+static void fold_long(Workspace space, const Work *work, opgen_stretch stretch) {
+    opgen_run_on_segment(work->plan, stretch.number - 1, stretch.first, stretch.length, &space,
                          work->segmenter->fold_long);
 }
 
-static bool defer(Deferred *deferred, opgen_stretch own) {
+static bool defer(Deferred *deferred, opgen_stretch stretch) {
     int place = __atomic_fetch_add(&deferred->count, 1, __ATOMIC_RELAXED);
     if (place >= OPGEN_COUNT_OF(deferred->at))
         return false;
-    deferred->at[place] = own;
+    deferred->at[place] = stretch;
     return true;
 }
 
 static void fold_share(Workspace space, const void *context, int64_t from, int64_t to) {
     const Work *work = context;
     int64_t end = stretch_at(work, to);
-    for (opgen_stretch own = {.number = stretch_at(work, from)}; own.number < end; own.number++) {
-        work->segmenter->fold_short(work->plan, &own, end);
-        if (own.number < end && (own.length < work->huge || !defer(work->deferred, own)))
-            fold_long(space, work, own);
+    for (opgen_stretch stretch = {.number = stretch_at(work, from)}; stretch.number < end;
+         stretch.number++) {
+        work->segmenter->fold_short(work->plan, &stretch, end);
+        if (stretch.number < end &&
+            (stretch.length < work->huge || !defer(work->deferred, stretch)))
+            fold_long(space, work, stretch);
     }
 }
 

@@ -41,10 +41,10 @@ static void load_launchers(const opgen_library *library) {
 
 // The path is resolved now, since the program may later change its working directory.
 void opgen_open_program(const opgen_library *library, const char *file) {
-    Dl_info own;
+    Dl_info info;
     char real[PATH_MAX], *folder;
-    if (library->abi != OPGEN_ABI || (!file && !dladdr(library, &own)) ||
-        !realpath(file ? file : own.dli_fname, real) ||
+    if (library->abi != OPGEN_ABI || (!file && !dladdr(library, &info)) ||
+        !realpath(file ? file : info.dli_fname, real) ||
         asprintf(&folder, "%s/kernels", dirname(real)) < 0)
         return;
     free((void *)library->program->exported);

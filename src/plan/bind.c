@@ -23,15 +23,15 @@ static opgen_operand opaque_operand(const opgen_arg *given) {
                            .size = bytes->shape[0]};
 }
 
-static opgen_status bind_struct(const opgen_op *op, int arg, const opgen_struct *own,
+static opgen_status bind_struct(const opgen_op *op, int arg, const opgen_struct *layout,
                                 const opgen_arg *given, opgen_operand *operand) {
     bool is_bytes = given->kind == OPGEN_ARG_POINTER || given->kind == OPGEN_ARG_TENSOR;
     if (is_bytes)
         *operand = opaque_operand(given);
-    if (is_bytes && (operand->size < 0 || operand->size == (int64_t)own->size))
+    if (is_bytes && (operand->size < 0 || operand->size == (int64_t)layout->size))
         return OPGEN_OK;
-    return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be the %zu bytes of a %s", own->size,
-                        own->name);
+    return opgen_refuse(OPGEN_ERROR_TYPE, op, arg, "must be the %zu bytes of a %s", layout->size,
+                        layout->name);
 }
 
 static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {

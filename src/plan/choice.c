@@ -33,15 +33,15 @@ static opgen_status refuse_axis(const Table *table, int axis) {
     Phrase possible = {""};
     const opgen_choice *previous = NULL;
     for (int row = 0; row < table->rows; row++) {
-        const opgen_choice *own = choice_at(table, row, axis);
-        if (agreement(table, row) < axis || (previous && previous->value == own->value))
+        const opgen_choice *choice = choice_at(table, row, axis);
+        if (agreement(table, row) < axis || (previous && previous->value == choice->value))
             continue;
-        opgen_add_to_phrase(&possible, "%s%s", previous ? ", " : "", own->spelling);
+        opgen_add_to_phrase(&possible, "%s%s", previous ? ", " : "", choice->spelling);
         Phrase number = {""};
-        opgen_add_to_phrase(&number, "%" PRId64, own->value);
-        if (strcmp(number.text, own->spelling) != 0)
+        opgen_add_to_phrase(&number, "%" PRId64, choice->value);
+        if (strcmp(number.text, choice->spelling) != 0)
             opgen_add_to_phrase(&possible, " (%s)", number.text);
-        previous = own;
+        previous = choice;
     }
     int arg = arg_of(table, axis);
     return opgen_refuse(OPGEN_ERROR_VALUE, table->plan->op, arg,

@@ -14,9 +14,9 @@ static opgen_type type_at(const opgen_op *op, int instance, int column) {
     return is_named ? op->named_types[instance] : opgen_type_row(op, instance)[column];
 }
 
-static bool holds_structs(const View *view, const opgen_struct *own) {
-    return own && view->type == OPGEN_U8 && view->rank > 0 &&
-           view->shape[view->rank - 1] == (int64_t)own->size;
+static bool holds_structs(const View *view, const opgen_struct *layout) {
+    return layout && view->type == OPGEN_U8 && view->rank > 0 &&
+           view->shape[view->rank - 1] == (int64_t)layout->size;
 }
 
 // How many columns, from the first, an instance agrees in. A void pointer takes any type.
@@ -35,13 +35,13 @@ static int agreement(const Wanted *wanted, int instance) {
 static void add_structs(Phrase *phrase, const Wanted *wanted, int column, int agreeing) {
     const opgen_struct *previous = NULL;
     for (int instance = 0; instance < wanted->op->type_count; instance++) {
-        const opgen_struct *own =
+        const opgen_struct *layout =
             opgen_struct_at(wanted->op, opgen_type_row(wanted->op, instance) + column);
-        if (!own || own == previous || agreement(wanted, instance) < agreeing)
+        if (!layout || layout == previous || agreement(wanted, instance) < agreeing)
             continue;
         opgen_add_to_phrase(phrase, "%s%s (u8, with a last axis of %zu)", *phrase->text ? ", " : "",
-                            own->name, own->size);
-        previous = own;
+                            layout->name, layout->size);
+        previous = layout;
     }
 }
 

@@ -204,31 +204,31 @@ void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layou
     }
 }
 
-const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room) {
+const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *buffer) {
     if (plan->layout)
         return plan->layout;
-    room->first_position = room->transposed = 0;
-    make_single_axis(folds(plan->op) ? &room->folded : &room->kept, plan->n, 1);
-    make_single_axis(folds(plan->op) ? &room->kept : &room->folded, 1, 0);
+    buffer->first_position = buffer->transposed = 0;
+    make_single_axis(folds(plan->op) ? &buffer->folded : &buffer->kept, plan->n, 1);
+    make_single_axis(folds(plan->op) ? &buffer->kept : &buffer->folded, 1, 0);
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (has_extent(plan->op, arg, OPGEN_EXTENT_ROW))
-            room->folded.stride[0][arg] = 0;
-    return room;
+            buffer->folded.stride[0][arg] = 0;
+    return buffer;
 }
 
-const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *room) {
-    room->plan = *plan;
-    memcpy(room->operands, plan->operands, plan->op->arg_count * sizeof *plan->operands);
-    if (opgen_layout_of(plan, &room->layout) != &room->layout)
-        room->layout = *plan->layout;
-    room->plan.operands = room->operands;
-    room->plan.layout = &room->layout;
+const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *buffer) {
+    buffer->plan = *plan;
+    memcpy(buffer->operands, plan->operands, plan->op->arg_count * sizeof *plan->operands);
+    if (opgen_layout_of(plan, &buffer->layout) != &buffer->layout)
+        buffer->layout = *plan->layout;
+    buffer->plan.operands = buffer->operands;
+    buffer->plan.layout = &buffer->layout;
     Columns columns = columns_of(plan->op);
-    reverse_axis(room, &columns, &room->layout.folded, 0);
-    return &room->plan;
+    reverse_axis(buffer, &columns, &buffer->layout.folded, 0);
+    return &buffer->plan;
 }
 
 opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher) {
-    Planned room;
-    return launcher(opgen_reversed(plan, &room));
+    Planned buffer;
+    return launcher(opgen_reversed(plan, &buffer));
 }

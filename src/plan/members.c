@@ -17,42 +17,42 @@ typedef union {
         const char *const **failure, *const *messages;
         bool is_muted;
     } requirements;
-} Room;
+} Buffer;
 
-static Value value_of_scalar(const opgen_plan *plan, int arg, Room *room) {
+static Value value_of_scalar(const opgen_plan *plan, int arg, Buffer *buffer) {
     const opgen_operand *operand = &plan->operands[arg];
-    const opgen_struct *own = opgen_struct_at(plan->op, plan->types + arg);
-    if (own)
-        return (Value){operand->data, own->size, own->alignment};
+    const opgen_struct *layout = opgen_struct_at(plan->op, plan->types + arg);
+    if (layout)
+        return (Value){operand->data, layout->size, layout->alignment};
     const struct opgen_type_info *type = &opgen_types[plan->types[arg]];
     size_t parts = type->class == OPGEN_CLASS_COMPLEX ? 2 : 1, size = type->bits / 8;
     if ((parts == 1 && !opgen_is_real(type->class)) || size / parts == sizeof(double))
         return (Value){operand, size, size / parts}; // an integer's low bytes come first
-    memcpy(room->pair, operand, sizeof room->pair);
-    *room = (Room){.single = {(float)room->pair[0], (float)room->pair[1]}};
-    return (Value){room, parts * sizeof(float), sizeof(float)};
+    memcpy(buffer->pair, operand, sizeof buffer->pair);
+    *buffer = (Buffer){.single = {(float)buffer->pair[0], (float)buffer->pair[1]}};
+    return (Value){buffer, parts * sizeof(float), sizeof(float)};
 }
 
-static Value value_of_implicit(const opgen_plan *plan, int member, Room *room) {
+static Value value_of_implicit(const opgen_plan *plan, int member, Buffer *buffer) {
     if (member == OPGEN_REQUIREMENTS) {
-        *room = (Room){.requirements = {opgen_queue_device(plan->queue)->failure,
-                                        plan->op->requirements, false}};
-        return (Value){room, sizeof room->requirements, sizeof(void *)};
+        *buffer = (Buffer){.requirements = {opgen_queue_device(plan->queue)->failure,
+                                            plan->op->requirements, false}};
+        return (Value){buffer, sizeof buffer->requirements, sizeof(void *)};
     }
     if (member == OPGEN_POSITION)
-        room->integer = plan->layout ? plan->layout->first_position : 0;
+        buffer->integer = plan->layout ? plan->layout->first_position : 0;
     else if (member == OPGEN_COUNT)
-        room->integer = plan->n;
+        buffer->integer = plan->n;
     else
-        room->integer = plan->operands[output_with(plan->op, OPGEN_EXTENT_WHOLE)].size;
-    return (Value){room, sizeof(int64_t), sizeof(int64_t)};
+        buffer->integer = plan->operands[output_with(plan->op, OPGEN_EXTENT_WHOLE)].size;
+    return (Value){buffer, sizeof(int64_t), sizeof(int64_t)};
 }
 
-static Value value_of(const opgen_plan *plan, int member, Room *room) {
+static Value value_of(const opgen_plan *plan, int member, Buffer *buffer) {
     if (member >= OPGEN_MAX_ARGS)
-        return value_of_implicit(plan, member, room);
+        return value_of_implicit(plan, member, buffer);
     if (has_extent(plan->op, member, OPGEN_EXTENT_NONE))
-        return value_of_scalar(plan, member, room);
+        return value_of_scalar(plan, member, buffer);
     bool is_table = has_extent(plan->op, member, OPGEN_EXTENT_WHOLE);
     size_t size = is_table ? sizeof(opgen_operand) : sizeof(void *);
     return (Value){&plan->operands[member], size, sizeof(void *)};
@@ -61,8 +61,8 @@ static Value value_of(const opgen_plan *plan, int member, Room *room) {
 size_t opgen_alignment_of(const opgen_plan *plan, opgen_members members) {
     size_t largest = 1;
     for (; members; members &= members - 1) {
-        Room room;
-        size_t own = value_of(plan, __builtin_ctzll(members), &room).alignment;
+        Buffer buffer;
+        size_t own = value_of(plan, __builtin_ctzll(members), &buffer).alignment;
         largest = own > largest ? own : largest;
     }
     return largest;
@@ -70,8 +70,8 @@ size_t opgen_alignment_of(const opgen_plan *plan, opgen_members members) {
 
 size_t opgen_bind(const opgen_plan *plan, opgen_members members, void *group, size_t offset) {
     for (; members; members &= members - 1) {
-        Room room;
-        Value value = value_of(plan, __builtin_ctzll(members), &room);
+        Buffer buffer;
+        Value value = value_of(plan, __builtin_ctzll(members), &buffer);
         offset = (offset + value.alignment - 1) & -value.alignment;
         memcpy((char *)group + offset, value.bytes, value.size);
         offset += value.size;

@@ -38,10 +38,10 @@ static bool find_ends(Region *region, int64_t count) {
 
 // C aligns a complex number as one of its parts, and a GPU loads it whole.
 static int64_t alignment_of(const opgen_plan *plan, int arg) {
-    const opgen_struct *own = opgen_struct_at(plan->op, plan->types + arg);
+    const opgen_struct *layout = opgen_struct_at(plan->op, plan->types + arg);
     bool is_in_parts = opgen_types[plan->types[arg]].class == OPGEN_CLASS_COMPLEX &&
                        opgen_queue_backend(plan->queue) == OPGEN_CPU;
-    return own ? (int64_t)own->alignment : size_of(plan, arg) >> is_in_parts;
+    return layout ? (int64_t)layout->alignment : size_of(plan, arg) >> is_in_parts;
 }
 
 static opgen_status find_region(const opgen_plan *plan, int arg, const View *view, Region *region) {

@@ -47,8 +47,8 @@ static inline int64_t size_of(const opgen_plan *plan, int arg) {
 }
 
 static inline const char *name_at(const opgen_op *op, const opgen_type *type) {
-    const opgen_struct *own = opgen_struct_at(op, type);
-    return own ? own->name : opgen_type_name(*type);
+    const opgen_struct *layout = opgen_struct_at(op, type);
+    return layout ? layout->name : opgen_type_name(*type);
 }
 
 static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
@@ -158,7 +158,7 @@ void opgen_lay_out(Planned *planned, const Frame *frame);
 void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout);
 
 // The plan's arrays as seen from the far end of its one folded axis.
-const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *room);
+const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *buffer);
 
 // bind.c: all of the above, for one list.
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);

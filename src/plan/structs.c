@@ -12,10 +12,10 @@ bool opgen_takes_a_struct(const opgen_op *op, int arg) {
 
 opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type *type,
                                    View *view) {
-    const opgen_struct *own = opgen_struct_at(op, type);
-    if (!own)
+    const opgen_struct *layout = opgen_struct_at(op, type);
+    if (!layout)
         return OPGEN_OK;
-    int64_t size = (int64_t)own->size;
+    int64_t size = (int64_t)layout->size;
     int last = view->rank - 1;
     bool is_whole = view->size == 0 || size == 1 || view->strides[last] == 1;
     for (int axis = 0; axis < last; axis++)
@@ -25,7 +25,7 @@ opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type
             OPGEN_ERROR_VALUE, op, arg,
             "has the strides %s, and must step by whole elements of %s, each %" PRId64
             " contiguous bytes",
-            opgen_tuple_phrase(view->strides, view->rank).text, own->name, size);
+            opgen_tuple_phrase(view->strides, view->rank).text, layout->name, size);
     for (int axis = 0; axis < last; axis++)
         view->strides[axis] /= size;
     view->rank = last;
@@ -35,11 +35,11 @@ opgen_status opgen_view_as_structs(const opgen_op *op, int arg, const opgen_type
 
 opgen_status opgen_add_axis_of_bytes(const opgen_op *op, int arg, const opgen_type *type,
                                      opgen_result *result) {
-    const opgen_struct *own = opgen_struct_at(op, type);
-    if (own && result->rank == OPGEN_MAX_RANK)
+    const opgen_struct *layout = opgen_struct_at(op, type);
+    if (layout && result->rank == OPGEN_MAX_RANK)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "would have more than %d axes",
                             OPGEN_MAX_RANK);
-    if (own)
-        result->shape[result->rank++] = (int64_t)own->size;
+    if (layout)
+        result->shape[result->rank++] = (int64_t)layout->size;
     return OPGEN_OK;
 }

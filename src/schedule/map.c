@@ -62,8 +62,8 @@ static int64_t make_flat(Step *step, const opgen_layout *layout, bool must_be_st
 }
 
 static int64_t make_packed(Step *step, const Schedule *schedule, const opgen_plan *plan) {
-    opgen_layout room;
-    const opgen_layout *layout = opgen_layout_of(plan, &room);
+    opgen_layout buffer;
+    const opgen_layout *layout = opgen_layout_of(plan, &buffer);
     opgen_start_step(step, schedule, plan, OPGEN_MAP_REGULAR);
     int64_t regular = make_regular(step, layout);
     if (regular && layout->kept.rank <= OPGEN_MOST_REGULAR_AXES)
@@ -81,9 +81,9 @@ static opgen_status launch_any_layout(const Schedule *schedule, const opgen_plan
     int64_t blocks = config_of(schedule, OPGEN_MAP_FLAT) ? make_packed(&step, schedule, plan) : 0;
     if (blocks)
         return opgen_launch_step(&step, blocks);
-    opgen_start_step(&step, schedule, plan, OPGEN_MAP_BOXED);
-    const opgen_boxes *boxes = opgen_put_boxed(&step, (Group){schedule->traits->arguments, 0});
-    return opgen_launch_step(&step, boxes->teams.groups * boxes->teams.splits);
+    opgen_start_step(&step, schedule, plan, OPGEN_MAP_TILED);
+    const opgen_tiling *tiles = opgen_put_tiled(&step, (Group){schedule->traits->arguments, 0});
+    return opgen_launch_step(&step, tiles->thread_groups.item_sets * tiles->thread_groups.splits);
 }
 
 // The dense kernel takes unaligned arrays too, though slowly. A caller's lambda has no other.
@@ -92,6 +92,6 @@ opgen_status opgen_schedule_map(const Schedule *schedule, const opgen_plan *plan
         return launch_batches(schedule, plan);
     int width = config_of(schedule, OPGEN_MAP_DENSE)->width;
     bool is_dense = !plan->layout && (opgen_are_aligned(plan, schedule->traits->arguments, width) ||
-                                      !config_of(schedule, OPGEN_MAP_BOXED));
+                                      !config_of(schedule, OPGEN_MAP_TILED));
     return is_dense ? launch_dense(schedule, plan) : launch_any_layout(schedule, plan);
 }

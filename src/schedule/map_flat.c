@@ -97,7 +97,7 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
                                   const Walked *walked, opgen_flat_walk *walks) {
     const opgen_axes *axes = &layout->kept;
     int leader = first_written(plan->op);
-    if (leader < 0 || axes->size > LARGEST || is_forced(plan, OPGEN_FORCE_BOXES))
+    if (leader < 0 || axes->size > LARGEST || is_forced(plan, OPGEN_FORCE_TILES))
         return (opgen_flat_shape){0};
     int64_t head = smaller(-misalignment(plan, leader, width) & (width - 1), axes->size);
     opgen_flat_shape shape = {head, (axes->size - head) / width, .size = axes->size};

@@ -61,7 +61,7 @@ int64_t opgen_shape_regular(const opgen_plan *plan, const opgen_layout *layout,
     const opgen_axes *axes = &layout->kept;
     int64_t packs = axes->size / config->width;
     if (axes->extent[0] % config->width != 0 || axes->size <= 1 || packs > INT32_MAX ||
-        is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ALONG) ||
+        is_forced(plan, OPGEN_FORCE_TILES | OPGEN_FORCE_ALONG) ||
         !choose_readings(plan, layout, config, shape))
         return 0;
     return shape->shared_bytes ? count_tiles(axes, config, shape)

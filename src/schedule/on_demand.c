@@ -41,17 +41,17 @@ static opgen_status find_constant(opgen_request *request, const char *pattern, c
                                   const char *text, opgen_binary **binary) {
     char header[64];
     snprintf(header, sizeof header, "opgen/gpu/%s.cuh", opgen_kinds[request->op->kind].word);
-    opgen_request own = *request;
-    own.header = header;
-    own.is_constant = true;
-    opgen_status status = find(own, pattern, name, text, binary);
+    opgen_request attempt = *request;
+    attempt.header = header;
+    attempt.is_constant = true;
+    opgen_status status = find(attempt, pattern, name, text, binary);
     if (status != OPGEN_ERROR_NOT_COMPILED)
         return status;
     char cause[1024];
     snprintf(cause, sizeof cause, "%s", opgen_last_error());
-    for (own.reach = OPGEN_EXPORTED; --own.architecture >= OLDEST_ARCHITECTURE;)
-        if (find(own, pattern, name, text, binary) == OPGEN_OK) {
-            request->architecture = own.architecture;
+    for (attempt.reach = OPGEN_EXPORTED; --attempt.architecture >= OLDEST_ARCHITECTURE;)
+        if (find(attempt, pattern, name, text, binary) == OPGEN_OK) {
+            request->architecture = attempt.architecture;
             return OPGEN_OK;
         }
     return opgen_fail(status, "%s", cause);
@@ -84,29 +84,29 @@ static opgen_status find_kernel(const Schedule *schedule, int config, opgen_kern
     return OPGEN_OK;
 }
 
-static opgen_status add_compiled(opgen_request request, opgen_case *own, Compiled **compiled) {
+static opgen_status add_compiled(opgen_request request, opgen_case *variant, Compiled **compiled) {
     Compiled draft = {
-        .device_architecture = request.architecture, .request = request, .type = own->type};
+        .device_architecture = request.architecture, .request = request, .type = variant->type};
     opgen_binary *binary;
-    TRY(find_traits(&draft.request, own->type, &binary));
+    TRY(find_traits(&draft.request, variant->type, &binary));
     opgen_read_constant(binary, &draft.traits, sizeof draft.traits);
     opgen_free_binary(binary);
     if (!(*compiled = malloc(sizeof draft)))
         return out_of_memory(request.op);
     **compiled = draft;
-    while (!__atomic_compare_exchange_n(&own->compiled, &(*compiled)->next, *compiled, true,
+    while (!__atomic_compare_exchange_n(&variant->compiled, &(*compiled)->next, *compiled, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
     return OPGEN_OK;
 }
 
-static opgen_status schedule_of(opgen_request request, opgen_case *own, Schedule *schedule) {
-    Compiled *compiled = __atomic_load_n(&own->compiled, __ATOMIC_ACQUIRE);
+static opgen_status schedule_of(opgen_request request, opgen_case *variant, Schedule *schedule) {
+    Compiled *compiled = __atomic_load_n(&variant->compiled, __ATOMIC_ACQUIRE);
     while (compiled && (compiled->device_architecture != request.architecture ||
                         compiled->request.reach != request.reach))
         compiled = compiled->next;
     if (!compiled)
-        TRY(add_compiled(request, own, &compiled));
+        TRY(add_compiled(request, variant, &compiled));
     *schedule =
         (Schedule){&compiled->traits, compiled->request.architecture, find_kernel, compiled};
     return OPGEN_OK;
@@ -167,20 +167,20 @@ static opgen_status export_and_free(opgen_binary *binary, const char *folder) {
     return status;
 }
 
-static bool has_been_compiled(opgen_request request, const opgen_case *own) {
-    if (__atomic_load_n(&own->compiled, __ATOMIC_ACQUIRE))
+static bool has_been_compiled(opgen_request request, const opgen_case *variant) {
+    if (__atomic_load_n(&variant->compiled, __ATOMIC_ACQUIRE))
         return true;
     opgen_binary *binary = NULL;
     request.reach = OPGEN_CACHED;
-    bool is_found = find_traits(&request, own->type, &binary) == OPGEN_OK;
+    bool is_found = find_traits(&request, variant->type, &binary) == OPGEN_OK;
     opgen_free_binary(binary);
     return is_found;
 }
 
 // Another shape, or another GPU, may choose any of its kernels.
-static opgen_status export_case(opgen_request request, opgen_case *own, const char *folder) {
+static opgen_status export_case(opgen_request request, opgen_case *variant, const char *folder) {
     Schedule schedule;
-    TRY(schedule_of(request, own, &schedule));
+    TRY(schedule_of(request, variant, &schedule));
     for (int config = 0; config < OPGEN_MOST_KERNELS; config++) {
         opgen_kernel *kernel;
         if (!schedule.traits->configs[config].kernel)
@@ -189,16 +189,17 @@ static opgen_status export_case(opgen_request request, opgen_case *own, const ch
         TRY(opgen_export_binary(kernel->binary, folder));
     }
     opgen_binary *traits;
-    TRY(find_traits(&request, own->type, &traits));
+    TRY(find_traits(&request, variant->type, &traits));
     return export_and_free(traits, folder);
 }
 
 static opgen_status export_instance(opgen_request request, opgen_instance_source *source,
                                     const char *folder) {
     bool is_used = false;
-    for (opgen_case *own = source->cases; own < source->cases + source->case_count; own++)
-        if (has_been_compiled(request, own)) {
-            TRY(export_case(request, own, folder));
+    for (opgen_case *variant = source->cases; variant < source->cases + source->case_count;
+         variant++)
+        if (has_been_compiled(request, variant)) {
+            TRY(export_case(request, variant, folder));
             is_used = true;
         }
     if (!is_used || request.op->choice_count == 0)

@@ -48,16 +48,16 @@ void opgen_put_axes(Step *step, Group group, const opgen_axes *axes, int first_a
     }
 }
 
-const opgen_boxes *opgen_put_boxed(Step *step, Group group) {
+const opgen_tiling *opgen_put_tiled(Step *step, Group group) {
     Walked walked = opgen_walked_in(step->plan->op, group);
-    opgen_boxes *boxes = RESERVE(step, opgen_boxes, 1);
+    opgen_tiling *tiles = RESERVE(step, opgen_tiling, 1);
     opgen_put_group(step, group);
-    opgen_image *images = RESERVE(step, opgen_image, larger(walked.count, 1));
+    opgen_shared_tile *shared_tiles = RESERVE(step, opgen_shared_tile, larger(walked.count, 1));
     if (walked.count == 0)
-        *images = (opgen_image){0};
-    opgen_cut_into_boxes(step->plan, &walked, step->config->state_bytes, boxes, images);
-    step->launch.shared_bytes = boxes->shared_bytes;
-    return boxes;
+        *shared_tiles = (opgen_shared_tile){0};
+    opgen_cut_into_tiles(step->plan, &walked, step->config->state_bytes, tiles, shared_tiles);
+    step->launch.shared_bytes = tiles->shared_bytes;
+    return tiles;
 }
 
 void opgen_put_scratch(Step *step, bool is_needed) {
@@ -69,5 +69,5 @@ void opgen_put_scratch(Step *step, bool is_needed) {
 void opgen_put_look_back(Step *step, int64_t tiles, int64_t lines) {
     opgen_put_scratch(step, tiles > 1);
     size_t nodes = lines * opgen_nodes_below((uint32_t)tiles, OPGEN_TREE_LEVELS);
-    step->launch.board_words = nodes * step->config->state_bytes / sizeof(uint32_t);
+    step->launch.status_words = nodes * step->config->state_bytes / sizeof(uint32_t);
 }

@@ -22,6 +22,6 @@ opgen_status opgen_launch_pipeline(Step *step, int stages) {
     PUT(step, int, stages);
     opgen_put_scratch(step, true);
     step->launch.shared_bytes = stages * step->config->stage_size;
-    step->launch.board_words = (size_t)tiles * step->config->state_bytes / sizeof(uint32_t);
+    step->launch.status_words = (size_t)tiles * step->config->state_bytes / sizeof(uint32_t);
     return opgen_launch_step(step, processors(step->plan));
 }

@@ -6,10 +6,10 @@ static void put_constants(Step *step) {
 }
 
 // Blocks that share their items leave partials in scratch memory, for the last to combine.
-static opgen_status launch_teams(Step *step, const opgen_teams *teams) {
-    int64_t blocks = teams->groups * teams->splits;
-    opgen_put_scratch(step, teams->splits > 1);
-    step->launch.partial_bytes = blocks * teams->items * step->config->state_bytes;
+static opgen_status launch_groups(Step *step, const opgen_thread_groups *thread_groups) {
+    int64_t blocks = thread_groups->item_sets * thread_groups->splits;
+    opgen_put_scratch(step, thread_groups->splits > 1);
+    step->launch.partial_bytes = blocks * thread_groups->items * step->config->state_bytes;
     return opgen_launch_step(step, blocks);
 }
 
@@ -22,7 +22,7 @@ static opgen_status launch_rows(Step *step, const opgen_layout *layout, opgen_ro
     opgen_put_axes(step, arrays_of(traits), &layout->kept, 0);
     opgen_put_axes(step, (Group){traits->inputs, 0}, &layout->folded, 0);
     end_struct(step);
-    return launch_teams(step, &shape.teams);
+    return launch_groups(step, &shape.thread_groups);
 }
 
 static opgen_status launch_columns(Step *step, const opgen_layout *layout,
@@ -35,31 +35,31 @@ static opgen_status launch_columns(Step *step, const opgen_layout *layout,
     opgen_put_axes(step, arrays_of(traits), &layout->kept, 0);
     opgen_put_axes(step, (Group){traits->inputs, 0}, &layout->folded, shape.axis);
     end_struct(step);
-    return launch_teams(step, &shape.teams);
+    return launch_groups(step, &shape.thread_groups);
 }
 
 // Out of line, so that its step and a batch's do not share a stack frame.
 __attribute__((noinline)) static opgen_status launch_any_layout(const Schedule *schedule,
                                                                 const opgen_plan *plan) {
-    opgen_layout room;
-    const opgen_layout *layout = opgen_layout_of(plan, &room);
+    opgen_layout buffer;
+    const opgen_layout *layout = opgen_layout_of(plan, &buffer);
     Step step;
     if (config_of(schedule, OPGEN_REDUCE_ROWS)) {
         opgen_start_step(&step, schedule, plan, OPGEN_REDUCE_ROWS);
         opgen_row_shape shape = opgen_shape_rows(plan, layout, step.config);
-        if (shape.teams.team)
+        if (shape.thread_groups.group_size)
             return launch_rows(&step, layout, shape);
     }
     if (config_of(schedule, OPGEN_REDUCE_COLUMNS)) {
         opgen_start_step(&step, schedule, plan, OPGEN_REDUCE_COLUMNS);
         opgen_column_shape shape = opgen_shape_columns(plan, layout, step.config);
-        if (shape.teams.team)
+        if (shape.thread_groups.group_size)
             return launch_columns(&step, layout, shape);
     }
-    opgen_start_step(&step, schedule, plan, OPGEN_REDUCE_BOXED);
-    const opgen_boxes *boxes = opgen_put_boxed(&step, arrays_of(schedule->traits));
+    opgen_start_step(&step, schedule, plan, OPGEN_REDUCE_TILED);
+    const opgen_tiling *tiles = opgen_put_tiled(&step, arrays_of(schedule->traits));
     put_constants(&step);
-    return launch_teams(&step, &boxes->teams);
+    return launch_groups(&step, &tiles->thread_groups);
 }
 
 static bool is_dense(const Schedule *schedule, const opgen_plan *plan) {
@@ -70,10 +70,10 @@ static bool is_dense(const Schedule *schedule, const opgen_plan *plan) {
 
 // All the lists of a launch share the scratch memory.
 static int64_t dense_blocks(const opgen_config *config, const opgen_plan *plan, int lists) {
-    int64_t room = OPGEN_PARTIAL_BYTES / config->state_bytes / smaller(lists, config->capacity);
+    int64_t most = OPGEN_PARTIAL_BYTES / config->state_bytes / smaller(lists, config->capacity);
     if (plan->n <= (int64_t)OPGEN_LONE_TILES * config->tile)
         return 1;
-    return smaller(divide_up(plan->n, config->tile), smaller(room, resident_blocks(plan)));
+    return smaller(divide_up(plan->n, config->tile), smaller(most, resident_blocks(plan)));
 }
 
 static void put_dense_list(Step *step) {

@@ -53,7 +53,7 @@ static bool suits(const opgen_plan *plan, const opgen_layout *layout, int axis, 
     bool is_wanted = is_forced(plan, OPGEN_FORCE_ACROSS);
     int64_t length = layout->folded.extent[axis];
     if (plan->n == 0 || !(is_wanted || is_long_enough(plan, layout, length)) ||
-        plan->n / length > INT32_MAX || is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ALONG))
+        plan->n / length > INT32_MAX || is_forced(plan, OPGEN_FORCE_TILES | OPGEN_FORCE_ALONG))
         return false;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (has_extent(plan->op, arg, OPGEN_EXTENT_ELEMENT) &&
@@ -73,31 +73,34 @@ typedef struct {
     size_t state_bytes;
 } Work;
 
-static opgen_teams teams_of(const opgen_plan *plan, const Work *work, int64_t items) {
-    opgen_teams teams = {true, (int)items, (int)(OPGEN_THREADS / items),
-                         .groups = divide_up(work->packs, items)};
-    int64_t turns = larger(work->loads / teams.team, work->columns);
-    teams.splits = opgen_count_splits(plan, &teams, turns, work->state_bytes);
-    return teams;
+static opgen_thread_groups groups_of(const opgen_plan *plan, const Work *work, int64_t items) {
+    opgen_thread_groups thread_groups = {true, (int)items, (int)(OPGEN_THREADS / items),
+                                         .item_sets = divide_up(work->packs, items)};
+    int64_t turns = larger(work->loads / thread_groups.group_size, work->columns);
+    thread_groups.splits = opgen_count_splits(plan, &thread_groups, turns, work->state_bytes);
+    return thread_groups;
 }
 
 // With fewer items there are more groups, and a thread of a last block gathers fewer states. It
 // should not gather more than it had turns at loading.
-static bool is_too_wide(const opgen_plan *plan, const Work *work, const opgen_teams *teams) {
-    int64_t turns = work->loads * work->columns / teams->team / teams->splits;
-    return 2 * teams->groups * teams->splits <= resident_blocks(plan) ||
-           teams->splits / teams->team > larger(turns, 4);
+static bool is_too_wide(const opgen_plan *plan, const Work *work,
+                        const opgen_thread_groups *thread_groups) {
+    int64_t turns = work->loads * work->columns / thread_groups->group_size / thread_groups->splits;
+    return 2 * thread_groups->item_sets * thread_groups->splits <= resident_blocks(plan) ||
+           thread_groups->splits / thread_groups->group_size > larger(turns, 4);
 }
 
 // As wide as leaves the GPU groups enough, and each thread loads enough.
-static opgen_teams deal_out(const opgen_plan *plan, const Work *work) {
+static opgen_thread_groups deal_out(const opgen_plan *plan, const Work *work) {
     int64_t fewest = larger(OPGEN_THREADS / power_below(work->loads), 1);
     int64_t items = power_below(work->packs / (OPGEN_COLUMN_WAVES * resident_blocks(plan)));
     items = larger(items, smaller(power_above(work->row), OPGEN_USUAL_COLUMNS));
-    opgen_teams teams = teams_of(plan, work, larger(smaller(items, OPGEN_THREADS), fewest));
-    while (teams.items > larger(fewest, OPGEN_FEWEST_COLUMNS) && is_too_wide(plan, work, &teams))
-        teams = teams_of(plan, work, teams.items / 2);
-    return teams;
+    opgen_thread_groups thread_groups =
+        groups_of(plan, work, larger(smaller(items, OPGEN_THREADS), fewest));
+    while (thread_groups.items > larger(fewest, OPGEN_FEWEST_COLUMNS) &&
+           is_too_wide(plan, work, &thread_groups))
+        thread_groups = groups_of(plan, work, thread_groups.items / 2);
+    return thread_groups;
 }
 
 static int longest_axis(const opgen_axes *axes) {
@@ -133,7 +136,7 @@ opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layou
 
     opgen_column_shape shape = {
         deal_out(plan, &work), axis, work.columns, 1, 1, has_whole_packs(plan, layout, width)};
-    bool splits_rows = work.loads / shape.teams.team >= work.columns;
-    *(splits_rows ? &shape.row_splits : &shape.column_splits) = shape.teams.splits;
+    bool splits_rows = work.loads / shape.thread_groups.group_size >= work.columns;
+    *(splits_rows ? &shape.row_splits : &shape.column_splits) = shape.thread_groups.splits;
     return shape;
 }

@@ -37,35 +37,37 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 
-// Each thread should have a few of a result's loads, since the team's meeting costs as much as one.
-// A short call spreads wider, to fill the GPU.
-static int64_t team_for(const opgen_plan *plan, int64_t loaders, int64_t rows, int64_t results) {
-    int64_t work = loaders * rows, team = power_above(work / OPGEN_PIECES_A_THREAD);
+// Each thread should have a few of a result's loads, since the group's reduction costs as much as
+// one. A short call spreads wider, to fill the GPU.
+static int64_t group_size_for(const opgen_plan *plan, int64_t loaders, int64_t rows,
+                              int64_t results) {
+    int64_t work = loaders * rows, group_size = power_above(work / OPGEN_PIECES_A_THREAD);
     int64_t filling = resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
-    team = larger(team, smaller(power_below(filling), power_above(work)));
-    team = larger(team, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
+    group_size = larger(group_size, smaller(power_below(filling), power_above(work)));
+    group_size = larger(group_size, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
     if (loaders <= 16 && rows > 1 && results >= 32) // the rows of one warp may well be neighbours
-        team = power_above(loaders);
-    return smaller(larger(team, OPGEN_THREADS / power_above(results)), OPGEN_THREADS);
+        group_size = power_above(loaders);
+    return smaller(larger(group_size, OPGEN_THREADS / power_above(results)), OPGEN_THREADS);
 }
 
 opgen_row_shape opgen_shape_rows(const opgen_plan *plan, const opgen_layout *layout,
                                  const opgen_config *config) {
     int width = config->width, depth = config->depth;
-    if (plan->n == 0 || is_forced(plan, OPGEN_FORCE_BOXES | OPGEN_FORCE_ACROSS) ||
+    if (plan->n == 0 || is_forced(plan, OPGEN_FORCE_TILES | OPGEN_FORCE_ACROSS) ||
         !has_rows_of_packs(plan, layout, width) || !are_long_enough(plan, layout, width))
         return (opgen_row_shape){0};
     int64_t length = layout->folded.extent[0], rows = plan->n / length;
     int64_t loaders = larger(divide_up(length / width, depth), 1);
-    int64_t team = team_for(plan, loaders, rows, layout->kept.size);
-    int64_t lanes = smaller(power_above(loaders), smaller(team, 32));
-    opgen_row_shape shape = {.teams = {.items = (int)(OPGEN_THREADS / team), .team = (int)team},
+    int64_t group_size = group_size_for(plan, loaders, rows, layout->kept.size);
+    int64_t lanes = smaller(power_above(loaders), smaller(group_size, 32));
+    opgen_row_shape shape = {.thread_groups = {.items = (int)(OPGEN_THREADS / group_size),
+                                               .group_size = (int)group_size},
                              .log_lanes = log2_up(lanes),
                              .pieces_per_row = opgen_divisor_of(divide_up(loaders, lanes))};
     shape.pieces = rows * (int64_t)shape.pieces_per_row.value;
-    opgen_teams *teams = &shape.teams;
-    teams->groups = divide_up(layout->kept.size, teams->items);
-    teams->splits =
-        opgen_count_splits(plan, teams, shape.pieces * lanes / team, config->state_bytes);
+    opgen_thread_groups *thread_groups = &shape.thread_groups;
+    thread_groups->item_sets = divide_up(layout->kept.size, thread_groups->items);
+    thread_groups->splits = opgen_count_splits(
+        plan, thread_groups, shape.pieces * lanes / group_size, config->state_bytes);
     return shape;
 }

@@ -6,7 +6,7 @@ typedef struct {
     const Schedule *schedule;
     const opgen_plan *plan;
     opgen_row_work work;
-    int64_t room;            // for the partial rows of each `out column`, in elements
+    int64_t capacity;        // for the partial rows of each `out column`, in elements
     int64_t results, states; // where those start in scratch memory, in bytes
 } Job;
 
@@ -19,7 +19,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
     opgen_start_step(&step, job->schedule, job->plan, work->kernel);
     PUT(&step, opgen_row_work, *work);
     opgen_put_group(&step, (Group){traits->arguments, 0});
-    if (work->kernel == OPGEN_ROW_STAGED || work->kernel == OPGEN_ROW_RESIDENT) {
+    if (work->kernel == OPGEN_ROW_STAGED || work->kernel == OPGEN_ROW_PERSISTENT) {
         opgen_put_strides(&step, along, layout->folded.stride[0]);
         opgen_put_axes(&step, across, &layout->kept, 0);
     } else {
@@ -33,7 +33,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
     step.launch.threads = work->threads;
     step.launch.shared_bytes = work->shared_bytes;
     step.launch.cluster = work->cluster;
-    return opgen_launch_step(&step, work->slots * work->teams.splits);
+    return opgen_launch_step(&step, work->slots * work->thread_groups.splits);
 }
 
 static opgen_status launch_splits(const Job *job, opgen_row_round round) {
@@ -41,7 +41,7 @@ static opgen_status launch_splits(const Job *job, opgen_row_round round) {
     opgen_start_step(&step, job->schedule, job->plan, OPGEN_ROW_SPLITS);
     PUT(&step, opgen_row_round, round);
     PUT(&step, int64_t, job->work.n);
-    PUT(&step, int, job->work.teams.splits);
+    PUT(&step, int, job->work.thread_groups.splits);
     return opgen_launch_step(&step, job->work.rows);
 }
 
@@ -51,8 +51,8 @@ static opgen_status launch_sums(const Job *job, opgen_row_round round) {
     Group sums = {job->schedule->traits->sums, 0};
     Step step;
     opgen_start_step(&step, job->schedule, job->plan, OPGEN_ROW_SUMS);
-    PUT(&step, opgen_teams,
-        (opgen_teams){true, items, OPGEN_THREADS / items, 1, divide_up(n, items)});
+    PUT(&step, opgen_thread_groups,
+        (opgen_thread_groups){true, items, OPGEN_THREADS / items, 1, divide_up(n, items)});
     opgen_put_group(&step, sums);
     opgen_put_axes(&step, sums, &job->plan->layout->folded, 0);
     PUT(&step, int64_t, n);
@@ -65,7 +65,7 @@ static opgen_status launch_rounds(const void *context, void *scratch) {
     const Job *job = context;
     const opgen_traits *traits = job->schedule->traits;
     char *memory = scratch;
-    opgen_row_round round = {.totals = memory, .room = job->room};
+    opgen_row_round round = {.totals = memory, .capacity = job->capacity};
     if (job->work.has_rounds && job->work.rows > 0) {
         round.results = memory + job->results;
         round.states = memory + job->states;
@@ -86,12 +86,12 @@ static opgen_status launch_within(Job *job, int largest_cluster) {
     const opgen_row_work *work = &job->work;
     job->work = opgen_shape_row_work(job->plan, &needs);
     int64_t rows = work->has_rounds ? work->rows : 0;
-    job->room = round_up(work->sum_rows * work->n, 8);
-    job->results = job->room * needs.sum;
+    job->capacity = round_up(work->sum_rows * work->n, 8);
+    job->results = job->capacity * needs.sum;
     job->states = job->results + rows * needs.results;
     return opgen_with_scratch(job->plan->queue, job->plan->op->name,
-                              job->states + rows * work->teams.splits * needs.state, launch_rounds,
-                              job);
+                              job->states + rows * work->thread_groups.splits * needs.state,
+                              launch_rounds, job);
 }
 
 // A smaller GPU, or a part of one, may have no room for the cluster. Nothing has run then.

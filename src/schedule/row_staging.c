@@ -19,7 +19,8 @@ static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, 
     return count;
 }
 
-// ---- Teams, stretches and blocks ----------------------------------------------------------------
+// ---- Thread groups, stretches and blocks
+// ----------------------------------------------------------------
 
 // The most elements that a thread takes of its row, while there can be more threads.
 static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
@@ -34,63 +35,64 @@ static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs
     return clamped(share / bytes, needs->along, (int64_t)MOST_STEPS * needs->along);
 }
 
-// A team's loads cover two sectors, and each of its stores one, where the row has the packs. Its
-// stores fill a line where its threads would still have four chunks each.
-static int64_t smallest_team(const opgen_plan *plan, const opgen_row_needs *needs) {
+// A thread group's loads cover two sectors, and each of its stores one, where the row has the
+// packs. Its stores fill a line where its threads would still have four chunks each.
+static int64_t smallest_group(const opgen_plan *plan, const opgen_row_needs *needs) {
     int64_t packs = divide_up(plan->n, needs->along);
-    int64_t team = packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
+    int64_t group_size = packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
     if (count_of(plan, is_stored))
-        team = plan->n * needs->element >= 8 * 4 * CHUNK ? 8 : 4;
+        group_size = plan->n * needs->element >= 8 * 4 * CHUNK ? 8 : 4;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_stored(plan->op, arg))
-            team = larger(team, SECTOR / (needs->along * size_of(plan, arg)));
-    return smaller(team, power_below(divide_up(packs, 2)));
+            group_size = larger(group_size, SECTOR / (needs->along * size_of(plan, arg)));
+    return smaller(group_size, power_below(divide_up(packs, 2)));
 }
 
-static void seat_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int64_t threads,
-                          opgen_row_work *work) {
-    work->teams.team = (int)larger(power_above(threads), smallest_team(plan, needs));
+static void place_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int64_t threads,
+                           opgen_row_work *work) {
+    work->thread_groups.group_size = (int)larger(power_above(threads), smallest_group(plan, needs));
     int for_width = needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP;
     int threads_in_all = needs->sum ? OPGEN_ROW_THREADS_WITH_SUMS : for_width;
     int64_t row_bytes = (plan->n + 2 * CHUNK) * (needs->element + needs->sum);
-    int64_t room = opgen_queue_device(plan->queue)->shared_bytes;
-    while (threads_in_all > WARP && threads_in_all / work->teams.team * row_bytes > room)
+    int64_t capacity = opgen_queue_device(plan->queue)->shared_bytes;
+    while (threads_in_all > WARP &&
+           threads_in_all / work->thread_groups.group_size * row_bytes > capacity)
         threads_in_all /= 2;
-    work->teams.items = threads_in_all / work->teams.team;
+    work->thread_groups.items = threads_in_all / work->thread_groups.group_size;
     work->parts = 1;
     work->stretch = (int)plan->n;
 }
 
-static int64_t pieces_of(int64_t bytes, int64_t room, const opgen_row_needs *needs) {
+static int64_t pieces_of(int64_t bytes, int64_t capacity, const opgen_row_needs *needs) {
     if (needs->sum > 0)
-        return divide_up(bytes, smaller(OPGEN_ROW_PIECE_BYTES_WITH_SUMS, room));
+        return divide_up(bytes, smaller(OPGEN_ROW_PIECE_BYTES_WITH_SUMS, capacity));
     int64_t pieces = divide_up(bytes, OPGEN_ROW_PIECE_BYTES);
     return bytes >= power_above(pieces) * OPGEN_ROW_SMALL_PIECE_BYTES ? power_above(pieces)
                                                                       : pieces;
 }
 
-// Returns whether the blocks of a row can meet.
-static bool seat_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
-                           int64_t warps, opgen_row_work *work) {
+// Returns whether the blocks of a row fit in a cluster.
+static bool place_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
+                            int64_t warps, opgen_row_work *work) {
     int64_t most_parts = OPGEN_MOST_ROW_THREADS / WARP, step = (int64_t)WARP * needs->along;
-    int64_t room = smaller(opgen_queue_device(plan->queue)->shared_bytes * 3 / 4,
-                           most_parts * step * MOST_STEPS * bytes);
+    int64_t capacity = smaller(opgen_queue_device(plan->queue)->shared_bytes * 3 / 4,
+                               most_parts * step * MOST_STEPS * bytes);
     int64_t most = needs->largest_cluster;
-    int64_t splits = pieces_of(plan->n * bytes, room, needs);
-    if (needs->state > 0 && plan->n * bytes <= most * room)
+    int64_t splits = pieces_of(plan->n * bytes, capacity, needs);
+    if (needs->state > 0 && plan->n * bytes <= most * capacity)
         splits = smaller(splits, most);
-    work->teams.team = WARP;
-    work->teams.items = 1;
+    work->thread_groups.group_size = WARP;
+    work->thread_groups.items = 1;
     work->parts = (int)smaller(divide_up(warps, splits), most_parts);
     work->stretch = (int)round_up(divide_up(plan->n, splits * work->parts), step);
     return splits <= most;
 }
 
 // Small enough for short rows to reach clusters and rounds.
-static bool seat_for_tests(const opgen_plan *plan, const opgen_row_needs *needs,
-                           opgen_row_work *work) {
-    work->teams.team = WARP;
-    work->teams.items = work->parts = 2;
+static bool place_for_tests(const opgen_plan *plan, const opgen_row_needs *needs,
+                            opgen_row_work *work) {
+    work->thread_groups.group_size = WARP;
+    work->thread_groups.items = work->parts = 2;
     work->stretch = 2 * CHUNK;
     return plan->n <= smaller(needs->largest_cluster, 8) * 4 * CHUNK;
 }
@@ -98,18 +100,18 @@ static bool seat_for_tests(const opgen_plan *plan, const opgen_row_needs *needs,
 static void cut_for_staging(const opgen_plan *plan, const opgen_row_needs *needs, int bytes,
                             opgen_row_work *work) {
     int64_t threads = divide_up(plan->n, thread_share(plan, needs, bytes));
-    bool can_meet = true;
+    bool can_reduce = true;
     if (is_forced(plan, OPGEN_FORCE_SPLIT))
-        can_meet = seat_for_tests(plan, needs, work);
+        can_reduce = place_for_tests(plan, needs, work);
     else if (threads > WARP)
-        can_meet = seat_in_blocks(plan, needs, bytes, divide_up(threads, WARP), work);
+        can_reduce = place_in_blocks(plan, needs, bytes, divide_up(threads, WARP), work);
     else
-        seat_in_warps(plan, needs, threads, work);
+        place_in_warps(plan, needs, threads, work);
     work->piece = (int64_t)work->parts * work->stretch;
-    work->threads = work->teams.items * work->parts * work->teams.team;
-    work->teams.splits = (int)divide_up(plan->n, work->piece);
-    work->teams.groups = divide_up(work->rows, work->teams.items);
-    work->cluster = needs->state > 0 && can_meet ? work->teams.splits : 1;
+    work->threads = work->thread_groups.items * work->parts * work->thread_groups.group_size;
+    work->thread_groups.splits = (int)divide_up(plan->n, work->piece);
+    work->thread_groups.item_sets = divide_up(work->rows, work->thread_groups.items);
+    work->cluster = needs->state > 0 && can_reduce ? work->thread_groups.splits : 1;
 }
 
 // ---- Shared memory and the cache ----------------------------------------------------------------
@@ -153,16 +155,17 @@ static void sort_arrays(const opgen_plan *plan, const opgen_row_needs *needs,
 }
 
 // Each array has whole chunks, one to spare, and a pack more for a shifted load to reach into.
-// Teams of under eight lanes read shared memory side by side, and so start in different banks.
+// Thread groups of under eight lanes read shared memory side by side, and so start in different
+// banks.
 static int pitch_of(const opgen_plan *plan, int width, const opgen_row_work *work) {
     int64_t unit = width;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         if (is_staged(plan->op, arg) || has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN))
             unit = larger(unit, CHUNK / size_of(plan, arg));
     int64_t length = work->stretch + unit + (work->writes_whole_packs ? 0 : width);
-    if (work->teams.team >= 8)
+    if (work->thread_groups.group_size >= 8)
         return (int)round_up(length, unit);
-    unit = larger(unit, work->teams.team * width);
+    unit = larger(unit, work->thread_groups.group_size * width);
     return (int)((divide_up(length, unit) | 1) * unit);
 }
 
@@ -170,7 +173,7 @@ static int pitch_of(const opgen_plan *plan, int width, const opgen_row_work *wor
 static int64_t staged_slots(const opgen_plan *plan, const opgen_row_work *work) {
     int64_t by_memory = opgen_queue_device(plan->queue)->shared_bytes / (work->shared_bytes + 1024);
     int64_t each = smaller(by_memory, MOST_RESIDENT_THREADS / work->threads);
-    return larger(each * processors(plan) / work->teams.splits, 1);
+    return larger(each * processors(plan) / work->thread_groups.splits, 1);
 }
 
 static bool rows_adjoin(const opgen_plan *plan) {
@@ -187,34 +190,38 @@ static bool gains_by_prefetching(const opgen_plan *plan, const opgen_row_needs *
     if (plan->layout->kept.rank != 1 || !(count_of(plan, is_stored) || needs->sum))
         return false;
     bool is_slow = needs->passes > 1 && count_of(plan, is_read_column) && !needs->sum;
-    return work->teams.team == WARP || (is_slow && work->folds_whole_packs && rows_adjoin(plan));
+    return work->thread_groups.group_size == WARP ||
+           (is_slow && work->folds_whole_packs && rows_adjoin(plan));
 }
 
 // A block that stays for more rows asks for its own next ones.
 static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
     int64_t cache = opgen_queue_device(plan->queue)->cache_bytes;
-    int64_t groups = work->sum_rows
-                         ? work->slots
-                         : cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) / work->teams.items;
-    work->ahead = (uint32_t)(groups * work->teams.items);
-    work->prefetching = groups ? (uint32_t)larger(work->teams.groups - groups - 1, 0) : 0;
+    int64_t groups = work->sum_rows ? work->slots
+                                    : cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) /
+                                          work->thread_groups.items;
+    work->ahead = (uint32_t)(groups * work->thread_groups.items);
+    work->prefetching =
+        groups ? (uint32_t)larger(work->thread_groups.item_sets - groups - 1, 0) : 0;
 }
 
 void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *needs,
                              opgen_row_work *work) {
-    int held = needs->element + needs->sum;
-    int bytes = held ? held : CHUNK / needs->along; // with nothing to stage, as if an output were
+    int fragment = needs->element + needs->sum;
+    int bytes =
+        fragment ? fragment : CHUNK / needs->along; // with nothing to stage, as if an output were
     cut_for_staging(plan, needs, bytes, work);
-    opgen_plan_meeting(needs, work);
+    opgen_plan_cluster_reduction(needs, work);
     sort_arrays(plan, needs, work);
-    work->splits = opgen_short_divisor_of(work->teams.splits);
-    work->last_piece = (int)(work->n - (work->teams.splits - 1) * work->piece);
-    work->last_items = (int)(work->rows - (work->teams.groups - 1) * work->teams.items);
+    work->splits = opgen_short_divisor_of(work->thread_groups.splits);
+    work->last_piece = (int)(work->n - (work->thread_groups.splits - 1) * work->piece);
+    work->last_items =
+        (int)(work->rows - (work->thread_groups.item_sets - 1) * work->thread_groups.items);
     work->pitch = pitch_of(plan, needs->along, work);
-    work->log_items = log2_up(work->teams.items);
-    work->room = work->teams.items * work->parts * work->pitch;
-    work->shared_bytes = work->tile_start + work->room * held;
-    work->slots = work->teams.groups;
+    work->log_items = log2_up(work->thread_groups.items);
+    work->capacity = work->thread_groups.items * work->parts * work->pitch;
+    work->shared_bytes = work->tile_start + work->capacity * fragment;
+    work->slots = work->thread_groups.item_sets;
     if (needs->sum > 0)
         work->sum_rows = work->slots = smaller(work->slots, staged_slots(plan, work));
     if (gains_by_prefetching(plan, needs, work))

@@ -1,4 +1,4 @@
-// How a ROW is dealt out: to which kernel, and in what teams and pieces.
+// How a ROW is dealt out: to which kernel, and in what thread groups and pieces.
 #include "row_work.h"
 
 // Between neighbours in a row: of the first input that moves along it, or else of an output.
@@ -36,40 +36,43 @@ static uint32_t whole_across(const opgen_plan *plan, int width) {
     return whole;
 }
 
-static void seat_in_general(const opgen_plan *plan, const opgen_row_needs *needs,
-                            opgen_row_work *work) {
-    opgen_teams *teams = &work->teams;
-    teams->across = lies_across(plan);
-    int64_t most = teams->across ? OPGEN_LARGEST_TEAM_ACROSS : OPGEN_THREADS;
+static void place_in_general(const opgen_plan *plan, const opgen_row_needs *needs,
+                             opgen_row_work *work) {
+    opgen_thread_groups *thread_groups = &work->thread_groups;
+    thread_groups->across = lies_across(plan);
+    int64_t most = thread_groups->across ? OPGEN_LARGEST_GROUP_ACROSS : OPGEN_THREADS;
     // Each item has a partial row of the sums.
     int64_t least =
         needs->sum ? power_above(divide_up(plan->n, OPGEN_MOST_SUMS / OPGEN_THREADS)) : 1;
-    int64_t team = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
-    bool can_meet = OPGEN_THREADS * needs->across * needs->state <=
-                    opgen_queue_device(plan->queue)->shared_bytes;
-    teams->team = can_meet ? (int)clamped(team, least, OPGEN_THREADS) : 1;
-    teams->items = OPGEN_THREADS / teams->team;
-    teams->groups = divide_up(packs_of_rows(&plan->layout->kept, needs->across), teams->items);
+    int64_t group_size = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
+    bool can_reduce = OPGEN_THREADS * needs->across * needs->state <=
+                      opgen_queue_device(plan->queue)->shared_bytes;
+    thread_groups->group_size = can_reduce ? (int)clamped(group_size, least, OPGEN_THREADS) : 1;
+    thread_groups->items = OPGEN_THREADS / thread_groups->group_size;
+    thread_groups->item_sets =
+        divide_up(packs_of_rows(&plan->layout->kept, needs->across), thread_groups->items);
 }
 
 static void plan_general_sums(const opgen_plan *plan, const opgen_row_needs *needs,
                               opgen_row_work *work) {
     int64_t most = smaller(OPGEN_MOST_SUM_ROWS, OPGEN_MOST_SUMS / plan->n);
-    work->slots = smaller(work->slots, larger(most / work->teams.items, 1));
-    work->sum_rows =
-        smaller(work->slots * work->teams.items, packs_of_rows(&plan->layout->kept, needs->across));
+    work->slots = smaller(work->slots, larger(most / work->thread_groups.items, 1));
+    work->sum_rows = smaller(work->slots * work->thread_groups.items,
+                             packs_of_rows(&plan->layout->kept, needs->across));
 }
 
 static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
                           opgen_row_work *work) {
-    seat_in_general(plan, needs, work);
+    place_in_general(plan, needs, work);
     int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : OPGEN_MOST_ROW_STEPS;
-    int64_t splits = smaller(divide_up(plan->n, work->teams.team * steps), OPGEN_MOST_ROW_SPLITS);
-    work->piece = round_up(divide_up(plan->n, splits), work->teams.team);
-    work->teams.splits = (int)divide_up(plan->n, work->piece);
-    work->shared_bytes = work->teams.team > 1 ? OPGEN_THREADS * needs->across * needs->state : 0;
+    int64_t splits =
+        smaller(divide_up(plan->n, work->thread_groups.group_size * steps), OPGEN_MOST_ROW_SPLITS);
+    work->piece = round_up(divide_up(plan->n, splits), work->thread_groups.group_size);
+    work->thread_groups.splits = (int)divide_up(plan->n, work->piece);
+    work->shared_bytes =
+        work->thread_groups.group_size > 1 ? OPGEN_THREADS * needs->across * needs->state : 0;
     work->whole = whole_across(plan, needs->across);
-    work->slots = work->teams.groups;
+    work->slots = work->thread_groups.item_sets;
     if (needs->sum > 0)
         plan_general_sums(plan, needs, work);
 }
@@ -80,7 +83,7 @@ static void shape_short(const opgen_plan *plan, const opgen_row_needs *needs,
                         opgen_row_work *work) {
     const opgen_axes *kept = &plan->layout->kept;
     int64_t groups = divide_up(packs_of_rows(kept, needs->along), OPGEN_THREADS);
-    work->teams = (opgen_teams){true, OPGEN_THREADS, 1, 1, groups};
+    work->thread_groups = (opgen_thread_groups){true, OPGEN_THREADS, 1, 1, groups};
     work->piece = plan->n;
     work->slots = groups;
     work->whole = whole_across(plan, needs->along);
@@ -118,14 +121,14 @@ static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
                            .n = plan->n,
                            .rows = plan->layout->kept.size,
                            .cluster = 1};
-    bool may_reside =
+    bool may_persist =
         kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
-    if (may_reside && opgen_shape_resident_rows(plan, needs, &work))
-        work.kernel = OPGEN_ROW_RESIDENT;
+    if (may_persist && opgen_shape_persistent_rows(plan, needs, &work))
+        work.kernel = OPGEN_ROW_PERSISTENT;
     else
         shapers[kernel](plan, needs, &work);
-    work.log_team = log2_up(work.teams.team);
-    work.has_rounds = needs->state > 0 && work.teams.splits > work.cluster;
+    work.log_group_size = log2_up(work.thread_groups.group_size);
+    work.has_rounds = needs->state > 0 && work.thread_groups.splits > work.cluster;
     return work;
 }
 

@@ -29,12 +29,13 @@ static inline bool has_whole_packs(const opgen_plan *plan, int arg, const opgen_
            opgen_steps_by_packs(outer, 1U << arg, width, 0);
 }
 
-// Once the teams, parts and cluster are known. It leaves `tile_start` past all that it takes.
-void opgen_plan_meeting(const opgen_row_needs *needs, opgen_row_work *work);
+// Once the thread groups, parts and cluster are known. It leaves `tile_start` past all that it
+// takes.
+void opgen_plan_cluster_reduction(const opgen_row_needs *needs, opgen_row_work *work);
 
 // Returns false, and changes nothing, if the rows do not suit that kernel.
-bool opgen_shape_resident_rows(const opgen_plan *plan, const opgen_row_needs *needs,
-                               opgen_row_work *work);
+bool opgen_shape_persistent_rows(const opgen_plan *plan, const opgen_row_needs *needs,
+                                 opgen_row_work *work);
 
 void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *needs,
                              opgen_row_work *work);

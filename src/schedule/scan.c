@@ -10,12 +10,14 @@ static void start_dense(Step *step, const Schedule *schedule, const opgen_plan *
     end_struct(step);
 }
 
-static opgen_status launch_boxed(Step *step, const Schedule *schedule, const opgen_plan *plan) {
-    opgen_start_step(step, schedule, plan, OPGEN_SCAN_BOXED);
-    const opgen_teams *teams = &opgen_put_boxed(step, arrays_of(schedule->traits))->teams;
+static opgen_status launch_tiled(Step *step, const Schedule *schedule, const opgen_plan *plan) {
+    opgen_start_step(step, schedule, plan, OPGEN_SCAN_TILED);
+    const opgen_thread_groups *thread_groups =
+        &opgen_put_tiled(step, arrays_of(schedule->traits))->thread_groups;
     opgen_put_group(step, (Group){schedule->traits->constants, 0});
-    opgen_put_look_back(step, teams->splits, teams->groups * teams->items);
-    return opgen_launch_step(step, teams->groups * teams->splits);
+    opgen_put_look_back(step, thread_groups->splits,
+                        thread_groups->item_sets * thread_groups->items);
+    return opgen_launch_step(step, thread_groups->item_sets * thread_groups->splits);
 }
 
 static opgen_status launch_whole(const Schedule *schedule, const opgen_plan *plan) {
@@ -31,7 +33,7 @@ static opgen_status launch_whole(const Schedule *schedule, const opgen_plan *pla
     const opgen_config *dense = config_of(schedule, OPGEN_SCAN_DENSE);
     if (!dense || plan->layout ||
         (plan->n > dense->tile && !opgen_are_aligned(plan, arrays, dense->width)))
-        return launch_boxed(&step, schedule, plan);
+        return launch_tiled(&step, schedule, plan);
     int64_t tiles = divide_up(plan->n, dense->tile);
     start_dense(&step, schedule, plan, OPGEN_SCAN_DENSE);
     opgen_put_look_back(&step, tiles, 1);
@@ -39,7 +41,7 @@ static opgen_status launch_whole(const Schedule *schedule, const opgen_plan *pla
 }
 
 opgen_status opgen_schedule_scan(const Schedule *schedule, const opgen_plan *plan) {
-    Planned room;
-    plan = schedule->traits->is_reverse ? opgen_reversed(plan, &room) : plan;
+    Planned buffer;
+    plan = schedule->traits->is_reverse ? opgen_reversed(plan, &buffer) : plan;
     return (plan->op->is_ragged ? opgen_schedule_ragged_scan : launch_whole)(schedule, plan);
 }

@@ -61,8 +61,8 @@ static opgen_kernel_id kernel_of(const Schedule *schedule) {
 }
 
 static opgen_status launch_scatter(const void *schedule, const opgen_plan *plan) {
-    opgen_layout room;
-    const opgen_axes *axes = &opgen_layout_of(plan, &room)->kept;
+    opgen_layout buffer;
+    const opgen_axes *axes = &opgen_layout_of(plan, &buffer)->kept;
     Step step;
     start_scatter(&step, schedule, plan, kernel_of(schedule));
     return (kernel_of(schedule) == OPGEN_SCATTER_ROWS ? launch_rows : launch_updates)(&step, axes);

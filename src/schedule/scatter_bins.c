@@ -16,24 +16,24 @@ static int64_t fills_of(const opgen_plan *plan, int64_t bins) {
 static int64_t choose_targets(const opgen_plan *plan, int64_t tiles, opgen_bins *targets,
                               int count) {
     int64_t bins = 0, bytes = 0;
-    for (opgen_bins *own = targets; own < targets + count; own++) {
-        bool pays = fills_of(plan, bins + own->size) >= smaller(tiles, processors(plan)) ||
+    for (opgen_bins *target = targets; target < targets + count; target++) {
+        bool pays = fills_of(plan, bins + target->size) >= smaller(tiles, processors(plan)) ||
                     is_forced(plan, OPGEN_FORCE_SHARED_BINS);
-        own->copies = pays && own->size > 0 && own->size <= MOST_BYTES &&
-                      bytes + bytes_of(own, 1) <= MOST_BYTES &&
-                      !is_forced(plan, OPGEN_FORCE_GLOBAL_BINS);
-        bins += own->copies ? own->size : 0;
-        bytes += own->copies ? bytes_of(own, 1) : 0;
+        target->copies = pays && target->size > 0 && target->size <= MOST_BYTES &&
+                         bytes + bytes_of(target, 1) <= MOST_BYTES &&
+                         !is_forced(plan, OPGEN_FORCE_GLOBAL_BINS);
+        bins += target->copies ? target->size : 0;
+        bytes += target->copies ? bytes_of(target, 1) : 0;
     }
     return bins;
 }
 
 static int lay_out_bins(opgen_bins *targets, int count, int copies) {
     int bytes = 0;
-    for (opgen_bins *own = targets; own < targets + count; own++) {
-        own->copies = own->copies ? copies : 0;
-        own->start = bytes;
-        bytes += own->copies ? (int)bytes_of(own, copies) : 0;
+    for (opgen_bins *target = targets; target < targets + count; target++) {
+        target->copies = target->copies ? copies : 0;
+        target->start = bytes;
+        bytes += target->copies ? (int)bytes_of(target, copies) : 0;
     }
     return bytes;
 }

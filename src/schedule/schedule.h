@@ -89,8 +89,8 @@ Walked opgen_walked_in(const opgen_op *op, Group group);
 void opgen_put_group(Step *step, Group group);
 void opgen_put_strides(Step *step, Group group, const int64_t *row);
 void opgen_put_axes(Step *step, Group group, const opgen_axes *axes, int first_axis);
-// Also gives the step the boxes' shared memory.
-const opgen_boxes *opgen_put_boxed(Step *step, Group group);
+// Also gives the step the tiles' shared memory.
+const opgen_tiling *opgen_put_tiled(Step *step, Group group);
 // After the kernel's `work`. The queue fills it in, if it is needed.
 void opgen_put_scratch(Step *step, bool is_needed);
 // The same for blocks that look back: each of so many lines has a tree over so many tiles.

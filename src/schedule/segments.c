@@ -19,8 +19,8 @@ static bool overflows_cache(const opgen_plan *plan) {
 
 static void put_ragged_work(Step *step, Group arrays) {
     const opgen_plan *plan = step->plan;
-    opgen_layout room;
-    const int64_t *strides = opgen_layout_of(plan, &room)->folded.stride[0];
+    opgen_layout buffer;
+    const int64_t *strides = opgen_layout_of(plan, &buffer)->folded.stride[0];
     opgen_put_group(step, arrays);
     opgen_put_strides(step, arrays, strides);
     opgen_put_group(step, (Group){step->schedule->traits->constants, 0});

@@ -18,9 +18,9 @@ static opgen_status launch_general(Step *step) {
     int64_t depth = step->config->depth, threads = processors(plan) * OPGEN_SELECT_THREADS;
     int64_t rows = depth * smaller(plan->n / (threads * depth) + 1, WARP / depth);
     int64_t tiles = larger(divide_up(plan->n, rows * OPGEN_THREADS), 1);
-    opgen_layout room;
+    opgen_layout buffer;
     opgen_put_axes(step, (Group){step->schedule->traits->inputs, 0},
-                   &opgen_layout_of(plan, &room)->kept, 0);
+                   &opgen_layout_of(plan, &buffer)->kept, 0);
     PUT(step, int, (int)rows);
     end_struct(step);
     opgen_put_look_back(step, tiles, 1);

@@ -3,7 +3,7 @@
 
 #include "../plan/planner.h"
 
-#include <opgen/gpu/boxes.h>
+#include <opgen/gpu/tiling.h>
 #include <opgen/gpu/tuning.h>
 
 enum { SECTOR = 32 }; // bytes, the least that memory moves
@@ -91,9 +91,9 @@ opgen_column_shape opgen_shape_columns(const opgen_plan *plan, const opgen_layou
                                        const opgen_config *config);
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs);
 
-// boxes.c: writes an image for each walked column. A MAP's state has no bytes.
-void opgen_cut_into_boxes(const opgen_plan *plan, const Walked *walked, size_t state_bytes,
-                          opgen_boxes *boxes, opgen_image *images);
+// tiling.c: writes a shared-memory tile for each walked column. A MAP's state has no bytes.
+void opgen_cut_into_tiles(const opgen_plan *plan, const Walked *walked, size_t state_bytes,
+                          opgen_tiling *tiles, opgen_shared_tile *shared_tiles);
 
 typedef struct {
     int64_t blocks;
@@ -103,7 +103,7 @@ typedef struct {
 // scatter_bins.c: sets each target's `copies` and `start`.
 ScatterShape opgen_shape_scatter(const opgen_plan *plan, int tile, opgen_bins *targets, int count);
 
-// teams.c
+// thread_groups.c
 
 // Whether a REDUCE spends much of its time in starting and ending.
 bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout);
@@ -112,5 +112,5 @@ bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout);
 bool opgen_runs_across(const opgen_plan *plan, const opgen_layout *layout);
 
 // Among how many blocks a REDUCE shares each group, if there are so many pieces of work for it.
-int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t work,
-                       size_t state_bytes);
+int opgen_count_splits(const opgen_plan *plan, const opgen_thread_groups *thread_groups,
+                       int64_t work, size_t state_bytes);

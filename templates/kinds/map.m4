@@ -2,7 +2,7 @@ PART(`members', `FUNCTION(BODY, `void', `body', `AT()CODE;')')
 
 PART(`derived', `
     static constexpr bool opgen_has_efforts = true;
-    template <opgen::effort opgen_effort = opgen::effort::care_after_nan>m4_dnl
+    template <opgen::effort opgen_effort = opgen::effort::nan_safe_after_nan>m4_dnl
 FUNCTION(BODY, `void', `body', `ELEMENT_GRADIENTS(`opgen_effort')')')
 
 PART(`replay', `            opgen_forward::opgen_body(PASSED(BODY));

@@ -30,12 +30,12 @@ IF(IS_CHECKED, `
 
 PART(`members', `ROW_BODY(`SHORT_LENGTH', `AT()CODE;')')
 
-m4_define(`ROW_MODE', `opgen::duals::mode::IF(HAS_TIES, `exact', `careful')')
-m4_define(`OR_HASTY', `IF(HAS_TIES, , `opgen_pass::is_hasty ? opgen::duals::mode::hasty : ')')
+m4_define(`ROW_MODE', `opgen::duals::mode::IF(HAS_TIES, `exact', `nan_safe')')
+m4_define(`OR_FAST', `IF(HAS_TIES, , `opgen_pass::is_fast ? opgen::duals::mode::fast : ')')
 
 PART(`derived', `
-IF(HAS_TIES, , `    static constexpr int opgen_first_hasty_pass = FIRST_OWN_PASS;
-')ROW_BODY(`EACH(PRIMAL, `SHORT_LENGTH')', `REPLAY(` + TAPED', `OR_HASTY()ROW_MODE', `m4_dnl
+IF(HAS_TIES, , `    static constexpr int opgen_first_fast_pass = FIRST_OWN_PASS;
+')ROW_BODY(`EACH(PRIMAL, `SHORT_LENGTH')', `REPLAY(` + TAPED', `OR_FAST()ROW_MODE', `m4_dnl
             opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED, ATTACHED> opgen_tape(opgen_row);
 ')m4_dnl
 EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(opgen_out_`'ARGUMENT, GRADIENT);

@@ -10,7 +10,7 @@ from support.paths import BUILD, INCLUDE, ROOT, run
 # Each folder may include those before it.
 LAYERS = {
     ROOT / "gen": ["base", "text", "model", "emit", "kinds", "read"],
-    INCLUDE / "opgen/gpu": ["memory", "team", "grid"],
+    INCLUDE / "opgen/gpu": ["memory", "block", "grid"],
 }
 
 

@@ -8,12 +8,12 @@ from support.binding import CPU, VALUE_ERROR, check, model, ops, probe, runtime
 from support.layouts import (
     ACROSS,
     ALONG,
-    BOXES,
     GLOBAL_BINS,
     LAYOUT,
     SHARED_BINS,
     SPLIT,
     STREAMING,
+    TILES,
     forced,
 )
 from support.refusal import refused
@@ -22,7 +22,7 @@ MESSAGE = r"""x is "0", 100% `so' \$1"""
 SHAPES = [(1,), (7,), (1, 1025), (70_001,), (3, 5), (129, 33), (5, 4099), (2001, 3), (2, 300_007)]
 FOLDS = [0, LAYOUT, LAYOUT | ALONG | SPLIT, LAYOUT | ACROSS, LAYOUT | ACROSS | SPLIT]
 VARIANTS = {
-    "map": [0, LAYOUT, LAYOUT | BOXES],
+    "map": [0, LAYOUT, LAYOUT | TILES],
     "reduce": FOLDS,
     "ordered": FOLDS,
     "scan": [*FOLDS, STREAMING],

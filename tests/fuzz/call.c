@@ -2,8 +2,8 @@
 // lets through stays inside the caller's tensors. No data is ever touched.
 #include "../programs/check.h"
 
-#include <opgen/gpu/boxes.h>
-#include <opgen/gpu/tuning.h>
+#include "../../src/schedule/shapes.h"
+#include <opgen/gpu/tiling.h>
 #include <opgen/tables.h>
 
 enum { MOST_ARGS = 4, MOST_LISTS = 3, MOST_AXES = 3, TYPES = 5, WIDTH = 4 };
@@ -212,13 +212,13 @@ static void check_room(const opgen_plan *plan, int arg) {
     CHECK(is_some_lists);
 }
 
-static void check_boxes(const opgen_plan *plan, const int *columns) {
-    opgen_boxes boxes;
-    opgen_image images[MOST_ARGS];
+static void check_tiles(const opgen_plan *plan, const int *columns) {
+    opgen_tiling tiles;
+    opgen_shared_tile shared_tiles[MOST_ARGS];
     size_t state_bytes = plan->op->kind == OPGEN_MAP ? 0 : 8;
-    opgen_cut_into_boxes(plan, columns, plan->op->arg_count, state_bytes, &boxes, images);
-    CHECK(boxes.teams.groups > 0 && boxes.shared_bytes <= 48 << 10);
-    CHECK(boxes.teams.splits * boxes.per_block >= boxes.per_fold);
+    opgen_cut_into_tiles(plan, columns, plan->op->arg_count, state_bytes, &tiles, shared_tiles);
+    CHECK(tiles.thread_groups.item_sets > 0 && tiles.shared_bytes <= 48 << 10);
+    CHECK(tiles.thread_groups.splits * tiles.per_block >= tiles.per_fold);
 }
 
 static void check_flat_map(const opgen_plan *plan, const opgen_layout *layout, const int *columns) {
@@ -229,14 +229,15 @@ static void check_flat_map(const opgen_plan *plan, const opgen_layout *layout, c
                             shape.size - shape.head - shape.packs * WIDTH < WIDTH));
 }
 
-static void check_teams(opgen_teams teams, int64_t items) {
-    CHECK(!teams.team || (teams.splits > 0 && teams.groups * teams.items >= items));
+static void check_groups(opgen_thread_groups thread_groups, int64_t items) {
+    CHECK(!thread_groups.group_size ||
+          (thread_groups.splits > 0 && thread_groups.item_sets * thread_groups.items >= items));
 }
 
-static void check_residence(const opgen_plan *plan, const opgen_row_work *work, int most_steps) {
-    int steps = work->room / (32 * WIDTH);
+static void check_persistent(const opgen_plan *plan, const opgen_row_work *work, int most_steps) {
+    int steps = work->capacity / (32 * WIDTH);
     CHECK(steps <= most_steps && (int64_t)steps * work->stretch >= work->piece);
-    CHECK(work->threads % 32 == 0 && work->threads <= OPGEN_RESIDENT_ROW_THREADS);
+    CHECK(work->threads % 32 == 0 && work->threads <= OPGEN_PERSISTENT_ROW_THREADS);
     CHECK(work->shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes);
 }
 
@@ -248,14 +249,14 @@ static void check_row_work(const opgen_plan *plan) {
     opgen_device *device = (opgen_device *)opgen_queue_device(plan->queue);
     device->shared_bytes = (64 + (int)(plan->layout->kept.size % 164)) << 10;
     const opgen_row_work work = opgen_shape_row_work(plan, &needs);
-    CHECK(work.teams.splits > 0 && (Wide)work.teams.splits * work.piece >= plan->n);
-    if (work.kernel == OPGEN_ROW_RESIDENT)
-        check_residence(plan, &work, needs.share_steps);
+    CHECK(work.thread_groups.splits > 0 && (Wide)work.thread_groups.splits * work.piece >= plan->n);
+    if (work.kernel == OPGEN_ROW_PERSISTENT)
+        check_persistent(plan, &work, needs.share_steps);
     device->shared_bytes = 0;
 }
 
 static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
-    bool is_compound = plan->types[0] >= OPGEN_C64; // which goes through boxes alone
+    bool is_compound = plan->types[0] >= OPGEN_C64; // which goes through tiles alone
     if (plan->op->kind == OPGEN_ROW) {
         if (!is_compound)
             check_row_work(plan);
@@ -264,14 +265,14 @@ static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
     int columns[MOST_ARGS];
     for (int arg = 0; arg < plan->op->arg_count; arg++)
         columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
-    check_boxes(plan, columns);
+    check_tiles(plan, columns);
     if (is_compound)
         return;
     if (plan->op->kind == OPGEN_MAP)
         check_flat_map(plan, layout, columns);
     if (plan->op->kind == OPGEN_REDUCE) {
-        check_teams(opgen_shape_rows(plan, layout, WIDTH, 4, 8).teams, layout->kept.size);
-        check_teams(opgen_shape_columns(plan, layout, 1, 8, 8).teams, layout->kept.size);
+        check_groups(opgen_shape_rows(plan, layout, WIDTH, 4, 8).thread_groups, layout->kept.size);
+        check_groups(opgen_shape_columns(plan, layout, 1, 8, 8).thread_groups, layout->kept.size);
     }
 }
 

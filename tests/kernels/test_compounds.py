@@ -10,9 +10,9 @@ from support.arrays import Array, given, poisoned, upload
 from support.binding import CPU, Library, int64s, probe, runtime
 from support.compare import assert_same
 from support.layouts import (
-    BOXES,
-    LARGE_BOXES,
+    LARGE_TILES,
     SPLIT,
+    TILES,
     Reduction,
     assert_holds,
     random_broadcast,
@@ -26,7 +26,7 @@ from support.refusal import refused
 
 pic = Library("pic")  # examples/particles.def
 
-VARIANTS = variants({"planned": 0, "small boxes": BOXES | SPLIT, "large boxes": LARGE_BOXES})
+VARIANTS = variants({"planned": 0, "small tiles": TILES | SPLIT, "large tiles": LARGE_TILES})
 EACH_COMPLEX = pytest.mark.parametrize("t", types.COMPLEX)
 SPAN = np.dtype([("low", "i8"), ("high", "i4")], align=True)
 

@@ -7,12 +7,12 @@ from support.arrays import poisoned, upload
 from support.binding import probe
 from support.layouts import (
     ALONG,
-    BOXES,
     GLOBAL_BINS,
-    LARGE_BOXES,
+    LARGE_TILES,
     LAYOUT,
     SHARED_BINS,
     SPLIT,
+    TILES,
     assert_holds,
     positions,
     random_broadcast,
@@ -25,9 +25,9 @@ from support.layouts import (
 
 MAP_VARIANTS = {
     "planned": 0,
-    "boxes": LAYOUT | BOXES,
-    "small boxes": LAYOUT | BOXES | SPLIT,
-    "large boxes": LAYOUT | BOXES | LARGE_BOXES,
+    "tiles": LAYOUT | TILES,
+    "small tiles": LAYOUT | TILES | SPLIT,
+    "large tiles": LAYOUT | TILES | LARGE_TILES,
 }
 
 

@@ -8,11 +8,11 @@ from support.binding import ops, probe
 from support.layouts import (
     ACROSS,
     ALONG,
-    BOXES,
-    LARGE_BOXES,
+    LARGE_TILES,
     LAYOUT,
     SPLIT,
     STREAMING,
+    TILES,
     Reduction,
     assert_holds,
     compose,
@@ -30,10 +30,10 @@ FOLD_VARIANTS = {
     "along": LAYOUT | ALONG,
     "across": LAYOUT | ACROSS,
     "along, split": LAYOUT | ALONG | SPLIT,
-    "along, split, in boxes": LAYOUT | ALONG | SPLIT | BOXES,
+    "along, split, in tiles": LAYOUT | ALONG | SPLIT | TILES,
     "across, split": LAYOUT | ACROSS | SPLIT,
-    "across, split, in boxes": LAYOUT | ACROSS | SPLIT | BOXES,
-    "large boxes": LAYOUT | BOXES | LARGE_BOXES,
+    "across, split, in tiles": LAYOUT | ACROSS | SPLIT | TILES,
+    "large tiles": LAYOUT | TILES | LARGE_TILES,
 }
 
 
@@ -88,17 +88,17 @@ def test_reduce_down_columns_that_start_anywhere(queue, variant, t):
         assert_holds(r, (x.mirror * weights + y.mirror).sum(axis=(0, 2)) + np.uint64(n))
 
 
-def rows_in_large_boxes(queue, t):
+def rows_in_large_tiles(queue, t):
     """Many short ones, which threads take in bundles, or long ones, which they take in packs."""
-    for rng, _ in rounds(queue, LAYOUT | BOXES | LARGE_BOXES, t):
+    for rng, _ in rounds(queue, LAYOUT | TILES | LARGE_TILES, t):
         n = int(2 ** rng.uniform(0, rng.choice([4, 14])))
         shape, shift = (int(rng.integers(1, 2 + 30_000 // n)), n), int(rng.integers(4))
         yield rng, shape, [shifted_run(rng, queue, t, shape, shift) for _ in range(3)]
 
 
 @pytest.mark.parametrize("t", ["u8", "u32"])
-def test_reduce_of_rows_in_large_boxes(queue, t):
-    for rng, (rows, n), (x, y, _) in rows_in_large_boxes(queue, t):
+def test_reduce_of_rows_in_large_tiles(queue, t):
+    for rng, (rows, n), (x, y, _) in rows_in_large_tiles(queue, t):
         r, gain, value = (random_view(rng, queue, own, (rows,)) for own in ("u64", t, t))
         probe["weighted"](queue, x, y, r, axes=[1])
         terms = x.mirror * np.arange(1, n + 1, dtype=np.uint64) + y.mirror
@@ -108,8 +108,8 @@ def test_reduce_of_rows_in_large_boxes(queue, t):
 
 
 @pytest.mark.parametrize("t", ["u8", "u32"])
-def test_scan_of_rows_in_large_boxes(queue, t):
-    for rng, shape, (k, x, alike) in rows_in_large_boxes(queue, t):
+def test_scan_of_rows_in_large_tiles(queue, t):
+    for rng, shape, (k, x, alike) in rows_in_large_tiles(queue, t):
         h = [x, alike, shifted_run(rng, queue, t, shape, 1)][rng.integers(3)]
         probe["composed"](queue, k, x, h, axes=[1])
         assert_holds(h, compose(k.mirror, x.mirror)[1])

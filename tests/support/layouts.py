@@ -14,7 +14,7 @@ from .binding import runtime
 ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
 
 # OPGEN_FORCE_ in plan.h.
-LAYOUT, BOXES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING, LARGE_BOXES = (
+LAYOUT, TILES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING, LARGE_TILES = (
     1 << bit for bit in range(9)
 )
 

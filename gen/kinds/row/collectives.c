@@ -40,21 +40,21 @@ static const char *described(const Token *obstacle) {
                                              : format("inside '%s'", word);
 }
 
-static const Token *obstacle_to(const Token *name, const Step *own, Steps steps) {
-    if (own->guard)
-        return own->guard->keyword;
-    for (const Step *step = steps.items; step <= own; step++) {
+static const Token *obstacle_to(const Token *name, const Step *home, Steps steps) {
+    if (home->guard)
+        return home->guard->keyword;
+    for (const Step *step = steps.items; step <= home; step++) {
         const Token *jump = jump_in(step);
         if (jump && jump < name && !is_one_of(jump->text, "break continue"))
             return jump;
     }
-    return obstacle_before(own, name);
+    return obstacle_before(home, name);
 }
 
 static bool check_reach(const Token *name, Steps steps) {
-    const Step *own = step_with(steps, name);
-    const Token *obstacle = own ? obstacle_to(name, own, steps) : NULL;
-    if (own && !obstacle)
+    const Step *step = step_with(steps, name);
+    const Token *obstacle = step ? obstacle_to(name, step, steps) : NULL;
+    if (step && !obstacle)
         return true;
     return error_at(name->place,
                     "every element must reach %s once, so it cannot stand %s; call it "

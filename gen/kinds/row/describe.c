@@ -47,10 +47,10 @@ static Strings implicit_names(const Entry *entry) {
 static void describe_reversal(Record *record, const Entry *backward) {
     RecordList slopes = set_list(record, "ROW_SLOPES");
     FOR_EACH (slope, backward->row_slopes) {
-        Record own = new_record(&slopes);
-        set_text(&own, "OF", format("%d", slope->of));
-        set_text(&own, "DIRECTION", format("%d", slope->direction));
-        add_record(&slopes, own);
+        Record item = new_record(&slopes);
+        set_text(&item, "OF", format("%d", slope->of));
+        set_text(&item, "DIRECTION", format("%d", slope->direction));
+        add_record(&slopes, item);
     }
     int count = backward->collectives.count - backward->row_slopes.count;
     set_text(record, "TAPED", format("%d", count));
@@ -80,16 +80,16 @@ void describe_row_entry(Record *record, const Entry *entry) {
                     (Groups){{&arguments, &elements, &rows, &columns, &sums, &fixed}});
     RecordList collectives = set_list(record, "COLLECTIVES");
     FOR_EACH (collective, entry->collectives) {
-        Record own = new_record(&collectives);
-        describe_collective(&own, entry, collective);
-        add_record(&collectives, own);
+        Record item = new_record(&collectives);
+        describe_collective(&item, entry, collective);
+        add_record(&collectives, item);
     }
     describe_checks(record, entry);
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
     set_strings(record, "EXTREMES", "EXTREME", entry->extremes);
     if (entry->primal)
         describe_reversal(record, entry);
-    Span body = entry->primal ? own_body(entry) : respelt_body(entry);
+    Span body = entry->primal ? own_body(entry) : rewritten_body(entry);
     set_text(record, "SHORT_LENGTH", format("%d", short_length(body)));
     describe_statements(record, entry, (Function){"BODY", body, "", {{&arguments}}});
 }

@@ -38,12 +38,13 @@ static Fact evaluate(Flow *flow, Span code, Fact control) {
 }
 
 static void assign_passes(Flow *flow, Span code, bool is_in_simple_code) {
-    FOR_EACH (own, flow->entry->collectives) {
-        if (own->call.begin < code.begin || own->call.end > code.end)
+    FOR_EACH (collective, flow->entry->collectives) {
+        if (collective->call.begin < code.begin || collective->call.end > code.end)
             continue;
-        Span given = {own->call.begin + (own->reduction ? 4 : 2), own->call.end - 1};
+        Span given = {collective->call.begin + (collective->reduction ? 4 : 2),
+                      collective->call.end - 1};
         end_pass_if_needed(flow, evaluate(flow, given, (Fact){0}));
-        own->pass = flow->pass += !(flow->may_share && is_in_simple_code);
+        collective->pass = flow->pass += !(flow->may_share && is_in_simple_code);
         flow->may_share = is_in_simple_code;
     }
 }
@@ -163,8 +164,8 @@ static const Step *follow_step(Flow *flow, const Step *step, const Step *end) {
     Span code = {step->code.begin, last->code.end};
     Fact control = control_of(flow, loop ? loop->outer : step->guard);
     end_pass_if_needed(flow, control);
-    for (const Step *own = step; loop && own <= last; own++)
-        follow_statement(flow, own->code, control, false);
+    for (const Step *home = step; loop && home <= last; home++)
+        follow_statement(flow, home->code, control, false);
     Fact fact = loop ? follow_other(flow, code, control)
                      : follow_statement(flow, code, control, !step->guard && !step->is_in_block);
     if (mentions(code, "return") ? loop || jump_in(step) : mentions(code, "break") && !loop)

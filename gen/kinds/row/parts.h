@@ -21,9 +21,9 @@ bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken);
 // reverse.c: to a backward that has the collectives of its primal, adds its own.
 bool reverse_row(Entry *backward, const HeaderWords *taken);
 
-// respell.c
-Span respelt_body(const Entry *entry);
-int short_length(Span respelt);
+// rewrite.c
+Span rewritten_body(const Entry *entry);
+int short_length(Span rewritten);
 
 // describe.c
 void describe_row_entry(Record *record, const Entry *entry);

@@ -45,12 +45,12 @@ static void add_slopes(Entry *backward, int of, int pass) {
 }
 
 static bool find_attached(Entry *backward, const HeaderWords *taken) {
-    FOR_EACH (own, backward->collectives) {
-        if (is_detached(own, backward->primal, taken) || !has_real_result(own))
+    FOR_EACH (collective, backward->collectives) {
+        if (is_detached(collective, backward->primal, taken) || !has_real_result(collective))
             continue;
-        backward->attached |= 1U << (own - backward->collectives.items);
-        if (own->reduction)
-            return error_at(own->call.begin->place,
+        backward->attached |= 1U << (collective - backward->collectives.items);
+        if (collective->reduction)
+            return error_at(collective->call.begin->place,
                             "the gradient of a row_fold cannot be derived, as %s asks: put it in "
                             "detach(...), or write the backward by hand",
                             spelt_place(backward->place));
@@ -66,10 +66,10 @@ bool reverse_row(Entry *backward, const HeaderWords *taken) {
     if (has_gradient_by_element(backward))
         add_slopes(backward, THE_OUTPUTS, pass);
     for (int number = 0; number < count; number++) {
-        const Collective *own = &backward->collectives.items[number];
+        const Collective *collective = &backward->collectives.items[number];
         if (is_attached(backward, number))
-            add_slopes(backward, number, own->pass);
-        if (is_attached(backward, number) && is_one_of(own->way, "row_min row_max")) {
+            add_slopes(backward, number, collective->pass);
+        if (is_attached(backward, number) && is_one_of(collective->way, "row_min row_max")) {
             PUSH(backward->row_slopes, ((RowSlope){number, ITS_TIES}));
             backward->has_ties = true;
         }

@@ -21,10 +21,10 @@ static bool is_walked(opgen_extent extent) {
 }
 
 // What has a value for each row or column can be seen as a whole, by broadcasting.
-static bool can_stand_for(const Argument *own, const Argument *forward) {
-    return own->extent == forward->extent ||
-           (own->extent == OPGEN_EXTENT_ELEMENT && is_walked(forward->extent)) ||
-           (own->extent == OPGEN_EXTENT_WHOLE && forward->extent == OPGEN_EXTENT_SEGMENT);
+static bool can_stand_for(const Argument *argument, const Argument *forward) {
+    return argument->extent == forward->extent ||
+           (argument->extent == OPGEN_EXTENT_ELEMENT && is_walked(forward->extent)) ||
+           (argument->extent == OPGEN_EXTENT_WHOLE && forward->extent == OPGEN_EXTENT_SEGMENT);
 }
 
 // The floating-point array of which this is the gradient, or NULL.
@@ -38,20 +38,21 @@ static const Argument *source_of(const Argument *own, const Operator *op) {
 }
 
 // Why Python could not fill it in, or NULL.
-static const char *fault_of(const Argument *own, const Operator *op) {
+static const char *fault_of(const Argument *argument, const Operator *op) {
     const Entry *forward = first_entry(op);
-    const Argument *same = find_among(passed_arguments(forward), own->name);
-    const Argument *source = same ? same : source_of(own, op);
-    if (!source && own->role == ROLE_SCALAR &&
-        (own->fallback || (equal(own->name, "n") && folds(forward))))
+    const Argument *same = find_among(passed_arguments(forward), argument->name);
+    const Argument *source = same ? same : source_of(argument, op);
+    if (!source && argument->role == ROLE_SCALAR &&
+        (argument->fallback || (equal(argument->name, "n") && folds(forward))))
         return NULL;
     if (!source)
         return format("is no argument of '%s', nor the grad_ of a floating-point one", op->name);
     bool is_result = !same && !role_info[source->role].is_written;
-    if (role_info[own->role].is_written != is_result || own->role == ROLE_INOUT)
+    if (role_info[argument->role].is_written != is_result || argument->role == ROLE_INOUT)
         return is_result ? "must be an 'out' or a 'target'" : "must not be written";
-    bool adds_up = is_result && source->extent == OPGEN_EXTENT_SINGLE && is_walked(own->extent);
-    return can_stand_for(own, source) || adds_up
+    bool adds_up =
+        is_result && source->extent == OPGEN_EXTENT_SINGLE && is_walked(argument->extent);
+    return can_stand_for(argument, source) || adds_up
                ? NULL
                : format("cannot have the shape that '%s' has", source->name);
 }
@@ -68,16 +69,16 @@ static bool takes_every_gradient(const Gradient *gradient, const Operator *op,
 }
 
 bool check_backward(const Gradient *gradient, const Operator *op, const Operator *backward) {
-    const Entry *own = first_entry(backward);
-    if (folds(own) && !folds(first_entry(op)))
-        return error_at(gradient->place, "'%s' is a %s, and '%s' has no axes to give it", own->name,
-                        kind_name(own), op->name);
-    Arguments arguments = passed_arguments(own);
+    const Entry *entry = first_entry(backward);
+    if (folds(entry) && !folds(first_entry(op)))
+        return error_at(gradient->place, "'%s' is a %s, and '%s' has no axes to give it",
+                        entry->name, kind_name(entry), op->name);
+    Arguments arguments = passed_arguments(entry);
     FOR_EACH (argument, arguments)
         if (fault_of(argument, op))
             return error_at(gradient->place, "the argument '%s' of '%s' %s", argument->name,
-                            own->name, fault_of(argument, op));
-    return takes_every_gradient(gradient, op, own) &&
-           (first_argument(own, WRITTEN_ROLES) ||
-            error_at(gradient->place, "'%s' gives no gradient", own->name));
+                            entry->name, fault_of(argument, op));
+    return takes_every_gradient(gradient, op, entry) &&
+           (first_argument(entry, WRITTEN_ROLES) ||
+            error_at(gradient->place, "'%s' gives no gradient", entry->name));
 }

@@ -4,7 +4,7 @@
 #include "parts.h"
 
 #include "base/diagnostic.h"
-#include "emit/respell.h"
+#include "emit/rewrite.h"
 #include "model/vocabulary.h"
 #include "text/code.h"
 #include "text/statements.h"
@@ -88,24 +88,25 @@ static bool names_float(Span code) {
 }
 
 // Whether a float would choose it over a template, or a template over another.
-static bool is_special(const Definition *own) {
-    Span after_name = {own->name, own->head.end};
-    return names_float(after_name) || mentions(own->head, "enable_if_t") ||
-           mentions(own->head, "enable_if") || mentions(own->head, "decltype");
+static bool is_special(const Definition *definition) {
+    Span after_name = {definition->name, definition->head.end};
+    return names_float(after_name) || mentions(definition->head, "enable_if_t") ||
+           mentions(definition->head, "enable_if") || mentions(definition->head, "decltype");
 }
 
 // -1 for what is no function.
-static int count_parameters(const Definition *own) {
-    for (const Token *token = own->name; token < own->head.end; token++)
+static int count_parameters(const Definition *definition) {
+    for (const Token *token = definition->name; token < definition->head.end; token++)
         if (is(token, "(") && !is(token - 1, "operator"))
             return split_arguments(inside((Span){token, skip_group(token)})).count;
     return -1;
 }
 
 static bool has_generic_rival(const Search *search, const Definition *special) {
-    FOR_EACH (own, search->headers->definitions)
-        if (own != special && own->is_generic && is(own->name, special->name->text) &&
-            count_parameters(own) == count_parameters(special))
+    FOR_EACH (definition, search->headers->definitions)
+        if (definition != special && definition->is_generic &&
+            is(definition->name, special->name->text) &&
+            count_parameters(definition) == count_parameters(special))
             return true;
     return false;
 }
@@ -118,10 +119,10 @@ static bool hides_a_rule(const Definition *special, const Token *use) {
 }
 
 static bool check_overloads(const Search *search, const Token *use) {
-    FOR_EACH (own, search->headers->definitions)
-        if (is(own->name, use->text) && is_special(own) &&
-            (has_generic_rival(search, own) || hides_a_rule(own, use)))
-            return refuse(search, own->name,
+    FOR_EACH (definition, search->headers->definitions)
+        if (is(definition->name, use->text) && is_special(definition) &&
+            (has_generic_rival(search, definition) || hides_a_rule(definition, use)))
+            return refuse(search, definition->name,
                           "means one thing for floats and another for other types",
                           "make it a single template");
     return true;
@@ -132,10 +133,11 @@ static bool check_overloads(const Search *search, const Token *use) {
 static bool check_reach(Search *search, Span code);
 
 // A class that is no template may have members that are.
-static bool check_definition(Search *search, const Definition *own) {
-    if (own->is_generic)
-        return check_words(search, own->whole, false) && check_reach(search, own->whole);
-    return mentions(own->head, "(") || check_reach(search, own->whole);
+static bool check_definition(Search *search, const Definition *definition) {
+    if (definition->is_generic)
+        return check_words(search, definition->whole, false) &&
+               check_reach(search, definition->whole);
+    return mentions(definition->head, "(") || check_reach(search, definition->whole);
 }
 
 static bool check_reach(Search *search, Span code) {
@@ -145,8 +147,8 @@ static bool check_reach(Search *search, Span code) {
         map_put(&search->reached, use->text, search);
         if (!is(use, "operator") && !check_overloads(search, use))
             return false;
-        FOR_EACH (own, search->headers->definitions)
-            if (is(own->name, use->text) && !check_definition(search, own))
+        FOR_EACH (definition, search->headers->definitions)
+            if (is(definition->name, use->text) && !check_definition(search, definition))
                 return false;
     }
     return true;

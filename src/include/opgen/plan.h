@@ -30,14 +30,14 @@ static inline opgen_operand opgen_complex_operand(double real, double imag) {
 /* Bits by which tests choose a variant of a kernel. */
 enum {
     OPGEN_FORCE_LAYOUT = 1, /* the general kernels, even for contiguous arrays */
-    OPGEN_FORCE_BOXES = 2,
+    OPGEN_FORCE_TILES = 2,
     OPGEN_FORCE_ALONG = 4,
     OPGEN_FORCE_ACROSS = 8,
-    OPGEN_FORCE_SPLIT = 16, /* small boxes, and several blocks for one result, however short */
+    OPGEN_FORCE_SPLIT = 16, /* small tiles, and several blocks for one result, however short */
     OPGEN_FORCE_SHARED_BINS = 32,
     OPGEN_FORCE_GLOBAL_BINS = 64,
     OPGEN_FORCE_STREAMING = 128,
-    OPGEN_FORCE_LARGE_BOXES = 256, /* those of a long call */
+    OPGEN_FORCE_LARGE_TILES = 256, /* those of a long call */
 };
 
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
@@ -101,8 +101,8 @@ opgen_status opgen_run_on_demand(const opgen_plan *plan);
 opgen_status opgen_precompile(const opgen_op *op, int instance, int architecture,
                               const char *folder);
 
-/* The plan's layout or, where it has none, an equal one that is built in `room`. */
-const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *room);
+/* The plan's layout or, where it has none, an equal one that is built in `buffer`. */
+const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *buffer);
 
 /* Runs the launcher on the plan's arrays as seen from the far end of its one folded axis. */
 opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher);

@@ -130,11 +130,13 @@ typedef struct opgen_kernel {
 
 enum { OPGEN_COUNTERS = 1024, OPGEN_PARTIAL_BYTES = 512 << 10 };
 
-/* Memory through which the blocks of one kernel meet. It is reused with no clearing. */
+/* Memory through which the blocks of one kernel share partials and tile status. It is reused with
+ * no clearing. */
 typedef struct opgen_scratch {
     uint32_t *counters; /* OPGEN_COUNTERS zeros, which the kernel must leave as zeros */
     void *partials;     /* of anything. More than OPGEN_PARTIAL_BYTES makes the scratch grow */
-    uint64_t *board;    /* words whose high half is an epoch: never this one, until it is posted */
+    uint64_t
+        *tile_status; /* words whose high half is an epoch: never this one, until it is posted */
     uint32_t epoch;
 } opgen_scratch;
 
@@ -144,7 +146,7 @@ typedef struct opgen_launch {
     unsigned blocks, threads, shared_bytes;
     void *parameter;
     opgen_scratch *scratch; /* NULL, or the part of that to fill in before the launch */
-    size_t partial_bytes, board_words;
+    size_t partial_bytes, status_words;
     size_t cluster; /* of so many blocks, from sm_90; or zero */
 } opgen_launch;
 

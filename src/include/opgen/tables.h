@@ -75,6 +75,6 @@ static inline const opgen_struct *opgen_struct_at(const opgen_op *op, const opge
 }
 
 static inline int64_t opgen_size_at(const opgen_op *op, const opgen_type *type) {
-    const opgen_struct *own = opgen_struct_at(op, type);
-    return own ? (int64_t)own->size : opgen_types[*type].bits / 8;
+    const opgen_struct *layout = opgen_struct_at(op, type);
+    return layout ? (int64_t)layout->size : opgen_types[*type].bits / 8;
 }

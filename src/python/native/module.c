@@ -9,7 +9,7 @@ static bool has_count(Py_ssize_t count, Py_ssize_t wanted) {
     return count == wanted || PyErr_Format(PyExc_TypeError, "expected %zd arguments", wanted);
 }
 
-// Offers the call to _diversion.py. If that has no use for it, its own exception stands.
+// Offers the call to _dispatch.py. If that has no use for it, its own exception stands.
 static PyObject *rescue(PyObject *address, PyObject *given, PyObject *outs, PyObject *options,
                         PyObject *shape, PyObject *keeps_axes) {
     if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
@@ -17,7 +17,7 @@ static PyObject *rescue(PyObject *address, PyObject *given, PyObject *outs, PyOb
     PyObject *type, *error, *traceback, *result = NULL;
     PyErr_Fetch(&type, &error, &traceback);
     static PyObject *function;
-    if (find_function(&function, "opgen._diversion", "rescue"))
+    if (find_function(&function, "opgen._dispatch", "rescue"))
         result = PyObject_CallFunctionObjArgs(function, address, given, outs, options, shape,
                                               keeps_axes, NULL);
     if (result != Py_NotImplemented) {

@@ -9,7 +9,8 @@ typedef struct Lease {
     opgen_backend backend;
     int device;
     void *stream;   // of its last call
-    bool is_pinned; // to a stream that is never destroyed, where kernels can start early
+    bool is_pinned; // to a stream that is never destroyed, which allows programmatic dependent
+                    // launch
 } Lease;
 
 bool has_idle_queue_on(int device, const void *stream);

@@ -28,11 +28,11 @@ PyObject *read_types(PyObject *module, PyObject *nothing) {
 }
 
 static PyObject *read_default(const opgen_op *op, int arg) {
-    const opgen_arg *own = op->defaults ? &op->defaults[arg] : NULL;
-    if (!own || !own->kind)
+    const opgen_arg *argument = op->defaults ? &op->defaults[arg] : NULL;
+    if (!argument || !argument->kind)
         return Py_NewRef(Py_None);
-    return own->kind == OPGEN_ARG_INT ? PyLong_FromLongLong(own->value.integer)
-                                      : PyFloat_FromDouble(own->value.real);
+    return argument->kind == OPGEN_ARG_INT ? PyLong_FromLongLong(argument->value.integer)
+                                           : PyFloat_FromDouble(argument->value.real);
 }
 
 static PyObject *read_argument(const void *source, int arg) {
@@ -58,8 +58,9 @@ typedef struct {
 
 static PyObject *read_struct_name(const void *source, int column) {
     const Row *row = source;
-    const opgen_struct *own = opgen_struct_at(row->op, row->types + column);
-    return own ? PyUnicode_FromFormat("%s (%zu bytes)", own->name, own->size) : Py_NewRef(Py_None);
+    const opgen_struct *layout = opgen_struct_at(row->op, row->types + column);
+    return layout ? PyUnicode_FromFormat("%s (%zu bytes)", layout->name, layout->size)
+                  : Py_NewRef(Py_None);
 }
 
 static PyObject *read_struct_names(const void *source, int instance) {

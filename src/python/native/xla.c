@@ -68,10 +68,10 @@ static opgen_status read_call(const XlaFrame *frame, const opgen_queue *queue, X
         }
         if (word[0] != OPGEN_ARG_TENSOR)
             continue;
-        const XlaBuffer *own =
+        const XlaBuffer *buffer =
             word[2] < 0 ? frame->results.items[~word[2]] : frame->operands.items[word[2]];
         call->tensors[arg] =
-            opgen_tensor_make(queue, own->data, word[1], (int)own->rank, own->shape, NULL);
+            opgen_tensor_make(queue, buffer->data, word[1], (int)buffer->rank, buffer->shape, NULL);
         call->args[arg] = opgen_arg_tensor(&call->tensors[arg]);
     }
     return OPGEN_OK;

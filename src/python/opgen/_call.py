@@ -112,8 +112,8 @@ class Call(NamedTuple):
             for at, named in enumerate(entry.named_types)
             if self.type in (0, named)
             and all(
-                t in (0, own.types[at]) or not own.types[at]
-                for own, t in zip(entry.given, types, strict=False)
+                t in (0, argument.types[at]) or not argument.types[at]
+                for argument, t in zip(entry.given, types, strict=False)
             )
         ]
 
@@ -151,10 +151,10 @@ class Call(NamedTuple):
 
     def _strides_to_follow(self, values: Values, frame: Frame) -> list[int]:
         """Those of the first input that broadcasts along no axis. Equal ones mean row-major."""
-        for own, value in zip(self.entry.given, values, strict=False):
+        for argument, value in zip(self.entry.given, values, strict=False):
             if (
                 self.keeps_order
-                and own.extent == Extent.ELEMENT
+                and argument.extent == Extent.ELEMENT
                 and tuple(value.shape) == frame.shape
             ):
                 framework = framework_of(value.__class__)
@@ -180,7 +180,7 @@ class Call(NamedTuple):
 
 def arrays_of(entry: Entry, values: Values) -> list[Any]:
     """With None for each scalar, and without `like`."""
-    return [values[at] if own.is_array else None for at, own in enumerate(entry.given)]
+    return [values[at] if argument.is_array else None for at, argument in enumerate(entry.given)]
 
 
 def shapes_of(entry: Entry, values: Values) -> Values:
@@ -192,4 +192,4 @@ def shapes_of(entry: Entry, values: Values) -> Values:
 
 def in_written_order(entry: Entry, outs: Sequence[Any], updated: Sequence[Any]) -> Values:
     new, old = iter(outs), iter(updated)
-    return tuple([next(new if own.role == "out" else old) for own in entry.written])
+    return tuple([next(new if argument.role == "out" else old) for argument in entry.written])

@@ -50,8 +50,12 @@ class Gradient:
 
     def __init__(self, forward: Entry) -> None:
         self.forward, backward = forward, forward.backward
-        self.sources = [_source_of(own, forward) for own in backward.given] if backward else []
-        self.targets = [_source_of(own, forward) for own in backward.written] if backward else []
+        self.sources = (
+            [_source_of(argument, forward) for argument in backward.given] if backward else []
+        )
+        self.targets = (
+            [_source_of(argument, forward) for argument in backward.written] if backward else []
+        )
         # A target is added to, so its old value has the gradient of its new one.
         self.passed_on = [
             (at, forward.written.index(forward.given[at])) for at in forward.updated if backward
@@ -59,7 +63,9 @@ class Gradient:
         wanted = {target.at for target in self.targets} | {at for at, _ in self.passed_on}
         # A framework would round the gradient of such a result to fp8, and so mostly to zero.
         self.coarse = [
-            own.name for own in forward.written if all("f8" in name for name in own.type_names)
+            argument.name
+            for argument in forward.written
+            if all("f8" in name for name in argument.type_names)
         ]
         self.constants = [at for at in range(len(forward.given)) if self.coarse or at not in wanted]
         self.arrays, self.results, self.scalars, self.gradients, _ = (
@@ -143,10 +149,10 @@ class Gradient:
     def _fits(self, call: Call, frame: Frame, shapes: Sequence[Any]) -> list[Any]:
         entry, fits = call.entry, []
         made = in_written_order(entry, call.out_shapes(frame), [None] * len(entry.updated))
-        for own, target, shape in zip(entry.written, self.targets, made, strict=True):
+        for argument, target, shape in zip(entry.written, self.targets, made, strict=True):
             wanted = tuple(shapes[target.at])
             spread = frame.spread(target.extent, wanted)
-            summed = tuple(spread[axis] for axis in frame.axes_of(own.extent))
+            summed = tuple(spread[axis] for axis in frame.axes_of(argument.extent))
             is_right = shape in (None, wanted)
             fits.append(
                 (

@@ -87,7 +87,7 @@ def load(
 ) -> Library:
     """Loads a library that opgen generated, or the one in a folder that `export` wrote.
 
-    Its prefix is by default the NAME of libNAME.so. With `specialize=False`, NVRTC compiles nothing.
+    Its prefix is by default the NAME of libNAME.so. With `specialize=False`, NVRTC is not used.
     """
     named = _only_library(Path(path), prefix) if Path(path).is_dir() else Path(path)
     prefix = prefix or named.name.removeprefix("lib").split(".")[0]

@@ -62,7 +62,7 @@ def _prepared(value: Any, is_written: bool, entry: Entry) -> Any:
 
 
 def measure(op: Function, /, *arguments: Any, **keywords: Any) -> Measurement:
-    """Times `op(*arguments, **keywords)`, on copies of all that it would write, and prints the result."""
+    """Times the call, on copies of all that it would write. Prints the result, and returns it."""
     entry = ENTRIES.get(getattr(op, "opgen_address", 0))
     if not entry:
         raise TypeError(f"measure takes an operator of a library, and not {op!r}")

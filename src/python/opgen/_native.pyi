@@ -5,7 +5,7 @@ _Values: TypeAlias = tuple[Any, ...]
 _Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any] | None
 
 # Calls the opgen_op at `address`. `given` holds its arguments but for the `out` ones.
-# A call that it cannot make goes to _diversion.rescue.
+# A call that it cannot make goes to _dispatch.rescue.
 def run(address: int, given: _Values, outs: _Values, options: _Options, /) -> Any: ...
 
 # The same with new outputs, which it returns: one, or a tuple. In a batch each is a list.

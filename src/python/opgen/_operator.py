@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._call import Call
-from ._diversion import Options, as_returned, divert, is_compiling
+from ._dispatch import Options, as_returned, divert, is_compiling
 from ._framework import Shape
 from ._frameworks import framework_of
 from ._native import run, run_into_new

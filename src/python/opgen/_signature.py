@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import dropwhile
 from typing import Any
 
-from ._diversion import has_compiler, is_compiling
+from ._dispatch import has_compiler, is_compiling
 from ._native import run, run_into_new
 from ._operator import Operator
 from ._table import Argument, Entry, Extent
@@ -33,7 +33,7 @@ def _keywords(entry: Entry) -> dict[str, Any]:
 
 def _name_for_order(entry: Entry, names: list[str]) -> str | None:
     """Unlike the other options it gives way to an argument, which had the name first."""
-    if not entry.outs or entry.compacts or not any(own.is_whole for own in entry.given):
+    if not entry.outs or entry.compacts or not any(argument.is_whole for argument in entry.given):
         return None
     name = "order"
     while name in names:

@@ -81,19 +81,23 @@ class Entry:
     def __post_init__(self) -> None:
         # For functions that torch.compile calls as it reads. It may take an integer for a variable.
         self.key = str(self.address)
-        self.outs = [own for own in self.arguments if own.role == "out"]
-        self.compacts = any(own.extent == Extent.FRONT for own in self.outs)
+        self.outs = [argument for argument in self.arguments if argument.role == "out"]
+        self.compacts = any(argument.extent == Extent.FRONT for argument in self.outs)
         self.takes_n = self.compacts or not self.outs  # where it has no input array
-        self.given = [own for own in self.arguments if own.role != "out"]  # to its Python function
-        self.written = [own for own in self.arguments if own.is_written]
-        self.updated = [at for at, own in enumerate(self.given) if own.is_written]
-        self.has_real_result = any(IS_INEXACT[t] for own in self.written for t in own.types)
-        self.has_structs = any(STRUCT in own.types for own in self.arguments)
-        self.arrays = [at for at, own in enumerate(self.given) if own.is_array]
+        self.given = [
+            argument for argument in self.arguments if argument.role != "out"
+        ]  # to its Python function
+        self.written = [argument for argument in self.arguments if argument.is_written]
+        self.updated = [at for at, argument in enumerate(self.given) if argument.is_written]
+        self.has_real_result = any(
+            IS_INEXACT[t] for argument in self.written for t in argument.types
+        )
+        self.has_structs = any(STRUCT in argument.types for argument in self.arguments)
+        self.arrays = [at for at, argument in enumerate(self.given) if argument.is_array]
         self.real_scalars = [
             at
-            for at, own in enumerate(self.given)
-            if not own.is_array and any(IS_INEXACT[t] for t in own.types)
+            for at, argument in enumerate(self.given)
+            if not argument.is_array and any(IS_INEXACT[t] for t in argument.types)
         ]
         columns = [self.given[at].types for at in self.arrays]
         settled = {tuple(types[at] for types in columns) for at in range(len(self.types))}

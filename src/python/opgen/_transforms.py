@@ -33,7 +33,7 @@ def _shares_one_call(entry: Entry, are_batched: Sequence[bool]) -> bool:
     given = list(zip(entry.given, are_batched, strict=False))
     return (
         not entry.counts_everything
-        and all(own.extent in (Extent.ELEMENT, Extent.ROW) for own in entry.written)
+        and all(argument.extent in (Extent.ELEMENT, Extent.ROW) for argument in entry.written)
         and all(
             own.extent in (Extent.ELEMENT, Extent.ROW) for own, is_batched in given if is_batched
         )
@@ -51,10 +51,10 @@ def batched(call: Call, values: Values, are_batched: Sequence[bool], arrays: Arr
     shapes = [shape[1:] if is_batched else shape for shape, is_batched in pairs]
     frame, count = call.frame(shapes), values[list(are_batched).index(True)].shape[0]
     spread = list(values)
-    for at, own in enumerate(entry.given):
-        if own.extent in WALKED:
+    for at, argument in enumerate(entry.given):
+        if argument.extent in WALKED:
             first = count if are_batched[at] else 1
-            spread[at] = values[at].reshape((first, *frame.spread(own.extent, shapes[at])))
+            spread[at] = values[at].reshape((first, *frame.spread(argument.extent, shapes[at])))
     axes = tuple(axis + 1 for axis in frame.folded) if entry.folds_axes else None
     shape = None if call.shape is None else (count, *call.shape)
     return arrays.apply(call._replace(axes=axes, shape=shape), tuple(spread))

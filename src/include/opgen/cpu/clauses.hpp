@@ -32,7 +32,7 @@ template <class Op> struct clauses {
         : given(bound<typename Op::opgen_constants>(plan)) {}
 
     OPGEN_INLINE state identity() const { return ranks::rank_of(given.identity()); }
-    OPGEN_INLINE state load(const held<inputs, 1> &element) const {
+    OPGEN_INLINE state load(const fragment<inputs, 1> &element) const {
         return ranks::rank_of(given.load(element, 0));
     }
     OPGEN_INLINE state combine(const state &a, const state &b) const {

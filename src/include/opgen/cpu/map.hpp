@@ -6,7 +6,7 @@
 #include "instructions.hpp"
 #include "staged.hpp"
 
-#include <opgen/kernel/held.hpp>
+#include <opgen/kernel/fragment.hpp>
 
 namespace opgen::cpu {
 
@@ -17,7 +17,7 @@ constexpr bool goes_in_pairs<array<Index, bf16, Read, Written>> = true;
 template <class... Member>
 constexpr bool goes_in_pairs<group<Member...>> = (goes_in_pairs<Member> && ...);
 
-struct unaligned_site : whole_site {
+struct unaligned_policy : whole_policy {
     template <int Width, class Member> OPGEN_INLINE auto load(const Member &at) const {
         pack<typename traits<Member>::stored, Width> packed;
         memcpy(&packed.words[0], at.data, sizeof packed);
@@ -34,13 +34,13 @@ template <class Op> struct mapping {
     static constexpr int lanes = on_sheet<arguments>::lanes;
 
     static constexpr int width = goes_in_pairs<arguments> ? 2 : 1;
-    using site = std::conditional_t<width == 2, unaligned_site, whole_site>;
+    using policy = std::conditional_t<width == 2, unaligned_policy, whole_policy>;
 
-    template <int Width, class Site = whole_site>
+    template <int Width, class Policy = whole_policy>
     static OPGEN_INLINE void run(const arguments &at) {
-        held<arguments, Width> elements;
-        elements.load(Site(), at);
-        elements.template map<Op>(Site(), at);
+        fragment<arguments, Width> elements;
+        elements.load(Policy(), at);
+        elements.template map<Op>(Policy(), at);
     }
 
     static OPGEN_INLINE void whole(const opgen_sheet *sheet) {
@@ -53,7 +53,7 @@ template <class Op> struct mapping {
             OPGEN_INDEPENDENT
             OPGEN_NO_UNROLL
             for (i64 k = 0; k < lanes / width; k++)
-                run<width, site>(moved(at, k * width));
+                run<width, policy>(moved(at, k * width));
         }
     }
 

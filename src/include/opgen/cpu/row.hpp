@@ -26,15 +26,15 @@ template <class Op> struct one_row : row_groups<Op> {
     using walked = joined_t<along, group<positions>>;
     static constexpr int lanes = smaller(on_sheet<along>::lanes, int(OPGEN_LANES));
 
-    held<constants, 1> fixed;
-    held<rows, 1> of_row;
+    fragment<constants, 1> fixed;
+    fragment<rows, 1> of_row;
     row_results<Op> known;
     i64 n, index;
 
     OPGEN_INLINE one_row(const opgen_sheet &sheet, i64 number)
         : known(known_of(sheet, number)), n(sheet.plan->n), index(sheet.first_row + number) {
-        fixed.load(whole_site(), bound<constants>(*sheet.plan));
-        of_row.load(whole_site(), on_sheet<rows>::block(sheet, number));
+        fixed.load(whole_policy(), bound<constants>(*sheet.plan));
+        of_row.load(whole_policy(), on_sheet<rows>::block(sheet, number));
     }
 
     static OPGEN_INLINE row_results<Op> &known_of(const opgen_sheet &sheet, i64 number) {
@@ -46,7 +46,7 @@ template <class Op> struct one_row : row_groups<Op> {
     OPGEN_INLINE void run(values &element, const Group &at, pass_state<Op, Pass> &loaded) const {
         element.adopt(fixed);
         element.adopt(of_row);
-        element.template load<along>(whole_site(), at);
+        element.template load<along>(whole_policy(), at);
         const row_place place = {i64(*member<positions>(at).data), n, index};
         element.template run<Pass>(0, place, known, loaded, true);
     }
@@ -132,7 +132,7 @@ template <class Op> OPGEN_SCALAR void write_rows(const opgen_sheet *sheet) {
         row_values<Op, 1, 1> first;
         one_row<Op>(*sheet, number)
             .run_for_outputs(first, on_sheet<typename one_row<Op>::walked>::block(*sheet, number));
-        first.template store<rows>(whole_site(), on_sheet<rows>::block(*sheet, number));
+        first.template store<rows>(whole_policy(), on_sheet<rows>::block(*sheet, number));
     }
 }
 
@@ -144,7 +144,7 @@ template <class Op> OPGEN_INLINE void write_elements(const opgen_sheet *sheet) {
         const auto write = [&](const walked &at, int /*lane*/) OPGEN_ALWAYS {
             row_values<Op, 1, 1> element;
             row.run_for_outputs(element, at);
-            element.template store<typename one_row<Op>::along>(whole_site(), at);
+            element.template store<typename one_row<Op>::along>(whole_policy(), at);
             element.add_to(part_of<totals>::in(at), false);
         };
         for_each_lane<walked, one_row<Op>::lanes>(*sheet, number, write);

@@ -20,9 +20,9 @@ template <class Op> struct scanning {
             block &acc = static_cast<block *>(sheet->states)[number];
             for_each_lane<arrays>(*sheet, number, [&](const arrays &at, int lane) OPGEN_ALWAYS {
                 const auto element = fold.given.fetch(at);
-                const state own = acc.get(lane), next = fold.combine(own, fold.load(element));
+                const state value = acc.get(lane), next = fold.combine(value, fold.load(element));
                 acc.set(lane, next);
-                fold.store(fold.combine(before.get(lane), Op::opgen_exclusive ? own : next), at,
+                fold.store(fold.combine(before.get(lane), Op::opgen_exclusive ? value : next), at,
                            element);
             });
         }
@@ -34,14 +34,14 @@ template <class Op> struct scanning {
         state before = static_cast<block *>(carried)->get(0);
         for (i64 number = 0; number < blocks; number++) {
             block &totals = static_cast<block *>(states)[number];
-            state own = fold.identity();
+            state value = fold.identity();
             OPGEN_NO_UNROLL
             for (int lane = 0; lane < OPGEN_LANES; lane++) {
                 const state total = totals.get(lane);
-                totals.set(lane, fold.combine(before, own));
-                own = fold.combine(own, total);
+                totals.set(lane, fold.combine(before, value));
+                value = fold.combine(value, total);
             }
-            before = fold.combine(before, own);
+            before = fold.combine(before, value);
         }
         fill(*static_cast<block *>(carried), before);
     }

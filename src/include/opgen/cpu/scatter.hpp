@@ -78,8 +78,8 @@ struct updating<Op, group<Target...>> : bin_cache<one_target<Op, Target>>... {
         const updating sink(*sheet);
         const inputs at = on_sheet<inputs>::start(*sheet);
         for (i64 k = 0, end = sheet->steps; k < end; k++) {
-            held<inputs, 1> element;
-            element.load(whole_site(), moved(at, k));
+            fragment<inputs, 1> element;
+            element.load(whole_policy(), moved(at, k));
             clause.run(sink, element);
         }
     }

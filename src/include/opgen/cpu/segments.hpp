@@ -14,9 +14,9 @@ template <class Op> cuts_of<Op> bind_cuts(const opgen_plan &plan) {
 }
 
 template <class Group> ragged_arrays<Group> bind_ragged(const opgen_plan &plan) {
-    opgen_layout room;
+    opgen_layout buffer;
     return {bound<Group>(plan),
-            strides<Group>::in(opgen_layout_of(&plan, &room)->folded.stride[0])};
+            strides<Group>::in(opgen_layout_of(&plan, &buffer)->folded.stride[0])};
 }
 
 template <class Op> segment_results<Op> bind_results(const opgen_plan &plan) {
@@ -34,13 +34,13 @@ template <class Op> struct short_reduction {
     explicit short_reduction(const opgen_plan &plan)
         : from(bind_ragged<typename Op::opgen_inputs>(plan)), to(bind_results<Op>(plan)) {}
 
-    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
+    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &stretch) const {
         auto acc = clauses.identity();
         OPGEN_NO_UNROLL
-        for (i64 i = 0; i < own.length; i++)
+        for (i64 i = 0; i < stretch.length; i++)
             acc = clauses.combine(
-                acc, clauses.load(with_position(clauses.fetch(from[own.first + i]), i), 0));
-        clauses.store(acc, to[own.number - 1]);
+                acc, clauses.load(with_position(clauses.fetch(from[stretch.first + i]), i), 0));
+        clauses.store(acc, to[stretch.number - 1]);
     }
 };
 
@@ -50,12 +50,12 @@ template <class Op> struct short_scan {
     explicit short_scan(const opgen_plan &plan)
         : arrays(bind_ragged<typename fold<Op>::arrays>(plan)) {}
 
-    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &own) const {
+    OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &stretch) const {
         auto acc = clauses.identity();
         OPGEN_NO_UNROLL
-        for (i64 step = 0; step < own.length; step++) {
-            const i64 i = Op::opgen_reverse ? own.length - 1 - step : step;
-            const auto at = arrays[own.first + i];
+        for (i64 step = 0; step < stretch.length; step++) {
+            const i64 i = Op::opgen_reverse ? stretch.length - 1 - step : step;
+            const auto at = arrays[stretch.first + i];
             const auto element = with_position(clauses.fetch(at), i);
             const auto next = clauses.combine(acc, clauses.load(element, 0));
             clauses.store(Op::opgen_exclusive ? acc : next, at, element);
@@ -69,17 +69,17 @@ template <class Op, class Short> struct segmenting {
         const auto cuts = bind_cuts<Op>(*plan);
         const fold<Op> clauses(bound<typename Op::opgen_constants>(*plan));
         const Short loop(*plan);
-        opgen_stretch own = {next->number, cuts.start_of(next->number), 0};
-        for (; own.number < end; own.number++) {
-            const i64 cut = cuts.end_of(own.number);
-            require_order(clauses, own.first, cut);
-            own.length = cut > own.first ? cut - own.first : 0;
-            if (own.length >= OPGEN_LONG_SEGMENT)
+        opgen_stretch stretch = {next->number, cuts.start_of(next->number), 0};
+        for (; stretch.number < end; stretch.number++) {
+            const i64 cut = cuts.end_of(stretch.number);
+            require_order(clauses, stretch.first, cut);
+            stretch.length = cut > stretch.first ? cut - stretch.first : 0;
+            if (stretch.length >= OPGEN_LONG_SEGMENT)
                 break;
-            loop.run(with_count(clauses, own.length), own);
-            own.first = cut;
+            loop.run(with_count(clauses, stretch.length), stretch);
+            stretch.first = cut;
         }
-        *next = own;
+        *next = stretch;
     }
 
     static bool comes_before(const opgen_plan *plan, i64 cut, i64 distance) {

@@ -63,17 +63,17 @@ typedef struct opgen_flat_shape {
     int64_t blocks; /* none, if the layout does not suit */
 } opgen_flat_shape;
 
-/* A block works on `items` results at once, with a team of threads for each. */
-typedef struct opgen_teams {
-    bool across;     /* neighbouring threads have different items */
-    int items, team; /* powers of two, whose product is OPGEN_THREADS */
-    int splits;      /* blocks that share the same items */
-    int64_t groups;  /* of items */
-} opgen_teams;
+/* A block works on `items` results at once, with a thread group of threads for each. */
+typedef struct opgen_thread_groups {
+    bool across;           /* neighbouring threads have different items */
+    int items, group_size; /* powers of two, whose product is OPGEN_THREADS */
+    int splits;            /* blocks that share the same items */
+    int64_t item_sets;     /* of `items` each */
+} opgen_thread_groups;
 
 /* A REDUCE's rows, in pieces. So many lanes take a piece, and load `depth` packs each. */
 typedef struct opgen_row_shape {
-    opgen_teams teams; /* of no threads, if the layout does not suit */
+    opgen_thread_groups thread_groups; /* of no threads, if the layout does not suit */
     int log_lanes;
     opgen_divisor pieces_per_row;
     int64_t pieces; /* for each result */
@@ -82,33 +82,34 @@ typedef struct opgen_row_shape {
 /* A REDUCE's columns. An item is a pack of results, and a thread loads `depth` rows of it at once.
  */
 typedef struct opgen_column_shape {
-    opgen_teams teams;             /* of no threads, if the layout does not suit */
-    int axis;                      /* the folded one along which they run */
-    uint32_t columns;              /* for each result */
-    int row_splits, column_splits; /* blocks that take turns at either; one of these is 1 */
+    opgen_thread_groups thread_groups; /* of no threads, if the layout does not suit */
+    int axis;                          /* the folded one along which they run */
+    uint32_t columns;                  /* for each result */
+    int row_splits, column_splits;     /* blocks that take turns at either; one of these is 1 */
     bool has_whole_packs;
 } opgen_column_shape;
 
 /* One launch of a ROW. It is all zero where there are no rounds, and no `out column`. */
 typedef struct opgen_row_round {
-    int pass;      /* the results of the earlier ones are in `results` */
-    char *results; /* of each row */
-    char *states;  /* of each split of each row; NULL in the round that writes the outputs */
-    char *totals;  /* the partial rows of the `out column` arguments */
-    int64_t room;  /* for each of those, in elements */
+    int pass;         /* the results of the earlier ones are in `results` */
+    char *results;    /* of each row */
+    char *states;     /* of each split of each row; NULL in the round that writes the outputs */
+    char *totals;     /* the partial rows of the `out column` arguments */
+    int64_t capacity; /* for each of those, in elements */
 } opgen_row_round;
 
-/* Where states are posted in shared memory. Each row has two rooms, which take turns. */
-typedef struct opgen_posts {
-    int count, lanes; /* of one row, and the lanes that share the reading of them */
-    int start, room;  /* in bytes */
-} opgen_posts;
+/* Where states are published in shared memory. Each row has two rooms, which take turns. */
+typedef struct opgen_partial_slots {
+    int count, lanes;    /* of one row, and the lanes that share the reading of them */
+    int start, capacity; /* in bytes */
+} opgen_partial_slots;
 
-/* How a row's threads get a total: among a team's lanes, within a block, and then in a cluster. */
-typedef struct opgen_meeting {
-    int lanes, rows; /* of a team, and of a block */
-    opgen_posts warps, blocks;
-} opgen_meeting;
+/* How a row's threads get a total: among a thread group's lanes, within a block, and then in a
+ * cluster. */
+typedef struct opgen_cluster_reduction {
+    int lanes, rows; /* of a thread group, and of a block */
+    opgen_partial_slots warps, blocks;
+} opgen_cluster_reduction;
 
 /* A ROW's work. A block takes a piece of each of its rows, or of its packs of rows. How a row is
  * folded follows from its length and its own strides alone. */
@@ -116,25 +117,27 @@ typedef struct opgen_row_work {
     opgen_kernel_id kernel;
     bool is_ordered;
     bool has_rounds; /* each pass is a launch */
-    opgen_teams teams;
-    int cluster; /* blocks that meet, or 1 */
-    int threads, log_team, shared_bytes;
+    opgen_thread_groups thread_groups;
+    int cluster; /* blocks in a cluster, or 1 */
+    int threads, log_group_size, shared_bytes;
     int64_t n, rows, piece;
     int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */
     int64_t sum_rows; /* partial ones, of each of those */
     /* A bit for each array whose packs are all aligned and contiguous; or hold whole short rows. */
     uint32_t whole, interleaved;
 
-    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a team. The
-     * resident one's teams take packs in turn: a `stretch` is one step, and a `room` a warp's. */
+    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a thread
+     * group. The persistent one's thread groups take packs in turn: a `stretch` is one step, and a
+     * `capacity` a warp's. */
     opgen_short_divisor splits;
-    opgen_meeting meeting;
+    opgen_cluster_reduction reduction;
     int parts, stretch, log_items;
     int last_piece, last_items;
-    uint32_t contiguous;         /* a bit for each array */
-    bool folds_whole_packs;      /* if all that a pass reads is aligned where the row starts */
-    bool writes_whole_packs;     /* if all that the last pass moves is aligned where an output is */
-    int tile_start, pitch, room; /* in bytes; then in elements, for each team and for all */
+    uint32_t contiguous;     /* a bit for each array */
+    bool folds_whole_packs;  /* if all that a pass reads is aligned where the row starts */
+    bool writes_whole_packs; /* if all that the last pass moves is aligned where an output is */
+    int tile_start, pitch,
+        capacity;                /* in bytes; then in elements, for each thread group and for all */
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;
 

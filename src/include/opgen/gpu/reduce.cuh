@@ -1,10 +1,10 @@
 // REDUCE on the GPU.
 #pragma once
 
-#include "reduce/boxed.cuh"
 #include "reduce/columns.cuh"
 #include "reduce/dense.cuh"
 #include "reduce/rows.cuh"
+#include "reduce/tiled.cuh"
 #include "segments/reduce.cuh"
 
 namespace opgen::gpu {
@@ -17,7 +17,7 @@ template <class Op> struct reduce {
     using kernels =
         types<kernel_if<has_any_order, reduce_dense<Op>>, kernel_if<has_packs, reduce_rows<Op>>,
               kernel_if<has_packs && column_tuning<Op>::suits, reduce_columns<Op>>,
-              kernel_if<is_whole, reduce_boxed<Op>>, kernel_if<!is_whole, reduce_ragged<Op>>>;
+              kernel_if<is_whole, reduce_tiled<Op>>, kernel_if<!is_whole, reduce_ragged<Op>>>;
 
     static constexpr void describe(opgen_traits &traits) {
         describe_fold<Op>(traits);

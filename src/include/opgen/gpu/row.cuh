@@ -2,7 +2,7 @@
 #pragma once
 
 #include "row/general.cuh"
-#include "row/resident.cuh"
+#include "row/persistent.cuh"
 #include "row/short.cuh"
 #include "row/staged.cuh"
 #include "row/sums.cuh"
@@ -13,7 +13,7 @@ template <class Op> struct row {
     using groups = row_groups<Op>;
     using kernels =
         types<row_staged<Op>, row_general<Op>, kernel_if<short_length<Op> != 0, row_short<Op>>,
-              kernel_if<share_steps<Op> != 0, row_resident<Op>>,
+              kernel_if<share_steps<Op> != 0, row_persistent<Op>>,
               kernel_if<passes<Op>::count != 0, row_splits<Op>>,
               kernel_if<groups::has_sums, row_sums<Op>>>;
 
@@ -34,7 +34,7 @@ template <class Op> struct row {
         needs.passes = passes<Op>::count;
         needs.short_length = short_length<Op>;
         needs.share_steps = share_steps<Op>;
-        needs.is_gradient = first_hasty_pass<Op> <= groups::last_pass;
+        needs.is_gradient = first_fast_pass<Op> <= groups::last_pass;
     }
 };
 

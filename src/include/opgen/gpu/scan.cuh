@@ -1,8 +1,8 @@
 // SCAN on the GPU.
 #pragma once
 
-#include "scan/boxed.cuh"
 #include "scan/dense.cuh"
+#include "scan/tiled.cuh"
 #include "segments/scan.cuh"
 
 namespace opgen::gpu {
@@ -13,7 +13,7 @@ template <class Op> struct scan {
     using kernels = types<
         kernel_if<is_forward && dense_scan<Op>::fits, scan_dense<Op>>,
         kernel_if<is_forward && dense_scan<Op>::streams && is_built_for_sm_90, scan_streamed<Op>>,
-        kernel_if<is_whole, scan_boxed<Op>>, kernel_if<!is_whole, scan_ragged<Op>>>;
+        kernel_if<is_whole, scan_tiled<Op>>, kernel_if<!is_whole, scan_ragged<Op>>>;
 
     static constexpr void describe(opgen_traits &traits) {
         describe_fold<Op>(traits);

@@ -31,7 +31,7 @@ typedef struct opgen_row_needs {
     int passes;
     int short_length;    /* for which there is a kernel of its own, or zero */
     int largest_cluster; /* in blocks. The scheduler sets it, for the device */
-    int share_steps;     /* the most packs of a thread in the resident kernel, or zero */
+    int share_steps;     /* the most packs of a thread in the persistent kernel, or zero */
     int column;          /* the size of a column's inputs */
     bool is_gradient;
 } opgen_row_needs;

@@ -18,22 +18,22 @@ enum {
     OPGEN_WORK_FOR_A_SPLIT = 16,
     OPGEN_MOST_PARTIALS_A_THREAD = 64,
 
-    /* Boxes. A thread spends hundreds of instructions on finding its place in one, so they are as
+    /* Tiles. A thread spends hundreds of instructions on finding its place in one, so they are as
      * large as lets five blocks of a MAP be resident, or four of a fold. Half costs a fold 9%. */
-    OPGEN_MAP_BOX_BYTES = 42 << 10,
-    OPGEN_FOLD_BOX_BYTES = 52 << 10,
-    OPGEN_SMALLEST_BOX = 1024, /* elements */
-    OPGEN_MOST_EVEN_WAVES = 3, /* up to so many, boxes are sized to fill the last */
+    OPGEN_MAP_TILE_BYTES = 42 << 10,
+    OPGEN_FOLD_TILE_BYTES = 52 << 10,
+    OPGEN_SMALLEST_TILE = 1024, /* elements */
+    OPGEN_MOST_EVEN_WAVES = 3,  /* up to so many, tiles are sized to fill the last */
     OPGEN_FEWEST_COPYING_LANES = 32,
-    /* The narrowest box of a fold down columns. Half of it costs a SCAN a quarter of its speed, and
-     * a run that is written with partial chunks at its ends has to be longer still. */
+    /* The narrowest tile of a fold down columns. Half of it costs a SCAN a quarter of its speed,
+     * and a run that is written with partial chunks at its ends has to be longer still. */
     OPGEN_REDUCE_RUN_BYTES = 256,
     OPGEN_SCAN_RUN_BYTES = 128,
     OPGEN_UNEVEN_RUN_BYTES = 512,
     /* Over fewer elements, a fold writes so much that its threads stand in the outputs' order. */
     OPGEN_SHORT_FOLD = 32,
     /* A thread takes so many elements of a line at once: as a pack, if its part is long enough. */
-    OPGEN_BOX_DEPTH = 4,
+    OPGEN_TILE_DEPTH = 4,
     OPGEN_SHORTEST_PACKED_LINE = 24,
     /* It takes short lines in bundles, if it has enough. That gains up to half on lines of three.
      */
@@ -48,14 +48,14 @@ enum {
     OPGEN_FLAT_ROUNDS = 2,
     OPGEN_FLAT_LONG = 16 << 10,
     OPGEN_WIDE_PACK = 8, /* with fewer lanes, finding each costs no more than finding the ends */
-    OPGEN_SHORTEST_FLAT_RUN = 64, /* bytes of a permuted input. Shorter runs go through boxes */
+    OPGEN_SHORTEST_FLAT_RUN = 64, /* bytes of a permuted input. Shorter runs go through tiles */
     OPGEN_MOST_PICKING = 17,     /* instructions for ten bytes moved. Long calls with more do too */
     OPGEN_MOST_REGULAR_AXES = 3, /* with more, its divisions cost more than steady inputs do */
 
-    /* A box's round trip makes a REDUCE of fewer bytes up to half as slow again. */
+    /* A tile's round trip makes a REDUCE of fewer bytes up to half as slow again. */
     OPGEN_SHORT_CALL_BYTES = 48 << 20,
 
-    /* REDUCE along rows. Rows of fewer packs go through boxes: if they are whole packs, if the call
+    /* REDUCE along rows. Rows of fewer packs go through tiles: if they are whole packs, if the call
      * is short, if each result has many, and otherwise. */
     OPGEN_FEWEST_WHOLE_PACKS = 2,
     OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL = 3,
@@ -65,7 +65,7 @@ enum {
     OPGEN_PIECES_A_THREAD = 8,
     OPGEN_FEWEST_ROW_LANES = 4,
 
-    /* REDUCE down columns. Shorter ones go through boxes, as do narrower rows that lie apart. */
+    /* REDUCE down columns. Shorter ones go through tiles, as do narrower rows that lie apart. */
     OPGEN_SHORTEST_COLUMN = 32,
     OPGEN_SHORTEST_COLUMN_OF_A_SHORT_CALL = 14,
     OPGEN_SHORTEST_COLUMN_RUN = 64,
@@ -75,7 +75,7 @@ enum {
     OPGEN_COLUMN_WAVES = 4,
     OPGEN_FEWEST_COLUMNS = 16,
 
-    /* SCAN and SELECT, which stream through a ring of stages. */
+    /* SCAN and SELECT, which stream through a pipeline of stages. */
     OPGEN_FEWEST_STAGES = 4,
     OPGEN_MOST_STAGES = 8,
     /* They stream from so many tiles for each multiprocessor. */
@@ -83,10 +83,10 @@ enum {
     OPGEN_STREAMED_SELECT_TILES = 2,
     /* A SELECT's threads load more than once when each multiprocessor has so many. */
     OPGEN_SELECT_THREADS = 1024,
-    /* When the boxes of one line go to several blocks: see splits_of_a_scan(). */
+    /* When the tiles of one line go to several blocks: see splits_of_a_scan(). */
     OPGEN_SCAN_ENOUGH_GROUPS = 3,
-    OPGEN_SCAN_FEWEST_SPLIT_BOXES = 2,
-    OPGEN_SCAN_MOST_WALKED_BOXES = 512,
+    OPGEN_SCAN_FEWEST_SPLIT_TILES = 2,
+    OPGEN_SCAN_MOST_WALKED_TILES = 512,
 
     /* ROW, staged. A thread takes up to so many bytes of its row. More would spread its fixed
      * costs, but leave the L1 cache no room for the columns, or too few warps to hide the stores.
@@ -94,7 +94,7 @@ enum {
     OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for shifting */
     OPGEN_ROW_BYTES_TO_MAP = 192,
     OPGEN_ROW_BYTES_TO_FOLD = 256, /* and for a derived gradient, which computes for longer */
-    OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a team of two */
+    OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a thread group of two */
     OPGEN_SHORTEST_STAGED_ROW = 4,
     OPGEN_ROW_THREADS_FOR_HALVES = 64, /* in a block of short rows; wider elements take one warp */
     OPGEN_MOST_ROW_THREADS = 1024,
@@ -108,11 +108,11 @@ enum {
     OPGEN_ROW_PACKS_BESIDE_SUMS = 5, /* of a thread */
     OPGEN_ROW_THREADS_WITH_SUMS = 256,
     OPGEN_ROW_PIECE_BYTES_WITH_SUMS = 100 << 10,
-    /* ROW, resident. More threads would each have under 128 registers. */
-    OPGEN_RESIDENT_ROW_THREADS = 512,
-    OPGEN_FEWEST_RESIDENT_LANES = 4,
-    OPGEN_RESIDENT_FIXED_COST = 130,  /* of a thread in each row, in hundredths of a pack's */
-    OPGEN_RESIDENT_WARPS_OFFSET = 20, /* a block's speed follows its warps plus this */
+    /* ROW, persistent. More threads would each have under 128 registers. */
+    OPGEN_PERSISTENT_ROW_THREADS = 512,
+    OPGEN_FEWEST_PERSISTENT_LANES = 4,
+    OPGEN_PERSISTENT_FIXED_COST = 130,  /* of a thread in each row, in hundredths of a pack's */
+    OPGEN_PERSISTENT_WARPS_OFFSET = 20, /* a block's speed follows its warps plus this */
     /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
      * an eighth is evicted before its use. */
     OPGEN_ROW_CACHE_PARTS = 11,
@@ -120,12 +120,12 @@ enum {
      * many before those are split. */
     OPGEN_ROW_STEPS = 8,
     OPGEN_MOST_ROW_STEPS = 64,
-    OPGEN_LARGEST_TEAM_ACROSS = 32,
+    OPGEN_LARGEST_GROUP_ACROSS = 32,
     OPGEN_MOST_ROW_SPLITS = 1 << 16,
     /* Its partial rows of an `out column`, and their elements. */
     OPGEN_MOST_SUM_ROWS = 1 << 15,
     OPGEN_MOST_SUMS = 1 << 22,
-    /* With more of those rows, a block adds up fewer columns, each with a larger team. */
+    /* With more of those rows, a block adds up fewer columns, each with a larger thread group. */
     OPGEN_FEW_PARTIAL_ROWS = 64,
 
     /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
@@ -246,10 +246,10 @@ constexpr int rows_at_once = power_of_two(128 / largest_of({state_bytes, 1}),
                                           passes > 1 ? smaller(width, 4) : width);
 constexpr int general_row_blocks = 3;
 
-// In the resident kernel, for elements of such sizes. A thread's sums take up to 80 registers, and
-// its two copies of a row 384 bytes. A fifth pack of layer_norm's gradient costs rows of 1,024 a
-// twentieth of their speed, and gains a third on those of 576 or 1,152.
-constexpr int resident_row_steps(int width, int bytes_read, int sum_bytes) {
+// In the persistent kernel, for elements of such sizes. A thread's sums take up to 80 registers,
+// and its two copies of a row 384 bytes. A fifth pack of layer_norm's gradient costs rows of 1,024
+// a twentieth of their speed, and gains a third on those of 576 or 1,152.
+constexpr int persistent_row_steps(int width, int bytes_read, int sum_bytes) {
     const int by_copies = smaller(192 / (width * largest_of({bytes_read, 1})), 6);
     return sum_bytes > 0 ? smaller(320 / (width * sum_bytes), by_copies) : 0;
 }

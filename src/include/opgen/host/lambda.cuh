@@ -17,11 +17,11 @@ template <class F> constexpr opgen_members members_of<callable<F>> = one_member<
 template <class F, int Width> struct slot<callable<F>, Width> {
     alignas(F) char bytes[sizeof(F)];
 
-    template <class Site> OPGEN_INLINE void load(const Site &, const callable<F> &at) {
+    template <class Policy> OPGEN_INLINE void load(const Policy &, const callable<F> &at) {
         memcpy(bytes, &at.function, sizeof bytes);
     }
     OPGEN_INLINE const F *get(int /*lane*/) const { return reinterpret_cast<const F *>(bytes); }
-    template <class Site> OPGEN_INLINE void store(const Site &, const callable<F> &) const {}
+    template <class Policy> OPGEN_INLINE void store(const Policy &, const callable<F> &) const {}
 };
 
 } // namespace opgen
@@ -104,17 +104,17 @@ opgen_status map_callable(Plan plan, opgen_queue *queue, const F &f, i64 n,
     static constexpr opgen_extent extents[] = {OPGEN_EXTENT_NONE,
                                                (void(Index), OPGEN_EXTENT_ELEMENT)...};
     static constexpr opgen_op op = [] {
-        opgen_op own = {};
-        own.name = "device::map";
-        own.kind = OPGEN_MAP;
-        own.arg_count = 1 + sizeof...(Array);
-        own.args = parameters;
-        own.extents = extents;
-        own.type_count = 1;
-        own.types = row;
-        own.structs = structs;
-        own.gpu = &launch;
-        return own;
+        opgen_op described = {};
+        described.name = "device::map";
+        described.kind = OPGEN_MAP;
+        described.arg_count = 1 + sizeof...(Array);
+        described.args = parameters;
+        described.extents = extents;
+        described.type_count = 1;
+        described.types = row;
+        described.structs = structs;
+        described.gpu = &launch;
+        return described;
     }();
     const opgen_operand operands[] = {{{&f}, 0, 0}, {{arrays}, 0, 0}...};
     return plan(queue, &op, operands, n);

@@ -42,9 +42,9 @@ struct count {
 };
 
 template <int Index, class S> struct scalar {
-    compute_t<S> held;
+    compute_t<S> fragment;
 
-    OPGEN_INLINE compute_t<S> value() const { return held; }
+    OPGEN_INLINE compute_t<S> value() const { return fragment; }
 };
 
 template <int Index, class S> struct uniform {

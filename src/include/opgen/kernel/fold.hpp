@@ -1,7 +1,7 @@
 // The clauses of a REDUCE, SCAN or SCATTER, with the call's constants filled in.
 #pragma once
 
-#include "held.hpp"
+#include "fragment.hpp"
 
 namespace opgen {
 
@@ -20,17 +20,17 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     static_assert(sizeof(state) <= 128, "a state has at most 128 bytes");
     static_assert(traits<arrays>::width > 0); // for its own assertion
 
-    held<constants, 1> fixed;
+    fragment<constants, 1> fixed;
 
-    OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_site(), given); }
-    OPGEN_INLINE explicit fold(const held<constants, 1> &loaded) : fixed(loaded) {}
+    OPGEN_INLINE explicit fold(const constants &given) { fixed.load(whole_policy(), given); }
+    OPGEN_INLINE explicit fold(const fragment<constants, 1> &loaded) : fixed(loaded) {}
 
     // The same clauses, whose `require` counts only if the element is one of the caller's.
     OPGEN_INLINE fold checked_if([[maybe_unused]] bool is_real) const {
-        fold own = *this;
+        fold copy = *this;
         if constexpr (std::is_base_of_v<requirements, constants>)
-            static_cast<slot<requirements, 1> &>(own.fixed).value.is_muted = !is_real;
-        return own;
+            static_cast<slot<requirements, 1> &>(copy.fixed).value.is_muted = !is_real;
+        return copy;
     }
 
     OPGEN_INLINE state identity() const {
@@ -42,29 +42,29 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     }
 
     template <int Width>
-    OPGEN_INLINE state load([[maybe_unused]] const held<inputs, Width> &from,
+    OPGEN_INLINE state load([[maybe_unused]] const fragment<inputs, Width> &from,
                             [[maybe_unused]] int lane) const {
         return Op::opgen_load(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
     }
 
     // A SCATTER's index.
     template <int Width>
-    OPGEN_INLINE i64 index([[maybe_unused]] const held<inputs, Width> &from,
+    OPGEN_INLINE i64 index([[maybe_unused]] const fragment<inputs, Width> &from,
                            [[maybe_unused]] int lane) const {
         return Op::opgen_at(get<In, Width>(from, lane)..., get<Constant, 1>(fixed, 0)...);
     }
 
     // A REDUCE's store.
     template <int Width>
-    OPGEN_INLINE void finish(const state &acc, held<outputs, Width> &to, int lane) const {
+    OPGEN_INLINE void finish(const state &acc, fragment<outputs, Width> &to, int lane) const {
         Op::opgen_store(acc, static_cast<slot<Out, Width> &>(to).get(lane)...,
                         get<Constant, 1>(fixed, 0)...);
     }
 
     // A SCAN's store.
     template <int Width>
-    OPGEN_INLINE void finish(const state &acc, [[maybe_unused]] const held<inputs, Width> &from,
-                             held<outputs, Width> &to, int lane) const {
+    OPGEN_INLINE void finish(const state &acc, [[maybe_unused]] const fragment<inputs, Width> &from,
+                             fragment<outputs, Width> &to, int lane) const {
         Op::opgen_store(acc, get<In, Width>(from, lane)...,
                         static_cast<slot<Out, Width> &>(to).get(lane)...,
                         get<Constant, 1>(fixed, 0)...);
@@ -72,22 +72,22 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
 
     // The shorthands for one element, wherever it lies.
 
-    template <class Group> static OPGEN_INLINE held<inputs, 1> fetch(const Group &at) {
-        held<inputs, 1> element;
-        element.load(whole_site(), at);
+    template <class Group> static OPGEN_INLINE fragment<inputs, 1> fetch(const Group &at) {
+        fragment<inputs, 1> element;
+        element.load(whole_policy(), at);
         return element;
     }
 
     template <class Group, class... Element>
     OPGEN_INLINE void store(const state &acc, const Group &at, const Element &...of_a_scan) const {
-        held<outputs, 1> result;
+        fragment<outputs, 1> result;
         finish(acc, of_a_scan..., result, 0);
-        result.store(whole_site(), at);
+        result.store(whole_policy(), at);
     }
 
     // Lanes [First, First + Count) of a pack, in order and pairwise.
     template <int Width, int First = 0, int Count = Width>
-    OPGEN_INLINE state total(const held<inputs, Width> &from) const {
+    OPGEN_INLINE state total(const fragment<inputs, Width> &from) const {
         if constexpr (Count == 1)
             return load(from, First);
         else

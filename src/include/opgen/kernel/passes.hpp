@@ -3,8 +3,8 @@
 #pragma once
 
 #include "collectives.hpp"
-#include "held.hpp"
-#include "yielding.hpp"
+#include "fragment.hpp"
+#include "overridable.hpp"
 
 namespace opgen {
 
@@ -58,11 +58,11 @@ template <class Op, int Number, class... X> struct answer : question<Op, Number>
     friend auto answer_to(question<Op, Number>) { return fold_with<way, X...>(); }
 };
 
-// Only a gradient has passes that gain by haste.
-template <class Op, class = void> constexpr int first_hasty_pass = passes<Op>::count + 1;
+// Only a gradient has passes that gain from a fast path.
+template <class Op, class = void> constexpr int first_fast_pass = passes<Op>::count + 1;
 template <class Op>
-constexpr int first_hasty_pass<Op, std::void_t<decltype(Op::opgen_first_hasty_pass)>> =
-    Op::opgen_first_hasty_pass;
+constexpr int first_fast_pass<Op, std::void_t<decltype(Op::opgen_first_fast_pass)>> =
+    Op::opgen_first_fast_pass;
 
 // A body's `i`, `n` and `row_index`.
 struct row_place {
@@ -71,7 +71,7 @@ struct row_place {
     bool *has_missed = nullptr; // if that pack may be run again: see `run_along`
     int *unmet = nullptr; // where that pack notes a failed `require`, to test for it only once
 
-    OPGEN_INLINE yielding::in_lane opgen_lane() const { return {lane}; }
+    OPGEN_INLINE overridable::in_lane opgen_lane() const { return {lane}; }
 
     // Stands for `i == x`. A pack's lanes share most of the work, if they share x.
     template <class X> OPGEN_INLINE bool opgen_is_at(const X &x) const {
@@ -92,7 +92,7 @@ struct row_place {
 };
 
 template <class Op> struct survey : row_place {
-    static constexpr bool is_hasty = false, knows_all = false;
+    static constexpr bool is_fast = false, knows_all = false;
 
     template <int Number, class... X>
     OPGEN_INLINE typename answer<Op, Number, compute_t<X>...>::result opgen_take(X...) const {
@@ -119,8 +119,8 @@ template <class Op, int Number> using fold_t = typename fold_of<Op, Number>::typ
 
 template <int Number, class Value> struct cell { Value value; };
 
-template <int Number, class Value> OPGEN_INLINE Value &cell_at(cell<Number, Value> &own) {
-    return own.value;
+template <int Number, class Value> OPGEN_INLINE Value &cell_at(cell<Number, Value> &target) {
+    return target.value;
 }
 template <int Number, class Value>
 OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
@@ -166,8 +166,8 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
 template <class Op, int Pass> using pass_state = typename pass_fold<Op, Pass>::state;
 
 // What a body is given for one element. In the last pass, which is for the outputs, `acc` is empty.
-template <class Op, int Pass, bool IsHasty = false> struct row_pass : row_place {
-    static constexpr bool is_hasty = IsHasty;
+template <class Op, int Pass, bool IsFast = false> struct row_pass : row_place {
+    static constexpr bool is_fast = IsFast;
     static constexpr bool knows_all = Pass >= passes<Op>::count - Op::opgen_is_checked;
 
     const row_results<Op> &known;

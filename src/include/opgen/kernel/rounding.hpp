@@ -17,39 +17,39 @@ template <class S, class X> OPGEN_INLINE compute_t<S> on_the_way_to(const X &x) 
 }
 
 template <class S> struct rounded_output {
-    float &held;
+    float &fragment;
 
-    OPGEN_INLINE explicit rounded_output(float &held) : held(held) {}
+    OPGEN_INLINE explicit rounded_output(float &fragment) : fragment(fragment) {}
     rounded_output(const rounded_output &) = delete;
     void operator=(const rounded_output &) = delete;
 
     // NOLINTBEGIN(misc-unconventional-assign-operator): each gives what a float's own would
-    OPGEN_INLINE float &operator=(float x) && { return held = x; }
+    OPGEN_INLINE float &operator=(float x) && { return fragment = x; }
     template <class X, std::enable_if_t<std::is_arithmetic_v<X>, int> = 0>
     OPGEN_INLINE float &operator=(X x) && {
-        return held = on_the_way_to<S>(x);
+        return fragment = on_the_way_to<S>(x);
     }
     // NOLINTEND(misc-unconventional-assign-operator)
     template <class X> OPGEN_INLINE float &operator+=(const X &x) && {
-        return held = on_the_way_to<S>(held + x);
+        return fragment = on_the_way_to<S>(fragment + x);
     }
     template <class X> OPGEN_INLINE float &operator-=(const X &x) && {
-        return held = on_the_way_to<S>(held - x);
+        return fragment = on_the_way_to<S>(fragment - x);
     }
     template <class X> OPGEN_INLINE float &operator*=(const X &x) && {
-        return held = on_the_way_to<S>(held * x);
+        return fragment = on_the_way_to<S>(fragment * x);
     }
     template <class X> OPGEN_INLINE float &operator/=(const X &x) && {
-        return held = on_the_way_to<S>(held / x);
+        return fragment = on_the_way_to<S>(fragment / x);
     }
 };
 
 // Anything but a float, such as a local of the output's name, is left as it is.
-template <class S, class Held> OPGEN_INLINE decltype(auto) rounding(Held &held) {
-    if constexpr (is_narrow<S> && std::is_same_v<Held, float>)
-        return rounded_output<S>(held);
+template <class S, class Fragment> OPGEN_INLINE decltype(auto) rounding(Fragment &fragment) {
+    if constexpr (is_narrow<S> && std::is_same_v<Fragment, float>)
+        return rounded_output<S>(fragment);
     else
-        return held;
+        return fragment;
 }
 
 } // namespace opgen

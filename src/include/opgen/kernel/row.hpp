@@ -58,23 +58,23 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
     template <class Which> using slot_of = row_slot<Op, Which, Along, Across>;
 
     // `at` is any group that has the members of `Part`.
-    template <class Part, class Site, class Group>
-    OPGEN_INLINE void load(const Site &site, const Group &at) {
-        load(types<Part>(), site, at);
+    template <class Part, class Policy, class Group>
+    OPGEN_INLINE void load(const Policy &policy, const Group &at) {
+        load(types<Part>(), policy, at);
     }
-    template <class Part, class Site, class Group>
-    OPGEN_INLINE void store(const Site &site, const Group &at) const {
-        store(types<Part>(), site, at);
+    template <class Part, class Policy, class Group>
+    OPGEN_INLINE void store(const Policy &policy, const Group &at) const {
+        store(types<Part>(), policy, at);
     }
     template <class... Part, int Width>
-    OPGEN_INLINE void adopt([[maybe_unused]] const held<group<Part...>, Width> &loaded) {
+    OPGEN_INLINE void adopt([[maybe_unused]] const fragment<group<Part...>, Width> &loaded) {
         ((static_cast<slot_of<Part> &>(*this) = loaded), ...);
     }
 
-    template <int Pass, bool IsHasty = false>
+    template <int Pass, bool IsFast = false>
     OPGEN_INLINE void run(int lane, const row_place &place, const row_results<Op> &known,
                           pass_state<Op, Pass> &acc, bool is_first = false) {
-        row_pass<Op, Pass, IsHasty> pass = {place, known, acc, is_first};
+        row_pass<Op, Pass, IsFast> pass = {place, known, acc, is_first};
         Op::opgen_body(pass, fresh<Member>(*this, lane)...);
     }
 
@@ -86,7 +86,7 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
     template <int Pass, bool MayHurry = false>
     OPGEN_INLINE auto run_along(row_place place, const row_results<Op> &known, int first = 0,
                                 int end = Along) {
-        constexpr bool is_hasty = MayHurry && Pass >= first_hasty_pass<Op>;
+        constexpr bool is_fast = MayHurry && Pass >= first_fast_pass<Op>;
         constexpr int chains = Along > 4 ? 2 : 1;
         pass_state<Op, Pass> acc[chains] = {};
         int unmet = 0;
@@ -94,7 +94,7 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         OPGEN_UNROLL
         for (int lane = first; lane < end; lane++, place.i++) {
             place.lane = Along > 1 ? lane : -1;
-            run<Pass, is_hasty>(lane, place, known, acc[lane % chains], lane - first < chains);
+            run<Pass, is_fast>(lane, place, known, acc[lane % chains], lane - first < chains);
         }
         if constexpr (is_in<requirements, typename Op::opgen_arguments>)
             slot_of<requirements>::get(0)(!unmet | (place.has_missed && *place.has_missed),
@@ -103,12 +103,12 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
         return chains > 1 ? fold.combine(acc[0], acc[chains - 1]) : acc[0];
     }
 
-    // Whether haste may have spoilt that total or, in the last pass, those lanes' outputs.
+    // Whether the fast path may have spoilt that total or, in the last pass, those lanes' outputs.
     template <int Pass>
     OPGEN_INLINE bool met_nan([[maybe_unused]] const pass_state<Op, Pass> &total,
                               [[maybe_unused]] int first = 0,
                               [[maybe_unused]] int end = Along) const {
-        if constexpr (Pass < first_hasty_pass<Op>)
+        if constexpr (Pass < first_fast_pass<Op>)
             return false;
         else if constexpr (Pass < passes<Op>::count)
             return pass_fold<Op, Pass>::has_nan(total);
@@ -130,15 +130,15 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
     }
 
   private:
-    template <class... Part, class Site, class Group>
-    OPGEN_INLINE void load(types<group<Part...>>, [[maybe_unused]] const Site &site,
+    template <class... Part, class Policy, class Group>
+    OPGEN_INLINE void load(types<group<Part...>>, [[maybe_unused]] const Policy &policy,
                            [[maybe_unused]] const Group &at) {
-        (slot_of<Part>::load(site, member<Part>(at)), ...);
+        (slot_of<Part>::load(policy, member<Part>(at)), ...);
     }
-    template <class... Part, class Site, class Group>
-    OPGEN_INLINE void store(types<group<Part...>>, [[maybe_unused]] const Site &site,
+    template <class... Part, class Policy, class Group>
+    OPGEN_INLINE void store(types<group<Part...>>, [[maybe_unused]] const Policy &policy,
                             [[maybe_unused]] const Group &at) const {
-        (slot_of<Part>::store(site, member<Part>(at)), ...);
+        (slot_of<Part>::store(policy, member<Part>(at)), ...);
     }
 
     template <class Which> OPGEN_INLINE bool has_nan_along(int first, int end) const {

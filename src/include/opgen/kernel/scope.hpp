@@ -8,10 +8,10 @@
 #include "complex_maths.hpp"
 #include "hoistable.hpp"
 #include "normal.hpp"
+#include "overridable.hpp"
 #include "product.hpp"
 #include "rounding.hpp"
 #include "updates.hpp"
-#include "yielding.hpp"
 
 #include <stdio.h>
 
@@ -60,7 +60,7 @@ using opgen::convert, opgen::highest, opgen::lowest, opgen::wrapped;
 using opgen::floor_div, opgen::floor_mod, opgen::shift_left, opgen::shift_right;
 // NOLINTEND(misc-unused-using-decls)
 
-using namespace opgen::yielding::helpers;
+using namespace opgen::overridable::helpers;
 
 using half = f16;
 using bfloat16 = bf16;

@@ -70,7 +70,8 @@ template <class Fold> OPGEN_INLINE void require_order(const Fold &clauses, i64 s
 
 // Every lane of the pack gets that `i`.
 template <class Group, int Width>
-OPGEN_INLINE held<Group, Width> with_position(held<Group, Width> packs, [[maybe_unused]] i64 i) {
+OPGEN_INLINE fragment<Group, Width> with_position(fragment<Group, Width> packs,
+                                                  [[maybe_unused]] i64 i) {
     if constexpr (std::is_base_of_v<position, Group>)
         static_cast<slot<position, Width> &>(packs) = {i, 0, -1};
     return packs;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "builtin.hpp"
-#include "held.hpp"
+#include "fragment.hpp"
 
 namespace opgen {
 
@@ -45,16 +45,17 @@ struct updates;
 
 template <class Op, int... Index, class... S, class... Constant>
 struct updates<Op, group<target<Index, S>...>, group<Constant...>> {
-    held<group<Constant...>, 1> fixed;
+    fragment<group<Constant...>, 1> fixed;
     group<target<Index, S>...> targets;
 
     OPGEN_INLINE updates(const group<Constant...> &given, const group<target<Index, S>...> &targets)
         : targets(targets) {
-        fixed.load(whole_site(), given);
+        fixed.load(whole_policy(), given);
     }
 
     template <class Sink, class... In>
-    OPGEN_INLINE void run(Sink &&sink, [[maybe_unused]] const held<group<In...>, 1> &from) const {
+    OPGEN_INLINE void run(Sink &&sink,
+                          [[maybe_unused]] const fragment<group<In...>, 1> &from) const {
         Op::template opgen_update<Sink>({sink, member<target<Index, S>>(targets).whole.size}...,
                                         member<slot<In, 1>>(from).get(0)...,
                                         member<slot<Constant, 1>>(fixed).get(0)...);

@@ -33,7 +33,7 @@ def build(
     """Compiles what has changed in an operator list, and loads it.
 
     A `path` that is no file may name an installed list: "array_api" or "transformer".
-    By default there are GPU kernels where there is a GPU, and nvcc or NVRTC, for this machine's GPUs.
+    By default there are GPU kernels for this machine's GPUs, if it has any, and nvcc or NVRTC.
     `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
     With `lazy`, each type of an operator is compiled when it is first called, for that device.
     With `cpu_arch="native"`, the CPU's code is for this machine alone, and compiles sooner.

@@ -1,4 +1,4 @@
-"""What a lazy library has compiled by g++ or nvcc: a small library for each instance that is called."""
+"""What g++ or nvcc compiles for a lazy library: a small library for each instance."""
 
 import ctypes
 import pickle

@@ -62,13 +62,19 @@ def _description(call: Call, values: Values, result_types: Sequence[int]) -> Any
     n = math.prod(call.shape) if call.shape is not None and entry.takes_n else 0
     words = [_key_of(entry), call.type, n, -1 if call.axes is None else len(axes), *axes]
     given, operands = iter(values), 0
-    for own in entry.arguments:
-        value = None if own.role == "out" else next(given)
-        if own.is_written:
-            words += [TENSOR, result_types[entry.written.index(own)], ~entry.written.index(own)]
+    for argument in entry.arguments:
+        value = None if argument.role == "out" else next(given)
+        if argument.is_written:
+            words += [
+                TENSOR,
+                result_types[entry.written.index(argument)],
+                ~entry.written.index(argument),
+            ]
         else:
-            words += [TENSOR, JAX.type_of(value), operands] if own.is_array else _encoded(value)
-        operands += own.is_array and own.role != "out"
+            words += (
+                [TENSOR, JAX.type_of(value), operands] if argument.is_array else _encoded(value)
+            )
+        operands += argument.is_array and argument.role != "out"
     return np.array(words, np.int64)
 
 
@@ -176,8 +182,8 @@ class Function:
     def __init__(self, call: Call, values: Values, axes: frozenset[Any]) -> None:
         self.call, self.entry, self.axes = call, call.entry, axes
         self.scalars = [
-            None if own.is_array else value
-            for own, value in zip(self.entry.given, values, strict=False)
+            None if argument.is_array else value
+            for argument, value in zip(self.entry.given, values, strict=False)
         ]
         self.shapes = shapes_of(self.entry, values)
         self.dtypes = [getattr(array, "dtype", None) for array in arrays_of(self.entry, values)]
@@ -233,18 +239,18 @@ class Function:
 
 def _check(entry: Entry, values: Values) -> bool:
     """Whether each is what its argument needs."""
-    for own, value in zip(entry.given, values, strict=False):
-        if isinstance(value, jax.core.Tracer) and not own.is_array:
+    for argument, value in zip(entry.given, values, strict=False):
+        if isinstance(value, jax.core.Tracer) and not argument.is_array:
             raise TypeError(
-                f"{entry.name}: '{own.name}' is a scalar, which cannot be traced: make it a static "
+                f"{entry.name}: '{argument.name}' is a scalar, which cannot be traced: make it a static "
                 "argument, or a `uniform` in the list"
             )
         is_fit = (
             isinstance(value, jax.Array)
-            if own.is_array
+            if argument.is_array
             else np.isscalar(value) and not isinstance(value, str | bytes)
         )
-        if not is_fit or own.role == "opaque":
+        if not is_fit or argument.role == "opaque":
             return False
     return True
 

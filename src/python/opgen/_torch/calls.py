@@ -42,7 +42,7 @@ def _nearest_types(call_type: int, address: int, dtypes: Values, lower: Any) -> 
     best = min(Call(address, call_type).instances([]), key=cost, default=None)
     if best is None or not 0 < cost(best) < 10**6:
         return ()
-    return tuple(DTYPE_NAMES[own.types[best]] for own in entry.given)
+    return tuple(DTYPE_NAMES[argument.types[best]] for argument in entry.given)
 
 
 @constant
@@ -106,8 +106,10 @@ def _store(entry: Entry, result: Any, out: Any, count: Any) -> Any:
 
 def _suits(entry: Entry, values: Values, outs: Values) -> bool:
     """Anything else is for the C module to refuse."""
-    for own, value in zip(entry.given, values[:-1], strict=True):
-        if own.role == "opaque" or not isinstance(value, torch.Tensor if own.is_array else SCALARS):
+    for argument, value in zip(entry.given, values[:-1], strict=True):
+        if argument.role == "opaque" or not isinstance(
+            value, torch.Tensor if argument.is_array else SCALARS
+        ):
             return False
     is_placed = any([isinstance(value, torch.Tensor) for value in (*values, *outs)])
     has_tangents = torch.autograd.forward_ad._current_level >= 0

@@ -26,10 +26,10 @@ _library = torch.library.Library("opgen", "FRAGMENT")
 
 def _schema(entry: Entry, in_place: bool) -> str:
     parameters = []
-    for at, own in enumerate(entry.given):
-        tensor = f"Tensor(a{at}!)" if in_place and own.is_written else "Tensor"
-        kind = tensor + "?" * entry.is_opaque if own.is_array else "Scalar"
-        parameters.append(f"{kind} {own.name}_")
+    for at, argument in enumerate(entry.given):
+        tensor = f"Tensor(a{at}!)" if in_place and argument.is_written else "Tensor"
+        kind = tensor + "?" * entry.is_opaque if argument.is_array else "Scalar"
+        parameters.append(f"{kind} {argument.name}_")
     parameters += [f"Tensor? varying{at}" for at in entry.real_scalars]
     results = ", ".join(["Tensor"] * len(entry.outs if in_place else entry.written))
     return f"({', '.join([*parameters, OPTIONS])}) -> ({results})"
@@ -87,8 +87,8 @@ def _forbid_recomputing(tensor: Any) -> None:
 
 def _add_transforms(entry: Entry, name: str) -> None:
     def setup(ctx: Any, inputs: Values, output: Any) -> None:
-        for own, value in zip(entry.given, inputs, strict=False):
-            if own.role == "uniform":
+        for argument, value in zip(entry.given, inputs, strict=False):
+            if argument.role == "uniform":
                 _forbid_recomputing(value)
         save(ctx, *_read(entry, inputs), _as_tuple(output))
 

@@ -1,10 +1,11 @@
-// How the blocks of a REDUCE meet. Each leaves its state in scratch memory, and the last to arrive
-// combines them in the order of their places. Nobody waits, and the result repeats bit for bit.
+// A REDUCE's reduction across blocks. Each leaves its state in scratch memory, and the last to
+// arrive combines them in the order of their places. Nobody waits, and the result repeats bit for
+// bit.
 #pragma once
 
 #include "entry.cuh"
 
-#include <opgen/gpu/team/totals.cuh>
+#include <opgen/gpu/block/totals.cuh>
 
 namespace opgen::gpu {
 
@@ -43,29 +44,31 @@ __device__ __forceinline__ bool is_last_to_arrive(u32 *counter, u32 count) {
     return __syncthreads_or(is_last);
 }
 
-// Gives a team's first thread the total of its item, over all the blocks that share it. Returns
-// false in all of those but the last.
+// Gives a thread group's first thread the total of its item, over all the blocks that share it.
+// Returns false in all of those but the last.
 template <class Fold, class State>
-__device__ __forceinline__ bool finish_item(const Fold &clauses, State &acc,
-                                            const opgen_teams &teams, const seat &own,
-                                            const opgen_scratch &scratch) {
+__device__ __forceinline__ bool
+finish_item(const Fold &clauses, State &acc, const opgen_thread_groups &thread_groups,
+            const thread_coords &thread, const opgen_scratch &scratch) {
     OPGEN_NO_UNROLL
-    for (bool is_final = teams.splits == 1;; is_final = true) {
-        acc = team_total(clauses, acc, teams.team, own.spacing);
+    for (bool is_final = thread_groups.splits == 1;; is_final = true) {
+        acc = group_reduce(clauses, acc, thread_groups.group_size, thread.spacing);
         if (is_final)
             return true;
-        const partials<State> posted(scratch,
-                                     i64(own.group) * teams.splits * teams.items + own.item);
-        if (own.member == 0)
-            posted.put(own.split * teams.items, acc);
-        if (!is_last_to_arrive(scratch.counters + own.group, teams.splits))
+        const partials<State> shared(
+            scratch,
+            i64(thread.item_set) * thread_groups.splits * thread_groups.items + thread.item);
+        if (thread.rank == 0)
+            shared.put(thread.split * thread_groups.items, acc);
+        if (!is_last_to_arrive(scratch.counters + thread.item_set, thread_groups.splits))
             return false;
-        const int each = (teams.splits + teams.team - 1) >> (__ffs(teams.team) - 1),
-                  end = smaller(teams.splits, (own.member + 1) * each);
+        const int each = (thread_groups.splits + thread_groups.group_size - 1) >>
+                         (__ffs(thread_groups.group_size) - 1),
+                  end = smaller(thread_groups.splits, (thread.rank + 1) * each);
         acc = clauses.identity();
 #pragma unroll(tuning::partials_at_once <sizeof(State)>)
-        for (int split = own.member * each; split < end; split++)
-            acc = clauses.combine(acc, posted.get(split * teams.items));
+        for (int split = thread.rank * each; split < end; split++)
+            acc = clauses.combine(acc, shared.get(split * thread_groups.items));
     }
 }
 

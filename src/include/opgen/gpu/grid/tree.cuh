@@ -1,12 +1,12 @@
 // How the tiles of a SCAN learn what came before them, in one pass.
 //
-// Tiles post their totals as the leaves of a tree with 32 children to a node, and a node's last
-// child posts the node. A tile's prefix is then its earlier siblings, its parent's earlier
+// Tiles publish their totals as the leaves of a tree with 32 children to a node, and a node's last
+// child publishes the node. A tile's prefix is then its earlier siblings, its parent's earlier
 // siblings, and so on. Which states are combined depends on the tile's number alone, and never on
 // timing as in a look-back chain, so results repeat bit for bit.
 #pragma once
 
-#include <opgen/gpu/team/totals.cuh>
+#include <opgen/gpu/block/totals.cuh>
 
 namespace opgen::gpu {
 
@@ -24,7 +24,7 @@ template <class State> struct tree {
     static constexpr int radix_bits = OPGEN_TREE_RADIX_BITS, levels = OPGEN_TREE_LEVELS;
     static constexpr int node_words = words<State>::count;
 
-    u64 *board;
+    u64 *tile_status;
     u32 epoch, tiles;
     int lines = 1; // whose trees are interleaved
 
@@ -39,7 +39,7 @@ template <class State> struct tree {
         OPGEN_NO_UNROLL
         for (int level = 0;; level++, tile >>= radix_bits) {
             if (lane_id() == 0)
-                post(level, tile, total);
+                store_status(level, tile, total);
             if (tile % warp_size != warp_size - 1)
                 return;
             total = fold.combine(earlier_siblings(fold, level, tile), total);
@@ -54,11 +54,11 @@ template <class State> struct tree {
     }
 
     __device__ __forceinline__ u64 *words_of(int level, u32 node) const {
-        return board + (words_below(tiles, level) + size_t(node) * node_words) * lines;
+        return tile_status + (words_below(tiles, level) + size_t(node) * node_words) * lines;
     }
 
     // Each word carries the epoch, so that no fence is needed, and no clearing between calls.
-    __device__ __forceinline__ void post(int level, u32 node, const State &state) const {
+    __device__ __forceinline__ void store_status(int level, u32 node, const State &state) const {
         const words<State> packed = words<State>::of(state);
         u64 *to = words_of(level, node);
         OPGEN_UNROLL
@@ -67,26 +67,26 @@ template <class State> struct tree {
                          "l"(u64(epoch) << 32 | packed.word[at]));
     }
 
-    struct sighting {
+    struct poll_result {
         words<State> packed;
-        bool is_posted;
+        bool is_ready;
     };
 
-    __device__ __forceinline__ sighting look_at(const u64 *from) const {
-        sighting seen = {{}, true};
+    __device__ __forceinline__ poll_result poll(const u64 *from) const {
+        poll_result seen = {{}, true};
         OPGEN_UNROLL
         for (int at = 0; at < node_words; at++) {
             u64 word;
             asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(from + at));
             seen.packed.word[at] = u32(word);
-            seen.is_posted &= word >> 32 == epoch;
+            seen.is_ready &= word >> 32 == epoch;
         }
         return seen;
     }
 
     __device__ __forceinline__ State await(const u64 *from) const {
         for (;; __nanosleep(tuning::poll_nanoseconds))
-            if (const sighting seen = look_at(from); seen.is_posted)
+            if (const poll_result seen = poll(from); seen.is_ready)
                 return seen.packed.state();
     }
 
@@ -94,38 +94,42 @@ template <class State> struct tree {
     template <class Fold>
     __device__ __forceinline__ State earlier_siblings(const Fold &fold, int level, u32 node) const {
         const u32 sibling = node / warp_size * warp_size + lane_id();
-        const State own = sibling < node ? await(words_of(level, sibling)) : fold.identity();
-        return from_lane(warp_scan(fold, own), int(node % warp_size) - 1);
+        const State state = sibling < node ? await(words_of(level, sibling)) : fold.identity();
+        return from_lane(warp_scan(fold, state), int(node % warp_size) - 1);
     }
 };
 
-// For a block with several lines, each with a team. Given a line's total in this block, returns
-// the state before its first element here. The team shares out the siblings at each level.
+// For a block with several lines, each with a thread group. Given a line's total in this block,
+// returns the state before its first element here. The thread group shares out the siblings at each
+// level.
 template <class Fold, class State>
 __device__ __forceinline__ State state_before_split(const Fold &clauses, State total,
-                                                    const opgen_teams &teams, const seat &own,
+                                                    const opgen_thread_groups &thread_groups,
+                                                    const thread_coords &thread,
                                                     const opgen_scratch &scratch) {
-    const size_t start = own.group * tree<State>::words_below(teams.splits) * teams.items;
-    const tree<State> all = {scratch.board + start + own.item * tree<State>::node_words,
-                             scratch.epoch, u32(teams.splits), teams.items};
-    const u32 each = (warp_size + teams.team - 1) >> (__ffs(teams.team) - 1);
+    const size_t start =
+        thread.item_set * tree<State>::words_below(thread_groups.splits) * thread_groups.items;
+    const tree<State> all = {scratch.tile_status + start + thread.item * tree<State>::node_words,
+                             scratch.epoch, u32(thread_groups.splits), thread_groups.items};
+    const u32 each =
+        (warp_size + thread_groups.group_size - 1) >> (__ffs(thread_groups.group_size) - 1);
     State before = clauses.identity();
-    bool posts = own.member == 0;
+    bool slots = thread.rank == 0;
     OPGEN_NO_UNROLL
-    for (u32 level = 0, node = own.split;; level++, node >>= tree<State>::radix_bits) {
-        if (posts)
-            all.post(level, node, total);
+    for (u32 level = 0, node = thread.split;; level++, node >>= tree<State>::radix_bits) {
+        if (slots)
+            all.store_status(level, node, total);
         if (node == 0)
             return before;
-        const u32 first = node / warp_size * warp_size + own.member * each;
+        const u32 first = node / warp_size * warp_size + thread.rank * each;
         State part = clauses.identity();
         OPGEN_NO_UNROLL
         for (u32 sibling = first; sibling < smaller(first + each, node); sibling++)
             part = clauses.combine(part, all.await(all.words_of(level, sibling)));
-        part = team_scan(clauses, part, teams.team, own.spacing).whole;
+        part = group_scan(clauses, part, thread_groups.group_size, thread.spacing).whole;
         before = clauses.combine(part, before);
         total = clauses.combine(part, total);
-        posts &= node % warp_size == warp_size - 1;
+        slots &= node % warp_size == warp_size - 1;
     }
 }
 
@@ -141,8 +145,8 @@ __device__ __forceinline__ State state_before_warp(const Fold &clauses, const St
     const State upto = warp_scan(clauses, totals[lane_id() % warps], warps);
     const State earlier_warps = from_lane(upto, warp_id() ? warp_id() - 1 : 0);
 
-    // One warp posts the tile's total while each of the others reads a level.
-    const tree<State> all = {scratch.board, scratch.epoch, gridDim.x};
+    // One warp publishes the tile's total while each of the others reads a level.
+    const tree<State> all = {scratch.tile_status, scratch.epoch, gridDim.x};
     if (warp_id() < tree<State>::levels) {
         const State part = all.prefix_at(clauses, warp_id(), tile);
         if (lane_id() == 0)

@@ -29,9 +29,9 @@ template <class Op> struct map_dense : kernel_base<OPGEN_MAP_DENSE> {
         const arguments at = moved(origin, first);
         await_stream();
         if constexpr (traits<arguments>::has_structs)
-            map_packs(relay_site<traits<arguments>::widest>(size == per_block()), at, packed);
+            map_packs(relay_policy<traits<arguments>::widest>(size == per_block()), at, packed);
         else
-            map_packs(aligned_site(), at, packed);
+            map_packs(aligned_policy(), at, packed);
         // The tail, or all of it where an array is not aligned to its packs.
         if (width > 1) { // nvcc 12.1 cannot discard this at compile time
             OPGEN_NO_UNROLL
@@ -42,18 +42,18 @@ template <class Op> struct map_dense : kernel_base<OPGEN_MAP_DENSE> {
 
   private:
     // Every load comes before the first store, which keeps them all in flight.
-    template <class Site>
-    static __device__ __forceinline__ void map_packs(Site site, const arguments &at, int end) {
+    template <class Policy>
+    static __device__ __forceinline__ void map_packs(Policy policy, const arguments &at, int end) {
         const auto start = [](int d) { return int(d * threads + threadIdx.x) * width; };
-        held<arguments, width> packs[depth];
+        fragment<arguments, width> packs[depth];
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)
-                packs[d].load(site, moved(at, start(d)));
+                packs[d].load(policy, moved(at, start(d)));
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (start(d) < end)
-                packs[d].template map<Op>(site, moved(at, start(d)));
+                packs[d].template map<Op>(policy, moved(at, start(d)));
     }
 };
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <opgen/gpu/grid/entry.cuh>
-#include <opgen/gpu/memory/sites.cuh>
+#include <opgen/gpu/memory/policies.cuh>
 
 namespace opgen::gpu {
 
@@ -69,7 +69,7 @@ template <class Op> struct flat_map {
     using arguments = typename Op::opgen_arguments;
     using steps = strides<arguments>;
     static constexpr int width = traits<arguments>::width, depth = OPGEN_FLAT_DEPTH;
-    using packs = held<arguments, width>[depth];
+    using packs = fragment<arguments, width>[depth];
 
     arguments origin;
     steps step;
@@ -77,17 +77,17 @@ template <class Op> struct flat_map {
     opgen_flat_shape shape;
 
     // A thread's packs in one round. One that would lie beyond the end repeats the first.
-    __device__ __forceinline__ void run(packs &own, u32 first, bool is_first_round) const {
+    __device__ __forceinline__ void run(packs &loaded, u32 first, bool is_first_round) const {
         const u32 gap = first + shape.spacing.value < shape.packs ? shape.spacing.value * width : 0;
         const u32 index = shape.head + first * width;
-        const whole_row_site<arguments> site = {{}, step};
-        for_each_member(origin, [&](auto at) { load_whole(own, site, at, index, gap); });
+        const whole_row_policy<arguments> policy = {{}, step};
+        for_each_member(origin, [&](auto at) { load_whole(loaded, policy, at, index, gap); });
         for_each_member(origin,
-                        [&](auto at) { load_by_lanes(own, at, index, gap, is_first_round); });
+                        [&](auto at) { load_by_lanes(loaded, at, index, gap, is_first_round); });
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (d == 0 || gap)
-                own[d].template map<Op>(site, place_of(origin, index + d * gap));
+                loaded[d].template map<Op>(policy, place_of(origin, index + d * gap));
     }
 
     // The head and the tail.
@@ -133,27 +133,27 @@ template <class Op> struct flat_map {
         return {element(member<Member>(at), index)...};
     }
 
-    template <class Site, class Member>
-    __device__ __forceinline__ void load_whole(packs &own, const Site &site, const Member &at,
-                                               u32 index, u32 gap) const {
+    template <class Policy, class Member>
+    __device__ __forceinline__ void load_whole(packs &loaded, const Policy &policy,
+                                               const Member &at, u32 index, u32 gap) const {
         if constexpr (may_be_picked<Member>)
             if (!walk_of<Member>().is_flat)
                 return;
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
-            own[d].slot<Member, width>::load(site, flat_place(at, index + d * gap));
+            loaded[d].slot<Member, width>::load(policy, flat_place(at, index + d * gap));
     }
 
     // A loop, since its body is long and would otherwise be compiled twice.
     template <class Member>
     __device__ __forceinline__ void
-    load_by_lanes([[maybe_unused]] packs &own, [[maybe_unused]] const Member &at,
+    load_by_lanes([[maybe_unused]] packs &loaded, [[maybe_unused]] const Member &at,
                   [[maybe_unused]] u32 index, [[maybe_unused]] u32 gap,
                   [[maybe_unused]] bool is_first_round) const {
         if constexpr (may_be_picked<Member>) {
             static_assert(depth == 2);
             const opgen_flat_walk &walk = walk_of<Member>();
-            slot<Member, width> &first = own[0], &second = own[1];
+            slot<Member, width> &first = loaded[0], &second = loaded[1];
             OPGEN_NO_UNROLL
             for (int d = walk.is_flat ? -1 : walk.is_steady ? is_first_round - 1 : 1; d >= 0; d--) {
                 first.loaded = pick_out<typename traits<Member>::stored, width>(at.data, walk,
@@ -177,10 +177,10 @@ template <class Op> struct map_flat : kernel_base<OPGEN_MAP_FLAT> {
         u32 first = short_divisor{shape.spacing}.take_from(stretch);
         first += stretch * round * shape.rounds;
         await_stream();
-        typename flat_map<Op>::packs own;
+        typename flat_map<Op>::packs loaded;
         OPGEN_NO_UNROLL
         for (int k = 0; k < shape.rounds && first < shape.packs; k++, first += round)
-            work.run(own, first, k == 0);
+            work.run(loaded, first, k == 0);
         if (work.width > 1 && blockIdx.x == 0)
             work.run_ends();
     }

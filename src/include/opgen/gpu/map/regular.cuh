@@ -4,7 +4,7 @@
 #pragma once
 
 #include <opgen/gpu/grid/entry.cuh>
-#include <opgen/gpu/memory/tiles.cuh>
+#include <opgen/gpu/memory/transpose.cuh>
 
 namespace opgen::gpu {
 
@@ -62,7 +62,7 @@ template <class Op> struct regular_packs {
 
     const work &plan;
     spot spots[depth];
-    held<arguments, width> packs[depth];
+    fragment<arguments, width> packs[depth];
 
     __device__ __forceinline__ void start_in_rows() {
         OPGEN_UNROLL
@@ -98,11 +98,11 @@ template <class Op> struct regular_packs {
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             if (spots[d].exists)
-                packs[d].template map<Op>(site(), spots[d].at);
+                packs[d].template map<Op>(policy(), spots[d].at);
     }
 
   private:
-    __device__ __forceinline__ whole_row_site<arguments> site() const {
+    __device__ __forceinline__ whole_row_policy<arguments> policy() const {
         return {{}, plan.all.stride()};
     }
 
@@ -154,7 +154,7 @@ template <class Op> struct regular_packs {
             return;
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
-            slot_of<Member>(d).load(site(), member<Member>(spots[d].at));
+            slot_of<Member>(d).load(policy(), member<Member>(spots[d].at));
     }
 
     template <class Member> __device__ __forceinline__ void assemble() {
@@ -189,10 +189,10 @@ template <class Op> struct map_regular : kernel_base<OPGEN_MAP_REGULAR> {
     regular_map<Op> work;
 
     __device__ __forceinline__ void run() const {
-        regular_packs<Op> own = {work, {}, {}};
-        work.has_tiles() ? own.start_in_tile() : own.start_in_rows();
-        own.load();
-        own.map();
+        regular_packs<Op> thread = {work, {}, {}};
+        work.has_tiles() ? thread.start_in_tile() : thread.start_in_rows();
+        thread.load();
+        thread.map();
     }
 };
 

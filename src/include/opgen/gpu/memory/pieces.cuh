@@ -1,7 +1,7 @@
 // A piece of a row, copied to shared memory, where it starts as far into a chunk as it did.
 #pragma once
 
-#include "sites.cuh"
+#include "policies.cuh"
 #include "transfers.cuh"
 
 namespace opgen::gpu {
@@ -20,15 +20,15 @@ __device__ __forceinline__ group<Member...> pinned([[maybe_unused]] const group<
     return {Member{kept_in_a_register(member<Member>(at).data)}...};
 }
 
-// One thread's part in that, as a member of a team within a warp. A contiguous piece arrives in the
-// aligned chunks that hold it, so its room has one to spare.
+// One thread's part in that, by its rank in a thread group within a warp. A contiguous piece
+// arrives in the aligned chunks that hold it, so its buffer has one to spare.
 struct piece_copy {
     static constexpr int chunk = sizeof(uint4);
-    int member, team;
+    int rank, group_size;
 
     template <class Bits>
-    static __device__ __forceinline__ Bits *place_in(Bits *room, const Bits *from) {
-        return kept_in_a_register(room + u32(uintptr_t(from)) % chunk / sizeof(Bits));
+    static __device__ __forceinline__ Bits *place_in(Bits *buffer, const Bits *from) {
+        return kept_in_a_register(buffer + u32(uintptr_t(from)) % chunk / sizeof(Bits));
     }
 
     // To such a place. await_copies() and __syncwarp() must follow.
@@ -39,16 +39,16 @@ struct piece_copy {
             return start_chunks(reinterpret_cast<char *>(to), reinterpret_cast<const char *>(from),
                                 count * int(sizeof(Bits)));
         OPGEN_NO_UNROLL
-        for (int at = member; at < count; at += team)
+        for (int at = rank; at < count; at += group_size)
             to[at] = from[at * step];
     }
 
   private:
     __device__ __forceinline__ void start_chunks(char *to, const char *from, int bytes) const {
-        const int offset = int(u32(uintptr_t(from)) % chunk), step = team * chunk;
-        int left = offset + bytes - member * chunk;
-        to += member * chunk - offset;
-        from += member * chunk - offset;
+        const int offset = int(u32(uintptr_t(from)) % chunk), step = group_size * chunk;
+        int left = offset + bytes - rank * chunk;
+        to += rank * chunk - offset;
+        from += rank * chunk - offset;
         u32 at = 0;
         OPGEN_NO_UNROLL
         for (; left >= 3 * step + chunk; left -= 4 * step) {
@@ -64,7 +64,7 @@ struct piece_copy {
 
 // A pack of such a piece that may straddle two aligned ones. It starts `head` elements, and some
 // packs, from where the piece does.
-template <class Group> struct shifted_site : whole_site {
+template <class Group> struct shifted_policy : whole_policy {
     const Group &origin; // of the piece, in global memory
     int head;
 
@@ -89,9 +89,9 @@ template <int Width> struct packs_between {
           end(count - ((count - head) & (Width - 1))), count(count) {}
 
     template <class Visit>
-    __device__ __forceinline__ void visit_the_rest(int member, int team, Visit visit) const {
+    __device__ __forceinline__ void visit_the_rest(int rank, int group_size, Visit visit) const {
         OPGEN_NO_UNROLL
-        for (int k = member; Width > 1 && k < head + count - end; k += team)
+        for (int k = rank; Width > 1 && k < head + count - end; k += group_size)
             visit(k < head ? k : end - head + k);
     }
 };

@@ -4,7 +4,7 @@
 #pragma once
 
 #include <opgen/gpu/machine.cuh>
-#include <opgen/kernel/held.hpp>
+#include <opgen/kernel/fragment.hpp>
 
 namespace opgen::gpu {
 
@@ -19,8 +19,8 @@ template <class S> class relay {
     uint4 *const far, *const near; // the warp's structs in global memory, and in shared
 
   public:
-    __device__ __forceinline__ relay(bits_t<S> *own, uint4 *room)
-        : far(reinterpret_cast<uint4 *>(own - lane_id())), near(room) {}
+    __device__ __forceinline__ relay(bits_t<S> *own, uint4 *buffer)
+        : far(reinterpret_cast<uint4 *>(own - lane_id())), near(buffer) {}
 
     __device__ __forceinline__ bool is_aligned() const { return uintptr_t(far) % chunk == 0; }
 
@@ -59,17 +59,17 @@ template <class S> class relay {
 };
 
 // Where neighbouring lanes have neighbouring elements, of at most `Widest` bytes.
-template <int Widest> struct relay_site : whole_site {
+template <int Widest> struct relay_policy : whole_policy {
     const bool has_whole_warps;
 
-    __device__ __forceinline__ explicit relay_site(bool is_whole) : has_whole_warps(is_whole) {}
+    __device__ __forceinline__ explicit relay_policy(bool is_whole) : has_whole_warps(is_whole) {}
 
     template <int Width, class Member>
     __device__ __forceinline__ auto load(const Member &at) const {
         if constexpr (relays<Member>)
             if (const auto own = relay_of(at); has_whole_warps && own.is_aligned())
                 return own.load();
-        return whole_site::load<Width>(at);
+        return whole_policy::load<Width>(at);
     }
 
     template <class Member, class Pack>
@@ -85,14 +85,14 @@ template <int Widest> struct relay_site : whole_site {
     static constexpr bool relays = (traits<Member>::size >= tuning::smallest_relayed) &&
                                    (traits<Member>::size <= tuning::largest_relayed);
 
-    static __device__ __forceinline__ uint4 *room() {
+    static __device__ __forceinline__ uint4 *buffer() {
         constexpr int padded = smaller(Widest + int(sizeof(uint4)), tuning::largest_relayed);
         __shared__ uint4 rooms[warps][warp_size * padded / sizeof(uint4)];
         return rooms[warp_id()];
     }
 
     template <class Member> static __device__ __forceinline__ auto relay_of(const Member &at) {
-        return relay<typename traits<Member>::stored>(at.data, room());
+        return relay<typename traits<Member>::stored>(at.data, buffer());
     }
 };
 

@@ -1,7 +1,7 @@
 // Any layout as rows of packs. A division finds a pack's row; its elements need none.
 #pragma once
 
-#include "sites.cuh"
+#include "policies.cuh"
 
 namespace opgen::gpu {
 
@@ -63,30 +63,30 @@ template <class Group, int Width> struct rows : opgen_packing {
         return stride().move(first, i64(column) * Width);
     }
 
-    __device__ __forceinline__ row_site<Group> site(const place<Group> &where) const {
+    __device__ __forceinline__ row_policy<Group> policy(const place<Group> &where) const {
         return {stride(), where.lanes, where.is_interior};
     }
 
     // Loads the packs first, first + step and so on, if every one is there, whole and aligned. That
     // puts them all in flight at once, which loads that choose their own way cannot be.
     template <int Depth>
-    __device__ __forceinline__ bool load_all(held<Group, Width> (&into)[Depth],
+    __device__ __forceinline__ bool load_all(fragment<Group, Width> (&into)[Depth],
                                              const strides<Group> &of_lanes, const Group &origin,
                                              i64 first, i64 step, i64 end) const {
         if (first + (Depth - 1) * step >= end || !of_lanes.arrays_are_contiguous())
             return false;
-        const whole_row_site<Group> site = {{}, of_lanes};
+        const whole_row_policy<Group> policy = {{}, of_lanes};
         const place<Group> start = find(origin, first);
         if (!is_whole(start))
             return false;
-        into[0].load(site, start.at);
+        into[0].load(policy, start.at);
         if (const i64 gap = step * width;
             (Depth - 1) * gap + width <= start.left) { // all in one row
             if (!is_aligned<Width>(stride().move(start.at, gap)))
                 return false;
             OPGEN_UNROLL
             for (int d = 1; d < Depth; d++)
-                into[d].load(site, stride().move(start.at, d * gap));
+                into[d].load(policy, stride().move(start.at, d * gap));
             return true;
         }
         OPGEN_UNROLL
@@ -94,7 +94,7 @@ template <class Group, int Width> struct rows : opgen_packing {
             const place<Group> where = find(origin, first + d * step);
             if (!is_whole(where))
                 return false;
-            into[d].load(site, where.at);
+            into[d].load(policy, where.at);
         }
         return true;
     }

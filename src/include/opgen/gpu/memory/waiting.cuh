@@ -2,24 +2,25 @@
 #pragma once
 
 #include "barriers.cuh"
-#include "sites.cuh"
+#include "policies.cuh"
 #include "transfers.cuh"
 
 namespace opgen::gpu {
 
 template <class Member, int Width, int Count, bool = is_array<Member>> struct waiting_packs {
-    template <class Site> __device__ __forceinline__ void fill(int, const Site &, const Member &) {}
+    template <class Policy>
+    __device__ __forceinline__ void fill(int, const Policy &, const Member &) {}
     __device__ __forceinline__ void fill_all(barrier &, const Member &) {}
 };
 
 template <class Member, int Width, int Count> struct waiting_packs<Member, Width, Count, true> {
     alignas(16) pack<typename traits<Member>::stored, Width> packs[Count];
 
-    __device__ __forceinline__ void fill(int slot, const whole_site &, const Member &from) {
+    __device__ __forceinline__ void fill(int slot, const whole_policy &, const Member &from) {
         start_copy(packs + slot, from.data);
     }
-    __device__ __forceinline__ void fill(int slot, const edge_site &site, const Member &from) {
-        packs[slot] = site.load<Width>(from);
+    __device__ __forceinline__ void fill(int slot, const edge_policy &policy, const Member &from) {
+        packs[slot] = policy.load<Width>(from);
     }
     __device__ __forceinline__ void fill_all(barrier &filled, const Member &from) {
         filled.start_bulk_copy(packs, from.data, sizeof packs);
@@ -31,11 +32,11 @@ template <class Inputs, int Width, int Count> struct waiting_tile;
 template <class... Member, int Width, int Count>
 struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Width, Count>... {
     // `first` is the tile's first element.
-    template <class Site, class Group>
+    template <class Policy, class Group>
     __device__ __forceinline__ void fill([[maybe_unused]] int index,
-                                         [[maybe_unused]] const Site &site,
+                                         [[maybe_unused]] const Policy &policy,
                                          [[maybe_unused]] const Group &first) {
-        (waiting_packs<Member, Width, Count>::fill(index, site,
+        (waiting_packs<Member, Width, Count>::fill(index, policy,
                                                    moved(member<Member>(first), index * Width)),
          ...);
     }
@@ -48,18 +49,18 @@ struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Widt
     }
 
     template <class Group>
-    __device__ __forceinline__ held<group<Member...>, Width> get(int index,
-                                                                 const Group &first) const {
-        held<group<Member...>, Width> packs;
-        packs.load(site{{}, *this, index}, moved(first, index * Width));
+    __device__ __forceinline__ fragment<group<Member...>, Width> get(int index,
+                                                                     const Group &first) const {
+        fragment<group<Member...>, Width> packs;
+        packs.load(policy{{}, *this, index}, moved(first, index * Width));
         return packs;
     }
 
     template <class Group>
-    __device__ __forceinline__ held<group<Member...>, 1> element(int index,
-                                                                 const Group &first) const {
-        held<group<Member...>, 1> one;
-        one.load(whole_site(), group<Member...>{here(member<Member>(first), index)...});
+    __device__ __forceinline__ fragment<group<Member...>, 1> element(int index,
+                                                                     const Group &first) const {
+        fragment<group<Member...>, 1> one;
+        one.load(whole_policy(), group<Member...>{here(member<Member>(first), index)...});
         return one;
     }
 
@@ -71,7 +72,7 @@ struct waiting_tile<group<Member...>, Width, Count> : waiting_packs<Member, Widt
         return moved(first, index);
     }
 
-    struct site : whole_site {
+    struct policy : whole_policy {
         const waiting_tile &tile;
         int slot;
 

@@ -23,7 +23,7 @@ template <class Op, int Width> struct abreast {
         return each([&](int lane) { return one.combine(a.lanes[lane], b.lanes[lane]); });
     }
     __device__ __forceinline__ state
-    load(const held<typename Op::opgen_inputs, Width> &from) const {
+    load(const fragment<typename Op::opgen_inputs, Width> &from) const {
         return each([&](int lane) { return one.load(from, lane); });
     }
 
@@ -38,7 +38,7 @@ template <class Op, int Width> struct abreast {
 };
 
 // A pack whose lanes belong to different results, and so have the same `i`.
-template <class Site> struct across : Site {
+template <class Policy> struct across : Policy {
     template <class Member> __device__ __forceinline__ i64 step() const { return 0; }
 };
 
@@ -53,7 +53,7 @@ template <class Op> struct column_reduction {
     static constexpr int width = tuned::width, depth = tuned::depth;
     using folds = abreast<Op, width>;
     using state = typename folds::state;
-    using lanes = across<edge_site>;
+    using lanes = across<edge_policy>;
 
     opgen_column_shape shape;
     arrays origin;
@@ -63,23 +63,23 @@ template <class Op> struct column_reduction {
 
     // Adds every `step`-th row, from the `first`.
     __device__ __forceinline__ void fold_column(const folds &clauses, state &acc, const inputs &top,
-                                                const lanes &site, int first, int step) const {
+                                                const lanes &policy, int first, int step) const {
         const strides<inputs> &down = folded.axis[0].stride,
                               hop = strides<inputs>{}.plus(down, step);
         inputs at = down.move(top, first);
         i64 left = i64(folded.axis[0].extent.value) - first;
         OPGEN_NO_UNROLL
         for (; left > (depth - 1) * step; left -= depth * step) {
-            held<inputs, width> loaded[depth];
-            load(loaded, site, at, hop, [](int) { return true; });
+            fragment<inputs, width> loaded[depth];
+            load(loaded, policy, at, hop, [](int) { return true; });
             acc = clauses.combine(
                 acc, pairwise<depth>(clauses, [&](int d) { return clauses.load(loaded[d]); }));
         }
         OPGEN_NO_UNROLL
         for (int rest = int(left); rest > 0; rest -= tuned::tail_depth * step) {
             const auto exists = [&](int d) { return d * step < rest; };
-            held<inputs, width> loaded[tuned::tail_depth];
-            load(loaded, site, at, hop, exists);
+            fragment<inputs, width> loaded[tuned::tail_depth];
+            load(loaded, policy, at, hop, exists);
             OPGEN_UNROLL
             for (int d = 0; d < tuned::tail_depth && exists(d); d++)
                 acc = clauses.combine(acc, clauses.load(loaded[d]));
@@ -88,19 +88,19 @@ template <class Op> struct column_reduction {
 
   private:
     template <int Count, class Exists>
-    __device__ __forceinline__ void load(held<inputs, width> (&into)[Count], const lanes &site,
-                                         inputs &at, const strides<inputs> &hop,
-                                         Exists exists) const {
-        const auto from = [&](const auto &own_site) {
+    __device__ __forceinline__ void load(fragment<inputs, width> (&into)[Count],
+                                         const lanes &policy, inputs &at,
+                                         const strides<inputs> &hop, Exists exists) const {
+        const auto from = [&](const auto &chosen) {
             OPGEN_UNROLL
             for (int d = 0; d < Count; d++, at = hop.move(at, 1))
                 if (exists(d))
-                    into[d].load(own_site, at);
+                    into[d].load(chosen, at);
         };
         if (width == 1 || shape.has_whole_packs)
-            from(across<whole_site>{});
+            from(across<whole_policy>{});
         else
-            from(site);
+            from(policy);
     }
 };
 
@@ -113,11 +113,11 @@ template <class Op> struct reduce_columns : kernel_base<OPGEN_REDUCE_COLUMNS> {
     opgen_scratch scratch;
 
     __device__ __forceinline__ void run() const {
-        const opgen_teams &teams = work.shape.teams;
-        const seat own(teams, blockIdx.x);
-        const i64 item = i64(own.group) * teams.items + own.item;
+        const opgen_thread_groups &thread_groups = work.shape.thread_groups;
+        const thread_coords thread(thread_groups, blockIdx.x);
+        const i64 item = i64(thread.item_set) * thread_groups.items + thread.item;
         const auto results = work.kept.find(work.origin, smaller(item, work.kept.packs - 1));
-        const across<edge_site> site = {{{}, int(smaller(results.left, width)) - 1}};
+        const across<edge_policy> policy = {{{}, int(smaller(results.left, width)) - 1}};
         const auto top = part_of<typename Op::opgen_inputs>::in(results.at);
         await_stream();
 
@@ -125,17 +125,18 @@ template <class Op> struct reduce_columns : kernel_base<OPGEN_REDUCE_COLUMNS> {
         auto acc = clauses.identity();
         const int row_splits = work.shape.row_splits, column_splits = work.shape.column_splits;
         OPGEN_NO_UNROLL
-        for (u32 column = row_splits > 1 ? 0 : own.split; column < work.shape.columns;
+        for (u32 column = row_splits > 1 ? 0 : thread.split; column < work.shape.columns;
              column += column_splits)
-            work.fold_column(clauses, acc, work.folded.locate(top, column, 1), site,
-                             (row_splits > 1 ? own.split : 0) * teams.team + own.member,
-                             row_splits * teams.team);
-        if (!finish_item(clauses, acc, teams, own, scratch) || item >= work.kept.packs ||
-            own.member > 0)
+            work.fold_column(clauses, acc, work.folded.locate(top, column, 1), policy,
+                             (row_splits > 1 ? thread.split : 0) * thread_groups.group_size +
+                                 thread.rank,
+                             row_splits * thread_groups.group_size);
+        if (!finish_item(clauses, acc, thread_groups, thread, scratch) || item >= work.kept.packs ||
+            thread.rank > 0)
             return;
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++)
-            if (site.has(lane))
+            if (policy.has(lane))
                 clauses.one.store(acc.lanes[lane], work.kept.stride().move(results.at, lane));
     }
 };

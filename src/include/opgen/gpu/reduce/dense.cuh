@@ -41,10 +41,10 @@ template <class Op> struct dense_reduction {
   private:
     template <int Depth>
     __device__ __forceinline__ state of_packs(const fold<Op> &clauses, i64 first) const {
-        held<inputs, width> packs[Depth];
+        fragment<inputs, width> packs[Depth];
         OPGEN_UNROLL
         for (int d = 0; d < Depth; d++)
-            packs[d].load(whole_site(), moved(moved(from, first), d * OPGEN_THREADS * width));
+            packs[d].load(whole_policy(), moved(moved(from, first), d * OPGEN_THREADS * width));
         return pairwise<Depth>(clauses, [&](int d) { return clauses.total(packs[d]); });
     }
 };
@@ -65,18 +65,18 @@ template <class Op> struct reduce_dense : kernel_base<OPGEN_REDUCE_DENSE> {
                   blocks = int(all.first_block[which + 1]) - first;
         await_stream();
         const fold<Op> clauses(list.constants);
-        auto acc = block_total(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
+        auto acc = block_reduce(clauses, list.of_thread(clauses, blockIdx.x - first, blocks));
         if (blocks > 1) {
-            const partials<decltype(acc)> posted(scratch, first);
+            const partials<decltype(acc)> shared(scratch, first);
             if (threadIdx.x == 0)
-                posted.put(int(blockIdx.x) - first, acc);
+                shared.put(int(blockIdx.x) - first, acc);
             if (!is_last_to_arrive(scratch.counters + which, blocks))
                 return;
             acc = clauses.identity();
 #pragma unroll 4
             for (int block = int(threadIdx.x); block < blocks; block += OPGEN_THREADS)
-                acc = clauses.combine(acc, posted.get(block));
-            acc = block_total(clauses, acc);
+                acc = clauses.combine(acc, shared.get(block));
+            acc = block_reduce(clauses, acc);
         }
         if (threadIdx.x == 0)
             clauses.store(acc, list.to);

@@ -40,11 +40,11 @@ template <class Op> struct row_reduction {
         for (; within < i64(shape.pieces_per_row.value); within += step, piece += step, ends = 0) {
             const int left = int(smaller(length() - first, INT32_MAX)) - width;
             const inputs at = moved(row, first);
-            held<inputs, width> packs[depth];
+            fragment<inputs, width> packs[depth];
             OPGEN_UNROLL
             for (int d = 0; d < depth; d++)
                 if (d * gap <= left)
-                    packs[d].load(whole_site(), moved(at, d * gap));
+                    packs[d].load(whole_policy(), moved(at, d * gap));
             fold_ends(clauses, acc, row, head, ends, lane);
             fold_packs(clauses, acc, packs, left, gap);
             first += i64(step) * (depth * gap);
@@ -65,7 +65,7 @@ template <class Op> struct row_reduction {
     }
 
     static __device__ __forceinline__ void fold_packs(const fold<Op> &clauses, state &acc,
-                                                      const held<inputs, width> (&packs)[depth],
+                                                      const fragment<inputs, width> (&packs)[depth],
                                                       int left, int gap) {
         if (left < 0)
             return;
@@ -87,22 +87,24 @@ template <class Op> struct reduce_rows : kernel_base<OPGEN_REDUCE_ROWS> {
     opgen_scratch scratch;
 
     __device__ __forceinline__ void run() const {
-        const opgen_teams &teams = work.shape.teams;
-        const seat own({false, teams.items, teams.team, teams.splits, teams.groups}, blockIdx.x);
-        const i64 result = i64(own.group) * teams.items + own.item;
+        const opgen_thread_groups &thread_groups = work.shape.thread_groups;
+        const thread_coords thread({false, thread_groups.items, thread_groups.group_size,
+                                    thread_groups.splits, thread_groups.item_sets},
+                                   blockIdx.x);
+        const i64 result = i64(thread.item_set) * thread_groups.items + thread.item;
         const bool exists = result < work.results;
         const auto at = work.kept.locate(work.origin, exists ? result : 0);
-        const int log_lanes = work.shape.log_lanes, lane = own.member & ((1 << log_lanes) - 1);
+        const int log_lanes = work.shape.log_lanes, lane = thread.rank & ((1 << log_lanes) - 1);
         await_stream();
 
         const fold<Op> clauses(work.constants);
         auto acc = clauses.identity();
         OPGEN_NO_UNROLL
-        for (i64 piece = (own.split * teams.team + own.member) >> log_lanes;
+        for (i64 piece = (thread.split * thread_groups.group_size + thread.rank) >> log_lanes;
              exists && piece < work.shape.pieces;)
             work.fold_row(clauses, acc, part_of<typename Op::opgen_inputs>::in(at), piece,
-                          teams.splits * teams.team >> log_lanes, lane);
-        if (finish_item(clauses, acc, teams, own, scratch) && exists && own.member == 0)
+                          thread_groups.splits * thread_groups.group_size >> log_lanes, lane);
+        if (finish_item(clauses, acc, thread_groups, thread, scratch) && exists && thread.rank == 0)
             clauses.store(acc, at);
     }
 };

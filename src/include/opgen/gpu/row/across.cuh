@@ -7,7 +7,7 @@
 namespace opgen::gpu {
 
 // Lanes past the last row repeat it, which shows the user's code no made-up value.
-template <class Group> struct across_site {
+template <class Group> struct across_policy {
     const strides<Group> &stride;
     u32 whole; // a bit for each array
     int last;
@@ -72,7 +72,7 @@ template <class Op, int Width> struct pack_of_rows : row_groups<Op> {
         return last == Width - 1 ? arrays : 0;
     }
 
-    __device__ __forceinline__ across_site<across> site() const {
+    __device__ __forceinline__ across_policy<across> policy() const {
         return {work.kept.axis[0].stride, if_complete(work.shape.whole), last};
     }
 

@@ -29,16 +29,16 @@ template <class Op, int Pass, class S> struct array_extreme<Op, Pass, types<S>> 
         std::is_same_v<typename first_collective<Op, Pass>::way, row_max>;
     static constexpr int width = row_width<Op>;
 
-    static __device__ __forceinline__ compute_t<S> of(const stretch<Op> &own) {
-        const bits_t<S> *data = member<input>(own.tile).data;
-        const packs_between<width> packs(misalignment<width>(member<input>(own.at)), own.count);
-        const int first = packs.head + own.member * width, step = own.team() * width;
+    static __device__ __forceinline__ compute_t<S> of(const stretch<Op> &part) {
+        const bits_t<S> *data = member<input>(part.tile).data;
+        const packs_between<width> packs(misalignment<width>(member<input>(part.at)), part.count);
+        const int first = packs.head + part.rank * width, step = part.group_size() * width;
         compute_t<S> acc;
         if constexpr (OPGEN_ARCH >= 800 && width > 1 && is_narrow<S> && sizeof(bits_t<S>) == 2)
             acc = by_pairs(data, first, packs.end, step);
         else
             acc = by_lanes(data, first, packs.end, step);
-        packs.visit_the_rest(own.member, own.team(),
+        packs.visit_the_rest(part.rank, part.group_size(),
                              [&](int e) { acc = fold::combine(acc, decode<S>(data[e]), 0); });
         return acc;
     }

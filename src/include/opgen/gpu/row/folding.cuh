@@ -3,28 +3,29 @@
 
 #include "extremes.cuh"
 
-#include <opgen/gpu/team/cluster.cuh>
+#include <opgen/gpu/block/cluster.cuh>
 
 namespace opgen::gpu {
 
 template <class Op, int Pass> struct stretch_fold {
     static constexpr int width = row_width<Op>;
-    const stretch<Op> &own;
+    const stretch<Op> &part;
     const pass_fold<Op, Pass> clauses;
 
     __device__ __forceinline__ pass_state<Op, Pass> of_this_thread() const {
         if constexpr (array_extreme<Op, Pass>::is_the_pass)
-            return {{array_extreme<Op, Pass>::of(own)}};
+            return {{array_extreme<Op, Pass>::of(part)}};
         else
             return in_order();
     }
 
   private:
     __device__ __forceinline__ pass_state<Op, Pass> in_order() const {
-        const int first = own.member * width, end = own.count & -width, step = own.team() * width;
+        const int first = part.rank * width, end = part.count & -width,
+                  step = part.group_size() * width;
         auto acc = clauses.identity();
         u32 missed = 0;
-        if (first < end && own.work.shape.folds_whole_packs)
+        if (first < end && part.work.shape.folds_whole_packs)
             add_packs<true>(acc, missed, first, end);
         else if (first < end)
             add_packs<false>(acc, missed, first, end);
@@ -32,26 +33,27 @@ template <class Op, int Pass> struct stretch_fold {
         for (; missed; missed &= missed - 1)
             acc = clauses.combine(acc, of_missed_pack(first + (__ffs(missed) - 1) * step));
         OPGEN_NO_UNROLL
-        for (int e = end + own.member; width > 1 && e < own.count; e += own.team())
+        for (int e = end + part.rank; width > 1 && e < part.count; e += part.group_size())
             acc = clauses.combine(acc, of_one<1>(e));
         return acc;
     }
 
     template <int Width, bool IsWhole> __device__ __forceinline__ auto load(int e) const {
         if constexpr (IsWhole)
-            return own.template load<Width>(e, whole_site(), contiguous_site());
+            return part.template load<Width>(e, whole_policy(), contiguous_policy());
         else
-            return own.template load<Width>(e, own.shifted_by(0), own.template any_site<Width>(e));
+            return part.template load<Width>(e, part.shifted_by(0),
+                                             part.template any_policy<Width>(e));
     }
 
     template <int Width> __device__ __forceinline__ pass_state<Op, Pass> of_one(int e) const {
         auto values = load<Width, false>(e);
-        return own.template run<Pass>(values, e);
+        return part.template run<Pass>(values, e);
     }
 
-    // What haste has missed is rare, and a whole pack of it would take too many registers.
+    // What the fast path has missed is rare, and a whole pack of it would take too many registers.
     __device__ __forceinline__ pass_state<Op, Pass> of_missed_pack(int first) const {
-        if constexpr (Pass < first_hasty_pass<Op>) {
+        if constexpr (Pass < first_fast_pass<Op>) {
             return of_one<width>(first);
         } else {
             auto acc = clauses.identity();
@@ -71,8 +73,8 @@ template <class Op, int Pass> struct stretch_fold {
         OPGEN_NO_UNROLL
         for (int e = first; e < end; bit *= 2) {
             bool has_missed = false;
-            const auto of_pack = own.template try_to_run<Pass>(values, e, has_missed);
-            if ((e += own.team() * width) < end)
+            const auto of_pack = part.template try_to_run<Pass>(values, e, has_missed);
+            if ((e += part.group_size() * width) < end)
                 values = load<width, IsWhole>(e);
             missed |= has_missed ? bit : 0;
             acc = has_missed ? acc : clauses.combine(acc, of_pack);
@@ -80,27 +82,27 @@ template <class Op, int Pass> struct stretch_fold {
     }
 };
 
-// Leaves the results in `own.known`. Returns false if the round has ended.
+// Leaves the results in `part.known`. Returns false if the round has ended.
 template <int Pass = 0, class Op>
-__device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &own,
-                                            [[maybe_unused]] meeting<by_block> &others) {
+__device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &part,
+                                            [[maybe_unused]] cluster_reduction<by_block> &reducer) {
     if constexpr (Pass == passes<Op>::count) {
         return true;
     } else {
-        const opgen_row_work &shape = own.work.shape;
-        if (Pass >= own.round.pass) {
-            const stretch_fold<Op, Pass> fold = {own, {shape.n}};
+        const opgen_row_work &shape = part.work.shape;
+        if (Pass >= part.round.pass) {
+            const stretch_fold<Op, Pass> fold = {part, {shape.n}};
             constexpr bool for_all = Pass + 1 < passes<Op>::count || stretch<Op>::writes_elements;
-            const auto acc = others.total<for_all>(fold.clauses, fold.of_this_thread());
-            if (own.round.states) {
-                if (own.member == 0 && own.part == 0 && own.count > 0)
-                    own.round.template states_of<pass_state<Op, Pass>>(
-                        own.row, shape.teams.splits)[own.split] = acc;
+            const auto acc = reducer.total<for_all>(fold.clauses, fold.of_this_thread());
+            if (part.round.states) {
+                if (part.rank == 0 && part.part == 0 && part.count > 0)
+                    part.round.template states_of<pass_state<Op, Pass>>(
+                        part.row, shape.thread_groups.splits)[part.split] = acc;
                 return false;
             }
-            fold.clauses.finish(acc, own.known);
+            fold.clauses.finish(acc, part.known);
         }
-        return make_passes<Pass + 1>(own, others);
+        return make_passes<Pass + 1>(part, reducer);
     }
 }
 

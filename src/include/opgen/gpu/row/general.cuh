@@ -16,23 +16,23 @@ using general_rows =
 template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::width> {
     static constexpr int width = general_rows<Op>::width;
     using base = pack_of_rows<Op, width>;
-    using base::first_row, base::last, base::row_at, base::row_of, base::site, base::work;
+    using base::first_row, base::last, base::row_at, base::row_of, base::policy, base::work;
     using groups = row_groups<Op>;
     using typename groups::along, typename groups::elements;
 
     const row_round &round;
-    const seat &own;
+    const thread_coords &thread;
 
     i64 begin, end;
     row_values<Op, 1, width> values;
     row_results<Op> known[width];
 
     __device__ __forceinline__ general_piece(const general_rows<Op> &work, const row_round &round,
-                                             const seat &own, i64 pack)
-        : base(work, smaller(pack, work.packing.packs - 1)), round(round), own(own) {
+                                             const thread_coords &thread, i64 pack)
+        : base(work, smaller(pack, work.packing.packs - 1)), round(round), thread(thread) {
         find_positions(pack < work.packing.packs);
-        values.template load<typename groups::constants>(whole_site(), work.origin);
-        values.template load<typename groups::rows>(site(), row_at);
+        values.template load<typename groups::constants>(whole_policy(), work.origin);
+        values.template load<typename groups::rows>(policy(), row_at);
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++)
             known[lane] = round.pass ? round.results_of<Op>(row_of(lane)) : row_results<Op>{};
@@ -55,39 +55,39 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
                 values.run_for_outputs(lane, {i, work.shape.n, row_of(lane)}, known[lane]);
-            values.template store<elements>(site(), at);
+            values.template store<elements>(policy(), at);
             values.add_to(round.totals_from<Op>(sum_row * work.shape.n + i), is_first, last + 1);
         });
         if (has_first_element)
-            values.template store<typename groups::rows>(site(), row_at);
+            values.template store<typename groups::rows>(policy(), row_at);
     }
 
   private:
-    // Members take turns or, where order counts, each has a stretch of its own.
+    // Threads take turns or, where order counts, each has a stretch of its own.
     __device__ __forceinline__ void find_positions(bool exists) {
         const opgen_row_work &shape = work.shape;
-        const i64 start = own.split * shape.piece, each = shape.piece >> shape.log_team;
-        begin = start + own.member * (shape.is_ordered ? each : 1);
+        const i64 start = thread.split * shape.piece, each = shape.piece >> shape.log_group_size;
+        begin = start + thread.rank * (shape.is_ordered ? each : 1);
         end = exists ? smaller(shape.is_ordered ? begin + each : start + shape.piece, shape.n) : 0;
     }
 
     // Each position's elements are on their way while the one before is visited.
     template <class Visit> __device__ __forceinline__ void walk(const Visit &visit) {
         const along start = base::start();
-        const int step = work.shape.is_ordered ? 1 : work.shape.teams.team;
+        const int step = work.shape.is_ordered ? 1 : work.shape.thread_groups.group_size;
         along next = start;
-        held<elements, width> ahead = {};
+        fragment<elements, width> ahead = {};
         OPGEN_NO_UNROLL
         for (i64 i = begin - step; i < end; i += step) {
             const along at = next;
             values.adopt(ahead);
             if (i + step < end) {
                 next = work.folded.locate_at_once(start, i + step);
-                ahead.load(site(), next);
+                ahead.load(policy(), next);
             }
             if (i < begin)
                 continue;
-            values.template load<typename groups::columns>(whole_site(), at);
+            values.template load<typename groups::columns>(whole_policy(), at);
             visit(i, at);
         }
     }
@@ -104,14 +104,15 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
                 values.template run<Pass>(lane, {i, work.shape.n, row_of(lane)}, known[lane],
                                           acc[lane]);
         });
-        if (work.shape.teams.team > 1)
-            share_totals(clauses, acc, own, work.shape.teams.team);
+        if (work.shape.thread_groups.group_size > 1)
+            share_totals(clauses, acc, thread, work.shape.thread_groups.group_size);
         if (round.states) {
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
-                if (own.member == 0 && begin < end && lane <= last)
+                if (thread.rank == 0 && begin < end && lane <= last)
                     round.states_of<pass_state<Op, Pass>>(
-                        first_row + lane, work.shape.teams.splits)[own.split] = acc[lane];
+                        first_row + lane, work.shape.thread_groups.splits)[thread.split] =
+                        acc[lane];
             return false;
         }
         OPGEN_UNROLL
@@ -128,16 +129,18 @@ template <class Op> struct row_general : kernel_base<OPGEN_ROW_GENERAL> {
     row_round round;
 
     __device__ __forceinline__ void run() const {
-        opgen_teams teams = work.shape.teams;
-        teams.groups = work.shape.slots;
-        const seat own(teams, blockIdx.x);
+        opgen_thread_groups thread_groups = work.shape.thread_groups;
+        thread_groups.item_sets = work.shape.slots;
+        const thread_coords thread(thread_groups, blockIdx.x);
         await_stream();
-        i64 group = own.group;
+        i64 group = thread.item_set;
         do {
-            general_piece<Op> piece(work, round, own, group * teams.items + own.item);
+            general_piece<Op> piece(work, round, thread, group * thread_groups.items + thread.item);
             if (piece.fold())
-                piece.write_outputs(i64(own.group) * teams.items + own.item, group == own.group);
-        } while (row_groups<Op>::has_sums && (group += teams.groups) < work.shape.teams.groups);
+                piece.write_outputs(i64(thread.item_set) * thread_groups.items + thread.item,
+                                    group == thread.item_set);
+        } while (row_groups<Op>::has_sums &&
+                 (group += thread_groups.item_sets) < work.shape.thread_groups.item_sets);
     }
 };
 

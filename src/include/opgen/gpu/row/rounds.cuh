@@ -1,9 +1,9 @@
-// Rows that are too long for their blocks to meet within a launch. Each pass is then a round of two
+// Rows that are too long for one cluster. Each pass is then a round of two
 // launches: the blocks leave their states in scratch memory, and a block for each row folds those.
 #pragma once
 
+#include <opgen/gpu/block/totals.cuh>
 #include <opgen/gpu/grid/entry.cuh>
-#include <opgen/gpu/team/totals.cuh>
 #include <opgen/kernel/row.hpp>
 
 namespace opgen::gpu {
@@ -20,7 +20,7 @@ struct row_round : opgen_row_round {
         return reinterpret_cast<State *>(states) + row * splits;
     }
     template <class Op> __device__ __forceinline__ auto totals_from(i64 first) const {
-        return moved(laid_out(types<typename row_groups<Op>::totals>(), totals, room), first);
+        return moved(laid_out(types<typename row_groups<Op>::totals>(), totals, capacity), first);
     }
 };
 
@@ -36,7 +36,7 @@ __device__ __forceinline__ void fold_splits(const row_round &round, i64 n, int s
 #pragma unroll 2
         for (int split = first; split < smaller(first + each, splits); split++)
             acc = fold.combine(acc, states[split]);
-        acc = block_total(fold, acc);
+        acc = block_reduce(fold, acc);
         if (threadIdx.x == 0)
             fold.finish(acc, round.results_of<Op>(blockIdx.x));
     }

@@ -1,5 +1,5 @@
-// A thread's share of each row in the resident kernel: the same few packs, whichever the row. Only
-// it reads their copies in shared memory, of which it has two, for this row and the next.
+// A thread's share of each row in the persistent kernel: the same few packs, whichever the row.
+// Only it reads their copies in shared memory, of which it has two, for this row and the next.
 #pragma once
 
 #include "stretch.cuh"
@@ -9,46 +9,47 @@ namespace opgen::gpu {
 // The most packs in a share, or zero if there is no such kernel.
 template <class Op, class Groups = row_groups<Op>>
 constexpr int
-    share_steps = tuning::resident_row_steps(row_width<Op>,
-                                             traits<typename Groups::elements>::bytes_read,
-                                             traits<typename Groups::totals>::bytes_read);
+    share_steps = tuning::persistent_row_steps(row_width<Op>,
+                                               traits<typename Groups::elements>::bytes_read,
+                                               traits<typename Groups::totals>::bytes_read);
 
 // A contiguous pack, at any address.
-struct contiguous_pack_site {
+struct contiguous_pack_policy {
     bool is_aligned;
 
     template <int Width, class Member>
     __device__ __forceinline__ auto load(const Member &at) const {
-        return is_aligned ? whole_site().load<Width>(at) : edge_site{{}, Width - 1}.load<Width>(at);
+        return is_aligned ? whole_policy().load<Width>(at)
+                          : edge_policy{{}, Width - 1}.load<Width>(at);
     }
     template <class Member, class S, int Width>
     __device__ __forceinline__ void store(const Member &at, const pack<S, Width> &packed) const {
         if (__builtin_expect(is_aligned, true))
             packed.store(at.data);
         else
-            edge_site{{}, Width - 1}.store(at, packed);
+            edge_policy{{}, Width - 1}.store(at, packed);
     }
 };
 
 template <class Op> struct share : row_groups<Op> {
     using groups = row_groups<Op>;
     using typename groups::columns, typename groups::elements;
-    using of_row = held<typename groups::rows, 1>;
+    using of_row = fragment<typename groups::rows, 1>;
     static constexpr int width = row_width<Op>, most_steps = share_steps<Op>;
 
     const staged_rows<Op> &work;
-    const int threads, item, member; // of a row in this block; which row; which of its threads
-    const int begin, length;         // of the block's piece
+    const int threads, item, rank; // of a row in this block; which row; which of its threads
+    const int begin, length;       // of the block's piece
     const u32 first;
     const int steps;
 
     __device__ __forceinline__ share(const staged_rows<Op> &work, int split)
-        : work(work), threads(work.shape.teams.team * work.shape.parts),
-          item(int(threadIdx.x / threads)), member(int(threadIdx.x % threads)),
+        : work(work), threads(work.shape.thread_groups.group_size * work.shape.parts),
+          item(int(threadIdx.x / threads)), rank(int(threadIdx.x % threads)),
           begin(split * int(work.shape.piece)),
           length(smaller(int(work.shape.piece), int(work.shape.n) - begin)),
-          first(kept_in_a_register(begin + member * width)),
-          steps((length / width - member + threads - 1) / threads) {}
+          first(kept_in_a_register(begin + rank * width)),
+          steps((length / width - rank + threads - 1) / threads) {}
 
     // In the row, of a step's first element.
     __device__ __forceinline__ u32 position(int step) const {
@@ -56,25 +57,25 @@ template <class Op> struct share : row_groups<Op> {
     }
 
     __device__ __forceinline__ i64 row_in(u32 group) const {
-        return i64(u64(group) * u32(work.shape.teams.items) + u32(item));
+        return i64(u64(group) * u32(work.shape.thread_groups.items) + u32(item));
     }
 
-    __device__ __forceinline__ contiguous_pack_site site() const {
+    __device__ __forceinline__ contiguous_pack_policy policy() const {
         return {work.shape.writes_whole_packs};
     }
 
-    __device__ __forceinline__ int room_bytes() const {
-        return work.shape.room * traits<elements>::bytes_read;
+    __device__ __forceinline__ int buffer_bytes() const {
+        return work.shape.capacity * traits<elements>::bytes_read;
     }
 
-    // Where this thread's first pack of the widest array would be. The second room follows.
-    __device__ __forceinline__ char *first_room() const {
+    // Where this thread's first pack of the widest array would be. The second buffer follows.
+    __device__ __forceinline__ char *first_buffer() const {
         return kept_in_a_register(shared_memory() + work.shape.tile_start +
-                                  2 * room_bytes() * warp_id() + lane_id() * widest_pack);
+                                  2 * buffer_bytes() * warp_id() + lane_id() * widest_pack);
     }
 
-    static __device__ __forceinline__ elements copy_in(char *room) {
-        return place_in<elements>(room - lane_id() * widest_pack, lane_id());
+    static __device__ __forceinline__ elements copy_in(char *buffer) {
+        return place_in<elements>(buffer - lane_id() * widest_pack, lane_id());
     }
 
     template <class... Member>
@@ -87,9 +88,9 @@ template <class Op> struct share : row_groups<Op> {
     // The block's rows have one copy of the columns, after all the rooms.
     __device__ __forceinline__ columns stage_columns() const {
         char *start = shared_memory() + work.shape.tile_start +
-                      2 * room_bytes() * (blockDim.x / warp_size) +
-                      member / warp_size * work.shape.room * traits<columns>::bytes_read;
-        const columns copy = place_in<columns>(start, member % warp_size);
+                      2 * buffer_bytes() * (blockDim.x / warp_size) +
+                      rank / warp_size * work.shape.capacity * traits<columns>::bytes_read;
+        const columns copy = place_in<columns>(start, rank % warp_size);
         if (item == 0)
             copy_at_once(copy, work.origin);
         __syncthreads();
@@ -101,8 +102,8 @@ template <class Op> struct share : row_groups<Op> {
         of_row values = {};
         if (row < work.shape.rows) {
             const auto at = settled(work.locate(row));
-            values.load(whole_site(), at);
-            if (__builtin_expect(site().is_aligned, true))
+            values.load(whole_policy(), at);
+            if (__builtin_expect(policy().is_aligned, true))
                 start_copies(copy, at);
             else
                 copy_at_once(copy, at);
@@ -111,7 +112,7 @@ template <class Op> struct share : row_groups<Op> {
     }
 
   private:
-    // For each step, a room has a warp's packs of one array after another.
+    // For each step, a buffer has a warp's packs of one array after another.
     static constexpr int pitch = warp_size * width, widest_pack = width * traits<elements>::widest;
 
     template <class Group> static __device__ __forceinline__ Group place_in(char *start, int lane) {
@@ -146,7 +147,7 @@ template <class Op> struct share : row_groups<Op> {
         OPGEN_NO_UNROLL
         for (int step = 0; step < steps; step++)
             visit_step(copy, at, step,
-                       [&](auto *to, auto from) { *to = site().template load<width>(from); });
+                       [&](auto *to, auto from) { *to = policy().template load<width>(from); });
     }
 };
 

@@ -13,22 +13,22 @@ constexpr int short_length = row_groups<Op>::has_sums ? 0 : Op::opgen_short_leng
 template <class Op> using short_rows = packed_rows<Op, row_width<Op>>;
 
 // A pack that is in registers already, or is to stay there.
-template <class Pack> struct register_site {
-    Pack &held;
+template <class Pack> struct register_policy {
+    Pack &fragment;
 
     template <int Width, class Member> __device__ __forceinline__ Pack load(const Member &) const {
-        return held;
+        return fragment;
     }
     template <class Member>
     __device__ __forceinline__ void store(const Member &, const Pack &packed) const {
-        held = packed;
+        fragment = packed;
     }
 };
 
 template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
     static constexpr int width = row_width<Op>, n = short_length<Op>;
     using base = pack_of_rows<Op, width>;
-    using base::row_at, base::row_of, base::site, base::work;
+    using base::row_at, base::row_of, base::policy, base::work;
     using groups = row_groups<Op>;
 
     row_values<Op, 1, width> values[n];
@@ -38,12 +38,12 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
 
     __device__ __forceinline__ void run() {
         const auto at = base::start();
-        values[0].template load<typename groups::constants>(whole_site(), work.origin);
-        values[0].template load<typename groups::rows>(site(), row_at);
+        values[0].template load<typename groups::constants>(whole_policy(), work.origin);
+        values[0].template load<typename groups::rows>(policy(), row_at);
         OPGEN_UNROLL
         for (int i = 0; i < n; i++) {
             values[i] = values[0];
-            values[i].template load<typename groups::columns>(whole_site(), step().move(at, i));
+            values[i].template load<typename groups::columns>(whole_policy(), step().move(at, i));
         }
         const auto elements = part_of<typename groups::elements>::in(at);
         for_each_member(elements, [&](const auto &array) { load(array); });
@@ -51,7 +51,7 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
         for (int lane = 0; lane < width; lane++)
             run_row<0>(lane, {});
         for_each_member(elements, [&](const auto &array) { store(array); });
-        values[0].template store<typename groups::rows>(site(), row_at);
+        values[0].template store<typename groups::rows>(policy(), row_at);
     }
 
   private:
@@ -88,12 +88,12 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
                 OPGEN_UNROLL
                 for (int i = 0; i < n; i++)
                     packs[i] =
-                        site().template load<width>(moved(at, i * step().template of<Member>()));
+                        policy().template load<width>(moved(at, i * step().template of<Member>()));
             }
             OPGEN_UNROLL
             for (int i = 0; i < n; i++)
                 static_cast<slot<Member, width> &>(values[i]).load(
-                    register_site<pack_t<Member>>{packs[i]}, at);
+                    register_policy<pack_t<Member>>{packs[i]}, at);
         }
     }
 
@@ -103,7 +103,7 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
             OPGEN_UNROLL
             for (int i = 0; i < n; i++)
                 static_cast<const slot<Member, width> &>(values[i]).store(
-                    register_site<pack_t<Member>>{packs[i]}, at);
+                    register_policy<pack_t<Member>>{packs[i]}, at);
             if (is_interleaved<Member>()) {
                 OPGEN_UNROLL
                 for (int e = 0; e < n * width; e++)
@@ -114,7 +114,7 @@ template <class Op> struct short_pack : pack_of_rows<Op, row_width<Op>> {
             } else {
                 OPGEN_UNROLL
                 for (int i = 0; i < n; i++)
-                    site().store(moved(at, i * step().template of<Member>()), packs[i]);
+                    policy().store(moved(at, i * step().template of<Member>()), packs[i]);
             }
         }
     }

@@ -1,5 +1,5 @@
-// ROW, where a row runs along one axis. A team, of at most a warp, copies its stretch of a row to
-// shared memory, and makes every pass over that. A block stays for more rows only to add up
+// ROW, where a row runs along one axis. A thread group, of at most a warp, copies its stretch of a
+// row to shared memory, and makes every pass over that. A block stays for more rows only to add up
 // columns.
 #pragma once
 
@@ -18,24 +18,24 @@ template <class Op> struct row_staged : kernel_base<OPGEN_ROW_STAGED> {
         constexpr bool has_sums = row_groups<Op>::has_sums;
         const opgen_row_work &shape = work.shape;
         u32 slot = blockIdx.x;
-        stretch<Op> own(work, round, int(short_divisor{shape.splits}.take_from(slot)));
-        const stretch_writer<Op> writer = {own};
-        [[maybe_unused]] const stretch_totals<Op> totals = {own};
-        meeting<by_block> others(shape.meeting, own.item, own.part, own.split);
+        stretch<Op> part(work, round, int(short_divisor{shape.splits}.take_from(slot)));
+        const stretch_writer<Op> writer = {part};
+        [[maybe_unused]] const stretch_totals<Op> totals = {part};
+        cluster_reduction<by_block> reducer(shape.reduction, part.item, part.part, part.split);
         await_stream();
-        others.open();
+        reducer.open();
         if constexpr (has_sums)
             totals.clear();
         u32 group = slot;
         do {
-            own.stage(group);
+            part.stage(group);
             if (group == slot)
-                others.await_opening();
-            if (make_passes(own, others))
+                reducer.await_opening();
+            if (make_passes(part, reducer))
                 writer.write();
             if constexpr (has_sums)
                 __syncwarp();
-        } while (has_sums && (group += u32(shape.slots)) < u32(shape.teams.groups));
+        } while (has_sums && (group += u32(shape.slots)) < u32(shape.thread_groups.item_sets));
         if constexpr (has_sums)
             if (!round.states)
                 totals.leave(slot);

@@ -1,4 +1,5 @@
-// A team's stretch of a row: where it lies, its copy in shared memory, and the body's view of it.
+// A thread group's stretch of a row: where it lies, its copy in shared memory, and the body's view
+// of it.
 #pragma once
 
 #include "rounds.cuh"
@@ -34,9 +35,9 @@ __device__ __forceinline__ group<Member...> settled([[maybe_unused]] const group
 }
 
 // Where each array in global memory is known to be contiguous too.
-struct contiguous_site : whole_site {};
+struct contiguous_policy : whole_policy {};
 
-// As one member of the team sees it.
+// As one thread of the thread group sees it.
 template <class Op> struct stretch : row_groups<Op> {
     using groups = row_groups<Op>;
     using typename groups::along, typename groups::columns, typename groups::elements;
@@ -45,7 +46,7 @@ template <class Op> struct stretch : row_groups<Op> {
 
     const staged_rows<Op> &work;
     const row_round &round;
-    const int member, seat, item, part, split;
+    const int rank, group_index, item, part, split;
     const int length; // of the stretch, which at the row's end may be empty
     const i64 begin;
     const totals sums; // in shared memory
@@ -55,18 +56,21 @@ template <class Op> struct stretch : row_groups<Op> {
     typename groups::across row_at;
     along at;
     elements tile; // the copy
-    held<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
+    fragment<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
     row_results<Op> known = {};
 
     __device__ __forceinline__ stretch(const staged_rows<Op> &work, const row_round &round,
                                        int split)
-        : work(work), round(round), member(int(threadIdx.x) & (team() - 1)),
-          seat(int(threadIdx.x >> work.shape.log_team)), item(seat & (work.shape.teams.items - 1)),
-          part(seat >> work.shape.log_items), split(split), length(find_length()),
+        : work(work), round(round), rank(int(threadIdx.x) & (group_size() - 1)),
+          group_index(int(threadIdx.x >> work.shape.log_group_size)),
+          item(group_index & (work.shape.thread_groups.items - 1)),
+          part(group_index >> work.shape.log_items), split(split), length(find_length()),
           begin(i64(u64(u32(place())) * u32(work.shape.stretch))),
           sums(pinned(in_shared<totals>(traits<elements>::bytes_read))) {}
 
-    __device__ __forceinline__ int team() const { return work.shape.teams.team; }
+    __device__ __forceinline__ int group_size() const {
+        return work.shape.thread_groups.group_size;
+    }
 
     // Among all the stretches of the row.
     __device__ __forceinline__ int place() const { return split * work.shape.parts + part; }
@@ -75,7 +79,7 @@ template <class Op> struct stretch : row_groups<Op> {
         find_row(group);
         tile = placed(in_shared<elements>(0));
         start_copies(tile);
-        fixed.load(whole_site(),
+        fixed.load(whole_policy(),
                    joined(row_at, part_of<typename groups::constants>::in(work.origin)));
         if (round.pass > 0)
             known = round.results_of<Op>(row);
@@ -85,24 +89,25 @@ template <class Op> struct stretch : row_groups<Op> {
             prefetch(part_of<elements>::in(at));
     }
 
-    __device__ __forceinline__ shifted_site<along> shifted_by(int head) const {
+    __device__ __forceinline__ shifted_policy<along> shifted_by(int head) const {
         return {{}, at, head};
     }
 
     // Whatever the strides and addresses in global memory.
     template <int Width = width>
-    __device__ __forceinline__ auto any_site([[maybe_unused]] int e) const {
+    __device__ __forceinline__ auto any_policy([[maybe_unused]] int e) const {
         if constexpr (Width == 1)
-            return whole_site();
+            return whole_policy();
         else
-            return row_site<along>{work.step, (1U << width) - 1,
-                                   e >= width && e + 2 * width <= count};
+            return row_policy<along>{work.step, (1U << width) - 1,
+                                     e >= width && e + 2 * width <= count};
     }
 
-    template <class Site> __device__ __forceinline__ along global_at(const Site &, int e) const {
+    template <class Policy>
+    __device__ __forceinline__ along global_at(const Policy &, int e) const {
         return work.step.move(at, e);
     }
-    __device__ __forceinline__ along global_at(const contiguous_site &, int e) const {
+    __device__ __forceinline__ along global_at(const contiguous_policy &, int e) const {
         return moved(at, u32(e));
     }
 
@@ -136,28 +141,31 @@ template <class Op> struct stretch : row_groups<Op> {
   private:
     __device__ __forceinline__ int find_length() const {
         const opgen_row_work &shape = work.shape;
-        const int piece = split + 1 < shape.teams.splits ? int(shape.piece) : shape.last_piece;
+        const int piece =
+            split + 1 < shape.thread_groups.splits ? int(shape.piece) : shape.last_piece;
         return ::max(0, ::min(piece - part * shape.stretch, shape.stretch));
     }
 
     template <class Group> __device__ __forceinline__ Group in_shared(int bytes_before) const {
-        char *start = shared_memory() + work.shape.tile_start + bytes_before * work.shape.room;
-        return moved(laid_out(types<Group>(), start, work.shape.room), seat * work.shape.pitch);
+        char *start = shared_memory() + work.shape.tile_start + bytes_before * work.shape.capacity;
+        return moved(laid_out(types<Group>(), start, work.shape.capacity),
+                     group_index * work.shape.pitch);
     }
 
     template <class... Member>
-    __device__ __forceinline__ elements placed(const group<Member...> &room) const {
+    __device__ __forceinline__ elements placed(const group<Member...> &buffer) const {
         return {Member{traits<Member>::is_read
-                           ? piece_copy::place_in(opgen::member<Member>(room).data,
+                           ? piece_copy::place_in(opgen::member<Member>(buffer).data,
                                                   opgen::member<Member>(at).data)
                            : nullptr}...};
     }
 
-    // A team that has no row stands by at its group's first.
+    // A thread group that has no row stands by at its group's first.
     __device__ __forceinline__ void find_row(u32 group) {
         const opgen_row_work &shape = work.shape;
-        const bool exists = group + 1 < u32(shape.teams.groups) || item < shape.last_items;
-        row = i64(u64(group) * u32(shape.teams.items) + u32(exists ? item : 0));
+        const bool exists =
+            group + 1 < u32(shape.thread_groups.item_sets) || item < shape.last_items;
+        row = i64(u64(group) * u32(shape.thread_groups.items) + u32(exists ? item : 0));
         count = exists ? length : 0;
         row_at = work.locate(row);
         at = joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin));
@@ -170,7 +178,7 @@ template <class Op> struct stretch : row_groups<Op> {
 
     template <class... Member>
     __device__ __forceinline__ void start_copies(const group<Member...> &to) const {
-        const piece_copy copy = {member, team()};
+        const piece_copy copy = {rank, group_size()};
         ((traits<Member>::is_read && count > 0
               ? copy.start(opgen::member<Member>(to).data, opgen::member<Member>(at).data, count,
                            is_among<Member>(work.shape.contiguous), work.step.template of<Member>())
@@ -182,10 +190,10 @@ template <class Op> struct stretch : row_groups<Op> {
     template <class... Member>
     __device__ __forceinline__ void prefetch(const group<Member...> &own) const {
         ((is_among<Member>(work.shape.contiguous)
-              ? prefetch_bytes(opgen::member<Member>(own).data +
-                                   work.shape.ahead *
-                                       work.kept.axis[0].stride.template of<Member>(),
-                               (count * warp_size >> work.shape.log_team) * traits<Member>::size)
+              ? prefetch_bytes(
+                    opgen::member<Member>(own).data +
+                        work.shape.ahead * work.kept.axis[0].stride.template of<Member>(),
+                    (count * warp_size >> work.shape.log_group_size) * traits<Member>::size)
               : void()),
          ...);
     }

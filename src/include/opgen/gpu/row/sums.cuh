@@ -8,29 +8,30 @@ namespace opgen::gpu {
 template <class Op> struct column_sums {
     using sums = typename Op::opgen_sums;
 
-    opgen_teams teams;
+    opgen_thread_groups thread_groups;
     sums origin;
     axes<sums> folded;
     i64 n, partial_rows;
 
     template <class... Total, class... Sum>
     __device__ __forceinline__ void run(const group<Total...> &totals, types<group<Sum...>>) const {
-        const seat own(teams, blockIdx.x);
-        const i64 i = i64(own.group) * teams.items + own.item;
+        const thread_coords thread(thread_groups, blockIdx.x);
+        const i64 i = i64(thread.item_set) * thread_groups.items + thread.item;
         const sums at = folded.locate(origin, smaller(i, n - 1));
-        (add_up(member<Total>(totals), member<Sum>(at), own, i), ...);
+        (add_up(member<Total>(totals), member<Sum>(at), thread, i), ...);
     }
 
   private:
     template <int Index, class C, class S>
     __device__ __forceinline__ void add_up(const inout<Index, C> &from, const out<Index, S> &to,
-                                           const seat &own, i64 i) const {
+                                           const thread_coords &thread, i64 i) const {
         C acc = 0;
 #pragma unroll 8
-        for (i64 row = own.member; row < (i < n ? partial_rows : 0); row += teams.team)
+        for (i64 row = thread.rank; row < (i < n ? partial_rows : 0);
+             row += thread_groups.group_size)
             acc = builtin::add::combine(acc, decode<C>(from.data[row * n + i]));
-        acc = team_total(builtin::add(), acc, teams.team, own.spacing);
-        if (own.member == 0 && i < n)
+        acc = group_reduce(builtin::add(), acc, thread_groups.group_size, thread.spacing);
+        if (thread.rank == 0 && i < n)
             *to.data = encode<S>(acc);
     }
 };

@@ -11,7 +11,7 @@ struct tally;
 
 template <class Op, class... Total, class... Sum> struct tally<Op, group<Total...>, group<Sum...>> {
     static constexpr int width = row_width<Op>, most_steps = share_steps<Op>;
-    held<group<Sum...>, width> sums[most_steps];
+    fragment<group<Sum...>, width> sums[most_steps];
 
     // Of those lanes. The compiler must know all three numbers.
     __device__ __forceinline__ void add(const row_values<Op, width, 1> &values, int step, int first,
@@ -31,34 +31,36 @@ template <class Op, class... Total, class... Sum> struct tally<Op, group<Total..
              ...);
     }
 
-    // The block's rows, in order, make one partial row. They meet where the copies were.
-    __device__ __forceinline__ void leave(const share<Op> &own, const group<Total...> &to) const {
-        const int items = own.work.shape.teams.items;
-        char *start = shared_memory() + own.work.shape.tile_start;
-        const int room = int(blockDim.x / warp_size) * own.work.shape.room;
-        const auto all = laid_out(types<group<Total...>>(), start, room);
+    // The block's rows, in order, make one partial row. They are added up where the copies were.
+    __device__ __forceinline__ void leave(const share<Op> &portion,
+                                          const group<Total...> &to) const {
+        const int items = portion.work.shape.thread_groups.items;
+        char *start = shared_memory() + portion.work.shape.tile_start;
+        const int capacity = int(blockDim.x / warp_size) * portion.work.shape.capacity;
+        const auto all = laid_out(types<group<Total...>>(), start, capacity);
         __syncthreads();
         OPGEN_UNROLL
         for (int step = 0; step < most_steps; step++)
-            if (const int e = own.item * own.length + own.position(step) - own.begin;
-                step < own.steps)
-                (post(of<Sum, width>(sums[step]), member<Total>(all).data + e), ...);
+            if (const int e =
+                    portion.item * portion.length + portion.position(step) - portion.begin;
+                step < portion.steps)
+                (store_status(of<Sum, width>(sums[step]), member<Total>(all).data + e), ...);
         __syncthreads();
         OPGEN_NO_UNROLL
-        for (int e = int(threadIdx.x); e < own.length; e += int(blockDim.x))
-            ((member<Total>(to).data[own.begin + e] =
-                  over_items(moved(member<Total>(all), e), items, own.length)),
+        for (int e = int(threadIdx.x); e < portion.length; e += int(blockDim.x))
+            ((member<Total>(to).data[portion.begin + e] =
+                  over_items(moved(member<Total>(all), e), items, portion.length)),
              ...);
     }
 
   private:
     template <class Which, int Width>
-    static __device__ __forceinline__ auto &of(slot<Which, Width> &own) {
-        return own.values;
+    static __device__ __forceinline__ auto &of(slot<Which, Width> &portion) {
+        return portion.values;
     }
     template <class Which, int Width>
-    static __device__ __forceinline__ auto &of(const slot<Which, Width> &own) {
-        return own.values;
+    static __device__ __forceinline__ auto &of(const slot<Which, Width> &portion) {
+        return portion.values;
     }
 
     template <class C>
@@ -67,7 +69,7 @@ template <class Op, class... Total, class... Sum> struct tally<Op, group<Total..
     }
 
     template <class C>
-    static __device__ __forceinline__ void post(const C (&values)[width], bits_t<C> *to) {
+    static __device__ __forceinline__ void store_status(const C (&values)[width], bits_t<C> *to) {
         pack<C, width>::of(values).store(to);
     }
 };

@@ -1,4 +1,4 @@
-// A team's running sums of the `out column` arguments, in shared memory.
+// A thread group's running sums of the `out column` arguments, in shared memory.
 #pragma once
 
 #include "stretch.cuh"
@@ -21,38 +21,38 @@ struct stretch_totals;
 template <class Op, class... Total, class... Sum>
 struct stretch_totals<Op, group<Total...>, group<Sum...>> {
     static constexpr int width = row_width<Op>;
-    const stretch<Op> &own;
+    const stretch<Op> &part;
 
     __device__ __forceinline__ void clear() const {
         OPGEN_NO_UNROLL
-        for (int e = own.member; e < pitch(); e += own.team())
-            held<group<Total...>, 1>().store(whole_site(), moved(own.sums, e));
+        for (int e = part.rank; e < pitch(); e += part.group_size())
+            fragment<group<Total...>, 1>().store(whole_policy(), moved(part.sums, e));
         __syncwarp();
     }
 
     template <int Width>
     __device__ __forceinline__ void add([[maybe_unused]] const row_values<Op, Width, 1> &values,
                                         [[maybe_unused]] int e) const {
-        (add(member<Total>(own.sums), static_cast<const slot<Sum, Width> &>(values).values, e),
+        (add(member<Total>(part.sums), static_cast<const slot<Sum, Width> &>(values).values, e),
          ...);
     }
 
     // The block's rows, in order, make one partial row.
     __device__ __forceinline__ void leave(i64 slot) const {
-        const opgen_row_work &shape = own.work.shape;
-        const auto from = moved(own.sums, -own.item * pitch());
-        const auto to = own.round.template totals_from<Op>(slot * shape.n + own.begin);
+        const opgen_row_work &shape = part.work.shape;
+        const auto from = moved(part.sums, -part.item * pitch());
+        const auto to = part.round.template totals_from<Op>(slot * shape.n + part.begin);
         __syncthreads();
         OPGEN_NO_UNROLL
-        for (int e = own.item * own.team() + own.member; e < own.length;
-             e += shape.teams.items * own.team())
+        for (int e = part.item * part.group_size() + part.rank; e < part.length;
+             e += shape.thread_groups.items * part.group_size())
             ((member<Total>(to).data[e] = column_of(member<Total>(from), e)), ...);
     }
 
   private:
     template <class C> static constexpr int chunk = smaller(int(16 / sizeof(C)), width);
 
-    __device__ __forceinline__ int pitch() const { return own.work.shape.pitch; }
+    __device__ __forceinline__ int pitch() const { return part.work.shape.pitch; }
 
     // The chunks of a pack lie in planes of their own, or a warp's would share their banks.
     template <class C> __device__ __forceinline__ int place_of(u32 e) const {
@@ -80,7 +80,8 @@ struct stretch_totals<Op, group<Total...>, group<Sum...>> {
 
     template <int Index, class C>
     __device__ __forceinline__ bits_t<C> column_of(const inout<Index, C> &first, int e) const {
-        return over_items(moved(first, place_of<C>(e)), own.work.shape.teams.items, pitch());
+        return over_items(moved(first, place_of<C>(e)), part.work.shape.thread_groups.items,
+                          pitch());
     }
 };
 

@@ -2,10 +2,10 @@
 // follows the bytes that can wait at once, and registers would hold only half as many.
 #pragma once
 
-#include <opgen/gpu/grid/ring.cuh>
+#include <opgen/gpu/block/fast_path.cuh>
+#include <opgen/gpu/grid/pipeline.cuh>
 #include <opgen/gpu/grid/tree.cuh>
 #include <opgen/gpu/memory/waiting.cuh>
-#include <opgen/gpu/team/hasty.cuh>
 #include <opgen/kernel/product.hpp>
 
 namespace opgen::gpu {
@@ -68,7 +68,7 @@ template <class Op> struct dense_tile {
         if (is_whole) {
             OPGEN_UNROLL
             for (int row = 0; row < depth; row++)
-                waiting.fill(index_in(row), whole_site(), first);
+                waiting.fill(index_in(row), whole_policy(), first);
             await_copies();
         } else {
             OPGEN_NO_UNROLL
@@ -79,11 +79,11 @@ template <class Op> struct dense_tile {
     }
 
     __device__ __forceinline__ state total_of_warp() const {
-        return hastily(clauses, [&](const auto &own) { return total_with(own); });
+        return by_fast_path(clauses, [&](const auto &own) { return total_with(own); });
     }
 
     __device__ __forceinline__ void store(const state &before_warp) const {
-        hastily(clauses, [&](const auto &own) {
+        by_fast_path(clauses, [&](const auto &own) {
             state before = before_warp;
 #pragma unroll(work::tuned::unrolled)
             for (int row = 0; row < depth; row++)
@@ -101,7 +101,7 @@ template <class Op> struct dense_tile {
 #pragma unroll(work::tuned::unrolled)
         for (int index = start; index < start + depth; index++)
             total = clauses.combine(total, clauses.total(waiting.get(index, first)));
-        return warp_total(clauses, total);
+        return warp_reduce(clauses, total);
     }
 
     // Returns the state after the row, or one that shows that the work must be done again.
@@ -111,16 +111,16 @@ template <class Op> struct dense_tile {
         const auto packs = waiting.get(index_in(row), first);
         const state upto = warp_scan(clauses, clauses.total(packs)), earlier = from_below(upto, 1);
         state acc = lane_id() ? clauses.combine(before_row, earlier) : before_row;
-        held<typename Op::opgen_outputs, width> results;
+        fragment<typename Op::opgen_outputs, width> results;
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++) {
-            const Clauses own = clauses.checked_if(edge(row).has(lane));
-            const state next = own.combine(acc, own.load(packs, lane));
-            own.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
+            const Clauses checked = clauses.checked_if(edge(row).has(lane));
+            const state next = checked.combine(acc, checked.load(packs, lane));
+            checked.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
             acc = next;
         }
         if (is_whole)
-            results.store(whole_site(), moved(first, index_in(row) * width));
+            results.store(whole_policy(), moved(first, index_in(row) * width));
         else
             results.store(edge(row), moved(first, index_in(row) * width));
         const state after = clauses.combine(before_row, from_lane(upto, warp_size - 1));
@@ -130,7 +130,7 @@ template <class Op> struct dense_tile {
     static __device__ __forceinline__ int index_in(int row) {
         return (warp_id() % warps * depth + row) * warp_size + lane_id();
     }
-    __device__ __forceinline__ edge_site edge(int row) const {
+    __device__ __forceinline__ edge_policy edge(int row) const {
         return {{}, size - 1 - index_in(row) * width};
     }
 };

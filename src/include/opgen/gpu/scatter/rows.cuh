@@ -1,9 +1,9 @@
 // SCATTER of any layout, as rows of packs.
 #pragma once
 
+#include <opgen/gpu/block/router.cuh>
 #include <opgen/gpu/grid/entry.cuh>
 #include <opgen/gpu/memory/rows.cuh>
-#include <opgen/gpu/team/router.cuh>
 
 namespace opgen::gpu {
 
@@ -35,7 +35,7 @@ template <class Op> struct scatter_rows : kernel_base<OPGEN_SCATTER_ROWS> {
         for (i64 start = i64(blockIdx.x) * per_block; start < work.all.packs;
              start += i64(gridDim.x) * per_block) {
             const i64 first = start + threadIdx.x, end = smaller(start + per_block, work.all.packs);
-            held<typename Op::opgen_inputs, width> packs[depth];
+            fragment<typename Op::opgen_inputs, width> packs[depth];
             const bool is_whole =
                 work.all.load_all(packs, work.all.stride(), work.origin, first, OPGEN_THREADS, end);
             route.elect(is_whole ? to.index(packs[0], 0) : route.last_index);
@@ -54,7 +54,7 @@ template <class Op> struct scatter_rows : kernel_base<OPGEN_SCATTER_ROWS> {
             OPGEN_NO_UNROLL
             for (i64 index = first; index < end; index += OPGEN_THREADS) {
                 const auto where = work.all.find(work.origin, index);
-                packs[0].load(work.all.site(where), where.at);
+                packs[0].load(work.all.policy(where), where.at);
                 OPGEN_UNROLL
                 for (int lane = 0; lane < width; lane++)
                     if (where.lanes >> lane & 1)

@@ -2,8 +2,8 @@
 // the clause in the way that its last indices called for.
 #pragma once
 
-#include <opgen/gpu/team/pairs.cuh>
-#include <opgen/gpu/team/runs.cuh>
+#include <opgen/gpu/block/pairs.cuh>
+#include <opgen/gpu/block/runs.cuh>
 
 namespace opgen::gpu {
 

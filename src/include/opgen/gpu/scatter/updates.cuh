@@ -33,10 +33,10 @@ template <class Op> struct update_work {
     }
 
     // Beyond the end, the last one.
-    __device__ __forceinline__ held<inputs, 1> fetch(i64 index) const {
-        held<inputs, 1> element;
+    __device__ __forceinline__ fragment<inputs, 1> fetch(i64 index) const {
+        fragment<inputs, 1> element;
         index = smaller(index, n - 1);
-        element.load(whole_site(),
+        element.load(whole_policy(),
                      is_dense ? moved(origin, index) : walked.locate_at_once(origin, index));
         return element;
     }

@@ -23,19 +23,19 @@ template <class Op> struct ragged_reduction : ragged_inputs<Op> {
     }
 
     // `head` is the first lane's, for the share's first cut.
-    __device__ __forceinline__ void store_window(const fold<Op> &clauses, windows &own,
+    __device__ __forceinline__ void store_window(const fold<Op> &clauses, windows &current,
                                                  i64 first_of_share, state &head) const {
         // A lane's states lie a warp apart, and so no two lanes write to one bank.
         __shared__ state all_ended[warps][run][warp_size];
         auto &ended = all_ended[warp_id()];
-        own.scan([&](int k, const state &total, const state &, const state &) {
+        current.scan([&](int k, const state &total, const state &, const state &) {
             ended[k][lane_id()] = total;
         });
         __syncwarp();
         OPGEN_NO_UNROLL
-        for (i64 cut = own.first_cut + lane_id(); cut < own.next_cut; cut += warp_size) {
+        for (i64 cut = current.first_cut + lane_id(); cut < current.next_cut; cut += warp_size) {
             const i64 end = this->cuts[cut];
-            const u32 place = own.place_of(end);
+            const u32 place = current.place_of(end);
             const state total = ended[place % run][place / run];
             if (cut == first_of_share)
                 head = total;
@@ -54,23 +54,23 @@ struct reduce_ragged : ragged_kernel<OPGEN_REDUCE_RAGGED, Op, ragged_reduction<O
         await_stream();
         const fold<Op> clauses(work.constants);
         const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-        const share own = share::of(work.cuts, block, length);
+        const share portion = share::of(work.cuts, block, length);
         auto head = clauses.identity();
-        typename ragged_reduction<Op>::windows next(work, clauses, own, head);
+        typename ragged_reduction<Op>::windows next(work, clauses, portion, head);
         OPGEN_NO_UNROLL
         for (; next.is_open(); next.advance()) {
             next.read();
             if (next.has_cuts()) {
-                work.store_window(clauses, next, own.from.cuts, head);
+                work.store_window(clauses, next, portion.from.cuts, head);
                 continue;
             }
             next.take_all();
             if constexpr (!Op::opgen_ordered)
                 next.take_following();
         }
-        const auto before = state_before_share(clauses, own, next.carried, block, scratch);
-        if (lane_id() == 0 && own.has_cuts() && own.from.cuts > 0)
-            work.store(clauses, own.from.cuts, clauses.combine(before, head));
+        const auto before = state_before_share(clauses, portion, next.carried, block, scratch);
+        if (lane_id() == 0 && portion.has_cuts() && portion.from.cuts > 0)
+            work.store(clauses, portion.from.cuts, clauses.combine(before, head));
     }
 };
 

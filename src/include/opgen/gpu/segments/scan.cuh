@@ -11,10 +11,11 @@ using ragged_scan = ragged_work<Op, typename fold<Op>::arrays, Op::opgen_reverse
 
 template <class Op>
 __device__ __forceinline__ auto left_by(const ragged_scan<Op> &work, const fold<Op> &clauses,
-                                        const share &own) {
-    const i64 start = smaller(work.cuts.start_of(own.to.cuts), own.to.elements);
-    const share tail = {{start > own.from.elements ? start : own.from.elements, own.to.cuts},
-                        own.to};
+                                        const share &portion) {
+    const i64 start = smaller(work.cuts.start_of(portion.to.cuts), portion.to.elements);
+    const share tail = {
+        {start > portion.from.elements ? start : portion.from.elements, portion.to.cuts},
+        portion.to};
     window<Op, ragged_scan<Op>> next(work, clauses, tail, clauses.identity());
     OPGEN_NO_UNROLL
     for (; next.is_open(); next.advance()) {
@@ -27,7 +28,7 @@ __device__ __forceinline__ auto left_by(const ragged_scan<Op> &work, const fold<
 template <class Op, class Window> __device__ __forceinline__ void scan_window(Window &own) {
     using state = typename Op::opgen_state;
     constexpr int width = ragged_scan<Op>::width;
-    held<typename Op::opgen_outputs, width> results;
+    fragment<typename Op::opgen_outputs, width> results;
     own.scan([&](int k, const state &, const state &before, const state &after) {
         if (k % width == 0)
             results = {};
@@ -47,13 +48,13 @@ template <class Op> struct scan_ragged : ragged_kernel<OPGEN_SCAN_RAGGED, Op, ra
         await_stream();
         const fold<Op> clauses(work.constants);
         const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-        const share own = share::of(work.cuts, block, length);
+        const share portion = share::of(work.cuts, block, length);
         OPGEN_NO_UNROLL
-        for (i64 cut = own.from.cuts + lane_id(); cut < own.to.cuts; cut += warp_size)
+        for (i64 cut = portion.from.cuts + lane_id(); cut < portion.to.cuts; cut += warp_size)
             require_order(clauses, work.cuts.start_of(cut), work.cuts[cut]);
         const auto before =
-            state_before_share(clauses, own, left_by(work, clauses, own), block, scratch);
-        window<Op, ragged_scan<Op>> next(work, clauses, own, before);
+            state_before_share(clauses, portion, left_by(work, clauses, portion), block, scratch);
+        window<Op, ragged_scan<Op>> next(work, clauses, portion, before);
         OPGEN_NO_UNROLL
         for (; next.is_open(); next.advance()) {
             next.read();

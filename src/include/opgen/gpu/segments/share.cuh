@@ -54,11 +54,11 @@ template <class Op> struct leftovers {
 
 // The whole block must call this.
 template <class Op, class State>
-__device__ __forceinline__ State state_before_share(const fold<Op> &clauses, const share &own,
+__device__ __forceinline__ State state_before_share(const fold<Op> &clauses, const share &portion,
                                                     const State &left, u32 block,
                                                     const opgen_scratch &scratch) {
-    const leftover<State> posted = {left, own.has_cuts()};
-    return state_before_warp(leftovers<Op>{clauses}, posted, block, scratch).state;
+    const leftover<State> shared = {left, portion.has_cuts()};
+    return state_before_warp(leftovers<Op>{clauses}, shared, block, scratch).state;
 }
 
 // The parameter of a ragged kernel.

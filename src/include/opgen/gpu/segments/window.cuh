@@ -19,7 +19,7 @@ template <class Op, class Work> class window {
     i64 base, left; // the window's first element, and how many of the share follow from there
     int skipped;    // of the first window, which are before the share
     i64 cuts_end;
-    held<inputs, width> packs[run / width];
+    fragment<inputs, width> packs[run / width];
     state values[run];
     u32 lanes, marks;     // a bit for each element of the lane's run
     u32 marked;           // a bit for each lane that has marks
@@ -29,11 +29,11 @@ template <class Op, class Work> class window {
     i64 first_cut, next_cut; // those within the window
     state carried;           // since the last cut before the window
 
-    __device__ __forceinline__ window(const Work &work, const fold<Op> &clauses, const share &own,
-                                      const state &before)
-        : work(work), clauses(clauses), base(own.from.elements & -size),
-          left(own.to.elements - base), skipped(int(own.from.elements - base)),
-          cuts_end(own.to.cuts), next_cut(own.from.cuts), carried(before) {}
+    __device__ __forceinline__ window(const Work &work, const fold<Op> &clauses,
+                                      const share &portion, const state &before)
+        : work(work), clauses(clauses), base(portion.from.elements & -size),
+          left(portion.to.elements - base), skipped(int(portion.from.elements - base)),
+          cuts_end(portion.to.cuts), next_cut(portion.from.cuts), carried(before) {}
 
     // A cut may lie at the very end of the share, in a window that has no element.
     __device__ __forceinline__ bool is_open() const { return left > 0 || next_cut < cuts_end; }
@@ -64,23 +64,23 @@ template <class Op, class Work> class window {
 
     // For a window with no cuts.
     __device__ __forceinline__ void take_all() {
-        const state own = pairwise<run>(clauses, [&](int k) { return values[k]; });
-        carried = clauses.combine(carried, warp_total(clauses, own));
+        const state value = pairwise<run>(clauses, [&](int k) { return values[k]; });
+        carried = clauses.combine(carried, warp_reduce(clauses, value));
     }
 
     // After that, if the order is free: the long windows that come before the next cut. The lanes
-    // meet only at the end.
+    // are combined only at the end.
     __device__ __forceinline__ void take_following() {
         constexpr int long_size = warp_size * Work::tuned::long_run;
         const i64 uncut = next_cut < cuts_end ? smaller(work.cuts[next_cut] - base, left) : left;
         const i64 last_base = base + uncut - size - long_size;
         if (!work.has_packs || base > last_base)
             return;
-        state own = clauses.identity();
+        state value = clauses.identity();
         OPGEN_NO_UNROLL
         for (; base <= last_base; base += long_size, left -= long_size)
-            own = clauses.combine(own, total_of_packs(base + size + lane_id() * width));
-        carried = clauses.combine(carried, warp_total(clauses, own));
+            value = clauses.combine(value, total_of_packs(base + size + lane_id() * width));
+        carried = clauses.combine(carried, warp_reduce(clauses, value));
     }
 
     // Calls visit(k, ended, before, after) for each element of the lane's run. `before` is the
@@ -116,9 +116,9 @@ template <class Op, class Work> class window {
     template <class Results>
     __device__ __forceinline__ void store(int k, const Results &results) const {
         if (is_whole())
-            results.store(whole_site(), moved(work.arrays.origin, first() + k));
+            results.store(whole_policy(), moved(work.arrays.origin, first() + k));
         else
-            results.store(site_of(k), work.arrays[first() + k]);
+            results.store(policy_of(k), work.arrays[first() + k]);
     }
 
   private:
@@ -128,7 +128,7 @@ template <class Op, class Work> class window {
         return work.has_packs && skipped == 0 && left >= size;
     }
 
-    __device__ __forceinline__ sparse_site<decltype(Work::arrays.origin)> site_of(int k) const {
+    __device__ __forceinline__ sparse_policy<decltype(Work::arrays.origin)> policy_of(int k) const {
         const i64 rest = work.cuts.n - 1 - first() - k;
         return {{work.arrays.step, lanes >> k & ((1U << width) - 1), false},
                 rest > 0 ? int(smaller(rest, i64(width))) : 0};
@@ -137,7 +137,7 @@ template <class Op, class Work> class window {
     // A long run, whose packs alternate with the other lanes'.
     __device__ __forceinline__ state total_of_packs(i64 start) const {
         constexpr int depth = Work::tuned::long_run / width, step = warp_size * width;
-        held<inputs, width> loaded[depth];
+        fragment<inputs, width> loaded[depth];
         OPGEN_UNROLL
         for (int d = 0; d < depth; d++)
             loaded[d] = work.pack_at(start + d * step);
@@ -158,7 +158,7 @@ template <class Op, class Work> class window {
         } else {
             OPGEN_UNROLL
             for (int k = 0; k < run; k += width)
-                packs[k / width].load(site_of(k),
+                packs[k / width].load(policy_of(k),
                                       work.arrays[smaller(first() + k, work.cuts.n - 1)]);
         }
     }
@@ -220,16 +220,16 @@ template <class Op, class Work> class window {
     }
 
     // Given the state since the lane's last mark, returns that before its run.
-    __device__ __forceinline__ state exchange(state own) {
+    __device__ __forceinline__ state exchange(state value) {
         const u32 up_to_own = marked << (warp_size - 1 - lane_id());
         const int reach = smaller(__clz(up_to_own), lane_id());
         OPGEN_UNROLL
         for (int distance = 1; distance < warp_size; distance *= 2)
-            if (const state earlier = from_below(own, distance); distance <= reach)
-                own = clauses.combine(earlier, own);
-        own = up_to_own ? own : clauses.combine(carried, own);
-        const state below = from_below(own, 1), before = lane_id() ? below : carried;
-        carried = from_lane(own, warp_size - 1);
+            if (const state earlier = from_below(value, distance); distance <= reach)
+                value = clauses.combine(earlier, value);
+        value = up_to_own ? value : clauses.combine(carried, value);
+        const state below = from_below(value, 1), before = lane_id() ? below : carried;
+        carried = from_lane(value, warp_size - 1);
         return before;
     }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <opgen/gpu/memory/passing.cuh>
-#include <opgen/gpu/memory/sites.cuh>
+#include <opgen/gpu/memory/policies.cuh>
 #include <opgen/kernel/segments.hpp>
 
 namespace opgen::gpu {
@@ -27,15 +27,15 @@ template <class Op, class Arrays, bool IsMirrored> struct ragged_work {
     }
 
     // If it has packs.
-    __device__ __forceinline__ held<inputs, width> pack_at(i64 first) const {
-        held<inputs, width> loaded;
-        loaded.load(whole_site(), passing.through(moved(arrays.origin, first)));
+    __device__ __forceinline__ fragment<inputs, width> pack_at(i64 first) const {
+        fragment<inputs, width> loaded;
+        loaded.load(whole_policy(), passing.through(moved(arrays.origin, first)));
         return loaded;
     }
 };
 
-// A pack of any stride. Lanes beyond the arrays repeat the last element, as at an edge_site.
-template <class Group> struct sparse_site : row_site<Group> {
+// A pack of any stride. Lanes beyond the arrays repeat the last element, as at an edge_policy.
+template <class Group> struct sparse_policy : row_policy<Group> {
     int last; // that element's lane
 
     template <int Width, class Member>

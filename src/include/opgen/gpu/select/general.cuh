@@ -82,7 +82,7 @@ template <class Op> struct select_general : kernel_base<OPGEN_SELECT_GENERAL> {
         work.with_fetch(first, [&](auto batch, const auto &fetch) {
             marks = work.template mark<decltype(batch)::value>(size, fetch);
         });
-        const u64 total = warp_total(counting<u32>(), u32(__popc(marks)));
+        const u64 total = warp_reduce(counting<u32>(), u32(__popc(marks)));
         const u64 before = state_before_warp(counting<u64>(), total, tile, scratch);
         if (tile + 1 == gridDim.x && threadIdx.x == OPGEN_THREADS - 1)
             *work.count.data = before + total;

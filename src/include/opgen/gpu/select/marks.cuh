@@ -2,14 +2,14 @@
 // that are kept. `keep` runs only once: a second copy of it might round differently.
 #pragma once
 
-#include <opgen/gpu/team/totals.cuh>
+#include <opgen/gpu/block/totals.cuh>
 #include <opgen/kernel/fold.hpp>
 
 namespace opgen::gpu {
 
 template <class Op> struct selection {
     using inputs = typename Op::opgen_inputs;
-    using element = held<inputs, 1>;
+    using element = fragment<inputs, 1>;
 
     inputs origin;
     typename Op::opgen_outputs to;

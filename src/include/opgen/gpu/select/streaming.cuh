@@ -1,9 +1,9 @@
-// SELECT of long contiguous arrays, whose tiles pass through a ring in shared memory.
+// SELECT of long contiguous arrays, whose tiles pass through a pipeline in shared memory.
 #pragma once
 
 #include "marks.cuh"
 
-#include <opgen/gpu/grid/ring.cuh>
+#include <opgen/gpu/grid/pipeline.cuh>
 #include <opgen/gpu/memory/waiting.cuh>
 
 namespace opgen::gpu {
@@ -50,7 +50,7 @@ template <class Op> struct select_tile {
     __device__ __forceinline__ void load() const {
         OPGEN_NO_UNROLL
         for (int index = thread() * packs; index < (thread() + 1) * packs; index++)
-            waiting.fill(index, edge_site{{}, size - 1 - index * width}, first);
+            waiting.fill(index, edge_policy{{}, size - 1 - index * width}, first);
     }
 
     __device__ __forceinline__ u32 total_of_warp() const {
@@ -60,7 +60,7 @@ template <class Op> struct select_tile {
         for (int bit = 1; bit < spacing; bit *= 2)
             marks |= from_partner(marks, bit);
         waiting.marks[thread()] = marks;
-        return warp_total(counting<u32>(), u32(__popc(own)));
+        return warp_reduce(counting<u32>(), u32(__popc(own)));
     }
 
     __device__ __forceinline__ void store(u32 before_warp) const {
@@ -71,7 +71,7 @@ template <class Op> struct select_tile {
         });
         if (!is_last)
             return;
-        const u32 total = warp_total(counting<u32>(), u32(__popc(marks))) / spacing;
+        const u32 total = warp_reduce(counting<u32>(), u32(__popc(marks))) / spacing;
         if (thread() == OPGEN_THREADS - 1)
             *all.count.data = before_warp + total;
     }

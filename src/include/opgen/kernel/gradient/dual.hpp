@@ -10,13 +10,13 @@
 namespace opgen::duals {
 
 enum class mode {
-    hasty,   // zero times infinity is NaN, so whoever meets one must try again
-    careful, // a zero factor gives zero
-    exact,   // and nothing is fused, so that a value is the same in every pass over a row
+    fast,     // zero times infinity is NaN, so whoever meets one must try again
+    nan_safe, // a zero factor gives zero
+    exact,    // and nothing is fused, so that a value is the same in every pass over a row
 };
 
 // A zero factor gives zero, even against an infinity.
-template <class C> OPGEN_INLINE C careful_product(C a, C b) {
+template <class C> OPGEN_INLINE C nan_safe_product(C a, C b) {
 #if OPGEN_ARCH
     return a == 0 ? a : b == 0 ? b : a * b;
 #else // GCC 12 cannot vectorise nested choices, if one of them is the same for every element
@@ -34,8 +34,8 @@ template <class C> struct slope {
     OPGEN_INLINE slope operator+(const slope &other) const {
         return {size + other.size, is_live || other.is_live};
     }
-    template <mode Mode = mode::careful> OPGEN_INLINE slope times(C factor) const {
-        const C product = Mode == mode::hasty ? factor * size : careful_product(factor, size);
+    template <mode Mode = mode::nan_safe> OPGEN_INLINE slope times(C factor) const {
+        const C product = Mode == mode::fast ? factor * size : nan_safe_product(factor, size);
         return may_be_live() ? slope{product, true} : slope();
     }
 
@@ -60,7 +60,7 @@ template <class C, mode Mode, int... D> struct slopes<C, Mode, std::integer_sequ
     OPGEN_INLINE slopes operator*(C factor) const {
         return {{in[D].template times<Mode>(factor)...}};
     }
-    OPGEN_INLINE slopes operator-() const { return {{in[D].template times<mode::hasty>(-1)...}}; }
+    OPGEN_INLINE slopes operator-() const { return {{in[D].template times<mode::fast>(-1)...}}; }
 };
 
 template <class X, class = void> constexpr bool is_number = false;
@@ -206,23 +206,23 @@ OPGEN_COMPARISON(>=)
 
 // An integer output takes a dual as it would a float.
 template <class I> struct integer_output {
-    I &held;
+    I &fragment;
 
     template <class X>
     OPGEN_INLINE I &operator=(const X &x) && { // NOLINT(misc-unconventional-assign-operator)
-        return held = I(value_of(x));
+        return fragment = I(value_of(x));
     }
-    template <class X> OPGEN_INLINE I &operator+=(const X &x) && { return held += value_of(x); }
-    template <class X> OPGEN_INLINE I &operator-=(const X &x) && { return held -= value_of(x); }
-    template <class X> OPGEN_INLINE I &operator*=(const X &x) && { return held *= value_of(x); }
-    template <class X> OPGEN_INLINE I &operator/=(const X &x) && { return held /= value_of(x); }
+    template <class X> OPGEN_INLINE I &operator+=(const X &x) && { return fragment += value_of(x); }
+    template <class X> OPGEN_INLINE I &operator-=(const X &x) && { return fragment -= value_of(x); }
+    template <class X> OPGEN_INLINE I &operator*=(const X &x) && { return fragment *= value_of(x); }
+    template <class X> OPGEN_INLINE I &operator/=(const X &x) && { return fragment /= value_of(x); }
 };
 
-template <class Held> OPGEN_INLINE decltype(auto) assigned(Held &held) {
-    if constexpr (std::is_integral_v<Held>)
-        return integer_output<Held>{held};
+template <class Fragment> OPGEN_INLINE decltype(auto) assigned(Fragment &fragment) {
+    if constexpr (std::is_integral_v<Fragment>)
+        return integer_output<Fragment>{fragment};
     else
-        return held;
+        return fragment;
 }
 
 } // namespace opgen::duals

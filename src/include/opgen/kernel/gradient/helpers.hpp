@@ -80,11 +80,11 @@ template <class C, int N, mode Mode> OPGEN_INLINE i64 to_index(dual<C, N, Mode> 
 // A library shows each of these to its bodies, unless its headers have a function of that name.
 // Were one found by its argument, it would stand in for theirs.
 namespace with_sigmoid {
-OPGEN_SLOPE_OF(sigmoid, yielding::sigmoid_of, y *yielding::sigmoid_of(-x))
+OPGEN_SLOPE_OF(sigmoid, overridable::sigmoid_of, y *overridable::sigmoid_of(-x))
 }
 
 namespace with_softplus {
-OPGEN_SLOPE_OF(softplus, yielding::softplus_of, yielding::sigmoid_of(x))
+OPGEN_SLOPE_OF(softplus, overridable::softplus_of, overridable::sigmoid_of(x))
 }
 
 namespace with_detach {

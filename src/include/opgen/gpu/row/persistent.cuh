@@ -4,41 +4,42 @@
 
 #include "tally.cuh"
 
-#include <opgen/gpu/team/cluster.cuh>
+#include <opgen/gpu/block/cluster.cuh>
 
 namespace opgen::gpu {
 
 // One thread's work on one row.
-template <class Op> struct resident_row {
+template <class Op> struct persistent_row {
     using groups = row_groups<Op>;
     static constexpr int width = row_width<Op>, most_steps = share_steps<Op>;
 
-    const share<Op> &own;
+    const share<Op> &portion;
     const i64 index;
     const typename groups::elements copy;
     const typename groups::columns columns;
     const typename share<Op>::of_row of_row;
-    const held<typename groups::constants, 1> &constants;
-    const int steps = index < own.work.shape.rows ? own.steps : 0;
+    const fragment<typename groups::constants, 1> &constants;
+    const int steps = index < portion.work.shape.rows ? portion.steps : 0;
     row_results<Op> known = {};
 
     template <int Pass = 0>
-    __device__ __forceinline__ void make_passes([[maybe_unused]] meeting<by_row> &others) {
+    __device__ __forceinline__ void
+    make_passes([[maybe_unused]] cluster_reduction<by_row> &reducer) {
         if constexpr (Pass < passes<Op>::count) {
-            const pass_fold<Op, Pass> clauses = {own.work.shape.n};
-            clauses.finish(others.template total<true>(clauses, fold<Pass>(clauses)), known);
-            make_passes<Pass + 1>(others);
+            const pass_fold<Op, Pass> clauses = {portion.work.shape.n};
+            clauses.finish(reducer.template total<true>(clauses, fold<Pass>(clauses)), known);
+            make_passes<Pass + 1>(reducer);
         }
     }
 
     __device__ __forceinline__ void write(tally<Op> &sums) const {
         if (steps == 0)
             return;
-        const auto at = settled(own.work.locate(index));
+        const auto at = settled(portion.work.locate(index));
         if constexpr (traits<typename groups::rows>::written != 0)
-            if (own.first == 0)
-                outputs_of_one(0, 0).template store<typename groups::rows>(whole_site(), at);
-        u32 missed = 0; // a bit for each run of lanes that must be done again, with care
+            if (portion.first == 0)
+                outputs_of_one(0, 0).template store<typename groups::rows>(whole_policy(), at);
+        u32 missed = 0; // a bit for each run of lanes that must be done again, on the NaN-safe path
         visit_packs([&](row_values<Op, width, 1> &values, int step) {
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane += run)
@@ -46,7 +47,7 @@ template <class Op> struct resident_row {
                     sums.add(values, step, lane, lane + run);
                 else
                     missed |= 1U << (step * width + lane) / run;
-            values.template store<elements>(own.site(), moved(at, own.position(step)));
+            values.template store<elements>(portion.policy(), moved(at, portion.position(step)));
         });
         OPGEN_NO_UNROLL
         for (; missed; missed &= missed - 1)
@@ -55,20 +56,20 @@ template <class Op> struct resident_row {
 
   private:
     using elements = typename groups::elements;
-    static constexpr bool is_hasty = groups::last_pass >= first_hasty_pass<Op>;
-    static constexpr int run = is_hasty ? smaller(width, tuning::lanes_to_test) : width;
+    static constexpr bool is_fast = groups::last_pass >= first_fast_pass<Op>;
+    static constexpr int run = is_fast ? smaller(width, tuning::lanes_to_test) : width;
 
     template <int Width> __device__ __forceinline__ auto load(int step, int lane = 0) const {
         row_values<Op, Width, 1> values;
         values.adopt(of_row);
         values.adopt(constants);
-        const auto at = joined(own.at_step(copy, step), own.at_step(columns, step));
-        values.template load<typename groups::along>(whole_site(), moved(at, lane));
+        const auto at = joined(portion.at_step(copy, step), portion.at_step(columns, step));
+        values.template load<typename groups::along>(whole_policy(), moved(at, lane));
         return values;
     }
 
     __device__ __forceinline__ row_place place_of(int step, int lane) const {
-        return {own.position(step) + lane, own.work.shape.n, index};
+        return {portion.position(step) + lane, portion.work.shape.n, index};
     }
 
     template <class Visit> __device__ __forceinline__ void visit_packs(Visit visit) const {
@@ -88,7 +89,7 @@ template <class Op> struct resident_row {
             const auto of_pack = values.template run_along<Pass, true>(place_of(step, 0), known);
             acc = step > 0 ? clauses.combine(acc, of_pack) : of_pack;
         });
-        if constexpr (Pass >= first_hasty_pass<Op>)
+        if constexpr (Pass >= first_fast_pass<Op>)
             if (__builtin_expect(clauses.has_nan(acc), false))
                 return fold_one_by_one<Pass>(clauses);
         return acc;
@@ -112,7 +113,7 @@ template <class Op> struct resident_row {
         return values;
     }
 
-    // Returns false if that run of lanes has met a NaN in its haste.
+    // Returns false if that run of lanes has met a NaN on the fast path.
     __device__ __forceinline__ bool try_to_run(row_values<Op, width, 1> &values, int step,
                                                int lane) const {
         constexpr int last = groups::last_pass;
@@ -127,14 +128,15 @@ template <class Op> struct resident_row {
         OPGEN_NO_UNROLL
         for (int lane = int(first % width); lane < first % width + run; lane++) {
             const auto values = outputs_of_one(step, lane);
-            values.template store<elements>(whole_site(), moved(at, own.position(step) + lane));
+            values.template store<elements>(whole_policy(),
+                                            moved(at, portion.position(step) + lane));
             sums.add_one(values, step, lane);
         }
     }
 };
 
-template <class Op> struct row_resident : kernel_base<OPGEN_ROW_RESIDENT> {
-    static constexpr int max_threads = OPGEN_RESIDENT_ROW_THREADS, min_blocks = 1;
+template <class Op> struct row_persistent : kernel_base<OPGEN_ROW_PERSISTENT> {
+    static constexpr int max_threads = OPGEN_PERSISTENT_ROW_THREADS, min_blocks = 1;
 
     staged_rows<Op> work;
     row_round round;
@@ -143,29 +145,32 @@ template <class Op> struct row_resident : kernel_base<OPGEN_ROW_RESIDENT> {
         const opgen_row_work &shape = work.shape;
         u32 slot = blockIdx.x;
         const int split = int(short_divisor{shape.splits}.take_from(slot));
-        const share<Op> own(work, split);
+        const share<Op> portion(work, split);
         tally<Op> sums;
-        meeting<by_row> others(shape.meeting, own.item, own.member / warp_size, split);
+        cluster_reduction<by_row> reducer(shape.reduction, portion.item, portion.rank / warp_size,
+                                          split);
         await_stream();
-        others.open();
-        char *room = own.first_room();
-        auto ahead = own.start(own.row_in(slot), own.copy_in(room));
-        held<typename row_groups<Op>::constants, 1> constants;
-        constants.load(whole_site(), work.origin);
-        const auto columns = own.stage_columns();
-        others.await_opening();
-        int to_other_room = own.room_bytes();
-        for (u32 group = slot; group < u32(shape.teams.groups); group += u32(shape.slots)) {
-            resident_row<Op> row = {own,   own.row_in(group), own.copy_in(room), columns,
-                                    ahead, constants};
-            room += to_other_room;
-            to_other_room = -to_other_room;
+        reducer.open();
+        char *buffer = portion.first_buffer();
+        auto ahead = portion.start(portion.row_in(slot), portion.copy_in(buffer));
+        fragment<typename row_groups<Op>::constants, 1> constants;
+        constants.load(whole_policy(), work.origin);
+        const auto columns = portion.stage_columns();
+        reducer.await_opening();
+        int to_other_buffer = portion.buffer_bytes();
+        for (u32 group = slot; group < u32(shape.thread_groups.item_sets);
+             group += u32(shape.slots)) {
+            persistent_row<Op> row = {
+                portion, portion.row_in(group), portion.copy_in(buffer), columns, ahead, constants};
+            buffer += to_other_buffer;
+            to_other_buffer = -to_other_buffer;
             await_copies();
-            ahead = own.start(own.row_in(group + u32(shape.slots)), own.copy_in(room));
-            row.make_passes(others);
+            ahead =
+                portion.start(portion.row_in(group + u32(shape.slots)), portion.copy_in(buffer));
+            row.make_passes(reducer);
             row.write(sums);
         }
-        sums.leave(own, round.totals_from<Op>(slot * shape.n));
+        sums.leave(portion, round.totals_from<Op>(slot * shape.n));
     }
 };
 

@@ -7,7 +7,7 @@
 
 #include "random.hpp"
 
-namespace opgen::yielding {
+namespace opgen::overridable {
 
 template <class X> using real_t = std::conditional_t<std::is_integral_v<X>, double, compute_t<X>>;
 template <class X> using plain_t = canonical_t<compute_t<X>>;
@@ -94,4 +94,4 @@ OPGEN_OF_SEEDS(float, random_normal)
 // NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace helpers
-} // namespace opgen::yielding
+} // namespace opgen::overridable

@@ -1,9 +1,9 @@
-// The ways in which a pack can lie in memory, beyond the whole_site of kernel/held.hpp.
+// The ways in which a pack can lie in memory, beyond the whole_policy of kernel/fragment.hpp.
 #pragma once
 
 #include <opgen/gpu/machine.cuh>
 #include <opgen/kernel/axes.hpp>
-#include <opgen/kernel/held.hpp>
+#include <opgen/kernel/fragment.hpp>
 
 namespace opgen::gpu {
 
@@ -52,7 +52,7 @@ __device__ __forceinline__ pack<S, Width> gather(const bits_t<S> *at, i64 step, 
 }
 
 // A pack within a row. Each array takes the widest access that its stride and address allow.
-template <class Group> struct row_site {
+template <class Group> struct row_policy {
     const strides<Group> &stride;
     u32 lanes;        // a bit for each that lies within the row
     bool is_interior; // a pack's width from both ends, so that loads may reach past it
@@ -95,7 +95,7 @@ template <class Group> struct row_site {
 };
 
 // Where the arrays are known to be whole, though a position may step by more than one.
-template <class Group> struct whole_row_site : whole_site {
+template <class Group> struct whole_row_policy : whole_policy {
     const strides<Group> &stride;
 
     template <class Member> __device__ __forceinline__ i64 step() const {
@@ -105,7 +105,7 @@ template <class Group> struct whole_row_site : whole_site {
 
 // A pack of a tile that is unaligned or incomplete. Lanes past the end repeat the last element,
 // which changes no result that is stored, and shows the user's code no made-up value.
-struct edge_site : whole_site {
+struct edge_policy : whole_policy {
     int last; // the lane of the last element, which may be negative
 
     __device__ __forceinline__ bool has(int lane) const { return lane <= last; }

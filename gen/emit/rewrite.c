@@ -1,4 +1,4 @@
-#include "respell.h"
+#include "rewrite.h"
 
 #include "spelling.h"
 #include "text/code.h"

@@ -1,5 +1,5 @@
-// The sides of a box. It grows wherever that lengthens the shortest run of memory.
-#include "draft.h"
+// The sides of a tile. It grows wherever that lengthens the shortest run of memory.
+#include "tiling_draft.h"
 
 // A side may pass what it was to be by this factor, to take in its whole axis.
 static const double REACH = 1.5;
@@ -20,7 +20,7 @@ Section opgen_section_of(const Draft *draft, bool folded) {
 
 // ---- What a fold's threads can cover ------------------------------------------------------------
 
-// A fold has a thread for each folded line of a result. Unless the box holds all of a result's
+// A fold has a thread for each folded line of a result. Unless the tile holds all of a result's
 // elements, the result keeps those threads to itself.
 static bool has_threads_enough(const Draft *draft) {
     Section folded = opgen_section_of(draft, true), kept = opgen_section_of(draft, false);
@@ -28,9 +28,9 @@ static bool has_threads_enough(const Draft *draft) {
     return power_above(folded.lines) * power_above(items) <= OPGEN_THREADS;
 }
 
-// Enough for a good run of memory, unless a wave of blocks could not then post their states.
+// Enough for a good run of memory, unless a wave of blocks could not then publish their states.
 static int64_t fewest_results(const Draft *draft) {
-    int64_t size = draft->count ? draft->columns[0].image->size : 1;
+    int64_t size = draft->count ? draft->columns[0].shared_tile->size : 1;
     if (!has_trait(draft->plan->op, OPGEN_FOLLOWS_ONE_AXIS)) {
         int64_t wave_bytes = resident_blocks(draft->plan) * larger(draft->state_bytes, 1);
         return smaller(OPGEN_REDUCE_RUN_BYTES / size,
@@ -42,7 +42,7 @@ static int64_t fewest_results(const Draft *draft) {
     return OPGEN_SCAN_RUN_BYTES / size;
 }
 
-// Wide boxes leave few groups, and so many blocks whose states must meet.
+// Wide tiles leave few groups, and so many blocks whose partials must be combined.
 static int most_results(const Draft *draft) {
     int64_t results = 1;
     for (int axis = draft->folded_rank; axis < draft->rank; axis++)
@@ -72,7 +72,8 @@ static int side_in_a_fold(Draft *draft, int axis, int64_t wanted) {
     return fits ? (int)wanted : side;
 }
 
-// Teams are powers of two, so with a few more items than one of those, nearly half are idle.
+// Thread groups are powers of two, so with a few more items than one of those, nearly half are
+// idle.
 static void trim_items(Draft *draft) {
     Section kept = opgen_section_of(draft, false);
     int fewer = (int)power_below(kept.volume);
@@ -83,14 +84,14 @@ static void trim_items(Draft *draft) {
 
 // ---- Growing ------------------------------------------------------------------------------------
 
-// Spares a last box that is nearly empty, and starts runs on whole sectors where it can.
+// Spares a last tile that is nearly empty, and starts runs on whole sectors where it can.
 static int evened(int64_t side, int64_t extent) {
     int unit = side >= 64 ? 16 : side >= 16 ? 8 : 1;
-    int64_t boxes = divide_up(extent, side / unit * unit);
-    return (int)smaller(divide_up(divide_up(extent, boxes), unit) * unit, extent);
+    int64_t tiles = divide_up(extent, side / unit * unit);
+    return (int)smaller(divide_up(divide_up(extent, tiles), unit) * unit, extent);
 }
 
-// `spare` is the factor by which the box may grow.
+// `spare` is the factor by which the tile may grow.
 static int longer_side(int side, int64_t extent, double spare) {
     double factor = spare >= 32 ? 4 : spare >= 2 ? 2 : spare;
     if ((double)extent <= side * spare && (double)extent <= side * factor * REACH)
@@ -101,7 +102,8 @@ static int longer_side(int side, int64_t extent, double spare) {
 // A run that is written has more to lose at its ends, and a broadcast array's matters little.
 static double weight_of(const Column *column) {
     double stored = column->writes_unevenly ? 0.24 : 0.5;
-    return column->image->size * (double)column->repeats * (column->image->is_stored ? stored : 1);
+    return column->shared_tile->size * (double)column->repeats *
+           (column->shared_tile->is_stored ? stored : 1);
 }
 
 typedef struct {
@@ -126,13 +128,13 @@ static Growth growth_for(Draft *draft, const Column *column, double spare) {
 }
 
 // From a single element. Returns the volume.
-static int grow(Draft *draft, int room) {
+static int grow(Draft *draft, int capacity) {
     for (int axis = 0; axis < draft->rank; axis++)
         draft->side[axis] = 1;
     for (int volume = 1;;) {
         Growth best = {0};
         for (int at = 0; at < draft->count; at++) {
-            Growth own = growth_for(draft, &draft->columns[at], (double)room / volume);
+            Growth own = growth_for(draft, &draft->columns[at], (double)capacity / volume);
             best = own.side && (!best.side || own.run < best.run) ? own : best;
         }
         if (!best.side)
@@ -142,11 +144,11 @@ static int grow(Draft *draft, int room) {
     }
 }
 
-void opgen_choose_sides(Draft *draft, int room) {
+void opgen_choose_sides(Draft *draft, int capacity) {
     // Results may take all the threads before a second folded axis has asked for any.
     draft->most_results = most_results(draft);
-    while (grow(draft, room) < room / 2 && draft->folded_rank > 1 && draft->most_results > 8 &&
-           !opgen_section_of(draft, true).is_whole)
+    while (grow(draft, capacity) < capacity / 2 && draft->folded_rank > 1 &&
+           draft->most_results > 8 && !opgen_section_of(draft, true).is_whole)
         draft->most_results /= 2;
     if (folds(draft->plan->op))
         trim_items(draft);

@@ -92,11 +92,11 @@ static void mark_picks(const Entry *entry, Token *tokens) {
         const Token *other = left == use ? use + 3 : left;
         if (!is_plain_equality(body, left) || is(other, "i"))
             continue;
-        Token *own = tokens + (left - body.begin);
-        own[0].text = PICK;
-        own[1] = (Token){own[1].kind, "(", own[1].place, false};
-        own[3] = (Token){own[2].kind, ")", own[3].place, false};
-        own[2] = (Token){other->kind, other->text, own[2].place, false};
+        Token *token = tokens + (left - body.begin);
+        token[0].text = PICK;
+        token[1] = (Token){token[1].kind, "(", token[1].place, false};
+        token[3] = (Token){token[2].kind, ")", token[3].place, false};
+        token[2] = (Token){other->kind, other->text, token[2].place, false};
     }
 }
 
@@ -119,7 +119,7 @@ static void mark_requirements(const Entry *entry, Token *tokens) {
                 format("%s, opgen_row", skip_group(token + 1)[-2].text);
 }
 
-Span respelt_body(const Entry *entry) {
+Span rewritten_body(const Entry *entry) {
     Token *tokens = copy_of(entry->body);
     number_collectives(entry, tokens);
     mark_picks(entry, tokens);
@@ -129,9 +129,9 @@ Span respelt_body(const Entry *entry) {
 }
 
 // A body that picks its second, third or fourth element is likely meant for rows that end there.
-int short_length(Span respelt) {
+int short_length(Span rewritten) {
     int length = 0;
-    for (const Token *token = respelt.begin; token < respelt.end; token++)
+    for (const Token *token = rewritten.begin; token < rewritten.end; token++)
         if (is(token, PICK) && is_one_of(token[2].text, "1 2 3") &&
             token[2].text[0] - '0' >= length)
             length = token[2].text[0] - '0' + 1;

@@ -37,7 +37,7 @@ template <class Op> struct router {
     }
 
     template <int Width>
-    __device__ __forceinline__ void take(const held<typename Op::opgen_inputs, Width> &from,
+    __device__ __forceinline__ void take(const fragment<typename Op::opgen_inputs, Width> &from,
                                          int lane) {
         const i64 index = last_index = to.index(from, lane);
         if (to.has(index))
@@ -57,8 +57,8 @@ template <class Op> struct router {
     }
 
     template <int Width>
-    __device__ __forceinline__ void take_to_bins(const held<typename Op::opgen_inputs, Width> &from,
-                                                 int lane) const {
+    __device__ __forceinline__ void
+    take_to_bins(const fragment<typename Op::opgen_inputs, Width> &from, int lane) const {
         if (const i64 index = to.index(from, lane); to.has(index))
             bins.update(int(index), to.load(from, lane));
     }

@@ -1,15 +1,15 @@
-// Copying an array's part of a box between global memory and its image. All that depends on the
+// Copying an array's part of a tile between global and shared memory. All that depends on the
 // array is data, so one loop serves every argument and type.
 #pragma once
 
 #include "transfers.cuh"
 
-#include <opgen/gpu/boxes.h>
+#include <opgen/gpu/tiling.h>
 
 namespace opgen::gpu {
 
-// Where a box's first run starts, in one array.
-struct alignas(16) image_corner {
+// Where a tile's first run starts, in one array.
+struct alignas(16) tile_corner {
     i64 global;
     int shared;
     int first_element; // from the start of shared_memory()
@@ -19,18 +19,18 @@ __device__ __forceinline__ int lowest_axis(u32 set) {
     return __ffs(set) - 1;
 }
 
-__device__ __forceinline__ int side_of(const opgen_boxes &boxes, int axis, u32 last_along) {
-    return last_along >> axis & 1 ? boxes.axis[axis].last_side : int(boxes.axis[axis].side.value);
+__device__ __forceinline__ int side_of(const opgen_tiling &tiles, int axis, u32 last_along) {
+    return last_along >> axis & 1 ? tiles.axis[axis].last_side : int(tiles.axis[axis].side.value);
 }
 
 // The whole block calls each function.
-struct image_copier {
+struct tile_copier {
     static constexpr int chunk = OPGEN_CHUNK_BYTES;
 
-    const opgen_boxes &boxes;
-    const opgen_image &image;
-    image_corner corner;
-    u32 last_along; // the axes along which this box is the last
+    const opgen_tiling &tiles;
+    const opgen_shared_tile &shared_tile;
+    tile_corner corner;
+    u32 last_along; // the axes along which this tile is the last
 
     // A run's first chunk may begin before the array, though within the same allocation.
     __device__ __forceinline__ void start_loading() const {
@@ -47,7 +47,7 @@ struct image_copier {
             if (bytes >= chunk)
                 store_word<uint4>(global, shared);
         });
-        if (image.has_partial_chunks)
+        if (shared_tile.has_partial_chunks)
             store_all_ends(run_bytes());
     }
 
@@ -59,24 +59,24 @@ struct image_copier {
     };
 
     __device__ __forceinline__ int run_bytes() const {
-        return image.run[last_along >> image.run_axis & 1].bytes;
+        return shared_tile.run[last_along >> shared_tile.run_axis & 1].bytes;
     }
 
     __device__ __forceinline__ int runs_along_hops() const {
-        return image.copying.hop ? side_of(boxes, image.copying.axis, last_along) : 1;
+        return shared_tile.copying.hop ? side_of(tiles, shared_tile.copying.axis, last_along) : 1;
     }
 
     __device__ __forceinline__ run_start find_run(u32 number, int along_hops) const {
         run_start run = {corner.global, corner.shared, along_hops};
         OPGEN_NO_UNROLL
-        for (u32 left = image.copying.divided; left; left &= left - 1) {
+        for (u32 left = shared_tile.copying.divided; left; left &= left - 1) {
             const int axis = lowest_axis(left);
-            const int own = int(short_divisor{boxes.axis[axis].side}.take_from(number));
-            run.left = own < side_of(boxes, axis, last_along) ? run.left : 0;
-            run.global += u32(own * image.size) * image.stride[axis];
-            run.shared += own * image.size * image.pitch[axis];
+            const int own = int(short_divisor{tiles.axis[axis].side}.take_from(number));
+            run.left = own < side_of(tiles, axis, last_along) ? run.left : 0;
+            run.global += u32(own * shared_tile.size) * shared_tile.stride[axis];
+            run.shared += own * shared_tile.size * shared_tile.pitch[axis];
         }
-        return hopped(run, number, image.copying.stride, image.copying.pitch);
+        return hopped(run, number, shared_tile.copying.stride, shared_tile.copying.pitch);
     }
 
     static __device__ __forceinline__ run_start hopped(run_start run, u32 runs, i64 stride,
@@ -87,7 +87,7 @@ struct image_copier {
     // Calls visit(global, shared, bytes), with so many bytes left in the chunk's run.
     template <bool SkipsHeads, class Visit>
     __device__ __forceinline__ void for_each_chunk(Visit visit) const {
-        const opgen_copying &way = image.copying;
+        const opgen_copying &way = shared_tile.copying;
         const int along_hops = runs_along_hops(), bytes = run_bytes();
         OPGEN_NO_UNROLL
         for (u32 own = threadIdx.x; own < way.starts; own += OPGEN_THREADS) {
@@ -95,7 +95,7 @@ struct image_copier {
             const int first = chunk * int(short_divisor{way.lanes}.take_from(number));
             run_start run = find_run(number, along_hops);
             const auto offset_in_run = [&] { return first - int(run.shared % u32(chunk)); };
-            if (way.hop && image.has_partial_chunks) {
+            if (way.hop && shared_tile.has_partial_chunks) {
                 OPGEN_NO_UNROLL
                 for (; run.left > 0; run = hopped(run, way.hop, way.stride, way.pitch))
                     if (const int at = offset_in_run(); !SkipsHeads || at >= 0)
@@ -111,7 +111,7 @@ struct image_copier {
     template <class Visit>
     __device__ __forceinline__ void hop_evenly(const run_start &run, int offset, int bytes,
                                                Visit visit) const {
-        const opgen_copying &way = image.copying;
+        const opgen_copying &way = shared_tile.copying;
         i64 global = run.global + offset;
         int shared = run.shared + offset;
         const int end =
@@ -124,7 +124,7 @@ struct image_copier {
 
     __device__ __forceinline__ void store_all_ends(int bytes) const {
         const int along_hops = runs_along_hops();
-        const u32 runs = image.copying.divided_runs * along_hops;
+        const u32 runs = shared_tile.copying.divided_runs * along_hops;
         OPGEN_NO_UNROLL
         for (u32 number = threadIdx.x; number < runs; number += OPGEN_THREADS)
             if (const run_start run = find_run(number, along_hops); run.left > 0)

@@ -54,16 +54,16 @@ template <class Op> class shared_bins {
     }
 
     __device__ __forceinline__ void update(int bin, state value) const {
-        cell *own = static_cast<cell *>(
+        cell *target = static_cast<cell *>(
             __cvta_shared_to_generic(own_start + bin * (copies * u32(sizeof(cell)))));
         if constexpr (is_marked) {
-            update_marked(bin, own, value);
+            update_marked(bin, target, value);
         } else if constexpr (is_halved) {
-            const u32 low = u32(value), carry = atomicAdd(own, low) + low < low;
+            const u32 low = u32(value), carry = atomicAdd(target, low) + low < low;
             if (const u32 high = u32(u64(value) >> 32) + carry)
                 atomicAdd(extras() + bin, high);
         } else {
-            to.template update_at<state>(own, value);
+            to.template update_at<state>(target, value);
         }
     }
 
@@ -105,15 +105,15 @@ template <class Op> class shared_bins {
     }
 
     // Whoever finds a bin still being filled goes to the target, rather than wait.
-    __device__ __forceinline__ void update_marked(int bin, cell *own, state value) const {
+    __device__ __forceinline__ void update_marked(int bin, cell *target, state value) const {
         const int at = bin * copies + own_copy;
         const u32 seen = atomicCAS(extras() + at, empty, claimed);
         __threadfence_block();
         if (seen == claimed)
             return to.update(bin, value);
         if (seen == filled)
-            return to.template update_at<state>(own, value);
-        compare_and_swap(own, blank(), encode<state>(value));
+            return to.template update_at<state>(target, value);
+        compare_and_swap(target, blank(), encode<state>(value));
         __threadfence_block();
         atomicExch(extras() + at, filled);
     }

@@ -1,10 +1,10 @@
-// Folding one thread's lines of a box.
+// Folding one thread's lines of a tile.
 #pragma once
 
 #include "totals.cuh"
 
-#include <opgen/gpu/memory/boxes.cuh>
 #include <opgen/gpu/memory/rows.cuh>
+#include <opgen/gpu/memory/tiles.cuh>
 #include <opgen/kernel/fold.hpp>
 
 namespace opgen::gpu {
@@ -16,7 +16,7 @@ template <int Value> using constant = std::integral_constant<int, Value>;
 template <class Arrays, class Group, class Visit>
 __device__ __forceinline__ void for_each_step(line<Group> elements, bool is_contiguous,
                                               Visit visit) {
-    constexpr int depth = OPGEN_BOX_DEPTH;
+    constexpr int depth = OPGEN_TILE_DEPTH;
     const auto take_while = [&](auto steps, auto lanes, int end) {
         constexpr int count = decltype(steps)::value * decltype(lanes)::value;
         OPGEN_NO_UNROLL
@@ -42,8 +42,8 @@ __device__ __forceinline__ auto total_of_line(const fold<Op> &clauses, const lin
     auto total = clauses.identity();
     for_each_step<inputs>(elements, is_contiguous, [&](auto steps, auto lanes, const auto &from) {
         total = clauses.combine(total, pairwise<decltype(steps)::value>(clauses, [&](int k) {
-                                    held<inputs, decltype(lanes)::value> loaded;
-                                    loaded.load(whole_site(), from[k]);
+                                    fragment<inputs, decltype(lanes)::value> loaded;
+                                    loaded.load(whole_policy(), from[k]);
                                     return clauses.total(loaded);
                                 }));
     });
@@ -74,7 +74,7 @@ template <class Op> struct bundle {
         strides<arrays> offset = {};
         OPGEN_NO_UNROLL
         for (int left = like.left; left > 0; left--, offset = offset.plus(like.stride, 1)) {
-            held<typename Op::opgen_inputs, 1> loaded[count];
+            fragment<typename Op::opgen_inputs, 1> loaded[count];
             OPGEN_UNROLL
             for (int k = 0; k < count; k++)
                 loaded[k] = fold<Op>::fetch(offset.move(at[k], 1));
@@ -86,17 +86,17 @@ template <class Op> struct bundle {
 };
 
 // Calls visit(elements, exists, ends_fold) for the folded line of each of a thread's items, in each
-// of the block's boxes. All threads make the same calls, so that those may hold barriers. Where the
+// of the block's tiles. All threads make the same calls, so that those may hold barriers. Where the
 // planner has chosen bundles, calls visit_bundle(bundle, first_line) instead.
 template <class Op, class Boxed, class Visit, class VisitBundle>
 __device__ __forceinline__ void for_each_line(const Boxed &work, const fold<Op> &clauses,
-                                              const seat &own, Visit visit,
+                                              const thread_coords &thread, Visit visit,
                                               VisitBundle visit_bundle) {
-    const auto as_item = work.stand_of(work.kept, own.item),
-               as_member = work.stand_of(work.folded, own.member);
-    work.walk(own.group, own.split, [&](const auto &box, bool ends_fold) {
-        auto items = work.line_of(box, work.kept, as_item, work.corner_of(box));
-        const auto first = work.line_of(box, work.folded, as_member, items.at);
+    const auto as_item = work.stand_of(work.kept, thread.item),
+               as_rank = work.stand_of(work.folded, thread.rank);
+    work.walk(thread.item_set, thread.split, [&](const auto &tile, bool ends_fold) {
+        auto items = work.line_of(tile, work.kept, as_item, work.corner_of(tile));
+        const auto first = work.line_of(tile, work.folded, as_rank, items.at);
         if (work.has_bundles) {
             OPGEN_NO_UNROLL
             for (; items.has(1); items.drop(bundle<Op>::count))
@@ -106,7 +106,7 @@ __device__ __forceinline__ void for_each_line(const Boxed &work, const fold<Op> 
         OPGEN_NO_UNROLL
         for (int left = work.kept.reach; left > 0; left -= items.step, items.drop(1)) {
             const bool exists = items.has(1);
-            visit(decltype(first){as_member.offset.move(items.at, 1), first.stride,
+            visit(decltype(first){as_rank.offset.move(items.at, 1), first.stride,
                                   exists ? first.left : 0, first.step},
                   exists, ends_fold);
         }

@@ -12,19 +12,21 @@ namespace opgen::gpu {
 // is given all sixteen, of which a multiprocessor has few sets.
 enum waiting { by_block, by_row };
 
-// A block's warps post their states in shared memory. In a cluster each block then posts straight
-// into all the others', whose barriers count the bytes. The cluster's own would flush the caches
-// each time.
-template <waiting Who> class meeting {
-    const opgen_meeting &plan;
+// A block's warps publish their states in shared memory. In a cluster each block then writes
+// straight into all the others', whose barriers count the bytes. The cluster's own would flush the
+// caches each time.
+template <waiting Who> class cluster_reduction {
+    const opgen_cluster_reduction &plan;
     const int row, part, block; // among the block's rows, the row's warps here, and the cluster
     u32 turns = 0;
 
   public:
-    __device__ __forceinline__ meeting(const opgen_meeting &plan, int row, int part, int block)
+    __device__ __forceinline__ cluster_reduction(const opgen_cluster_reduction &plan, int row,
+                                                 int part, int block)
         : plan(plan), row(row), part(part), block(block) {}
 
-    // A block may post once all have opened. The wait is apart, so that loads can start before it.
+    // A block may publish once all have opened. The wait is apart, so that loads can start before
+    // it.
     __device__ __forceinline__ void open() const {
 #if OPGEN_ARCH >= 900
         if (plan.blocks.count == 1)
@@ -49,21 +51,21 @@ template <waiting Who> class meeting {
     // The whole block must call this, and the whole cluster. Unless it is `ForAll`, only the first
     // block gets the total, and the others need not wait for it.
     template <bool ForAll, class Fold, class State>
-    __device__ __forceinline__ State total(const Fold &fold, State own) {
-        own = plan.lanes == warp_size ? over_lanes<5>(fold, own, warp_size)
-                                      : over_lanes<1>(fold, own, plan.lanes);
+    __device__ __forceinline__ State total(const Fold &fold, State state) {
+        state = plan.lanes == warp_size ? over_lanes<5>(fold, state, warp_size)
+                                        : over_lanes<1>(fold, state, plan.lanes);
         if (plan.warps.count > 1)
-            own = over_posts(fold, post_locally(own), plan.warps);
+            state = over_partials(fold, store_local(state), plan.warps);
 #if OPGEN_ARCH >= 900
         if (plan.blocks.count > 1) {
             const int readers = ForAll ? plan.blocks.count : 1;
-            post_remotely(own, readers);
+            store_remote(state, readers);
             if (ForAll || block == 0)
-                own = over_posts(fold, await_posts<State>(), plan.blocks);
+                state = over_partials(fold, await_partials<State>(), plan.blocks);
         }
 #endif
         turns++;
-        return own;
+        return state;
     }
 
   private:
@@ -76,60 +78,60 @@ template <waiting Who> class meeting {
     }
 
     template <int Unrolled, class Fold, class State>
-    static __device__ __forceinline__ State over_lanes(const Fold &fold, State own, int lanes) {
+    static __device__ __forceinline__ State over_lanes(const Fold &fold, State state, int lanes) {
         constexpr bool agree = Fold::commutes_exactly;
         [[maybe_unused]] constexpr int unrolled = agree ? Unrolled : 1;
 #pragma unroll unrolled
         for (int distance = 1; distance < lanes; distance *= 2)
-            own =
-                fold.combine(own, agree ? from_partner(own, distance) : from_above(own, distance));
-        return agree ? own : from_lane(own, lane_id() & -lanes);
+            state = fold.combine(state, agree ? from_partner(state, distance)
+                                              : from_above(state, distance));
+        return agree ? state : from_lane(state, lane_id() & -lanes);
     }
 
     template <class Fold, class State>
-    static __device__ __forceinline__ State over_posts(const Fold &fold,
-                                                       const padded<State> *posted,
-                                                       const opgen_posts &posts) {
-        int at = lane_id() & (posts.lanes - 1);
-        State own = posted[at].state;
+    static __device__ __forceinline__ State over_partials(const Fold &fold,
+                                                          const padded<State> *shared,
+                                                          const opgen_partial_slots &slots) {
+        int at = lane_id() & (slots.lanes - 1);
+        State state = shared[at].state;
         OPGEN_NO_UNROLL
-        while ((at += posts.lanes) < posts.count)
-            own = fold.combine(own, State(posted[at].state));
-        return over_lanes<1>(fold, own, posts.lanes);
+        while ((at += slots.lanes) < slots.count)
+            state = fold.combine(state, State(shared[at].state));
+        return over_lanes<1>(fold, state, slots.lanes);
     }
 
     template <class State>
-    __device__ __forceinline__ padded<State> *room_in(const opgen_posts &posts) const {
-        return reinterpret_cast<padded<State> *>(shared_memory() + posts.start +
-                                                 (2 * row + turns % 2) * posts.room);
+    __device__ __forceinline__ padded<State> *capacity_in(const opgen_partial_slots &slots) const {
+        return reinterpret_cast<padded<State> *>(shared_memory() + slots.start +
+                                                 (2 * row + turns % 2) * slots.capacity);
     }
 
     template <class State>
-    __device__ __forceinline__ const padded<State> *post_locally(const State &own) const {
-        padded<State> *posted = room_in<State>(plan.warps);
+    __device__ __forceinline__ const padded<State> *store_local(const State &state) const {
+        padded<State> *shared = capacity_in<State>(plan.warps);
         if (lane_id() == 0)
-            posted[part].state = own;
+            shared[part].state = state;
         if constexpr (Who == by_row)
             asm volatile("bar.sync %0, %1;" ::"r"(1 + row), "r"(plan.warps.count * warp_size)
                          : "memory");
         else
             __syncthreads();
-        return posted;
+        return shared;
     }
 
     template <class State>
-    __device__ __forceinline__ void post_remotely(const State &own, int readers) const {
+    __device__ __forceinline__ void store_remote(const State &state, int readers) const {
         if (part == 0 && lane_id() < readers)
-            barriers()[turns % 2].send(lane_id(), room_in<State>(plan.blocks) + block,
-                                       words<State>::of(own).word);
+            barriers()[turns % 2].send(lane_id(), capacity_in<State>(plan.blocks) + block,
+                                       words<State>::of(state).word);
     }
 
-    template <class State> __device__ __forceinline__ const padded<State> *await_posts() const {
+    template <class State> __device__ __forceinline__ const padded<State> *await_partials() const {
         barrier &arrivals = barriers()[turns % 2];
         if (threadIdx.x == 0)
             arrivals.arrive_expecting(plan.rows * plan.blocks.count * sizeof(padded<State>));
         arrivals.await(turns / 2);
-        return room_in<State>(plan.blocks);
+        return capacity_in<State>(plan.blocks);
     }
 };
 

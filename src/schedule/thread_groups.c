@@ -27,18 +27,19 @@ static int64_t fullness(int64_t blocks, int64_t wave) {
     return 100 * blocks / (divide_up(blocks, wave) * wave);
 }
 
-int opgen_count_splits(const opgen_plan *plan, const opgen_teams *teams, int64_t work,
-                       size_t state_bytes) {
-    if (teams->groups > OPGEN_COUNTERS || state_bytes == 0)
+int opgen_count_splits(const opgen_plan *plan, const opgen_thread_groups *thread_groups,
+                       int64_t work, size_t state_bytes) {
+    if (thread_groups->item_sets > OPGEN_COUNTERS || state_bytes == 0)
         return 1;
-    int64_t wave = resident_blocks(plan), splits = larger(wave / teams->groups, 1);
+    int64_t wave = resident_blocks(plan), splits = larger(wave / thread_groups->item_sets, 1);
     if (is_forced(plan, OPGEN_FORCE_SPLIT))
         splits = work = 3;
     int64_t most =
-        smaller(work, OPGEN_PARTIAL_BYTES / (teams->groups * teams->items * (int64_t)state_bytes));
-    most = smaller(most, (int64_t)OPGEN_MOST_PARTIALS_A_THREAD * teams->team);
+        smaller(work, OPGEN_PARTIAL_BYTES /
+                          (thread_groups->item_sets * thread_groups->items * (int64_t)state_bytes));
+    most = smaller(most, (int64_t)OPGEN_MOST_PARTIALS_A_THREAD * thread_groups->group_size);
     while (splits * OPGEN_WORK_FOR_A_SPLIT < work && splits < most &&
-           fullness(teams->groups * splits, wave) < OPGEN_FULL_WAVES)
+           fullness(thread_groups->item_sets * splits, wave) < OPGEN_FULL_WAVES)
         splits++;
     return (int)larger(smaller(splits, most), 1);
 }
