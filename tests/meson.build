@@ -20,8 +20,9 @@ foreach name : has_cuda ? ['scratch', 'streams'] : []
   )
 endforeach
 if has_cuda
-  programs += executable('shared_memory', 'programs/shared_memory.c',
-    dependencies: [test_libraries, dependencies['model']],
+  programs += executable('schedules', 'programs/schedules.c',
+    c_args: '-DHAS_SM_90=@0@'.format((is_on_demand or '90' in rules['architecture']).to_int()),
+    dependencies: [test_libraries, dependencies['model'], dependency('dl')],
     gnu_symbol_visibility: 'default',
     build_by_default: false,
   )

@@ -11,8 +11,8 @@
 
 // gpu/nvrtc.hpp stands in for these.
 static const char standard_headers[] =
-    "assert.h cassert cmath cstddef cstdint cstdio cstring initializer_list limits math.h "
-    "stdbool.h stddef.h stdint.h stdio.h string.h type_traits utility";
+    "assert.h cassert cfloat cmath cstddef cstdint cstdio cstring initializer_list limits math.h "
+    "float.h stdbool.h stddef.h stdint.h stdio.h string.h type_traits utility";
 
 // ---- Digests ------------------------------------------------------------------------------------
 

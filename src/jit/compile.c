@@ -52,14 +52,15 @@ static void *run(void *context) {
     char target[32];
     snprintf(target, sizeof target, "-arch=%s_%d", request->is_constant ? "compute" : "sm",
              request->architecture);
-    const char *const fixed[] = {target, "-std=c++17", "-default-device", "-w",
-                                 "-modify-stack-limit=false"};
+    // From 12.9 NVRTC has a cache of its own, for which it initialises the driver, even in a child.
+    const char *const fixed[] = {
+        target, "-std=c++17", "-default-device", "-w", "-modify-stack-limit=false", "-no-cache"};
     const char *const *definitions = request->op->source->program->definitions;
-    int count = sizeof fixed / sizeof *fixed, more = 0;
+    int count = (int)(sizeof fixed / sizeof *fixed) - (opgen_nvrtc_version() < 1209), more = 0;
     while (definitions[more])
         more++;
     const char *options[count + more];
-    memcpy((void *)options, (const void *)fixed, sizeof fixed);
+    memcpy((void *)options, (const void *)fixed, count * sizeof *options);
     memcpy((void *)(options + count), (const void *)definitions, more * sizeof *options);
     job->result = create(job);
     if (job->result == 0 && !request->is_constant)

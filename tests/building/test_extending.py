@@ -50,16 +50,18 @@ KIND_FILES = {
     "templates/kinds/step.m4": """
         PART(`members', `FUNCTION(BY, `void', `body', `AT()MOVED += CODE;')')
     """,
-    **{
-        f"src/include/opgen/{side}/step.{suffix}": f"""
-            #include "map.{suffix}"
-            namespace opgen::{side} {{
-            template <class Op>
-            opgen_status step(const opgen_plan *plan) {{ return map<Op>(plan); }}
-            }}
-        """
-        for side, suffix in {"cpu": "hpp", "gpu": "cuh"}.items()
-    },
+    "src/include/opgen/cpu/step.hpp": """
+        #include "map.hpp"
+        namespace opgen::cpu {
+        template <class Op> opgen_status step(const opgen_plan *plan) { return map<Op>(plan); }
+        }
+    """,
+    "src/include/opgen/gpu/step.cuh": """
+        #include "map.cuh"
+        namespace opgen::gpu {
+        template <class Op> using step = map<Op>;
+        }
+    """,
 }
 LIST = """
 STEP(grow, SMALL, (inout T x), by(0.25 + i))

@@ -251,8 +251,8 @@ def test_the_runtimes_own_interface():
     assert run_program("tests/runtime") == "ok\n"
 
 
-def test_every_row_fits_the_shared_memory_of_every_gpu():
-    assert run_program("tests/shared_memory") == "ok\n"
+def test_schedules_fit_every_gpu_and_choose_the_right_kernels():
+    assert run_program("tests/schedules") == "ok\n"
 
 
 def test_the_demo_checks_itself():

@@ -1,10 +1,7 @@
 // libFuzzer's way into opgen_call. In place of kernels, a launcher checks that whatever the planner
 // lets through stays inside the caller's tensors. No data is ever touched.
-#include "../programs/check.h"
-
 #include "../../src/schedule/shapes.h"
-#include <opgen/gpu/tiling.h>
-#include <opgen/tables.h>
+#include "../programs/check.h"
 
 enum { MOST_ARGS = 4, MOST_LISTS = 3, MOST_AXES = 3, TYPES = 5, WIDTH = 4 };
 
@@ -170,12 +167,9 @@ static Reach reach_of_tensor(const opgen_tensor *tensor) {
     return reach;
 }
 
-static Wide size_of(const opgen_plan *plan, int arg) {
-    return plan->types[arg] == OPGEN_STRUCT ? run.drawn.size : opgen_type_size(plan->types[arg]);
-}
-
 static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int arg) {
-    Reach own = {plan->operands[arg].natural, plan->operands[arg].natural + size_of(plan, arg) - 1};
+    Reach own = {plan->operands[arg].natural,
+                 plan->operands[arg].natural + (Wide)size_of(plan, arg) - 1};
     const opgen_axes *both[] = {&layout->kept, &layout->folded};
     opgen_extent extent = opgen_op_arg_extent(plan->op, arg);
     if (layout->kept.size == 0 && extent != OPGEN_EXTENT_COLUMN)
@@ -185,12 +179,12 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
         int64_t segments = plan->operands[plan->op->offsets].size - 1;
         if (segments <= 0)
             return;
-        step(&own, (Wide)plan->operands[arg].stride * (segments - 1) * size_of(plan, arg));
+        step(&own, (Wide)plan->operands[arg].stride * (segments - 1) * (Wide)size_of(plan, arg));
     }
     for (int which = extent == OPGEN_EXTENT_COLUMN; which <= last; which++)
         for (int axis = 0; axis < both[which]->rank; axis++)
             step(&own, (Wide)both[which]->stride[axis][arg] * (both[which]->extent[axis] - 1) *
-                           size_of(plan, arg));
+                           (Wide)size_of(plan, arg));
     bool is_some_lists = false;
     for (int list = 0; list < run.lists; list++) {
         Reach given = reach_of_tensor(&run.tensors[list][arg]);
@@ -203,7 +197,7 @@ static void check_reach(const opgen_plan *plan, const opgen_layout *layout, int 
 static void check_room(const opgen_plan *plan, int arg) {
     Wide count = opgen_op_arg_extent(plan->op, arg) == OPGEN_EXTENT_FRONT ? plan->n : 1;
     Wide low = plan->operands[arg].natural;
-    Wide high = low + count * size_of(plan, arg) - 1;
+    Wide high = low + count * (Wide)size_of(plan, arg) - 1;
     bool is_some_lists = count == 0;
     for (int list = 0; list < run.lists; list++) {
         Reach given = reach_of_tensor(&run.tensors[list][arg]);
@@ -212,19 +206,19 @@ static void check_room(const opgen_plan *plan, int arg) {
     CHECK(is_some_lists);
 }
 
-static void check_tiles(const opgen_plan *plan, const int *columns) {
+static void check_tiles(const opgen_plan *plan, const Walked *walked) {
     opgen_tiling tiles;
     opgen_shared_tile shared_tiles[MOST_ARGS];
     size_t state_bytes = plan->op->kind == OPGEN_MAP ? 0 : 8;
-    opgen_cut_into_tiles(plan, columns, plan->op->arg_count, state_bytes, &tiles, shared_tiles);
+    opgen_cut_into_tiles(plan, walked, state_bytes, &tiles, shared_tiles);
     CHECK(tiles.thread_groups.item_sets > 0 && tiles.shared_bytes <= 48 << 10);
     CHECK(tiles.thread_groups.splits * tiles.per_block >= tiles.per_fold);
 }
 
-static void check_flat_map(const opgen_plan *plan, const opgen_layout *layout, const int *columns) {
+static void check_flat_map(const opgen_plan *plan, const opgen_layout *layout,
+                           const Walked *walked) {
     opgen_flat_walk walks[MOST_ARGS];
-    opgen_flat_shape shape =
-        opgen_shape_flat(plan, layout, WIDTH, columns, plan->op->arg_count, walks);
+    opgen_flat_shape shape = opgen_shape_flat(plan, layout, WIDTH, walked, walks);
     CHECK(!shape.blocks || (shape.size == layout->kept.size &&
                             shape.size - shape.head - shape.packs * WIDTH < WIDTH));
 }
@@ -262,17 +256,20 @@ static void check_shapes(const opgen_plan *plan, const opgen_layout *layout) {
             check_row_work(plan);
         return;
     }
-    int columns[MOST_ARGS];
+    Walked walked = {0};
     for (int arg = 0; arg < plan->op->arg_count; arg++)
-        columns[arg] = plan->op->args[arg].role <= OPGEN_INOUT ? arg : -1;
-    check_tiles(plan, columns);
+        if (plan->op->args[arg].role <= OPGEN_INOUT)
+            walked.columns[walked.count++] = arg;
+    check_tiles(plan, &walked);
     if (is_compound)
         return;
     if (plan->op->kind == OPGEN_MAP)
-        check_flat_map(plan, layout, columns);
+        check_flat_map(plan, layout, &walked);
     if (plan->op->kind == OPGEN_REDUCE) {
-        check_groups(opgen_shape_rows(plan, layout, WIDTH, 4, 8).thread_groups, layout->kept.size);
-        check_groups(opgen_shape_columns(plan, layout, 1, 8, 8).thread_groups, layout->kept.size);
+        const opgen_config rows = {.width = WIDTH, .depth = 4, .state_bytes = 8};
+        const opgen_config columns = {.width = 1, .depth = 8, .state_bytes = 8};
+        check_groups(opgen_shape_rows(plan, layout, &rows).thread_groups, layout->kept.size);
+        check_groups(opgen_shape_columns(plan, layout, &columns).thread_groups, layout->kept.size);
     }
 }
 

@@ -48,15 +48,17 @@ def test_the_list_parser(tmp_path):
     seeds += [f'{GOOD}KERNEL(k, ALL, (const T *x, T f(T), stream s), from("fuzzer"), only(good))']
     seeds += ['KERNEL(k, f32, (stream s, opaque(P) p, U *y), from("fuzzer"), each(U, ALL))']
     left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]
-    left_out += ["home", "compile_commands"]
+    left_out += ["home", "compile_commands", "embed", "program", "manifest"]
     encoded = [seed.encode() for seed in seeds]
     edges = fuzz(tmp_path, "list", sources("gen", *left_out), encoded, 20_000, "-close_fd_mask=2")
     assert edges > 900
 
 
 def test_the_checks_of_a_call(tmp_path):
-    linked = sources("src/plan") + sources(
-        "src/core", "cuda", "driver", "launch", "mailbox", "scratch"
+    linked = (
+        sources("src/plan")
+        + sources("src/schedule", "on_demand")
+        + sources("src/core", "cuda", "driver", "launch", "mailbox", "scratch")
     )
     draws = random.Random(0)
     # Small bytes draw well-formed calls, and larger ones shapes near the planner's limits.

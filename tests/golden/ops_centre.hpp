@@ -24,7 +24,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
     static OPGEN_INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, const T x, const T w, T &y, T &mean) {
         {
 #line 18 "golden.def"
-            mean = OPGEN_COLLECTIVE(0, x);
+            mean = OPGEN_COLLECTIVE(0, x); OPGEN_LEAVE_IF_DONE;
             y = (x - mean) * w;
 #line 30 "ops_centre.hpp"
         }

@@ -78,7 +78,7 @@ def test_scan(gpu, t, shape, order, axis):
 
 @pytest.mark.parametrize("start", [0, 1])
 def test_a_long_scan_keeps_order(gpu, start):
-    """Aligned, each block goes round its pipeline several times. Unaligned, it goes through tiles."""
+    """Aligned, each block reuses its stages several times. Unaligned, it goes through tiles."""
     k, x = (permuted(gpu, "u32", (12_345_678,), seed=seed)[start:] for seed in (1, 2))
     h = poisoned(gpu, "u32", x.shape)
     probe["composed"](gpu, k, x, h)

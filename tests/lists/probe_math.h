@@ -1,7 +1,7 @@
 #pragma once
 
-#include <array> // a system header, which must end up outside the namespace that this file is in
+#include <type_traits> // a system header, which must end up outside the namespace of this file
 
 OPGEN_FN float larger_plus_one(float x, float y) {
-    return max(x, y) + std::tuple_size<std::array<int, 1>>::value;
+    return max(x, y) + std::integral_constant<int, 1>::value;
 }

@@ -97,6 +97,7 @@ class Queue:
     def __init__(self, backend, device=0):
         self.handle = c.c_void_p()
         check(runtime().opgen_queue_create(c.byref(self.handle), backend, device, None))
+        check(runtime().opgen_queue_specialize(self.handle, True))  # for a build on demand
         self.backend = runtime().opgen_queue_backend(self.handle)
         self.name = runtime().opgen_queue_device_name(self.handle).decode()
 

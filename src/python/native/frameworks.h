@@ -13,7 +13,6 @@
     X(watchers)                                                                                    \
     X(screens)                                                                                     \
     X(gradient_screen)                                                                             \
-    X(differentiate)                                                                               \
     X(vet)                                                                                         \
     X(vet_atomics)                                                                                 \
     X(storage_offset)                                                                              \

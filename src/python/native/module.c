@@ -9,28 +9,21 @@ static bool has_count(Py_ssize_t count, Py_ssize_t wanted) {
     return count == wanted || PyErr_Format(PyExc_TypeError, "expected %zd arguments", wanted);
 }
 
-// Offers the call to _dispatch.py. If that has no use for it, its own exception stands.
-static PyObject *rescue(PyObject *address, PyObject *given, PyObject *outs, PyObject *options,
-                        PyObject *shape, PyObject *keeps_axes) {
-    if (PyErr_Occurred() && !PyErr_ExceptionMatches(PyExc_Exception))
+static PyObject *wants_gradient; // the usual reason in training, and so made only once
+
+// Why a call was not made: its exception, which is returned for _dispatch.py to act on.
+static PyObject *reason(void) {
+    if (!PyErr_Occurred())
+        return Py_NewRef(wants_gradient);
+    if (!PyErr_ExceptionMatches(PyExc_Exception))
         return NULL;
-    PyObject *type, *error, *traceback, *result = NULL;
+    PyObject *type, *error, *traceback;
     PyErr_Fetch(&type, &error, &traceback);
-    static PyObject *function;
-    if (find_function(&function, "opgen._dispatch", "rescue"))
-        result = PyObject_CallFunctionObjArgs(function, address, given, outs, options, shape,
-                                              keeps_axes, NULL);
-    if (result != Py_NotImplemented) {
-        Py_XDECREF(type), Py_XDECREF(error), Py_XDECREF(traceback);
-        return result;
-    }
-    Py_DECREF(result);
-    PyErr_Restore(type, error, traceback);
-    return type ? NULL
-                : PyErr_Format(PyExc_TypeError,
-                               "%s: a tensor requires a gradient, so each other array must be a "
-                               "plain tensor, and each scalar a number",
-                               ((const opgen_op *)PyLong_AsVoidPtr(address))->name);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    if (traceback)
+        PyException_SetTraceback(error, traceback);
+    Py_XDECREF(type), Py_XDECREF(traceback);
+    return error;
 }
 
 static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count) {
@@ -40,8 +33,7 @@ static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count)
     Call call;
     bool is_done = begin_call(&call, given[0], given[1], given[2], given[3]) && launch(&call);
     end_call(&call, NULL);
-    return is_done ? Py_NewRef(Py_None)
-                   : rescue(given[0], given[1], given[2], given[3], Py_None, Py_False);
+    return is_done ? Py_NewRef(Py_None) : reason();
 }
 
 static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize_t count) {
@@ -52,16 +44,7 @@ static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize
     bool is_done = begin_call(&call, given[0], given[1], NULL, given[2]) &&
                    add_new_outputs(&call, given[3], given[4] == Py_True) && launch(&call);
     PyObject *made = end_call(&call, is_done ? new_outputs(&call.bound) : NULL);
-    if (is_done)
-        return made;
-    if (!PyErr_Occurred() && !call.bound.is_batch) { // an array requires a gradient
-        made = PyObject_CallFunctionObjArgs(call.bound.framework->differentiate, given[0], given[1],
-                                            given[2], given[3], given[4], NULL);
-        if (made != Py_NotImplemented)
-            return made;
-        Py_DECREF(made);
-    }
-    return rescue(given[0], given[1], Py_None, given[2], given[3], given[4]);
+    return is_done ? made : reason();
 }
 
 static PyObject *sync_all(PyObject *module, PyObject *nothing) {
@@ -92,5 +75,9 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,
                                  .m_methods = functions};
-    return PyModule_Create(&module);
+    wants_gradient = PyObject_CallNoArgs(PyExc_Exception);
+    PyObject *made = wants_gradient ? PyModule_Create(&module) : NULL;
+    if (made && PyModule_AddObjectRef(made, "WANTS_GRADIENT", wants_gradient) != 0)
+        Py_CLEAR(made);
+    return made;
 }

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ._framework import Shape
 from ._frameworks import framework_of
-from ._native import run, run_into_new
+from ._native import WANTS_GRADIENT, run, run_into_new
 from ._table import DTYPE_NAMES, ENTRIES, TYPES, Entry, Extent
 
 Values = tuple[Any, ...]
@@ -171,11 +171,26 @@ class Call(NamedTuple):
         n = math.prod(self.shape) if self.shape is not None and entry.takes_n else 0
         options = (self.type, n, self.axes, values[-1])
         if entry.outs and not outs and not self.keeps_order:
-            new = run_into_new(self.address, given, options, self.shape, self.keepdims)
+            new = made(entry, run_into_new(self.address, given, options, self.shape, self.keepdims))
             return (new,) if len(entry.outs) == 1 else tuple(new)
         outs = outs or (tuple(self.new_outs(values)) if entry.outs else ())
-        run(self.address, given, outs, options)
+        made(entry, run(self.address, given, outs, options))
         return outs
+
+
+def made(entry: Entry, outcome: Any) -> Any:
+    """What the C module has returned, unless that is its reason for making no call."""
+    if outcome is WANTS_GRADIENT:
+        raise TypeError(
+            f"{entry.name}: a tensor requires a gradient, so each other array must be a plain "
+            "tensor, and each scalar a number"
+        )
+    if isinstance(outcome, Exception):
+        try:
+            raise outcome
+        finally:
+            del outcome  # or its traceback would keep the call's arrays until a collection
+    return outcome
 
 
 def arrays_of(entry: Entry, values: Values) -> list[Any]:

@@ -1,11 +1,13 @@
-"""The calls that cannot go straight to memory, because their framework must take part."""
+"""The dispatcher. The C module makes a plain call by itself, and returns its reason for any other.
+That comes here, and goes on to the framework that must take part."""
 
-import importlib
+import functools
 import sys
 from typing import Any
 
-from ._call import Call, Values
+from ._call import Call, Values, made
 from ._frameworks import framework_named, framework_of
+from ._native import WANTS_GRADIENT
 from ._table import ENTRIES
 from ._torch.framework import constant
 
@@ -38,6 +40,20 @@ def is_compiling() -> bool:
     return torch.compiler.is_dynamo_compiling() and _can_trace()
 
 
+@functools.cache
+def _calls_of(framework: str) -> Any:
+    """Each imports its framework, and so waits until that is in use."""
+    if framework == "torch":
+        from ._torch import calls as torch_calls
+
+        return torch_calls
+    if framework == "jax":
+        from ._jax import calls as jax_calls
+
+        return jax_calls
+    return None
+
+
 def _take(call: Call, values: Values, outs: Values) -> Values | None:
     if is_compiling():
         from ._torch.calls import take
@@ -48,9 +64,8 @@ def _take(call: Call, values: Values, outs: Values) -> Values | None:
         framework = framework_of(arrays[0].__class__) if arrays else None
     except RuntimeError:  # it is too old, as the C module says better
         return None
-    found = None
-    if framework and framework.calls:
-        found = importlib.import_module(framework.calls).take(call, values, outs)
+    calls = _calls_of(framework.name) if framework else None
+    found: Values | None = calls.take(call, values, outs) if calls else None
     follows_inputs = framework and call.keeps_order and not framework.is_immutable
     return call.run(values) if found is None and follows_inputs else found
 
@@ -78,7 +93,7 @@ def _take_batch(call: Call, values: Values, outs: Values) -> Values | None:
     return tuple([list(column) for column in zip(*results, strict=True)])
 
 
-def divert(call: Call, values: Values, outs: Values) -> Values | None:
+def through_framework(call: Call, values: Values, outs: Values) -> Values | None:
     """Returns the call's new arrays, or None if it has done nothing."""
     is_batch = any([_is_list(value) for value in (*values, *outs)])
     return _take_batch(call, values, outs) if is_batch else _take(call, values, outs)
@@ -88,18 +103,26 @@ def as_returned(results: Values) -> Any:
     return results[0] if len(results) == 1 else results or None
 
 
-def rescue(
+def dispatch(
+    reason: Exception,
     address: int,
     given: Values,
     outs: Values | None,
-    options: Options,
-    shape: tuple[int, ...] | None,
-    keepdims: bool,
+    options: Options = None,
+    shape: tuple[int, ...] | None = None,
+    keepdims: bool = False,
 ) -> Any:
-    """For the C module, which could not make this call. Returns its result, or NotImplemented."""
+    """Returns what the C module would have. If no framework takes the call, the reason stands."""
+    if reason is WANTS_GRADIENT and outs is None:
+        result = _calls_of("torch").differentiate(address, given, options, shape, keepdims)
+        if result is not None:
+            return result
     t, n, axes, like = options or (0, 0, None, None)
     call = Call(address, t, axes, keepdims, (n,) if n else shape)
-    results = divert(call, (*given, like), outs or ())
+    results = through_framework(call, (*given, like), outs or ())
     if results is None:
-        return NotImplemented
-    return None if outs else as_returned(results)
+        try:
+            made(call.entry, reason)
+        finally:
+            del reason
+    return None if outs else as_returned(results or ())

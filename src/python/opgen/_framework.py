@@ -29,9 +29,8 @@ class Framework:
     # vet() gets every array while a watcher is true, any for which a screen is, and complex ones.
     watchers: tuple[Callable[[], object] | Variable, ...] = ()
     screens: tuple[Callable[[Any], bool] | str, ...] = ()  # a string names an attribute
-    # An attribute of arrays, and a function. Where both are true, the call is `calls`' to make.
+    # An attribute of arrays, and a function. Where both are true, the call needs a gradient.
     gradient_screen: tuple[str, Callable[[], bool]] | None = None
-    calls: str | None = None  # the module that takes the calls in which the framework has a part
     storage_offset: Callable[[Any], int] | None = None
     note_written: Callable[[list[Any]], None] | None = None
     empty_like: Callable[[Any], Any] | None = None  # a quicker empty(), given a row-major array
@@ -57,10 +56,6 @@ class Framework:
 
     def vet_atomics(self, name: str) -> None:
         """Raises if the program has asked for deterministic results."""
-
-    def differentiate(self, *call: Any) -> Any:
-        """May stand in for run_into_new() where `gradient_screen` has held."""
-        return NotImplemented
 
     def export(self, array: Any) -> Export:
         try:

@@ -43,6 +43,7 @@ class Plan(NamedTuple):
     made: Values  # a scalar, or the shape of a target
     spread: list[tuple[int, Shape]]  # the values that must gain axes, by their places
     fits: list[tuple[int, Shape | None, Shape | None]]  # an input; shapes to sum and to reshape to
+    is_plain: bool = False  # the backward takes the values as they are, and its results are final
 
 
 class Gradient:
@@ -144,7 +145,13 @@ class Gradient:
             None if has_the_shape else frame.shape,
         )
         own_call = Call(backward.address, t, axes, False, whole, call.keeps_order)
-        return Plan(own_call, tuple(made), spread, self._fits(own_call, frame, shapes))
+        fits = self._fits(own_call, frame, shapes)
+        is_plain = not (
+            spread or backward.updated or self.passed_on or whole is not None or call.keeps_order
+        )
+        return Plan(
+            own_call, tuple(made), spread, fits, is_plain and all(fit[2] is None for fit in fits)
+        )
 
     def _fits(self, call: Call, frame: Frame, shapes: Sequence[Any]) -> list[Any]:
         entry, fits = call.entry, []

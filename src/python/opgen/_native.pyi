@@ -4,8 +4,10 @@ _Values: TypeAlias = tuple[Any, ...]
 # T or zero, n, the axes, and an array that says where to run.
 _Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any] | None
 
+WANTS_GRADIENT: Exception
+
 # Calls the opgen_op at `address`. `given` holds its arguments but for the `out` ones.
-# A call that it cannot make goes to _dispatch.rescue.
+# If it cannot make the call, it returns the reason: an exception, which may be WANTS_GRADIENT.
 def run(address: int, given: _Values, outs: _Values, options: _Options, /) -> Any: ...
 
 # The same with new outputs, which it returns: one, or a tuple. In a batch each is a list.

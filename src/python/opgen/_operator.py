@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ._call import Call
-from ._dispatch import Options, as_returned, divert, is_compiling
+from ._dispatch import Options, as_returned, dispatch, is_compiling, through_framework
 from ._framework import Shape
 from ._frameworks import framework_of
 from ._native import run, run_into_new
@@ -53,13 +53,16 @@ class Operator:
         if keeps_order or is_compiling():
             t, _, axes, like = options or (0, 0, None, None)
             call = Call(self.address, t, axes, keepdims, shape, keeps_order)
-            results = divert(call, (*given, like), outs)
+            results = through_framework(call, (*given, like), outs)
         if results is not None:
             new = as_returned(results)
         elif outs or not self.outs:
             new = run(self.address, given, outs, options)
+            new = new and dispatch(new, self.address, given, outs, options)
         else:
             new = run_into_new(self.address, given, options, shape, keepdims)
+            if isinstance(new, Exception):
+                new = dispatch(new, self.address, given, None, options, shape, keepdims)
             new = _as_indices(new) if self.widens_integers else new
         if outs:
             return out

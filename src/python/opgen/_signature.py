@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import dropwhile
 from typing import Any
 
-from ._dispatch import has_compiler, is_compiling
+from ._dispatch import dispatch, has_compiler, is_compiling
 from ._native import run, run_into_new
 from ._operator import Operator
 from ._table import Argument, Entry, Extent
@@ -105,12 +105,19 @@ def _body(operator: Operator, names: list[str], keywords: list[str], order: str 
     general = f"opgen_call({given}{passed}{f', order={order}' if order else ''})"
     if not operator.outs or operator.entry.compacts or "shape" in keywords:
         return general
-    new = f"opgen_run_into_new({operator.address}, {given}, None, None, False)"
+    call = f"{operator.address}, {given}"
+    new = (
+        f"(opgen_dispatch(opgen_new, {call}, None) if opgen_is("
+        f"opgen_new := opgen_run_into_new({call}, None, None, False), opgen_reason) else opgen_new)"
+    )
     if operator.widens_integers:
         new = general
     elif "keepdims" in keywords:
         new = f"({general} if keepdims else {new})"
-    into = f"opgen_run({operator.address}, {given}, (out,), None) or out"
+    into = (
+        f"(opgen_new := opgen_run({call}, (out,), None)) "
+        f"and opgen_dispatch(opgen_new, {call}, (out,)) or out"
+    )
     direct = f"{new} if out is None else ({into if operator.has_one_out else general})"
     detours = [f"{name} is not None" for name in keywords if name in ("axis", "dtype")]
     detours += [f"{order} != 'C'"] * bool(order)
@@ -131,6 +138,9 @@ def make_function(entry: Entry, module: str) -> Function:
         "opgen_call": call,
         "opgen_run": run,
         "opgen_run_into_new": run_into_new,
+        "opgen_dispatch": dispatch,
+        "opgen_is": isinstance,
+        "opgen_reason": Exception,
         "opgen_need": _need,
         "opgen_has_compiler": has_compiler,
         "opgen_is_compiling": is_compiling,

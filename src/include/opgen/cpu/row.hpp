@@ -163,7 +163,11 @@ template <class C> void add_up_rows(C *first, i64 rows, i64 pitch, i64 columns) 
 }
 
 template <int Index, class S> void store_sum(const opgen_sheet &sheet, const out<Index, S> &sum) {
-    const axes<group<out<Index, S>>> folded(sheet.plan->layout->folded);
+    const opgen_axes &planned = sheet.plan->layout->folded;
+    axes<group<out<Index, S>>> folded = {planned.rank, {}};
+    for (int axis = 0; axis < planned.rank; axis++)
+        folded.axis[axis] = {{opgen_divisor_of(planned.extent[axis])},
+                             {{planned.stride[axis][Index]}}};
     auto *totals = static_cast<compute_t<S> *>(sheet.at[Index]) + sheet.first_row;
     add_up_rows(totals, sheet.blocks, sheet.next_block[Index], sheet.steps);
     for (i64 k = 0; k < sheet.steps; k++)

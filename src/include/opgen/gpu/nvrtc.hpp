@@ -16,8 +16,14 @@ using uintptr_t = unsigned long;
 #define __builtin_memcpy memcpy
 
 #define INT32_MAX 2147483647
+#define INT32_MIN (-INT32_MAX - 1)
 #define UINT32_MAX 4294967295U
 #define INT64_MAX 9223372036854775807L
+#define INT64_MIN (-INT64_MAX - 1)
+#define UINT64_MAX 18446744073709551615UL
+#define FLT_MAX 0x1.fffffep127F
+#define FLT_MIN 0x1p-126F
+#define FLT_EPSILON 0x1p-23F
 #define INFINITY __int_as_float(0x7F800000)
 #define NAN __int_as_float(0x7FC00000)
 #define M_E 2.7182818284590452354
@@ -29,7 +35,9 @@ using uintptr_t = unsigned long;
 namespace std {
 
 // NOLINTBEGIN(misc-unused-using-decls, bugprone-reserved-identifier)
-using ::cos, ::exp, ::fabs, ::floor, ::log, ::sin, ::sqrt, ::tanh;
+using ::acos, ::asin, ::atan, ::atan2, ::cos, ::cosh, ::sin, ::sinh, ::tan, ::tanh;
+using ::cbrt, ::erf, ::erfc, ::exp, ::exp2, ::expm1, ::log, ::log1p, ::log2, ::sqrt;
+using ::ceil, ::fabs, ::floor, ::isfinite, ::isinf, ::isnan, ::rint, ::round, ::trunc;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::ptrdiff_t, ::size_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 
@@ -106,10 +114,10 @@ template <class... X> using index_sequence_for = make_integer_sequence<size_t, s
 
 template <class X> struct numeric_limits;
 template <> struct numeric_limits<float> {
-    static constexpr float min() { return 0x1p-126F; }
-    static constexpr float max() { return 0x1.fffffep127F; }
+    static constexpr float min() { return FLT_MIN; }
+    static constexpr float max() { return FLT_MAX; }
     static constexpr float lowest() { return -max(); }
-    static constexpr float epsilon() { return 0x1p-23F; }
+    static constexpr float epsilon() { return FLT_EPSILON; }
     static float infinity() { return INFINITY; }
 };
 template <> struct numeric_limits<double> {

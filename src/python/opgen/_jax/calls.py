@@ -242,8 +242,8 @@ def _check(entry: Entry, values: Values) -> bool:
     for argument, value in zip(entry.given, values, strict=False):
         if isinstance(value, jax.core.Tracer) and not argument.is_array:
             raise TypeError(
-                f"{entry.name}: '{argument.name}' is a scalar, which cannot be traced: make it a static "
-                "argument, or a `uniform` in the list"
+                f"{entry.name}: '{argument.name}' is a scalar, which cannot be traced: "
+                "make it a static argument, or a `uniform` in the list"
             )
         is_fit = (
             isinstance(value, jax.Array)

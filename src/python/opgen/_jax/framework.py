@@ -24,7 +24,6 @@ class Writable:
 class Jax(Framework):
     oldest = (0, 4, 38)
     is_immutable = True
-    calls = "opgen._jax.calls"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)

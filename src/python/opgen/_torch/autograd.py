@@ -91,16 +91,6 @@ class Tensors:
         return tuple(torch.stack(own)[:count] for own in zip(*results, strict=True))
 
 
-class Direct(Tensors):
-    """While no gradient is wanted. The C module turns back any call that PyTorch must see."""
-
-    def apply(self, call: Call, values: Values) -> Values:
-        return run_purely(call, values)
-
-
-DIRECT = Direct(run_purely)
-
-
 class Recipe:
     """No tuple, which torch.func would take apart."""
 
@@ -120,8 +110,8 @@ class Eager(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def backward(context: Any, *gradients: Any) -> Values:
-        tensors = context.tensors if torch.is_grad_enabled() else DIRECT
-        return None, *differentiate(context, context.needs_input_grad[1:], gradients, tensors, True)
+        needs = context.needs_input_grad[1:]
+        return None, *differentiate(context, needs, gradients, context.tensors, True)
 
 
 class Transformed(torch.autograd.Function):  # type: ignore[misc]

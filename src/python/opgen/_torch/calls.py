@@ -13,11 +13,13 @@ import torch
 from .._call import Call, Values, arrays_of
 from .._gradient import gradient_of
 from .._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
-from .autograd import TORCH, Eager, Recipe
+from .autograd import TORCH
+from .eager import Shortcut, apply_quickly
 from .framework import constant
 from .registry import TENSORS, record
 
 SCALARS = (numbers.Complex, torch.SymInt, torch.SymFloat)
+PLAIN = (torch.Tensor, torch.nn.Parameter)
 F32, F64 = TYPES.index("f32"), TYPES.index("f64")
 
 
@@ -179,25 +181,26 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
 
 
 @functools.lru_cache(1024)
-def _recipe(address: int, t: int, axes: Any, keepdims: bool, shape: Any) -> tuple[Any, list[int]]:
-    """None for a call that needs more than autograd; and the arrays that are constants."""
-    entry = ENTRIES[address]
-    recipe = Recipe(Call(address, t, axes, keepdims, shape), TENSORS)
-    constants = [at for at in gradient_of(entry).constants if at in entry.arrays]
-    return recipe if entry.backward and not entry.updated else None, constants
+def _shortcut(address: int, options: Any, shape: Any, keepdims: bool) -> Shortcut | None:
+    entry, (t, _, axes, _) = ENTRIES[address], options or (0, 0, None, None)
+    call = Call(address, t, axes, keepdims, shape)
+    return Shortcut(call, options, TENSORS) if entry.backward and not entry.updated else None
 
 
 def differentiate(address: int, given: Values, options: Any, shape: Any, keepdims: bool) -> Any:
-    """The short way for a step of eager training. The C module has seen that nothing traces it."""
-    t, _, axes, like = options or (0, 0, None, None)
-    recipe, constants = _recipe(address, t, axes, keepdims, shape)
-    if not recipe or like is not None or TORCH.is_transformed():
-        return NotImplemented
-    for at in constants:
-        if getattr(given[at], "requires_grad", False):
-            return NotImplemented
-    values = (*given, None)
-    if torch._C._is_any_autocast_enabled() and _suits(ENTRIES[address], values, ()):
-        values = _autocast(recipe.call, values)
-    results = Eager.apply(recipe, *values)
-    return results[0] if len(results) == 1 else results
+    """Returns None for a call that needs more than autograd. The C module has seen that nothing
+    traces it."""
+    way = (
+        None if options and options[3] is not None else _shortcut(address, options, shape, keepdims)
+    )
+    if not way or TORCH.is_transformed():
+        return None
+    for array in way.arrays(given):
+        if type(array) not in PLAIN:
+            return None
+    for at in way.constants:
+        if given[at].requires_grad:
+            return None
+    if torch._C._is_any_autocast_enabled() and _suits(way.entry, (*given, None), ()):
+        given = _autocast(way.call, (*given, None))[:-1]
+    return apply_quickly(way, *given)

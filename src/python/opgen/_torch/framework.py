@@ -1,6 +1,5 @@
 """PyTorch, whose tensors and modes can mean more than the memory that an operator sees."""
 
-import functools
 import importlib
 import warnings
 from collections.abc import Callable
@@ -22,7 +21,6 @@ def constant(function: Function) -> Function:
 class Torch(Framework):
     oldest = (2, 4)
     has_streams = True
-    calls: str = "opgen._torch.calls"
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -86,13 +84,6 @@ class Torch(Framework):
         if not self.module.is_deterministic_algorithms_warn_only_enabled():
             raise RuntimeError(message)
         warnings.warn(message, stacklevel=2)
-
-    def differentiate(self, *call: Any) -> Any:
-        return self._calls.differentiate(*call)
-
-    @functools.cached_property
-    def _calls(self) -> Any:
-        return importlib.import_module(self.calls)
 
     def wants_gradient(self, values: tuple[Any, ...]) -> bool:
         if self.module.is_grad_enabled():
