@@ -187,7 +187,7 @@ static const struct {
     {"cumsum", 1, 1 << 16, DENSE, "scan_dense"},
     {"cumsum", 1, 1 << 26, DENSE, "scan_streamed"},
     {"cumsum", 4096, 4096, DOWN_COLUMNS, "scan_tiled"},
-    {"segment_sum", 1, 1 << 20, DENSE, "reduce_ragged"},
+    {"vet_segments", 1, 1 << 20, DENSE, "reduce_ragged"},
     {"above", 1, 1 << 10, DENSE, "select_general"},
     {"above", 1, 1 << 26, DENSE, "select_streamed"},
     {"add_at", 1, 1 << 20, DENSE, "scatter_rows"},
