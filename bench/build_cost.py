@@ -4,7 +4,6 @@ usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [row_bes
                                  [instruction_sets] [shipped]
 """
 
-import importlib.util
 import os
 import re
 import shutil
@@ -17,14 +16,20 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import opgen
-from opgen import _generator, _lazy
+from opgen._build import generator as _generator
+from opgen._build.lazy import compile_ahead
 
 ROOT = Path(__file__).resolve().parents[1]
 LINE = "MAP(leaky{0}, FLOATS, (in T x, out T y, T slope), y = x < {0} ? slope * x : x)\n"
 ROW_LINE = """ROW(norm{0}, FLOATS, (in T x, in column T w, in column T b, out T y, T eps),
     T d = x - row_mean(x); y = d * rsqrt(row_mean(d * d) + eps) * w + b)
+"""
+NORM = """ROW(rms_norm, FLOATS, (in T x, in column T w, out T y),
+    y = x * rsqrt(row_mean(x * x) + {0}.5e-6) * w)
+GRADIENT(rms_norm)
 """
 REDUCE_LINE = "REDUCE(squares{0}, FLOATS, (in T x, out T r), load(x * x), combine(add))\n"
 CUB_FILE = """
@@ -69,7 +74,7 @@ def race_with_cub(what: str, after_edit: Callable[[int], object], goal: str) -> 
         theirs.append(seconds_of(partial(shell, "nvcc", "-O3", "-arch=sm_90", "-c", "cub.cu")))
     Path("ops.def").write_text(original)
     own, other = statistics.median(ours), statistics.median(theirs)
-    report(what, f"{own:.1f} s, {own / other:.0%} of {other:.1f} s", f"{goal} of the CUB file")
+    report(what, f"{own:.2f} s, {own / other:.0%} of {other:.1f} s", f"{goal} of the CUB file")
 
 
 def demo() -> None:
@@ -77,32 +82,45 @@ def demo() -> None:
     report("./run demo", f"{seconds_of(partial(shell, './run', 'demo')):.0f} s", "60 s")
 
 
-def first_result(number: int) -> None:
-    import cupy
-
-    ops = opgen.build("ops.def", cache="cache", gpu_arch=[90], lazy=True, progress=False)
-    result = ops[f"leaky{number}"](cupy.asarray([-2, 8], cupy.float32), 0.5)
-    assert result.tolist() == [-1, 8]
+def lazily(list_file: str, **options: Any) -> opgen.Library:
+    return opgen.build(
+        list_file, cache="cache", gpu_arch=[90], lazy=True, progress=False, **options
+    )
 
 
-def first_kernel(number: int) -> None:
-    """With no GPU: as far as the loaded kernel."""
-    opgen.build("ops.def", cache="cache", gpu_arch=[90], lazy=True, progress=False)
-    entries = {entry.name: entry for _, entry in _lazy._operators.values()}
-    _lazy.launcher_for(entries[f"leaky{number}"].address, 2, True)
+def first_kernel(ops: opgen.Library, name: str, instance: int) -> None:
+    """As far as the kernel's binary in memory, which takes no GPU."""
+    (entry,) = (entry for entry in ops.opgen_origin().entries if entry.name == name)
+    compile_ahead(entry.address, instance, True)
+
+
+def new_map(list_file: str, number: int) -> None:
+    if list_file != "ops.def":
+        Path(list_file).write_text(LINE.format(number + ROUNDS))
+        number += ROUNDS
+    first_kernel(lazily(list_file), f"leaky{number}", 1)
+
+
+def new_backward(number: int, specialize: bool) -> None:
+    Path("norm.def").write_text(NORM.format(number))
+    first_kernel(lazily("norm.def", specialize=specialize), "rms_norm_backward", 1)
 
 
 def lazy() -> None:
-    build = partial(opgen.build, "ops.def", cache="cache", gpu_arch=[90], progress=False)
     report(
-        "the shipped list, lazily, from nothing", f"{seconds_of(partial(build, lazy=True)):.1f} s"
+        "the shipped list, lazily, from nothing", f"{seconds_of(partial(lazily, 'ops.def')):.1f} s"
     )
-    if shutil.which("nvidia-smi") and importlib.util.find_spec("cupy"):
-        race_with_cub("a new line to its first GPU result, lazily", first_result, "30%")
-    else:
-        race_with_cub(
-            "a new line to its loaded kernel, lazily (no GPU or CuPy)", first_kernel, "30%"
-        )
+    race_with_cub("a new MAP to its kernel, lazily", partial(new_map, "own.def"), "8%")
+    race_with_cub("  as one more line of the shipped list", partial(new_map, "ops.def"), "8%")
+    rounds = [
+        [seconds_of(partial(new_backward, k, way)) for way in (True, False)] for k in range(ROUNDS)
+    ]
+    own, other = map(statistics.median, zip(*rounds, strict=True))
+    report(
+        "a derived rms_norm backward, likewise",
+        f"{own:.2f} s, {own / other:.0%} of {other:.1f} s",
+        "35% of nvcc's",
+    )
 
 
 def generator() -> None:
@@ -192,10 +210,16 @@ def report_kinds(build: Path) -> None:
         report(f"  of which {kind}", f"{share:.0%}, {size / 1e6:.1f} MB of objects")
 
 
+def from_nothing(build: str, kernels: str) -> float:
+    setup = partial(shell, "meson", "setup", build, "-Dgpu_arch=90", f"-Dkernels={kernels}")
+    return seconds_of(setup) + seconds_of(partial(shell, "meson", "compile", "-C", build))
+
+
 def shipped() -> None:
     compile_it = partial(shell, "meson", "compile", "-C", "build")
-    whole = seconds_of(partial(shell, "meson", "setup", "build", "-Dgpu_arch=90"))
-    report("the shipped list from nothing", f"{whole + seconds_of(compile_it):.0f} s", "220 s")
+    whole, on_demand = from_nothing("build", "prebuilt"), from_nothing("build-later", "on_demand")
+    report("the shipped list from nothing", f"{whole:.0f} s", "220 s")
+    report("  with -Dkernels=on_demand", f"{on_demand:.0f} s, {on_demand / whole:.0%}", "25%")
     report_kinds(Path("build"))
     report("libops.so", f"{Path('build/libops.so').stat().st_size / 1e6:.1f} MB", "16 MB")
     report("meson compile with no change", f"{seconds_of(compile_it):.1f} s")
@@ -203,6 +227,7 @@ def shipped() -> None:
 
 
 def main(chosen: list[str]) -> None:
+    os.environ["CCACHE_DISABLE"] = "1"
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     with tempfile.TemporaryDirectory() as folder:
         ignored = shutil.ignore_patterns("build", "build-*", ".*")

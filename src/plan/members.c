@@ -53,28 +53,41 @@ static Value value_of(const opgen_plan *plan, int member, Buffer *buffer) {
         return value_of_implicit(plan, member, buffer);
     if (has_extent(plan->op, member, OPGEN_EXTENT_NONE))
         return value_of_scalar(plan, member, buffer);
-    bool is_table = has_extent(plan->op, member, OPGEN_EXTENT_WHOLE);
-    size_t size = is_table ? sizeof(opgen_operand) : sizeof(void *);
-    return (Value){&plan->operands[member], size, sizeof(void *)};
+    return (Value){&plan->operands[member], sizeof(opgen_operand), sizeof(void *)}; // a `table`
+}
+
+// Most members are, so those go by a shorter way.
+static bool is_pointer(const opgen_plan *plan, int member) {
+    return member < OPGEN_MAX_ARGS && !has_extent(plan->op, member, OPGEN_EXTENT_NONE) &&
+           !has_extent(plan->op, member, OPGEN_EXTENT_WHOLE);
+}
+
+static size_t write_value(Value value, char *group, size_t offset) {
+    offset = (offset + value.alignment - 1) & -value.alignment;
+    memcpy(group + offset, value.bytes, value.size);
+    return offset + value.size;
 }
 
 size_t opgen_alignment_of(const opgen_plan *plan, opgen_members members) {
     size_t largest = 1;
     for (; members; members &= members - 1) {
+        int member = __builtin_ctzll(members);
         Buffer buffer;
-        size_t own = value_of(plan, __builtin_ctzll(members), &buffer).alignment;
-        largest = own > largest ? own : largest;
+        size_t alignment =
+            is_pointer(plan, member) ? sizeof(void *) : value_of(plan, member, &buffer).alignment;
+        largest = alignment > largest ? alignment : largest;
     }
     return largest;
 }
 
 size_t opgen_bind(const opgen_plan *plan, opgen_members members, void *group, size_t offset) {
     for (; members; members &= members - 1) {
+        int member = __builtin_ctzll(members);
         Buffer buffer;
-        Value value = value_of(plan, __builtin_ctzll(members), &buffer);
-        offset = (offset + value.alignment - 1) & -value.alignment;
-        memcpy((char *)group + offset, value.bytes, value.size);
-        offset += value.size;
+        offset = is_pointer(plan, member)
+                     ? write_value((Value){&plan->operands[member], sizeof(void *), sizeof(void *)},
+                                   group, offset)
+                     : write_value(value_of(plan, member, &buffer), group, offset);
     }
     return offset;
 }

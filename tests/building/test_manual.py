@@ -31,7 +31,11 @@ extern opgen_tensor tg;
 extern const opgen_op *op, *sum;
 extern opgen_arg lists[];
 """
-PYTHON_CONTEXT = "import numpy\nx, y, m, g = numpy.ones((4, 2, 3), 'f')\n"
+PYTHON_CONTEXT = """
+import numpy, opgen
+x, y, m, g = numpy.ones((4, 2, 3), 'f')
+ops = opgen.load('build/libops.so')
+"""
 
 
 def blocks(*languages):

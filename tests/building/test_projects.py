@@ -126,6 +126,8 @@ def test_cmake_imports_the_installed_library_and_builds_for_the_cpu_alone(prefix
         find_package(opgen 0.1 REQUIRED)
         opgen_add_library(own own.def PREFIX ops
             DEFINITIONS FACTOR=2 INCLUDE_DIRECTORIES "some more")
+        opgen_add_library(later own.def ON_DEMAND NATIVE DEFINITIONS FACTOR=2
+            INCLUDE_DIRECTORIES "some more")
         add_executable(imported use.c)
         target_link_libraries(imported opgen::ops)
         add_executable(built use.c)
@@ -135,6 +137,7 @@ def test_cmake_imports_the_installed_library_and_builds_for_the_cpu_alone(prefix
     run("cmake", "--build", "build", cwd=tmp_path)
     run(tmp_path / "build/imported")
     run(tmp_path / "build/built")
+    assert b"struct map_dense" in (tmp_path / "build/liblater.so").read_bytes()  # as text
 
 
 @pytest.mark.parametrize("route", ["subproject", "installed", "cmake"])

@@ -24,15 +24,38 @@ def run_tests(marks, *wrapper, chosen, env):
     return output
 
 
+# Their loops cover every kind and feature. All else but the operators' loops is instrumented too.
+INSTRUMENTED = """
+    ops_add ops_take ops_mean ops_recur ops_histogram ops_softmax model_dropout probe_nonzero
+    probe_ragged_hash probe_moments probe_odd_ones probe_upper_half probe_bin_power pic_deposit
+"""
+# The other operators' objects are those of the main build. $1 is the compiler.
+LAUNCHER = """#!/bin/bash
+for word; do [[ $word == *_gen_*_*.cpp.o ]] && object=$word; done
+name=${{object##*_gen_}}
+if [[ $* == *" -c "* && $object && " {chosen} " != *" ${{name%.cpp.o}} "* && -f ../$object ]]; then
+    cp "../$object" "$object" && echo "$object: ../$object" >"$object.d"
+else
+    exec "$@"
+fi
+"""
+
+
 def test_the_cpu_side_under_asan_and_ubsan():
-    """This is also the build that has no CUDA Toolkit."""
-    folder = BUILD / "sanitized"
+    """This is also the build that has no CUDA Toolkit. OPGEN_TEST_ALL=1 leaves nothing out."""
+    is_whole = os.environ.get("OPGEN_TEST_ALL")
+    folder = BUILD / ("sanitized-whole" if is_whole else "sanitized")
     if not (folder / "build.ninja").exists():
+        folder.mkdir(exist_ok=True)
+        (folder / "launcher").write_text(LAUNCHER.format(chosen=" ".join(INSTRUMENTED.split())))
+        (folder / "launcher").chmod(0o755)
         # Each step of the demo touches the same memory, and takes over half a second here.
         flags = "-fno-sanitize-recover=all -fsanitize=float-cast-overflow -DDEMO_STEPS=5"
         options = ["-Db_sanitize=address,undefined", "-Dcuda=disabled", "-Doptimization=1"]
         options += ["-Dcpu_arch=native"]  # with no vectors, the loops of all the sets are alike
-        run("meson", "setup", folder, ROOT, *options, f"-Dc_args={flags}", f"-Dcpp_args={flags}")
+        options += ["-Ddefault_library=shared", f"-Dc_args={flags}", f"-Dcpp_args={flags}"]
+        compiler = {} if is_whole else {"CXX": f"{folder}/launcher c++"}
+        run("meson", "setup", folder, ROOT, *options, env=compiler)
     run("meson", "compile", "-C", folder, "test-programs")
     environment = {
         "OPGEN_BUILD": str(folder),
@@ -40,8 +63,8 @@ def test_the_cpu_side_under_asan_and_ubsan():
         # Python never frees its own memory. The C programs that it starts are checked for leaks.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",
     }
-    chosen = "test_" if os.environ.get("OPGEN_TEST_VAST") else "not test_vast"  # seven minutes
-    run_tests("not gpu", chosen=chosen, env=environment)
+    environment |= {} if is_whole else {"OPGEN_TEST_ROUNDS": "6"}
+    run_tests("not gpu", chosen="test_" if is_whole else "not test_vast", env=environment)
 
 
 @pytest.mark.gpu

@@ -40,9 +40,19 @@ def test_no_c_files_call_each_other_in_a_circle(objects):
 def test_no_python_modules_import_each_other_in_a_circle():
     def imported(file):
         nodes = ast.walk(ast.parse(file.read_text()))
-        return {node.module for node in nodes if isinstance(node, ast.ImportFrom) and node.level}
+        for node in (own for own in nodes if isinstance(own, ast.ImportFrom) and own.level):
+            source = file.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+            yield from (source / name.name if source.is_dir() else source for name in node.names)
 
-    assert_no_circle({file.stem: imported(file) for file in ROOT.glob("src/python/opgen/*.py")})
+    files = list(ROOT.glob("src/python/opgen/**/*.py"))
+    assert_no_circle({file.with_suffix(""): set(imported(file)) for file in files})
+    by_name = {file.name for file in files if "import_module(" in file.read_text()}
+    assert by_name == {"_framework.py", "framework.py"}  # which import only the frameworks
+
+
+def test_the_gpus_headers_hold_no_host_code():
+    for file in (INCLUDE / "opgen/gpu").rglob("*.cuh"):
+        assert not re.search(r"\b(opgen_plan|opgen_status|cuda[A-Z]\w+)\b", file.read_text()), file
 
 
 @pytest.mark.parametrize("top", LAYERS, ids=lambda top: top.name)

@@ -160,9 +160,11 @@ DRIVER = """
     int cuDeviceGetAttribute(int *value) { return *value = 8, 0; }
 """
 CALL = """
+import sys
 from support import binding
 try:
-    binding.ops["fill"].typed(binding.Queue(binding.CUDA), "f32", 4096, 1.0, n=1)
+    twice = binding.Library("ops", file=sys.argv[1])["twice"]
+    twice.typed(binding.Queue(binding.CUDA), "f32", 4096, 4096, n=1)
 except binding.OpgenError as error:
     print(error)
 """
@@ -186,7 +188,11 @@ def test_a_driver_that_is_too_old_is_named(tmp_path, version, lacks, message):
         "cc", "-shared", "-fPIC", f"-DVERSION={version}", "driver.c", "-olibcuda.so.1", cwd=tmp_path
     )
     settings = {"LD_LIBRARY_PATH": str(tmp_path), "PYTHONPATH": str(ROOT / "tests")}
-    assert re.search(message, run(sys.executable, "-c", CALL, env=settings).stdout)
+    (tmp_path / "ops.def").write_text(LINE)
+    prebuilt = opgen.build(
+        tmp_path / "ops.def", cache=tmp_path, gpu_arch=[90], cpu_arch="native"
+    ).__file__
+    assert re.search(message, run(sys.executable, "-c", CALL, prebuilt, env=settings).stdout)
 
 
 @pytest.mark.parametrize(

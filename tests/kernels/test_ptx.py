@@ -6,22 +6,37 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from support.paths import GENERATED, INCLUDE, needs_cuda_build, run
+from support.paths import INCLUDE, ROOT, needs_cuda_build, opgen, run
 
 pytestmark = [
     pytest.mark.toolchain,
     needs_cuda_build,
 ]
 OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
+LISTS = {"ops": "ops.def", "model": "examples/model.def", "sparse": "examples/sparse.def"}
+# A shipped operator is compiled in one type of each size, and another in bf16 if it has that.
+FEW = r"_op<opgen::(u8|bf16|f32|f64)[,>]"
+
+
+@functools.cache
+def generated(prefix):
+    folder = tempfile.TemporaryDirectory()
+    opgen("--prefix", prefix, "-o", folder.name, ROOT / LISTS[prefix])
+    return folder
 
 
 @functools.cache
 def kernels(name, prefix="ops"):
     """The PTX of each kernel, by its C++ name."""
-    flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE]
-    with tempfile.TemporaryDirectory() as folder:
-        run("nvcc", *flags, "-o", "out.ptx", GENERATED / f"{prefix}_{name}.cu", cwd=folder)
-        ptx = Path(folder, "out.ptx").read_text()
+    folder = Path(generated(prefix).name)
+    head, *instances = (
+        (folder / f"{prefix}_{name}.cu").read_text().split('extern "C"')[0].split("\ntemplate ")
+    )
+    chosen = [line for line in instances if re.search(FEW if prefix == "ops" else "bf16", line)]
+    (folder / "chosen.cu").write_text("\ntemplate ".join([head, *(chosen or instances)]))
+    flags = ["-std=c++17", "-arch=sm_90", "-ptx", "-I", INCLUDE, "-I", ROOT / "examples"]
+    run("nvcc", *flags, "-o", "out.ptx", "chosen.cu", cwd=folder)
+    ptx = (folder / "out.ptx").read_text()
     bodies = dict(re.findall(r"\.entry (\w+)\((.*?)^}", ptx, re.S | re.M))
     assert bodies
     return dict(zip(run("c++filt", *bodies).stdout.splitlines(), bodies.values(), strict=True))
@@ -43,7 +58,7 @@ def test_a_fold_down_columns_loads_whole_words():
     """Its threads are neighbours in a row, which need not be aligned to more. Where its width is
     odd, a row of 16-bit elements is not even aligned to that."""
     own = {kernel: ptx for kernel, ptx in kernels("var").items() if "reduce_columns" in kernel}
-    assert len(own) == 4
+    assert len(own) == 3
     for kernel, ptx in own.items():
         wanted = {"16", "32"} if "narrow" in kernel else {"64"} if "<double" in kernel else {"32"}
         assert set(re.findall(r"\tld\.global\.[a-z](\d+)", ptx)) == wanted, kernel

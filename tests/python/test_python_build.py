@@ -171,7 +171,7 @@ def test_without_a_toolkit_it_builds_for_the_cpu(tmp_path, monkeypatch):
     (tmp_path / "ops.def").write_text(ADDED)
     assert opgen.build(tmp_path / "ops.def", cache=tmp_path).added(ONE) == 3
     with pytest.raises(opgen.BuildError, match="GPU kernels need nvcc"):
-        opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=True)
+        opgen.build(tmp_path / "ops.def", cache=tmp_path, cuda=True, specialize=False)
 
 
 @needs_nvcc

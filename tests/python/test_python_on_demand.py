@@ -16,7 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support import stub
 from support.package import environment, opgen
-from support.paths import ROOT, needs_nvcc, run
+from support.paths import ROOT, needs_nvcc, oldest, run
+from support.project import Project
 
 pytestmark = [
     pytest.mark.toolchain,
@@ -347,3 +348,62 @@ def test_a_folder_that_was_exported_for_an_older_gpu_runs_its_ptx(machine):
             shutil.rmtree(newer)
     result = machine.run("gain(opgen.load('old'))", "map_dense", OPGEN_NVRTC="")
     assert stub.launches(result.stderr) == [("ptx", "map_dense")] * machine.is_stub
+
+
+# ---- Whole lists
+
+ASKING_IN_C = """
+#include <ops.h>
+#include <stdio.h>
+int main(void) {
+    opgen_queue *q;
+    float x;
+    opgen_queue_create(&q, OPGEN_CUDA, 0, NULL);
+    printf("%d", ops_gain_f32(q, &x, &x, 1));
+    opgen_queue_specialize(q, true);
+    return printf(" %d", ops_gain_f32(q, &x, &x, 1)) < 0;
+}
+"""
+
+
+@pytest.mark.parametrize("name", ["ops.def", "src/lists/transformer.def"])
+def test_nvrtc_compiles_every_shipped_operator(name, tmp_path):
+    """In its last type, and its most used kernel."""
+    options = {"defines": {"OPGEN_GRADIENTS": 1}, "gpu_arch": [90], "progress": False}
+    entries = opgen.build(ROOT / name, cache=tmp_path, lazy=True, **options).opgen_origin().entries
+    for entry in entries:
+        opgen._build.lazy.compile_ahead(entry.address, len(entry.types) - 1, True)
+    assert len(list(tmp_path.glob("nvrtc-*/sm_90/*"))) == 2 * len(entries)
+
+
+def test_the_oldest_nvrtc(tmp_path):
+    (library,) = oldest("frameworks").rglob("libnvrtc.so.12")
+    machine = Machine(tmp_path, "stub")
+    code = "ops = build(); gain(ops); x = array([1] * 64); ops.centre(x, out=x)"
+    machine.run(code, "map_dense", "row_staged", OPGEN_NVRTC=str(library), **machine.without_nvcc())
+    assert {path.parts[-3] for path in machine.binaries()} == {"nvrtc-12.1"}
+
+
+@needs_nvcc
+def test_meson_builds_no_kernel_and_follows_a_header(tmp_path):
+    """And C compiles none unless it is asked to."""
+    machine = Machine(tmp_path, "stub")
+    machine.write("gain.h", "#define GAIN 3")
+    text = 'INCLUDE("gain.h")' + GAIN.replace("3 *", "GAIN *")
+    project = Project(tmp_path, "ops", text, "-Dkernels=on_demand", "-Dcpu_arch=native")
+    assert project.compile() == ["ops-program.c", "ops.c", "ops_gain.cpp"]
+    machine.write("use.c", ASKING_IN_C)
+    flags = [
+        f"-I{ROOT}/src/include",
+        "-Ibuild/gen",
+        "-Lbuild",
+        "-lops",
+        "-lopgen",
+        "-Wl,-rpath,build",
+    ]
+    run("cc", "use.c", *flags, cwd=tmp_path)
+    for count in (2, 4):
+        assert run("./a.out", cwd=tmp_path, env=machine.settings).stdout == "6 0"
+        assert len(machine.binaries()) == count
+        machine.write("gain.h", "#define GAIN 4")
+        project.compile()

@@ -1,7 +1,5 @@
 #include "lazy.h"
 
-#include "queues.h"
-
 #include <opgen/jit.h>
 
 #include <string.h>
@@ -53,26 +51,18 @@ static opgen_status precompile(const opgen_op *op, int instance, int architectur
     return status;
 }
 
-// For the first GPU. Where there is none, the call itself will say so.
-static void try_nvrtc(const opgen_op *op, int instance) {
-    Lease *lease;
-    if (borrow_queue(OPGEN_CUDA, 0, NULL, false, &lease) == OPGEN_OK)
-        precompile(op, instance, opgen_queue_device(lease->queue)->architecture, NULL);
-    if (lease)
-        give_back_queue(lease);
-}
-
 PyObject *compile_launcher(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *address;
-    int instance, on_gpu;
-    const opgen_op *op = PyArg_ParseTuple(arguments, "Oip", &address, &instance, &on_gpu)
+    int instance, architecture = 0;
+    const opgen_op *op = PyArg_ParseTuple(arguments, "Oii", &address, &instance, &architecture)
                              ? PyLong_AsVoidPtr(address)
                              : NULL;
+    bool on_gpu = architecture > 0;
     if (!op || !(on_gpu ? op->gpu : op->cpu)) // the call says that it has no such back end
         return op ? Py_NewRef(Py_None) : NULL;
     if (on_gpu && op->source && !op->source->instances[instance].has_failed)
-        try_nvrtc(op, instance);
+        precompile(op, instance, architecture, NULL);
     PyObject *cause = last_error();
     bool is_done = cause && fill(op, instance, on_gpu, cause);
     Py_XDECREF(cause);

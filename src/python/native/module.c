@@ -9,9 +9,10 @@ static bool has_count(Py_ssize_t count, Py_ssize_t wanted) {
     return count == wanted || PyErr_Format(PyExc_TypeError, "expected %zd arguments", wanted);
 }
 
-static PyObject *wants_gradient; // the usual reason in training, and so made only once
+static PyObject *declined;       // the type
+static PyObject *wants_gradient; // the usual one in training, and so made only once
 
-// Why a call was not made: its exception, which is returned for _dispatch.py to act on.
+// Why a call was not made, for _dispatch.py to act on.
 static PyObject *reason(void) {
     if (!PyErr_Occurred())
         return Py_NewRef(wants_gradient);
@@ -23,7 +24,7 @@ static PyObject *reason(void) {
     if (traceback)
         PyException_SetTraceback(error, traceback);
     Py_XDECREF(type), Py_XDECREF(traceback);
-    return error;
+    return PyObject_CallFunction(declined, "((N))", error);
 }
 
 static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count) {
@@ -75,9 +76,11 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,
                                  .m_methods = functions};
-    wants_gradient = PyObject_CallNoArgs(PyExc_Exception);
+    declined = PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){}", "Declined", &PyList_Type);
+    wants_gradient = declined ? PyObject_CallFunction(declined, "((O))", Py_None) : NULL;
     PyObject *made = wants_gradient ? PyModule_Create(&module) : NULL;
-    if (made && PyModule_AddObjectRef(made, "WANTS_GRADIENT", wants_gradient) != 0)
+    if (made && (PyModule_AddObjectRef(made, "Declined", declined) != 0 ||
+                 PyModule_AddObjectRef(made, "WANTS_GRADIENT", wants_gradient) != 0))
         Py_CLEAR(made);
     return made;
 }

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ._framework import Shape
 from ._frameworks import framework_of
-from ._native import WANTS_GRADIENT, run, run_into_new
+from ._native import WANTS_GRADIENT, Declined, run, run_into_new
 from ._table import DTYPE_NAMES, ENTRIES, TYPES, Entry, Extent
 
 Values = tuple[Any, ...]
@@ -185,11 +185,8 @@ def made(entry: Entry, outcome: Any) -> Any:
             f"{entry.name}: a tensor requires a gradient, so each other array must be a plain "
             "tensor, and each scalar a number"
         )
-    if isinstance(outcome, Exception):
-        try:
-            raise outcome
-        finally:
-            del outcome  # or its traceback would keep the call's arrays until a collection
+    if type(outcome) is Declined:
+        raise outcome.pop()
     return outcome
 
 

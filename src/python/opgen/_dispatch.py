@@ -7,7 +7,7 @@ from typing import Any
 
 from ._call import Call, Values, made
 from ._frameworks import framework_named, framework_of
-from ._native import WANTS_GRADIENT
+from ._native import WANTS_GRADIENT, Declined
 from ._table import ENTRIES
 from ._torch.framework import constant
 
@@ -104,7 +104,7 @@ def as_returned(results: Values) -> Any:
 
 
 def dispatch(
-    reason: Exception,
+    reason: Declined,
     address: int,
     given: Values,
     outs: Values | None,
@@ -121,8 +121,5 @@ def dispatch(
     call = Call(address, t, axes, keepdims, (n,) if n else shape)
     results = through_framework(call, (*given, like), outs or ())
     if results is None:
-        try:
-            made(call.entry, reason)
-        finally:
-            del reason
+        made(call.entry, reason)
     return None if outs else as_returned(results or ())

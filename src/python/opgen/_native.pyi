@@ -4,10 +4,14 @@ _Values: TypeAlias = tuple[Any, ...]
 # T or zero, n, the axes, and an array that says where to run.
 _Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any] | None
 
-WANTS_GRADIENT: Exception
+# Why a call was not made. It holds an exception, which is taken out to be raised: the frames that
+# still held it would form a cycle with its traceback, and keep the call's arrays alive.
+class Declined(list[Exception]): ...
+
+WANTS_GRADIENT: Declined
 
 # Calls the opgen_op at `address`. `given` holds its arguments but for the `out` ones.
-# If it cannot make the call, it returns the reason: an exception, which may be WANTS_GRADIENT.
+# If it cannot make the call, it returns a Declined.
 def run(address: int, given: _Values, outs: _Values, options: _Options, /) -> Any: ...
 
 # The same with new outputs, which it returns: one, or a tuple. In a batch each is a list.
@@ -24,7 +28,8 @@ def run_into_new(
 def sync() -> None: ...
 
 # Ahead of a call that XLA will make: has NVRTC compile the instance, or else _build/lazy.py.
-def compile_launcher(address: int, instance: int, on_gpu: bool, /) -> None: ...
+# The CPU has no architecture.
+def compile_launcher(address: int, instance: int, architecture: int, /) -> None: ...
 
 # Tells the opgen_library at `address` its file and its cache. Returns whether it uses NVRTC.
 def open_program(address: int, file: bytes, cache: bytes | None, specialize: bool, /) -> bool: ...

@@ -9,7 +9,7 @@ from ._call import Call
 from ._dispatch import Options, as_returned, dispatch, is_compiling, through_framework
 from ._framework import Shape
 from ._frameworks import framework_of
-from ._native import run, run_into_new
+from ._native import Declined, run, run_into_new
 from ._table import TYPES, Entry, type_code
 
 Values = tuple[Any, ...]
@@ -61,7 +61,7 @@ class Operator:
             new = new and dispatch(new, self.address, given, outs, options)
         else:
             new = run_into_new(self.address, given, options, shape, keepdims)
-            if isinstance(new, Exception):
+            if type(new) is Declined:
                 new = dispatch(new, self.address, given, None, options, shape, keepdims)
             new = _as_indices(new) if self.widens_integers else new
         if outs:

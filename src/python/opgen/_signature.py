@@ -6,7 +6,7 @@ from itertools import dropwhile
 from typing import Any
 
 from ._dispatch import dispatch, has_compiler, is_compiling
-from ._native import run, run_into_new
+from ._native import Declined, run, run_into_new
 from ._operator import Operator
 from ._table import Argument, Entry, Extent
 
@@ -107,8 +107,9 @@ def _body(operator: Operator, names: list[str], keywords: list[str], order: str 
         return general
     call = f"{operator.address}, {given}"
     new = (
-        f"(opgen_dispatch(opgen_new, {call}, None) if opgen_is("
-        f"opgen_new := opgen_run_into_new({call}, None, None, False), opgen_reason) else opgen_new)"
+        f"(opgen_dispatch(opgen_new, {call}, None) if opgen_type("
+        f"opgen_new := opgen_run_into_new({call}, None, None, False)) is opgen_declined "
+        "else opgen_new)"
     )
     if operator.widens_integers:
         new = general
@@ -139,8 +140,8 @@ def make_function(entry: Entry, module: str) -> Function:
         "opgen_run": run,
         "opgen_run_into_new": run_into_new,
         "opgen_dispatch": dispatch,
-        "opgen_is": isinstance,
-        "opgen_reason": Exception,
+        "opgen_type": type,
+        "opgen_declined": Declined,
         "opgen_need": _need,
         "opgen_has_compiler": has_compiler,
         "opgen_is_compiling": is_compiling,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from .._native import compile_launcher
 from .._table import TYPES, Entry
 from .cache import work_in
 from .fingerprint import Fingerprints, Texts, reached_from
@@ -118,6 +119,14 @@ def adopt(recipe: Recipe, entries: list[Entry]) -> None:
 
 def is_lazy(entry: Entry) -> bool:
     return entry.address in _operators
+
+
+def compile_ahead(address: int, instance: int, on_gpu: bool) -> None:
+    """For a call that Python will not make. NVRTC compiles only its most used kernel now, which
+    shows whether it can."""
+    architectures = _operators[address][0].toolchain.architectures
+    if architectures or not on_gpu:
+        compile_launcher(address, instance, architectures[-1] if on_gpu else 0)
 
 
 def launcher_for(address: int, instance: int, on_gpu: bool, cause: str) -> int:

@@ -9,21 +9,20 @@ import jax
 import jax.extend.core
 from jax.interpreters import mlir
 
-from .._build.lazy import is_lazy
-from .._native import compile_launcher
+from .._build.lazy import compile_ahead, is_lazy
 from .._table import Entry
 
 _identity = jax.extend.core.Primitive("opgen_compile")
 
 
 def _run(array: Any, address: int, instance: int) -> Any:
-    compile_launcher(address, instance, next(iter(array.devices())).platform != "cpu")
+    compile_ahead(address, instance, next(iter(array.devices())).platform != "cpu")
     return array
 
 
 def _lower(context: Any, value: Any, address: int, instance: int) -> list[Any]:
     for platform in context.module_context.platforms:
-        compile_launcher(address, instance, platform != "cpu")
+        compile_ahead(address, instance, platform != "cpu")
     return [value]
 
 

@@ -10,7 +10,7 @@ import torch
 
 from .._call import Call, Values, made
 from .._gradient import gradient_of
-from .._native import run_into_new
+from .._native import Declined, run_into_new
 from .autograd import TORCH, Tensors
 
 Picker = Callable[[Any], Any]
@@ -52,7 +52,7 @@ class Quick(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(context: Any, way: Shortcut, *given: Any) -> Any:
         new = run_into_new(way.entry.address, given, *way.trailing)
-        if isinstance(new, Exception):
+        if type(new) is Declined:
             made(way.entry, new)
         context.save_for_backward(*way.saved(given + ((new,) if way.has_one_result else new)))
         context.known = way, way.scalars(given), [array.shape for array in way.arrays(given)]
@@ -66,7 +66,7 @@ class Quick(torch.autograd.Function):  # type: ignore[misc]
         if plan.is_plain:
             values = way.in_order(kept + way.gradients(gradients) + plan.made)
             new = run_into_new(plan.call.address, values, options, None, False)
-            if not isinstance(new, Exception):
+            if type(new) is not Declined:
                 return way.returned((None, *new) if type(new) is tuple else (None, new))  # type: ignore[no-any-return]
             if not TORCH.is_concerned(values):
                 made(plan.call.entry, new)

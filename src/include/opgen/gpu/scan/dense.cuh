@@ -84,11 +84,8 @@ template <class Op> struct dense_tile {
 
     __device__ __forceinline__ void store(const state &before_warp) const {
         by_fast_path(clauses, [&](const auto &own) {
-            state before = before_warp;
-#pragma unroll(work::tuned::unrolled)
-            for (int row = 0; row < depth; row++)
-                before = store_row(own, row, before);
-            return before;
+            return is_whole ? store_rows<true>(own, before_warp)
+                            : store_rows<false>(own, before_warp);
         });
     }
 
@@ -104,8 +101,17 @@ template <class Op> struct dense_tile {
         return warp_reduce(clauses, total);
     }
 
+    // With no branch between them, the shuffles of several rows overlap.
+    template <bool IsWhole, class Clauses>
+    __device__ __forceinline__ state store_rows(const Clauses &clauses, state before) const {
+#pragma unroll(IsWhole ? work::tuned::unrolled : 1)
+        for (int row = 0; row < depth; row++)
+            before = store_row<IsWhole>(clauses, row, before);
+        return before;
+    }
+
     // Returns the state after the row, or one that shows that the work must be done again.
-    template <class Clauses>
+    template <bool IsWhole, class Clauses>
     __device__ __forceinline__ state store_row(const Clauses &clauses, int row,
                                                const state &before_row) const {
         const auto packs = waiting.get(index_in(row), first);
@@ -114,12 +120,12 @@ template <class Op> struct dense_tile {
         fragment<typename Op::opgen_outputs, width> results;
         OPGEN_UNROLL
         for (int lane = 0; lane < width; lane++) {
-            const Clauses checked = clauses.checked_if(edge(row).has(lane));
+            const Clauses checked = clauses.checked_if(IsWhole || edge(row).has(lane));
             const state next = checked.combine(acc, checked.load(packs, lane));
             checked.finish(Op::opgen_exclusive ? acc : next, packs, results, lane);
             acc = next;
         }
-        if (is_whole)
+        if constexpr (IsWhole)
             results.store(whole_policy(), moved(first, index_in(row) * width));
         else
             results.store(edge(row), moved(first, index_in(row) * width));
