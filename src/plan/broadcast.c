@@ -57,21 +57,27 @@ static unsigned default_axes(const opgen_op *op, int rank) {
     return !folds(op) ? 0 : has_trait(op, OPGEN_MAPS_ROWS) ? 1U << rank >> 1 : (1U << rank) - 1;
 }
 
-static opgen_status choose_axes(const Call *call, Frame *frame) {
-    const opgen_op *op = call->op;
-    const opgen_options *options = &call->options;
+static Phrase frame_phrase(const Frame *frame, const char *spelt) {
+    Phrase phrase = {""};
+    if (spelt)
+        opgen_add_to_phrase(&phrase, "%s", spelt);
+    return spelt ? phrase : opgen_tuple_phrase(frame->shape, frame->rank);
+}
+
+// If the shape is `spelt`, the frame has only its rank.
+static opgen_status choose_axes(const opgen_op *op, const opgen_options *options, Frame *frame, const char *spelt) {
     frame->folded = options->axes ? 0 : default_axes(op, frame->rank);
     if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) &&
         (options->axes ? options->naxes != 1 : frame->rank > 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
                             "the call must name one axis of the shape %s to scan",
-                            opgen_tuple_phrase(frame->shape, frame->rank).text);
+                            frame_phrase(frame, spelt).text);
     for (int64_t at = 0; options->axes && at < options->naxes; at++) {
         int named = options->axes[at], axis = named < 0 ? named + frame->rank : named;
         bool exists = axis >= 0 && axis < frame->rank;
         if (!exists || frame->folded >> axis & 1)
             return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "axis %d of the shape %s %s",
-                                named, opgen_tuple_phrase(frame->shape, frame->rank).text,
+                                named, frame_phrase(frame, spelt).text,
                                 exists ? "is named twice" : "does not exist");
         frame->folded |= 1U << axis;
     }
@@ -80,14 +86,31 @@ static opgen_status choose_axes(const Call *call, Frame *frame) {
 
 // A value for each row, or for each column, has the other axes with an extent of one, or not at
 // all.
-static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) {
-    Frame result;
-    result.rank = 0;
-    for (int axis = 0; axis < frame->rank; axis++) {
+static opgen_shape_rule rule_for(opgen_extent extent, const Frame *frame, bool keeps_axes) {
+    if (extent == OPGEN_EXTENT_FRONT || extent == OPGEN_EXTENT_SEGMENT)
+        return (opgen_shape_rule){1, {extent == OPGEN_EXTENT_FRONT ? OPGEN_AXIS_ELEMENTS : OPGEN_AXIS_SEGMENTS}};
+    opgen_shape_rule rule = {0};
+    for (int axis = 0; axis < frame->rank && moves_with_axes(extent); axis++) {
         bool is_reduced = !(axes_of(extent, frame) >> axis & 1);
         if (!is_reduced || keeps_axes)
-            result.shape[result.rank++] = is_reduced ? 1 : frame->shape[axis];
+            rule.source[rule.rank++] = (int8_t)(is_reduced ? OPGEN_AXIS_ONE : axis);
     }
+    return rule;
+}
+
+static int64_t extent_from(int source, const Frame *frame, int64_t segments) {
+    int64_t product = 1;
+    for (int axis = 0; source == OPGEN_AXIS_ELEMENTS && axis < frame->rank; axis++)
+        product *= frame->shape[axis];
+    return source >= 0 ? frame->shape[source] : source == OPGEN_AXIS_SEGMENTS ? segments : product;
+}
+
+static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes, int64_t segments) {
+    opgen_shape_rule rule = rule_for(extent, frame, keeps_axes);
+    Frame result;
+    result.rank = rule.rank;
+    for (int axis = 0; axis < rule.rank; axis++)
+        result.shape[axis] = extent_from(rule.source[axis], frame, segments);
     return result;
 }
 
@@ -95,7 +118,7 @@ static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes) 
 static opgen_status check_fit(const opgen_op *op, int arg, const View *view, const Frame *frame) {
     opgen_extent extent = op->extents[arg];
     bool is_row = extent == OPGEN_EXTENT_ROW, broadcasts = is_row && !is_written(op, arg);
-    Frame wanted = shape_of(extent, frame, view->rank == frame->rank);
+    Frame wanted = shape_of(extent, frame, view->rank == frame->rank, 0);
     bool matches = view->rank == wanted.rank;
     for (int axis = 0; matches && axis < wanted.rank; axis++)
         matches = view->shape[axis] == wanted.shape[axis] || (broadcasts && view->shape[axis] == 1);
@@ -134,20 +157,11 @@ static opgen_status check_ragged(const opgen_op *op, const View *views, const Fr
 opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame) {
     const opgen_op *op = call->op;
     TRY(broadcast(call, views, frame));
-    TRY(choose_axes(call, frame));
+    TRY(choose_axes(op, &call->options, frame, NULL));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_walked(op, arg) && (is_written(op, arg) || !shapes_the_frame(op, arg)))
             TRY(check_fit(op, arg, &views[arg], frame));
     return op->is_ragged ? check_ragged(op, views, frame) : OPGEN_OK;
-}
-
-static Frame result_shape(opgen_extent extent, const Frame *frame, bool keeps_axes) {
-    if (extent != OPGEN_EXTENT_FRONT && extent != OPGEN_EXTENT_SINGLE)
-        return shape_of(extent, frame, keeps_axes && extent == OPGEN_EXTENT_ROW);
-    Frame flat = {.rank = extent == OPGEN_EXTENT_FRONT, .shape = {1}};
-    for (int axis = 0; axis < frame->rank; axis++)
-        flat.shape[0] *= frame->shape[axis];
-    return flat;
 }
 
 opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
@@ -155,15 +169,27 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
     const opgen_op *op = call->op;
     Frame frame;
     TRY(broadcast(call, views, &frame));
-    TRY(choose_axes(call, &frame));
+    TRY(choose_axes(op, &call->options, &frame, NULL));
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (role_of(op, arg) != OPGEN_OUT)
             continue;
-        Frame own = has_extent(op, arg, OPGEN_EXTENT_SEGMENT)
-                        ? (Frame){.rank = 1, .shape = {count_segments(op, views)}}
-                        : result_shape(op->extents[arg], &frame, keeps_axes);
-        results->rank = own.rank;
-        memcpy(results++->shape, own.shape, own.rank * sizeof *own.shape);
+        bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
+        Frame result = shape_of(op->extents[arg], &frame, keeps_axes && is_row, op->is_ragged ? count_segments(op, views) : 0);
+        results->rank = result.rank;
+        memcpy(results++->shape, result.shape, result.rank * sizeof *result.shape);
     }
+    return OPGEN_OK;
+}
+
+opgen_status opgen_plan_shape_rules(const opgen_op *op, int rank, const char *shape,
+                                    const opgen_options *options, opgen_shape_rules *rules) {
+    if (rank > OPGEN_MAX_RANK)
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "an array has at most %d axes", OPGEN_MAX_RANK);
+    Frame frame = {.rank = rank};
+    TRY(choose_axes(op, options, &frame, shape));
+    rules->folded = frame.folded;
+    for (int extent = 0; extent < OPGEN_COUNT_OF(rules->of); extent++)
+        for (int keeps_axes = 0; keeps_axes < 2; keeps_axes++)
+            rules->of[extent][keeps_axes] = rule_for(extent, &frame, keeps_axes);
     return OPGEN_OK;
 }

@@ -23,10 +23,13 @@ static inline bool has_extent(const opgen_op *op, int arg, opgen_extent extent) 
 }
 
 // An array that moves with the call's axes, or with some of them.
-static inline bool is_walked(const opgen_op *op, int arg) {
-    opgen_extent extent = op->extents[arg];
+static inline bool moves_with_axes(opgen_extent extent) {
     return extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_ROW ||
            extent == OPGEN_EXTENT_COLUMN;
+}
+
+static inline bool is_walked(const opgen_op *op, int arg) {
+    return moves_with_axes(op->extents[arg]);
 }
 
 static inline bool is_written(const opgen_op *op, int arg) {

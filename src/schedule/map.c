@@ -38,7 +38,7 @@ static opgen_status launch_batches(const Schedule *schedule, const opgen_plan *p
 
 static int64_t make_regular(Step *step, const opgen_layout *layout) {
     put_arguments(step);
-    PUT(step, opgen_packing, opgen_packing_of(&layout->kept, step->config->width, false));
+    PUT(step, opgen_packing, opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
     opgen_put_axes(step, (Group){step->schedule->traits->arguments, 0}, &layout->kept, 0);
     opgen_regular_shape *shape = RESERVE(step, opgen_regular_shape, 1);
     int64_t blocks = opgen_shape_regular(step->plan, layout, step->config, shape);
@@ -66,7 +66,7 @@ static int64_t make_packed(Step *step, const Schedule *schedule, const opgen_pla
     const opgen_layout *layout = opgen_layout_of(plan, &buffer);
     opgen_start_step(step, schedule, plan, OPGEN_MAP_REGULAR);
     int64_t regular = make_regular(step, layout);
-    if (regular && layout->kept.rank <= OPGEN_MOST_REGULAR_AXES)
+    if (regular && layout->kept.rank <= tuned(plan)->most_regular_axes)
         return regular;
     opgen_start_step(step, schedule, plan, OPGEN_MAP_FLAT);
     int64_t flat = make_flat(step, layout, regular > 0);

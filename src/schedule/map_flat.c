@@ -46,12 +46,12 @@ static int64_t spacing_for(int64_t period, int width) {
 }
 
 // Whether neighbours mostly share their sectors: it is only sliced, or its runs are long.
-static bool keeps_together(const opgen_flat_walk *walk, int64_t size) {
+static bool keeps_together(const opgen_plan *plan, const opgen_flat_walk *walk, int64_t size) {
     bool goes_back = false;
     for (int at = 0; at < walk->jumps; at++)
         goes_back |= walk->jump[at].by < 0;
     return !goes_back ||
-           (walk->step == 1 && walk->jump[0].period.value * size >= OPGEN_SHORTEST_FLAT_RUN);
+           (walk->step == 1 && walk->jump[0].period.value * size >= tuned(plan)->shortest_flat_run);
 }
 
 // Reading by single elements suits an input that is small, or that keeps together.
@@ -62,7 +62,7 @@ static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column
     if (walk->is_flat || is_written(plan->op, column))
         return walk->is_flat;
     return !(layout->transposed >> column & 1) &&
-           (is_broadcast(&layout->kept, column) || keeps_together(walk, size_of(plan, column)));
+           (is_broadcast(&layout->kept, column) || keeps_together(plan, walk, size_of(plan, column)));
 }
 
 static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {
@@ -102,8 +102,8 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
     int64_t head = smaller(-misalignment(plan, leader, width) & (width - 1), axes->size);
     opgen_flat_shape shape = {head, (axes->size - head) / width, .size = axes->size};
 
-    bool is_long = shape.packs >= OPGEN_FLAT_LONG * processors(plan);
-    int rounds = is_long ? OPGEN_FLAT_ROUNDS : 1;
+    bool is_long = shape.packs >= tuned(plan)->flat_long * processors(plan);
+    int rounds = is_long ? tuned(plan)->flat_rounds : 1;
     int64_t spacing = OPGEN_FLAT_THREADS, longest_period = 0, picking = 0, bytes = 0;
     for (const int *column = walked->columns; column < walked->columns + walked->count; column++) {
         opgen_flat_walk *walk = walks++;
@@ -122,7 +122,7 @@ opgen_flat_shape opgen_shape_flat(const opgen_plan *plan, const opgen_layout *la
         }
     }
     shape.is_steady = picking == 0;
-    if (!is_long || 10 * picking <= OPGEN_MOST_PICKING * bytes)
+    if (!is_long || 10 * picking <= tuned(plan)->most_picking * bytes)
         deal_out(&shape, spacing, longest_period ? rounds : 1);
     return shape;
 }

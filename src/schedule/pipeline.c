@@ -10,9 +10,9 @@ int opgen_count_stages(const Schedule *schedule, const opgen_plan *plan, opgen_k
     int stages = opgen_queue_device(plan->queue)->shared_bytes / config->stage_size;
     bool is_long =
         tiles >= fewest_tiles * processors(plan) || is_forced(plan, OPGEN_FORCE_STREAMING);
-    bool suits = is_long && stages >= OPGEN_FEWEST_STAGES && tiles < INT32_MAX &&
+    bool suits = is_long && stages >= tuned(plan)->fewest_stages && tiles < INT32_MAX &&
                  opgen_are_aligned(plan, streamed, 16);
-    return suits ? (int)smaller(stages, OPGEN_MOST_STAGES) : 0;
+    return suits ? (int)smaller(stages, tuned(plan)->most_stages) : 0;
 }
 
 opgen_status opgen_launch_pipeline(Step *step, int stages) {

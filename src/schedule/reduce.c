@@ -31,7 +31,7 @@ static opgen_status launch_columns(Step *step, const opgen_layout *layout,
     PUT(step, opgen_column_shape, shape);
     opgen_put_group(step, arrays_of(traits));
     put_constants(step);
-    PUT(step, opgen_packing, opgen_packing_of(&layout->kept, step->config->width, false));
+    PUT(step, opgen_packing, opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
     opgen_put_axes(step, arrays_of(traits), &layout->kept, 0);
     opgen_put_axes(step, (Group){traits->inputs, 0}, &layout->folded, shape.axis);
     end_struct(step);
@@ -71,7 +71,7 @@ static bool is_dense(const Schedule *schedule, const opgen_plan *plan) {
 // All the lists of a launch share the scratch memory.
 static int64_t dense_blocks(const opgen_config *config, const opgen_plan *plan, int lists) {
     int64_t most = OPGEN_PARTIAL_BYTES / config->state_bytes / smaller(lists, config->capacity);
-    if (plan->n <= (int64_t)OPGEN_LONE_TILES * config->tile)
+    if (plan->n <= (int64_t)tuned(plan)->lone_tiles * config->tile)
         return 1;
     return smaller(divide_up(plan->n, config->tile), smaller(most, resident_blocks(plan)));
 }

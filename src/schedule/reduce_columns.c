@@ -36,7 +36,7 @@ static bool has_sectors_to_itself(Row row, const opgen_axes *folded, int arg, in
 static bool has_rows_side_by_side(const opgen_plan *plan, const opgen_layout *layout, int arg,
                                   int axis) {
     Row row = row_of(plan, &layout->kept, arg);
-    bool is_long = row.elements * row.size >= OPGEN_SHORTEST_COLUMN_RUN;
+    bool is_long = row.elements * row.size >= tuned(plan)->shortest_column_run;
     bool follows = row.elements > 1 &&
                    magnitude(layout->folded.stride[axis][arg]) <= row.span + row.widest_gap;
     return has_sectors_to_itself(row, &layout->folded, arg, axis) &&
@@ -44,8 +44,8 @@ static bool has_rows_side_by_side(const opgen_plan *plan, const opgen_layout *la
 }
 
 static bool is_long_enough(const opgen_plan *plan, const opgen_layout *layout, int64_t length) {
-    int64_t shortest = opgen_is_short_call(plan, layout) ? OPGEN_SHORTEST_COLUMN_OF_A_SHORT_CALL
-                                                         : OPGEN_SHORTEST_COLUMN;
+    int64_t shortest = opgen_is_short_call(plan, layout) ? tuned(plan)->shortest_column_of_a_short_call
+                                                         : tuned(plan)->shortest_column;
     return plan->n >= shortest && 2 * length >= shortest;
 }
 
@@ -93,11 +93,11 @@ static bool is_too_wide(const opgen_plan *plan, const Work *work,
 // As wide as leaves the GPU groups enough, and each thread loads enough.
 static opgen_thread_groups deal_out(const opgen_plan *plan, const Work *work) {
     int64_t fewest = larger(OPGEN_THREADS / power_below(work->loads), 1);
-    int64_t items = power_below(work->packs / (OPGEN_COLUMN_WAVES * resident_blocks(plan)));
-    items = larger(items, smaller(power_above(work->row), OPGEN_USUAL_COLUMNS));
+    int64_t items = power_below(work->packs / (tuned(plan)->column_waves * resident_blocks(plan)));
+    items = larger(items, smaller(power_above(work->row), tuned(plan)->usual_columns));
     opgen_thread_groups thread_groups =
         groups_of(plan, work, larger(smaller(items, OPGEN_THREADS), fewest));
-    while (thread_groups.items > larger(fewest, OPGEN_FEWEST_COLUMNS) &&
+    while (thread_groups.items > larger(fewest, tuned(plan)->fewest_columns) &&
            is_too_wide(plan, work, &thread_groups))
         thread_groups = groups_of(plan, work, thread_groups.items / 2);
     return thread_groups;

@@ -29,11 +29,11 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     uint32_t inputs = inputs_of(plan->op);
     bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
                     opgen_steps_by_packs(&layout->folded, inputs, width, 1);
-    bool are_many = plan->n / length >= OPGEN_MANY_ROWS;
-    int64_t uneven = are_many ? OPGEN_FEWEST_PACKS_OF_MANY_ROWS : OPGEN_FEWEST_UNEVEN_PACKS;
-    int64_t packs = is_whole ? OPGEN_FEWEST_WHOLE_PACKS : uneven;
+    bool are_many = plan->n / length >= tuned(plan)->many_rows;
+    int64_t uneven = are_many ? tuned(plan)->fewest_packs_of_many_rows : tuned(plan)->fewest_uneven_packs;
+    int64_t packs = is_whole ? tuned(plan)->fewest_whole_packs : uneven;
     if (width <= 8 && opgen_is_short_call(plan, layout)) // wider packs leave longer ends
-        packs = smaller(packs, OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL);
+        packs = smaller(packs, tuned(plan)->fewest_packs_of_a_short_call);
     return length >= (is_forced(plan, OPGEN_FORCE_ALONG) ? 1 : packs * width);
 }
 
@@ -41,10 +41,10 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
 // one. A short call spreads wider, to fill the GPU.
 static int64_t group_size_for(const opgen_plan *plan, int64_t loaders, int64_t rows,
                               int64_t results) {
-    int64_t work = loaders * rows, group_size = power_above(work / OPGEN_PIECES_A_THREAD);
+    int64_t work = loaders * rows, group_size = power_above(work / tuned(plan)->pieces_a_thread);
     int64_t filling = resident_blocks(plan) * OPGEN_THREADS / larger(results, 1);
     group_size = larger(group_size, smaller(power_below(filling), power_above(work)));
-    group_size = larger(group_size, smaller(power_above(loaders), OPGEN_FEWEST_ROW_LANES));
+    group_size = larger(group_size, smaller(power_above(loaders), tuned(plan)->fewest_row_lanes));
     if (loaders <= 16 && rows > 1 && results >= 32) // the rows of one warp may well be neighbours
         group_size = power_above(loaders);
     return smaller(larger(group_size, OPGEN_THREADS / power_above(results)), OPGEN_THREADS);

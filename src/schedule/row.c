@@ -23,7 +23,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
         opgen_put_strides(&step, along, layout->folded.stride[0]);
         opgen_put_axes(&step, across, &layout->kept, 0);
     } else {
-        PUT(&step, opgen_packing, opgen_packing_of(&layout->kept, step.config->width, false));
+        PUT(&step, opgen_packing, opgen_packing_of(job->plan, &layout->kept, step.config->width, false));
         opgen_put_axes(&step, across, &layout->kept, 0);
         opgen_put_axes(&step, along, &layout->folded, 0);
     }
@@ -46,7 +46,7 @@ static opgen_status launch_splits(const Job *job, opgen_row_round round) {
 }
 
 static opgen_status launch_sums(const Job *job, opgen_row_round round) {
-    int64_t n = job->plan->n, most = job->work.sum_rows > OPGEN_FEW_PARTIAL_ROWS ? 8 : 64;
+    int64_t n = job->plan->n, most = job->work.sum_rows > tuned(job->plan)->few_partial_rows ? 8 : 64;
     int items = (int)smaller(power_above(n), most);
     Group sums = {job->schedule->traits->sums, 0};
     Step step;
@@ -102,7 +102,7 @@ opgen_status opgen_schedule_row(const Schedule *schedule, const opgen_plan *plan
     job.schedule = schedule;
     job.plan = plan;
     opgen_status status =
-        launch_within(&job, schedule->architecture >= 90 ? OPGEN_LARGEST_CLUSTER : 1);
+        launch_within(&job, schedule->architecture >= 90 ? tuned(plan)->largest_cluster : 1);
     while (status == OPGEN_ERROR_UNSUPPORTED && job.work.cluster > 1)
         status = launch_within(&job, job.work.cluster / 2);
     return status;

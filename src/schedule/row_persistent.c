@@ -21,10 +21,10 @@ static int64_t warps_of(placement placed_threads) {
 }
 
 // With up to so many steps. It has no items if the row does not fit.
-static placement placement_for(int64_t packs, int64_t steps, int64_t capacity,
+static placement placement_for(const opgen_plan *plan, int64_t packs, int64_t steps, int64_t capacity,
                                const opgen_row_needs *needs) {
     int64_t threads = divide_up(packs, steps);
-    int64_t fewest = smaller(power_below(divide_up(packs, 2)), OPGEN_FEWEST_PERSISTENT_LANES);
+    int64_t fewest = smaller(power_below(divide_up(packs, 2)), tuned(plan)->fewest_persistent_lanes);
     placement placed_threads = {.group_size = clamped(power_above(threads), fewest, WARP),
                                 .parts = divide_up(threads, WARP)};
     placed_threads.steps = divide_up(packs, placed_threads.group_size * placed_threads.parts);
@@ -37,10 +37,10 @@ static placement placement_for(int64_t packs, int64_t steps, int64_t capacity,
 
 // Of a row. Each thread pays for its steps and for the reductions, and fewer warps hide less of the
 // wait.
-static int64_t cost_of(placement placed_threads) {
-    int64_t each = 100 * placed_threads.steps + OPGEN_PERSISTENT_FIXED_COST;
+static int64_t cost_of(const opgen_plan *plan, placement placed_threads) {
+    int64_t each = 100 * placed_threads.steps + tuned(plan)->persistent_fixed_cost;
     return placed_threads.group_size * placed_threads.parts * each /
-           (warps_of(placed_threads) + OPGEN_PERSISTENT_WARPS_OFFSET);
+           (warps_of(placed_threads) + tuned(plan)->persistent_warps_offset);
 }
 
 static placement best_placement(const opgen_plan *plan, const opgen_row_needs *needs,
@@ -50,9 +50,9 @@ static placement best_placement(const opgen_plan *plan, const opgen_row_needs *n
     int64_t capacity = opgen_queue_device(plan->queue)->shared_bytes - front;
     placement best = {0};
     for (int steps = 1; steps <= needs->share_steps; steps++) {
-        placement placed_threads = placement_for(packs, steps, capacity, needs);
+        placement placed_threads = placement_for(plan, packs, steps, capacity, needs);
         placed_threads.items = splits > 1 ? smaller(placed_threads.items, 1) : placed_threads.items;
-        if (placed_threads.items && (!best.items || cost_of(placed_threads) < cost_of(best)))
+        if (placed_threads.items && (!best.items || cost_of(plan, placed_threads) < cost_of(plan, best)))
             best = placed_threads;
     }
     return best;

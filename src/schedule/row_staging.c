@@ -25,13 +25,13 @@ static int64_t count_of(const opgen_plan *plan, bool (*holds)(const opgen_op *, 
 // The most elements that a thread takes of its row, while there can be more threads.
 static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs, int bytes) {
     if (needs->sum > 0)
-        return (int64_t)OPGEN_ROW_PACKS_BESIDE_SUMS * needs->along;
+        return (int64_t)tuned(plan)->row_packs_beside_sums * needs->along;
     bool is_light = count_of(plan, is_stored) && !needs->is_gradient;
-    int64_t share = is_light ? OPGEN_ROW_BYTES_TO_MAP : OPGEN_ROW_BYTES_TO_FOLD;
+    int64_t share = is_light ? tuned(plan)->row_bytes_to_map : tuned(plan)->row_bytes_to_fold;
     bool is_uneven = plan->n % needs->along != 0;
     int64_t jobs = larger(needs->passes + count_of(plan, is_staged), 2) + is_uneven;
     if (count_of(plan, is_read_column))
-        share = smaller(share, OPGEN_ROW_BYTES_BESIDE_COLUMNS * jobs);
+        share = smaller(share, tuned(plan)->row_bytes_beside_columns * jobs);
     return clamped(share / bytes, needs->along, (int64_t)MOST_STEPS * needs->along);
 }
 
@@ -39,7 +39,7 @@ static int64_t thread_share(const opgen_plan *plan, const opgen_row_needs *needs
 // packs. Its stores fill a line where its threads would still have four chunks each.
 static int64_t smallest_group(const opgen_plan *plan, const opgen_row_needs *needs) {
     int64_t packs = divide_up(plan->n, needs->along);
-    int64_t group_size = packs >= OPGEN_ROW_PACKS_FOR_FOUR ? 4 : 2;
+    int64_t group_size = packs >= tuned(plan)->row_packs_for_four ? 4 : 2;
     if (count_of(plan, is_stored))
         group_size = plan->n * needs->element >= 8 * 4 * CHUNK ? 8 : 4;
     for (int arg = 0; arg < plan->op->arg_count; arg++)
@@ -51,8 +51,8 @@ static int64_t smallest_group(const opgen_plan *plan, const opgen_row_needs *nee
 static void place_in_warps(const opgen_plan *plan, const opgen_row_needs *needs, int64_t threads,
                            opgen_row_work *work) {
     work->thread_groups.group_size = (int)larger(power_above(threads), smallest_group(plan, needs));
-    int for_width = needs->along > 4 ? OPGEN_ROW_THREADS_FOR_HALVES : WARP;
-    int threads_in_all = needs->sum ? OPGEN_ROW_THREADS_WITH_SUMS : for_width;
+    int for_width = needs->along > 4 ? tuned(plan)->row_threads_for_halves : WARP;
+    int threads_in_all = needs->sum ? tuned(plan)->row_threads_with_sums : for_width;
     int64_t row_bytes = (plan->n + 2 * CHUNK) * (needs->element + needs->sum);
     int64_t capacity = opgen_queue_device(plan->queue)->shared_bytes;
     while (threads_in_all > WARP &&
@@ -63,11 +63,11 @@ static void place_in_warps(const opgen_plan *plan, const opgen_row_needs *needs,
     work->stretch = (int)plan->n;
 }
 
-static int64_t pieces_of(int64_t bytes, int64_t capacity, const opgen_row_needs *needs) {
+static int64_t pieces_of(const opgen_plan *plan, int64_t bytes, int64_t capacity, const opgen_row_needs *needs) {
     if (needs->sum > 0)
-        return divide_up(bytes, smaller(OPGEN_ROW_PIECE_BYTES_WITH_SUMS, capacity));
-    int64_t pieces = divide_up(bytes, OPGEN_ROW_PIECE_BYTES);
-    return bytes >= power_above(pieces) * OPGEN_ROW_SMALL_PIECE_BYTES ? power_above(pieces)
+        return divide_up(bytes, smaller(tuned(plan)->row_piece_bytes_with_sums, capacity));
+    int64_t pieces = divide_up(bytes, tuned(plan)->row_piece_bytes);
+    return bytes >= power_above(pieces) * tuned(plan)->row_small_piece_bytes ? power_above(pieces)
                                                                       : pieces;
 }
 
@@ -78,7 +78,7 @@ static bool place_in_blocks(const opgen_plan *plan, const opgen_row_needs *needs
     int64_t capacity = smaller(opgen_queue_device(plan->queue)->shared_bytes * 3 / 4,
                                most_parts * step * MOST_STEPS * bytes);
     int64_t most = needs->largest_cluster;
-    int64_t splits = pieces_of(plan->n * bytes, capacity, needs);
+    int64_t splits = pieces_of(plan, plan->n * bytes, capacity, needs);
     if (needs->state > 0 && plan->n * bytes <= most * capacity)
         splits = smaller(splits, most);
     work->thread_groups.group_size = WARP;
@@ -198,7 +198,7 @@ static bool gains_by_prefetching(const opgen_plan *plan, const opgen_row_needs *
 static void plan_prefetching(const opgen_plan *plan, int bytes, opgen_row_work *work) {
     int64_t cache = opgen_queue_device(plan->queue)->cache_bytes;
     int64_t groups = work->sum_rows ? work->slots
-                                    : cache / OPGEN_ROW_CACHE_PARTS / (plan->n * bytes) /
+                                    : cache / tuned(plan)->row_cache_parts / (plan->n * bytes) /
                                           work->thread_groups.items;
     work->ahead = (uint32_t)(groups * work->thread_groups.items);
     work->prefetching =

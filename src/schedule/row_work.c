@@ -40,11 +40,11 @@ static void place_in_general(const opgen_plan *plan, const opgen_row_needs *need
                              opgen_row_work *work) {
     opgen_thread_groups *thread_groups = &work->thread_groups;
     thread_groups->across = lies_across(plan);
-    int64_t most = thread_groups->across ? OPGEN_LARGEST_GROUP_ACROSS : OPGEN_THREADS;
+    int64_t most = thread_groups->across ? tuned(plan)->largest_group_across : OPGEN_THREADS;
     // Each item has a partial row of the sums.
     int64_t least =
-        needs->sum ? power_above(divide_up(plan->n, OPGEN_MOST_SUMS / OPGEN_THREADS)) : 1;
-    int64_t group_size = smaller(power_below(larger(plan->n / OPGEN_ROW_STEPS, 1)), most);
+        needs->sum ? power_above(divide_up(plan->n, tuned(plan)->most_sums / OPGEN_THREADS)) : 1;
+    int64_t group_size = smaller(power_below(larger(plan->n / tuned(plan)->row_steps, 1)), most);
     bool can_reduce = OPGEN_THREADS * needs->across * needs->state <=
                       opgen_queue_device(plan->queue)->shared_bytes;
     thread_groups->group_size = can_reduce ? (int)clamped(group_size, least, OPGEN_THREADS) : 1;
@@ -55,7 +55,7 @@ static void place_in_general(const opgen_plan *plan, const opgen_row_needs *need
 
 static void plan_general_sums(const opgen_plan *plan, const opgen_row_needs *needs,
                               opgen_row_work *work) {
-    int64_t most = smaller(OPGEN_MOST_SUM_ROWS, OPGEN_MOST_SUMS / plan->n);
+    int64_t most = smaller(tuned(plan)->most_sum_rows, tuned(plan)->most_sums / plan->n);
     work->slots = smaller(work->slots, larger(most / work->thread_groups.items, 1));
     work->sum_rows = smaller(work->slots * work->thread_groups.items,
                              packs_of_rows(&plan->layout->kept, needs->across));
@@ -64,9 +64,9 @@ static void plan_general_sums(const opgen_plan *plan, const opgen_row_needs *nee
 static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
                           opgen_row_work *work) {
     place_in_general(plan, needs, work);
-    int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : OPGEN_MOST_ROW_STEPS;
+    int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : tuned(plan)->most_row_steps;
     int64_t splits =
-        smaller(divide_up(plan->n, work->thread_groups.group_size * steps), OPGEN_MOST_ROW_SPLITS);
+        smaller(divide_up(plan->n, work->thread_groups.group_size * steps), tuned(plan)->most_row_splits);
     work->piece = round_up(divide_up(plan->n, splits), work->thread_groups.group_size);
     work->thread_groups.splits = (int)divide_up(plan->n, work->piece);
     work->shared_bytes =
@@ -103,7 +103,7 @@ static opgen_kernel_id kernel_for(const opgen_plan *plan, const opgen_row_needs 
     bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
     if (plan->n == needs->short_length && !must_stage)
         return OPGEN_ROW_SHORT;
-    bool suits_staging = must_stage || (!lies_across(plan) && plan->n >= OPGEN_SHORTEST_STAGED_ROW);
+    bool suits_staging = must_stage || (!lies_across(plan) && plan->n >= tuned(plan)->shortest_staged_row);
     return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
 }
 

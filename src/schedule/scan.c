@@ -24,7 +24,7 @@ static opgen_status launch_whole(const Schedule *schedule, const opgen_plan *pla
     opgen_members arrays = schedule->traits->inputs | schedule->traits->outputs;
     Step step;
     int stages =
-        opgen_count_stages(schedule, plan, OPGEN_SCAN_STREAMED, OPGEN_STREAMED_SCAN_TILES, arrays);
+        opgen_count_stages(schedule, plan, OPGEN_SCAN_STREAMED, tuned(plan)->streamed_scan_tiles, arrays);
     if (stages) {
         start_dense(&step, schedule, plan, OPGEN_SCAN_STREAMED);
         return opgen_launch_pipeline(&step, stages);

@@ -28,7 +28,7 @@ static opgen_status launch_rows(Step *step, const opgen_axes *axes) {
     bool is_aligned =
         opgen_are_aligned(step->plan, inputs, width) &&
         opgen_steps_by_packs(axes, opgen_arrays_among(step->plan->op, inputs), width, 1);
-    PUT(step, opgen_packing, opgen_packing_of(axes, width, !is_aligned));
+    PUT(step, opgen_packing, opgen_packing_of(step->plan, axes, width, !is_aligned));
     opgen_put_axes(step, (Group){inputs, 0}, axes, 0);
     opgen_bins bins;
     int64_t blocks = shape_bins(step, &bins);
@@ -44,7 +44,7 @@ static opgen_status launch_updates(Step *step, const opgen_axes *axes) {
     PUT(step, int64_t, n);
     int64_t blocks =
         shape_bins(step, RESERVE(step, opgen_bins, __builtin_popcountll(traits->outputs)));
-    int rounds = step->launch.shared_bytes ? OPGEN_BINNED_UPDATE_ROUNDS : OPGEN_UPDATE_ROUNDS;
+    int rounds = step->launch.shared_bytes ? tuned(step->plan)->binned_update_rounds : tuned(step->plan)->update_rounds;
     int64_t most = rounds + (n >> 38); // so that 32 bits count the shares
     int64_t share = OPGEN_THREADS * smaller(divide_up(n, blocks * OPGEN_THREADS), most);
     int64_t shares = divide_up(n, share);

@@ -9,7 +9,7 @@ static int64_t bytes_of(const opgen_bins *bins, int copies) {
 
 // The times that the call could fill so many bins, as often as a block must.
 static int64_t fills_of(const opgen_plan *plan, int64_t bins) {
-    return bins ? plan->n / bins / OPGEN_BIN_FILLS : 0;
+    return bins ? plan->n / bins / tuned(plan)->bin_fills : 0;
 }
 
 // Gives a copy to each target for which bins pay, while there is room. Returns how many those have.
@@ -44,7 +44,7 @@ ScatterShape opgen_shape_scatter(const opgen_plan *plan, int tile, opgen_bins *t
     if (bins == 0)
         return (ScatterShape){.blocks = blocks};
     blocks = smaller(blocks, larger(fills, 1));
-    int room = targets->common_bytes ? OPGEN_HALVED_BIN_BYTES : OPGEN_BIN_BYTES, copies = 32;
+    int room = targets->common_bytes ? tuned(plan)->halved_bin_bytes : tuned(plan)->bin_bytes, copies = 32;
     while (copies > 1 && (copies * blocks > fills || lay_out_bins(targets, count, copies) > room))
         copies /= 2;
     return (ScatterShape){blocks, lay_out_bins(targets, count, copies)};

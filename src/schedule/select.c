@@ -15,7 +15,7 @@ static void start_selection(Step *step, const Schedule *schedule, const opgen_pl
 // Each warp takes some rows of 32 elements, and loads `depth` of them at once.
 static opgen_status launch_general(Step *step) {
     const opgen_plan *plan = step->plan;
-    int64_t depth = step->config->depth, threads = processors(plan) * OPGEN_SELECT_THREADS;
+    int64_t depth = step->config->depth, threads = processors(plan) * tuned(plan)->select_threads;
     int64_t rows = depth * smaller(plan->n / (threads * depth) + 1, WARP / depth);
     int64_t tiles = larger(divide_up(plan->n, rows * OPGEN_THREADS), 1);
     opgen_layout buffer;
@@ -31,7 +31,7 @@ opgen_status opgen_schedule_select(const Schedule *schedule, const opgen_plan *p
     int stages = plan->n > UINT32_MAX // the pipeline counts in 32 bits
                      ? 0
                      : opgen_count_stages(schedule, plan, OPGEN_SELECT_STREAMED,
-                                          OPGEN_STREAMED_SELECT_TILES, schedule->traits->inputs);
+                                          tuned(plan)->streamed_select_tiles, schedule->traits->inputs);
     Step step;
     start_selection(&step, schedule, plan, stages ? OPGEN_SELECT_STREAMED : OPGEN_SELECT_GENERAL);
     return stages ? opgen_launch_pipeline(&step, stages) : launch_general(&step);

@@ -4,7 +4,7 @@
 bool opgen_is_short_call(const opgen_plan *plan, const opgen_layout *layout) {
     uint32_t inputs = inputs_of(plan->op);
     int64_t size = inputs ? size_of(plan, __builtin_ctz(inputs)) : 1;
-    return plan->n * layout->kept.size < OPGEN_SHORT_CALL_BYTES / size;
+    return plan->n * layout->kept.size < tuned(plan)->short_call_bytes / size;
 }
 
 // It goes by the first array that can tell.
@@ -37,9 +37,9 @@ int opgen_count_splits(const opgen_plan *plan, const opgen_thread_groups *thread
     int64_t most =
         smaller(work, OPGEN_PARTIAL_BYTES /
                           (thread_groups->item_sets * thread_groups->items * (int64_t)state_bytes));
-    most = smaller(most, (int64_t)OPGEN_MOST_PARTIALS_A_THREAD * thread_groups->group_size);
-    while (splits * OPGEN_WORK_FOR_A_SPLIT < work && splits < most &&
-           fullness(thread_groups->item_sets * splits, wave) < OPGEN_FULL_WAVES)
+    most = smaller(most, (int64_t)tuned(plan)->most_partials_a_thread * thread_groups->group_size);
+    while (splits * tuned(plan)->work_for_a_split < work && splits < most &&
+           fullness(thread_groups->item_sets * splits, wave) < tuned(plan)->full_waves)
         splits++;
     return (int)larger(smaller(splits, most), 1);
 }

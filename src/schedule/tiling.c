@@ -21,7 +21,7 @@ static bool writes_unevenly(const Draft *draft, const opgen_shared_tile *shared_
     int64_t all = shared_tile->origin;
     for (int axis = 0; axis < draft->rank; axis++) {
         int64_t stride = magnitude(shared_tile->stride[axis]) * shared_tile->size;
-        all |= stride > OPGEN_UNEVEN_RUN_BYTES / 2 ? stride : 0;
+        all |= stride > tuned(draft->plan)->uneven_run_bytes / 2 ? stride : 0;
     }
     return shared_tile->is_stored && all % OPGEN_CHUNK_BYTES != 0;
 }
@@ -68,7 +68,7 @@ static void start_draft(const opgen_plan *plan, const opgen_layout *layout, Draf
     draft->folded_rank = layout->folded.rank;
     draft->rank = draft->count = 0;
     add_axes(draft, &layout->folded, -1);
-    bool is_short = folds(plan->op) && plan->n < OPGEN_SHORT_FOLD;
+    bool is_short = folds(plan->op) && plan->n < tuned(plan)->short_fold;
     add_axes(draft, &layout->kept, is_short ? first_written(plan->op) : -1);
 }
 
@@ -90,9 +90,9 @@ static void count_tiles(const Draft *draft, opgen_tiling *tiles) {
 // A block walks down its lines, given enough of those, or few tiles to walk. Over more than the
 // most, it would round worse than the tree through which the tiles otherwise look back.
 static int64_t splits_of_a_scan(const opgen_plan *plan, int64_t groups, int64_t per_fold) {
-    bool has_few_groups = groups < OPGEN_SCAN_ENOUGH_GROUPS * processors(plan);
-    bool splits = (has_few_groups && per_fold >= OPGEN_SCAN_FEWEST_SPLIT_TILES) ||
-                  per_fold > OPGEN_SCAN_MOST_WALKED_TILES || is_forced(plan, OPGEN_FORCE_SPLIT);
+    bool has_few_groups = groups < tuned(plan)->scan_enough_groups * processors(plan);
+    bool splits = (has_few_groups && per_fold >= tuned(plan)->scan_fewest_split_tiles) ||
+                  per_fold > tuned(plan)->scan_most_walked_tiles || is_forced(plan, OPGEN_FORCE_SPLIT);
     return splits && per_fold <= INT32_MAX ? per_fold : 1;
 }
 

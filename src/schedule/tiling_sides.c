@@ -33,13 +33,13 @@ static int64_t fewest_results(const Draft *draft) {
     int64_t size = draft->count ? draft->columns[0].shared_tile->size : 1;
     if (!has_trait(draft->plan->op, OPGEN_FOLLOWS_ONE_AXIS)) {
         int64_t wave_bytes = resident_blocks(draft->plan) * larger(draft->state_bytes, 1);
-        return smaller(OPGEN_REDUCE_RUN_BYTES / size,
+        return smaller(tuned(draft->plan)->reduce_run_bytes / size,
                        power_above(OPGEN_PARTIAL_BYTES / wave_bytes));
     }
     for (int at = 0; at < draft->count; at++)
         if (draft->columns[at].writes_unevenly)
-            return OPGEN_UNEVEN_RUN_BYTES / size;
-    return OPGEN_SCAN_RUN_BYTES / size;
+            return tuned(draft->plan)->uneven_run_bytes / size;
+    return tuned(draft->plan)->scan_run_bytes / size;
 }
 
 // Wide tiles leave few groups, and so many blocks whose partials must be combined.

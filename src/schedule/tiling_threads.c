@@ -39,13 +39,13 @@ static bool has_lines_of_packs(const Draft *draft, Section folded, int group_siz
         if (!makes_packs_along(&draft->columns[at], folded.line_axis))
             return false;
     return draft->side[folded.line_axis] >=
-           OPGEN_SHORTEST_PACKED_LINE * threads_along(draft, folded, group_size);
+           tuned(draft->plan)->shortest_packed_line * threads_along(draft, folded, group_size);
 }
 
-static bool suits_bundles(Section folded, const opgen_tiling *tiles) {
+static bool suits_bundles(const opgen_plan *plan, Section folded, const opgen_tiling *tiles) {
     return tiles->thread_groups.group_size == 1 && folded.is_whole &&
-           folded.volume <= OPGEN_LONGEST_BUNDLED_LINE &&
-           tiles->kept.reach > (OPGEN_FEWEST_BUNDLED_LINES - 1) * tiles->kept.step;
+           folded.volume <= tuned(plan)->longest_bundled_line &&
+           tiles->kept.reach > (tuned(plan)->fewest_bundled_lines - 1) * tiles->kept.step;
 }
 
 void opgen_place_threads(const Draft *draft, opgen_tiling *tiles) {
@@ -62,5 +62,5 @@ void opgen_place_threads(const Draft *draft, opgen_tiling *tiles) {
     int unit = tiles->has_packs ? OPGEN_TILE_DEPTH : keeps_order ? 1 : 0;
     tiles->folded = thread_layout_of(draft, folded, group_size, unit, tiles);
     tiles->kept = thread_layout_of(draft, kept, tiles->thread_groups.items, 0, tiles);
-    tiles->has_bundles = folds(op) && suits_bundles(folded, tiles);
+    tiles->has_bundles = folds(op) && suits_bundles(draft->plan, folded, tiles);
 }

@@ -3,6 +3,7 @@
 // kernel takes, which the scheduler checks. Some well-known calls must get the kernels made for
 // them.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for RTLD_NEXT
+#include "../../src/schedule/tuning.h"
 #include "check.h"
 
 #include <model.h>
@@ -210,6 +211,15 @@ static void check_known_calls(opgen_queue *q) {
     }
 }
 
+static void check_that_tuning_is_followed(opgen_queue *q) {
+    opgen_tuning tuning = opgen_default_tuning;
+    tuning.streamed_scan_tiles = 0;
+    device.tuning = &tuning;
+    SUCCEEDS(schedule(q, (Call){opgen_find(ops_library(), "cumsum"), 0, 1, 1 << 16, DENSE}));
+    CHECK(strcmp(launched, "scan_streamed") == 0);
+    device.tuning = NULL;
+}
+
 int main(void) {
     opgen_queue *q = queue_or_skip("cpu");
     for (size_t at = 0; at < sizeof gpus / sizeof *gpus; at++) {
@@ -218,8 +228,10 @@ int main(void) {
         try_library(q, ops_library());
         try_library(q, model_library());
         try_library(q, probe_library());
-        if (device.architecture == 90 && HAS_SM_90)
+        if (device.architecture == 90 && HAS_SM_90) {
             check_known_calls(q);
+            check_that_tuning_is_followed(q);
+        }
     }
     CHECK(launches > 100000);
     opgen_queue_destroy(q);

@@ -79,7 +79,9 @@ opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instan
 opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int instance,
                                    const opgen_operand *operands, int64_t rows, int64_t n);
 
-/* The `call` and `describe` of every opgen_op. */
+/* The `shape_rules`, `call` and `describe` of every opgen_op. */
+opgen_status opgen_plan_shape_rules(const opgen_op *op, int rank, const char *shape,
+                                    const opgen_options *options, opgen_shape_rules *rules);
 opgen_status opgen_plan_call(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
                              int arg_count, const opgen_options *options);
 opgen_status opgen_plan_results(const opgen_op *op, const opgen_arg *args,

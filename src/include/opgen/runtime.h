@@ -25,6 +25,21 @@ typedef struct opgen_result {
     int64_t shape[OPGEN_MAX_RANK];
 } opgen_result;
 
+/* An array's shape in terms of the one that a call's arrays broadcast to. Each source is an axis of
+ * that, or else one of these. */
+enum { OPGEN_AXIS_ONE = -1, OPGEN_AXIS_ELEMENTS = -2, OPGEN_AXIS_SEGMENTS = -3 };
+typedef struct opgen_shape_rule {
+    int rank;
+    int8_t source[OPGEN_MAX_RANK];
+} opgen_shape_rule;
+
+/* For a caller whose extents are symbols, and which so must work out shapes by itself. */
+typedef struct opgen_shape_rules {
+    unsigned folded; /* a bit for each axis */
+    /* By opgen_extent: without the axes along which such an array does not move, and with them. */
+    opgen_shape_rule of[OPGEN_EXTENT_SEGMENT + 1][2];
+} opgen_shape_rules;
+
 /* A TYPE of the list. */
 typedef struct opgen_struct {
     const char *name;
@@ -55,6 +70,9 @@ struct opgen_op {
     opgen_status (*describe)(const opgen_op *op, const opgen_arg *args,
                              const opgen_options *options, bool keeps_axes, int *instance,
                              opgen_result *results);
+    /* For a call of that rank. `shape` spells its shape, for messages. */
+    opgen_status (*shape_rules)(const opgen_op *op, int rank, const char *shape,
+                                const opgen_options *options, opgen_shape_rules *rules);
 
     const opgen_struct *const *structs; /* beside `types`, if any of those is OPGEN_STRUCT */
     const opgen_type *named_types;   /* in each instance, what a call's `type` names. NULL is T */
@@ -103,6 +121,7 @@ typedef struct opgen_device {
     int shared_bytes; /* the most that a block may have */
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
     int cache_bytes;  /* of the GPU's L2 */
+    const struct opgen_tuning *tuning; /* for the scheduler, or NULL for its defaults */
     bool may_compile; /* as opgen_queue_specialize() has said */
     /* Mapped host memory. A kernel whose `require` fails stores here the address of an element of
      * its operator's `requirements`. */

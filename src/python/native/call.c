@@ -3,7 +3,7 @@
 #include "lazy.h"
 #include "measure.h"
 
-static bool read_axes(Call *call, PyObject *axes) {
+bool read_axes(Call *call, PyObject *axes) {
     call->options.axes = call->axes;
     call->options.naxes = PyTuple_Size(axes);
     if (call->options.naxes > OPGEN_MAX_RANK) {

@@ -21,3 +21,6 @@ PyObject *end_call(Call *call, PyObject *result);
 // outputs.c. `shape` is None, or a tuple for the outputs that have a value for each element.
 bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes);
 PyObject *new_outputs(const Arguments *bound);
+
+// Sets the options' axes from a tuple. `call` must have its operator.
+bool read_axes(Call *call, PyObject *axes);

@@ -68,6 +68,7 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
         {"suggest_nvrtc", suggest_nvrtc, METH_O, NULL},
         {"nvrtc_version", nvrtc_version, METH_NOARGS, NULL},
         {"measure_call", measure_call, METH_VARARGS, NULL},
+        {"shape_rules", shape_rules, METH_VARARGS, NULL},
         {"read_types", read_types, METH_NOARGS, NULL},
         {"read_library", read_library, METH_O, NULL},
         {"xla_handlers", xla_handlers, METH_NOARGS, NULL},

@@ -1,6 +1,6 @@
 #include "table.h"
 
-#include "refuse.h"
+#include "call.h"
 
 #include <opgen/tables.h>
 
@@ -97,4 +97,28 @@ PyObject *read_library(PyObject *module, PyObject *address) {
     if (PyErr_Occurred() || !check(opgen_check_abi(library->abi, library->prefix)))
         return NULL;
     return tuple_of(read_operator, library, library->op_count);
+}
+
+static PyObject *read_source(const void *rule, int axis) {
+    return PyLong_FromLong(((const opgen_shape_rule *)rule)->source[axis]);
+}
+
+static PyObject *read_rules(const void *rules, int extent) {
+    const opgen_shape_rule *both = ((const opgen_shape_rules *)rules)->of[extent];
+    return Py_BuildValue("NN", tuple_of(read_source, both, both[0].rank), tuple_of(read_source, both + 1, both[1].rank));
+}
+
+PyObject *shape_rules(PyObject *module, PyObject *arguments) {
+    (void)module;
+    PyObject *address, *axes;
+    int rank;
+    const char *shape;
+    if (!PyArg_ParseTuple(arguments, "OisO", &address, &rank, &shape, &axes))
+        return NULL;
+    const opgen_op *op = PyLong_AsVoidPtr(address);
+    Call call = {.bound.op = op};
+    opgen_shape_rules rules;
+    if (!op || (axes != Py_None && !read_axes(&call, axes)) || !check(op->shape_rules(op, rank, shape, &call.options, &rules)))
+        return NULL;
+    return Py_BuildValue("IN", rules.folded, tuple_of(read_rules, &rules, OPGEN_COUNT_OF(rules.of)));
 }

@@ -5,3 +5,4 @@
 
 PyObject *read_types(PyObject *module, PyObject *nothing);
 PyObject *read_library(PyObject *module, PyObject *address);
+PyObject *shape_rules(PyObject *module, PyObject *arguments);

@@ -1,7 +1,7 @@
 """A call as a pure function, which frameworks can trace, batch and differentiate.
 
-Its results are all that the operator writes, in order. Extents may be symbolic, so shapes are
-worked out here and not by the planner, which still checks them when the call runs.
+Its results are all that the operator writes, in order. Extents may be symbolic, so the planner
+gives its rules for shapes, and they are applied here.
 """
 
 import math
@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from ._framework import Shape
 from ._frameworks import framework_of
-from ._native import WANTS_GRADIENT, Declined, run, run_into_new
+from ._native import WANTS_GRADIENT, Declined, run, run_into_new, shape_rules
 from ._table import DTYPE_NAMES, ENTRIES, TYPES, Entry, Extent
 
 Values = tuple[Any, ...]
+ONE, ELEMENTS, SEGMENTS = -1, -2, -3  # as in opgen_shape_rule
 
 
 class Frame(NamedTuple):
@@ -21,24 +22,21 @@ class Frame(NamedTuple):
 
     shape: Shape
     folded: tuple[int, ...]
-    segments: int = 0
+    rules: Sequence[tuple[Shape, Shape]]
+    offsets: int  # how many a ragged call has
 
     def axes_of(self, extent: int) -> list[int]:
         """Along which such an array moves."""
-        every = range(len(self.shape))
-        if extent == Extent.ROW:
-            return [axis for axis in every if axis not in self.folded]
-        if extent == Extent.COLUMN:
-            return sorted(self.folded)
-        return list(every) if extent == Extent.ELEMENT else []
+        return [source for source in self.rules[extent][0] if source >= 0]
 
-    def shape_of(self, extent: int) -> Shape:
+    def shape_of(self, extent: int, keeps_axes: bool) -> Shape:
         """Of a new output."""
-        if extent == Extent.SEGMENT:
-            return (self.segments,)
-        if extent == Extent.FRONT:
-            return (math.prod(self.shape),)
-        return tuple(self.shape[axis] for axis in self.axes_of(extent))
+        return tuple(map(self._extent_from, self.rules[extent][keeps_axes]))
+
+    def _extent_from(self, source: int) -> int:
+        if source == SEGMENTS:
+            return max(self.offsets, 1) - 1
+        return 1 if source == ONE else math.prod(self.shape) if source == ELEMENTS else self.shape[source]
 
     def spread(self, extent: int, shape: Shape) -> Shape:
         """An array's shape, with an extent of one for each axis of the frame that it lacks."""
@@ -84,25 +82,14 @@ class Call(NamedTuple):
         pairs = zip(entry.given, shapes, strict=False)
         whole = [shape for own, shape in pairs if own.extent == Extent.ELEMENT]
         shape = _broadcast(entry, whole if self.shape is None else [*whole, self.shape])
-        rank = len(shape)
-        if entry.offsets >= 0:
-            offsets = math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])])
-            return Frame(shape, tuple(range(rank)), max(offsets, 1) - 1)
-        if self.axes is None:
-            every = tuple(range(rank)) if entry.folds_axes else ()
-            return Frame(shape, every[-1:] if entry.maps_rows else every)
-        for axis in self.axes:
-            if not -rank <= axis < rank:
-                raise ValueError(f"{entry.name}: axis {axis} of the shape {shape} does not exist")
-        return Frame(shape, tuple(axis % rank for axis in self.axes))
+        axes = None if self.axes is None else tuple(self.axes)
+        bits, rules = shape_rules(self.address, len(shape), str(shape), axes)
+        ragged = entry.offsets >= 0
+        offsets = math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])]) if ragged else 0
+        return Frame(shape, tuple(axis for axis in range(len(shape)) if bits >> axis & 1), rules, offsets)
 
     def out_shapes(self, frame: Frame) -> list[Shape]:
-        extents = [out.extent for out in self.entry.outs]
-        shapes = [frame.shape_of(own) for own in extents]
-        return [
-            frame.spread(extent, shape) if self.keepdims and extent == Extent.ROW else shape
-            for extent, shape in zip(extents, shapes, strict=True)
-        ]
+        return [frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW) for out in self.entry.outs]
 
     def instances(self, types: Sequence[int]) -> list[int]:
         """Those that take values of these types, where zero is any."""

@@ -50,6 +50,11 @@ def measure_call(
     function: Any, arguments: _Values, keywords: dict[str, Any], /
 ) -> tuple[float, float, int, list[tuple[str, int, int, str]]] | None: ...
 
+# An opgen_shape_rules: a bit for each folded axis, and two rules for each extent.
+def shape_rules(
+    address: int, rank: int, shape: str, axes: tuple[int, ...] | None, /
+) -> tuple[int, tuple[tuple[tuple[int, ...], tuple[int, ...]], ...]]: ...
+
 # By opgen_type: the list's name for it, and the frameworks'.
 def read_types() -> tuple[tuple[str, str], ...]: ...
 

@@ -1,4 +1,5 @@
-/* Every number that was chosen by measuring, all on an H200. The planner reads the part in C. */
+/* The numbers that kernels are compiled with, each chosen by measuring on an H200. The scheduler
+ * reads the part in C, and gets the rest in an instance's traits. */
 #pragma once
 
 enum {
@@ -6,137 +7,13 @@ enum {
     /* For each multiprocessor, in kernels whose blocks loop. A grid that is resident all at once
      * has no slow last wave, and more than four would leave too few registers. */
     OPGEN_RESIDENT_BLOCKS = 4,
-
-    /* In a shorter row, starting early would waste more than aligned packs gain. */
-    OPGEN_PACKS_TO_REALIGN = 8,
-
-    /* So many tiles of a REDUCE take one block less time than a reduction across blocks would. */
-    OPGEN_LONE_TILES = 2,
-    /* A REDUCE is split further until so many hundredths of its waves are full, while each block
-     * keeps so many pieces of work, and the last has no more than so many states to gather. */
-    OPGEN_FULL_WAVES = 85,
-    OPGEN_WORK_FOR_A_SPLIT = 16,
-    OPGEN_MOST_PARTIALS_A_THREAD = 64,
-
-    /* Tiles. A thread spends hundreds of instructions on finding its place in one, so they are as
-     * large as lets five blocks of a MAP be resident, or four of a fold. Half costs a fold 9%. */
-    OPGEN_MAP_TILE_BYTES = 42 << 10,
-    OPGEN_FOLD_TILE_BYTES = 52 << 10,
-    OPGEN_SMALLEST_TILE = 1024, /* elements */
-    OPGEN_MOST_EVEN_WAVES = 3,  /* up to so many, tiles are sized to fill the last */
-    OPGEN_FEWEST_COPYING_LANES = 32,
-    /* The narrowest tile of a fold down columns. Half of it costs a SCAN a quarter of its speed,
-     * and a run that is written with partial chunks at its ends has to be longer still. */
-    OPGEN_REDUCE_RUN_BYTES = 256,
-    OPGEN_SCAN_RUN_BYTES = 128,
-    OPGEN_UNEVEN_RUN_BYTES = 512,
-    /* Over fewer elements, a fold writes so much that its threads stand in the outputs' order. */
-    OPGEN_SHORT_FOLD = 32,
-    /* A thread takes so many elements of a line at once: as a pack, if its part is long enough. */
-    OPGEN_TILE_DEPTH = 4,
-    OPGEN_SHORTEST_PACKED_LINE = 24,
-    /* It takes short lines in bundles, if it has enough. That gains up to half on lines of three.
-     */
-    OPGEN_LONGEST_BUNDLED_LINE = 12,
-    OPGEN_FEWEST_BUNDLED_LINES = 3,
-
+    OPGEN_TILE_DEPTH = 4,    /* a thread takes so many elements of a tile's line at once */
     OPGEN_LOG_LONG_MAP = 26, /* from so many elements, a dense MAP's threads may take more packs */
-
-    /* MAP to one run. From so many packs for each multiprocessor, a thread takes several rounds. */
     OPGEN_FLAT_THREADS = 128,
     OPGEN_FLAT_DEPTH = 2,
-    OPGEN_FLAT_ROUNDS = 2,
-    OPGEN_FLAT_LONG = 16 << 10,
     OPGEN_WIDE_PACK = 8, /* with fewer lanes, finding each costs no more than finding the ends */
-    OPGEN_SHORTEST_FLAT_RUN = 64, /* bytes of a permuted input. Shorter runs go through tiles */
-    OPGEN_MOST_PICKING = 17,     /* instructions for ten bytes moved. Long calls with more do too */
-    OPGEN_MOST_REGULAR_AXES = 3, /* with more, its divisions cost more than steady inputs do */
-
-    /* A tile's round trip makes a REDUCE of fewer bytes up to half as slow again. */
-    OPGEN_SHORT_CALL_BYTES = 48 << 20,
-
-    /* REDUCE along rows. Rows of fewer packs go through tiles: if they are whole packs, if the call
-     * is short, if each result has many, and otherwise. */
-    OPGEN_FEWEST_WHOLE_PACKS = 2,
-    OPGEN_FEWEST_PACKS_OF_A_SHORT_CALL = 3,
-    OPGEN_FEWEST_PACKS_OF_MANY_ROWS = 12,
-    OPGEN_FEWEST_UNEVEN_PACKS = 32,
-    OPGEN_MANY_ROWS = 32,
-    OPGEN_PIECES_A_THREAD = 8,
-    OPGEN_FEWEST_ROW_LANES = 4,
-
-    /* REDUCE down columns. Shorter ones go through tiles, as do narrower rows that lie apart. */
-    OPGEN_SHORTEST_COLUMN = 32,
-    OPGEN_SHORTEST_COLUMN_OF_A_SHORT_CALL = 14,
-    OPGEN_SHORTEST_COLUMN_RUN = 64,
-    /* A block takes more than the usual if that leaves so many waves, and fewer if there would be
-     * too few blocks, or too many states to gather. */
-    OPGEN_USUAL_COLUMNS = 64,
-    OPGEN_COLUMN_WAVES = 4,
-    OPGEN_FEWEST_COLUMNS = 16,
-
-    /* SCAN and SELECT, which stream through a pipeline of stages. */
-    OPGEN_FEWEST_STAGES = 4,
-    OPGEN_MOST_STAGES = 8,
-    /* They stream from so many tiles for each multiprocessor. */
-    OPGEN_STREAMED_SCAN_TILES = 4,
-    OPGEN_STREAMED_SELECT_TILES = 2,
-    /* A SELECT's threads load more than once when each multiprocessor has so many. */
-    OPGEN_SELECT_THREADS = 1024,
-    /* When the tiles of one line go to several blocks: see splits_of_a_scan(). */
-    OPGEN_SCAN_ENOUGH_GROUPS = 3,
-    OPGEN_SCAN_FEWEST_SPLIT_TILES = 2,
-    OPGEN_SCAN_MOST_WALKED_TILES = 512,
-
-    /* ROW, staged. A thread takes up to so many bytes of its row. More would spread its fixed
-     * costs, but leave the L1 cache no room for the columns, or too few warps to hide the stores.
-     */
-    OPGEN_ROW_BYTES_BESIDE_COLUMNS = 48, /* for each pass and staged array, and for shifting */
-    OPGEN_ROW_BYTES_TO_MAP = 192,
-    OPGEN_ROW_BYTES_TO_FOLD = 256, /* and for a derived gradient, which computes for longer */
-    OPGEN_ROW_PACKS_FOR_FOUR = 24, /* a shorter row that is only folded has a thread group of two */
-    OPGEN_SHORTEST_STAGED_ROW = 4,
-    OPGEN_ROW_THREADS_FOR_HALVES = 64, /* in a block of short rows; wider elements take one warp */
     OPGEN_MOST_ROW_THREADS = 1024,
-    /* A longer row goes to a cluster in pieces of this size, or larger ones if it would need too
-     * many. Beyond that, each pass reads it again. */
-    OPGEN_ROW_PIECE_BYTES = 32 << 10,
-    OPGEN_ROW_SMALL_PIECE_BYTES = 24 << 10, /* if that makes the cluster a power of two */
-    OPGEN_LARGEST_CLUSTER = 16,
-    /* With an `out column`, whose sums take most of shared memory, and of which each block leaves a
-       partial row. */
-    OPGEN_ROW_PACKS_BESIDE_SUMS = 5, /* of a thread */
-    OPGEN_ROW_THREADS_WITH_SUMS = 256,
-    OPGEN_ROW_PIECE_BYTES_WITH_SUMS = 100 << 10,
-    /* ROW, persistent. More threads would each have under 128 registers. */
-    OPGEN_PERSISTENT_ROW_THREADS = 512,
-    OPGEN_FEWEST_PERSISTENT_LANES = 4,
-    OPGEN_PERSISTENT_FIXED_COST = 130,  /* of a thread in each row, in hundredths of a pack's */
-    OPGEN_PERSISTENT_WARPS_OFFSET = 20, /* a block's speed follows its warps plus this */
-    /* A block prefetches the rows that lie one part in so many of the L2 cache ahead. On an H100,
-     * an eighth is evicted before its use. */
-    OPGEN_ROW_CACHE_PARTS = 11,
-    /* ROW, in general. A thread takes about so many elements of each of its rows, and at most so
-     * many before those are split. */
-    OPGEN_ROW_STEPS = 8,
-    OPGEN_MOST_ROW_STEPS = 64,
-    OPGEN_LARGEST_GROUP_ACROSS = 32,
-    OPGEN_MOST_ROW_SPLITS = 1 << 16,
-    /* Its partial rows of an `out column`, and their elements. */
-    OPGEN_MOST_SUM_ROWS = 1 << 15,
-    OPGEN_MOST_SUMS = 1 << 22,
-    /* With more of those rows, a block adds up fewer columns, each with a larger thread group. */
-    OPGEN_FEW_PARTIAL_ROWS = 64,
-
-    /* SCATTER. A block ends by adding all its bins to the target, so must fill them so often. */
-    OPGEN_BIN_FILLS = 4,
-    /* For all the copies. Bins that add in one instruction mind sharing less than a loop does. */
-    OPGEN_BIN_BYTES = 34 << 10,
-    OPGEN_HALVED_BIN_BYTES = 18 << 10,
-    /* A block takes so many elements for each thread at a time. With more, sorted updates no longer
-     * find their lines in the cache, unless they go to bins. */
-    OPGEN_UPDATE_ROUNDS = 4,
-    OPGEN_BINNED_UPDATE_ROUNDS = 16,
+    OPGEN_PERSISTENT_ROW_THREADS = 512, /* more would each have under 128 registers */
 };
 
 #ifdef __cplusplus
