@@ -3,7 +3,7 @@
 
 opgen_status opgen_schedule(const Schedule *schedule, const opgen_plan *plan) {
     static Scheduler *const schedulers[] = {
-#define OPGEN_KERNEL(constant, name, header, scheduler)                                            \
+#define OPGEN_GPU_KERNEL(constant, name, header, scheduler)                                        \
     [OPGEN_##constant] = opgen_schedule_##scheduler,
 #include <opgen/gpu/kernels.def>
     };

@@ -16,7 +16,7 @@ typedef struct Schedule {
 
 typedef opgen_status Scheduler(const Schedule *schedule, const opgen_plan *plan);
 Scheduler opgen_schedule; // which picks one of the rest
-#define OPGEN_KERNEL(constant, name, header, scheduler) Scheduler opgen_schedule_##scheduler;
+#define OPGEN_GPU_KERNEL(constant, name, header, scheduler) Scheduler opgen_schedule_##scheduler;
 #include <opgen/gpu/kernels.def>
 
 static inline int first_config(const opgen_traits *traits) {

@@ -5,7 +5,8 @@
 
 const KernelInfo *opgen_kernel_info(opgen_kernel_id kernel) {
     static const KernelInfo all[] = {
-#define OPGEN_KERNEL(constant, name, header, ...) [OPGEN_##constant] = {#name, "opgen/gpu/" header},
+#define OPGEN_GPU_KERNEL(constant, name, header, ...)                                              \
+    [OPGEN_##constant] = {#name, "opgen/gpu/" header},
 #include <opgen/gpu/kernels.def>
     };
     return &all[kernel];

@@ -36,7 +36,13 @@ class Frame(NamedTuple):
     def _extent_from(self, source: int) -> int:
         if source == SEGMENTS:
             return max(self.offsets, 1) - 1
-        return 1 if source == ONE else math.prod(self.shape) if source == ELEMENTS else self.shape[source]
+        return (
+            1
+            if source == ONE
+            else math.prod(self.shape)
+            if source == ELEMENTS
+            else self.shape[source]
+        )
 
     def spread(self, extent: int, shape: Shape) -> Shape:
         """An array's shape, with an extent of one for each axis of the frame that it lacks."""
@@ -85,11 +91,18 @@ class Call(NamedTuple):
         axes = None if self.axes is None else tuple(self.axes)
         bits, rules = shape_rules(self.address, len(shape), str(shape), axes)
         ragged = entry.offsets >= 0
-        offsets = math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])]) if ragged else 0
-        return Frame(shape, tuple(axis for axis in range(len(shape)) if bits >> axis & 1), rules, offsets)
+        offsets = (
+            math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])]) if ragged else 0
+        )
+        return Frame(
+            shape, tuple(axis for axis in range(len(shape)) if bits >> axis & 1), rules, offsets
+        )
 
     def out_shapes(self, frame: Frame) -> list[Shape]:
-        return [frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW) for out in self.entry.outs]
+        return [
+            frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW)
+            for out in self.entry.outs
+        ]
 
     def instances(self, types: Sequence[int]) -> list[int]:
         """Those that take values of these types, where zero is any."""

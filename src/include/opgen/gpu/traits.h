@@ -6,7 +6,7 @@
 
 typedef enum opgen_kernel_id {
     OPGEN_NO_KERNEL,
-#define OPGEN_KERNEL(constant, ...) OPGEN_##constant,
+#define OPGEN_GPU_KERNEL(constant, ...) OPGEN_##constant,
 #include <opgen/gpu/kernels.def>
 } opgen_kernel_id;
 
