@@ -15,6 +15,16 @@ typedef struct {
     int result;
 } Job;
 
+static const struct {
+    int since; // which version of NVRTC
+    const char *text;
+} fixed_options[] = {
+    {0, "-std=c++17"},   {0, "-default-device"}, {0, "-w"}, {0, "-modify-stack-limit=false"},
+    {1204, "-minimal"},  // Declaring textures and the runtime's API takes a third of a MAP's time.
+    {1209, "-no-cache"}, // For its own cache it would initialise the driver, even in a child.
+};
+enum { OPTION_COUNT = sizeof fixed_options / sizeof *fixed_options };
+
 // The caller frees it.
 static char *source_of(const opgen_request *request) {
     char *text;
@@ -52,21 +62,21 @@ static void *run(void *context) {
     char target[32];
     snprintf(target, sizeof target, "-arch=%s_%d", request->is_constant ? "compute" : "sm",
              request->architecture);
-    // From 12.9 NVRTC has a cache of its own, for which it initialises the driver, even in a child.
-    const char *const fixed[] = {
-        target, "-std=c++17", "-default-device", "-w", "-modify-stack-limit=false", "-no-cache"};
     const char *const *definitions = request->op->source->program->definitions;
-    int count = (int)(sizeof fixed / sizeof *fixed) - (opgen_nvrtc_version() < 1209), more = 0;
-    while (definitions[more])
-        more++;
-    const char *options[count + more];
-    memcpy((void *)options, (const void *)fixed, count * sizeof *options);
-    memcpy((void *)(options + count), (const void *)definitions, more * sizeof *options);
+    int count = 0;
+    while (definitions[count])
+        count++;
+    const char *options[count + 1 + OPTION_COUNT];
+    memcpy((void *)options, (const void *)definitions, count * sizeof *options);
+    options[count++] = target;
+    for (int at = 0; at < OPTION_COUNT; at++)
+        if (opgen_nvrtc_version() >= fixed_options[at].since)
+            options[count++] = fixed_options[at].text;
     job->result = create(job);
     if (job->result == 0 && !request->is_constant)
         job->result = opgen_nvrtc.AddNameExpression(job->program, request->expression);
     if (job->result == 0)
-        job->result = opgen_nvrtc.CompileProgram(job->program, count + more, options);
+        job->result = opgen_nvrtc.CompileProgram(job->program, count, options);
     return NULL;
 }
 

@@ -1,4 +1,5 @@
-m4_dnl A lazy library has none at first. Each is filled in once it has been compiled.
+m4_dnl A lazy library has no launchers at first. Each is filled in once it has been compiled. Its
+m4_dnl typed functions are most of this file's compile time, and only C calls them.
 m4_define(`LAUNCHERS', `IF(IS_LAZY, `static opgen_launcher opgen_$1_`'STEM[INSTANCE_COUNT];', `extern const opgen_launcher opgen_$1_`'STEM[];')
 ')m4_dnl
 #include "PREFIX.h"
@@ -17,11 +18,13 @@ IF(HAS_CPU, `LAUNCHERS(`cpu')')IF(HAS_GPU, `IF(IS_ON_DEMAND, `extern const struc
 static opgen_launcher opgen_gpu_`'STEM[] = {EACH(INSTANCES, `opgen_run_on_demand', `, ')};
 ', `LAUNCHERS(`gpu')')')m4_dnl
 
-TEMPLATE(`interface/op')EACH(INSTANCES, `
+TEMPLATE(`interface/op')IF(IS_LAZY, `#ifdef OPGEN_EXPORTING
+')EACH(INSTANCES, `
 opgen_status SYMBOL`'(PARAMETERS) {
     const opgen_operand opgen_operands[] = {OPERANDS};
     return OF_KIND(`typed_planner', `opgen_plan_typed')(QUEUE, &opgen_listed_`'NAME, INSTANCE, opgen_operands, COUNT);
 }
+')IF(IS_LAZY, `#endif
 ')')
 TEMPLATE(`interface/library')IF(HAS_CUDA, `
 // For the lambdas of PREFIX.cuh, which are planned and scheduled like any other MAP.

@@ -13,10 +13,9 @@ template <class Op> cuts_of<Op> bind_cuts(const opgen_plan &plan) {
     return {bound<typename Op::opgen_offsets>(plan).whole, plan.n};
 }
 
-template <class Group> ragged_arrays<Group> bind_ragged(const opgen_plan &plan) {
+template <class Group> ragged_arrays<Group> ragged(Group origin, const opgen_plan &plan) {
     opgen_layout buffer;
-    return {bound<Group>(plan),
-            strides<Group>::in(opgen_layout_of(&plan, &buffer)->folded.stride[0])};
+    return {origin, strides<Group>::in(opgen_layout_of(&plan, &buffer)->folded.stride[0])};
 }
 
 template <class Op> segment_results<Op> bind_results(const opgen_plan &plan) {
@@ -32,7 +31,7 @@ template <class Op> struct short_reduction {
     segment_results<Op> to;
 
     explicit short_reduction(const opgen_plan &plan)
-        : from(bind_ragged<typename Op::opgen_inputs>(plan)), to(bind_results<Op>(plan)) {}
+        : from(ragged(bound<typename Op::opgen_inputs>(plan), plan)), to(bind_results<Op>(plan)) {}
 
     OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &stretch) const {
         auto acc = clauses.identity();
@@ -48,7 +47,9 @@ template <class Op> struct short_scan {
     ragged_arrays<typename fold<Op>::arrays> arrays;
 
     explicit short_scan(const opgen_plan &plan)
-        : arrays(bind_ragged<typename fold<Op>::arrays>(plan)) {}
+        : arrays(ragged(joined(bound<typename Op::opgen_inputs>(plan),
+                               bound<typename Op::opgen_outputs>(plan)),
+                        plan)) {}
 
     OPGEN_INLINE void run(const fold<Op> &clauses, const opgen_stretch &stretch) const {
         auto acc = clauses.identity();

@@ -11,11 +11,10 @@ namespace opgen::gpu {
 
 template <class Op> struct row {
     using groups = row_groups<Op>;
-    using kernels =
-        types<row_staged<Op>, row_general<Op>, kernel_if<short_length<Op> != 0, row_short<Op>>,
-              kernel_if<share_steps<Op> != 0, row_persistent<Op>>,
-              kernel_if<passes<Op>::count != 0, row_splits<Op>>,
-              kernel_if<groups::has_sums, row_sums<Op>>>;
+    using kernels = types<kernel_if<share_steps<Op> != 0, row_persistent<Op>>, row_staged<Op>,
+                          row_general<Op>, kernel_if<short_length<Op> != 0, row_short<Op>>,
+                          kernel_if<passes<Op>::count != 0, row_splits<Op>>,
+                          kernel_if<groups::has_sums, row_sums<Op>>>;
 
     static constexpr void describe(opgen_traits &all) {
         all.arguments = members_of<typename groups::arguments>;

@@ -99,8 +99,15 @@ template <> inline constexpr opgen_members members_of<count> = one_member<OPGEN_
 template <> inline constexpr opgen_members members_of<target_size> = one_member<OPGEN_TARGET_SIZE>;
 template <>
 inline constexpr opgen_members members_of<requirements> = one_member<OPGEN_REQUIREMENTS>;
-template <class... Member>
-constexpr opgen_members members_of<group<Member...>> = (members_of<Member> | ... | 0);
+
+template <opgen_members First, opgen_members Later> struct in_order {
+    static_assert(!Later || First < (Later & -Later), "opgen_bind writes the lowest bit first");
+    static constexpr opgen_members both = First | Later;
+};
+
+template <class First, class... Later>
+constexpr opgen_members members_of<group<First, Later...>> =
+    in_order<members_of<First>, members_of<group<Later...>>>::both;
 
 // ---- What kernels ask about a member, whatever its role -----------------------------------------
 

@@ -113,8 +113,7 @@ class _Build:
 
     def _compile_table(self) -> None:
         marks = self.recipe.fingerprints = self._fingerprints()
-        tables = [f"{self.prefix}{ending}" for ending in (".c", "-program.c", "-structs.cpp")]
-        self._compile({name: marks[name] for name in tables if name in marks}, self.recipe.toolchain.without_cuda())
+        self._compile({name: marks[name] for name in self.recipe.tables()}, self.recipe.toolchain.without_cuda())
 
     def _fingerprints(self) -> dict[str, str]:
         suffixes = self.recipe.toolchain.suffixes

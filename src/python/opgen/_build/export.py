@@ -28,7 +28,9 @@ def export(library: Library, folder: AnyPath) -> Path:
     _write(folder / "libopgen.so.0", (PACKAGE / "lib/libopgen.so.0").read_bytes())
     if not (folder / "libopgen.so").exists():
         (folder / "libopgen.so").symlink_to("libopgen.so.0")
-    return _write(folder / f"lib{origin.prefix}.so", origin.file.read_bytes())
+    recipe = origin.recipe
+    content = recipe.library_for_c() if recipe and recipe.is_lazy else origin.file.read_bytes()
+    return _write(folder / f"lib{origin.prefix}.so", content)
 
 
 def _write(file: Path, content: bytes) -> Path:

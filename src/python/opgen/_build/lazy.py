@@ -45,6 +45,24 @@ class Recipe:
         scope = f"{self.prefix}-scope.hpp" if self.has_headers else None
         return Fingerprints(folder, self.toolchain, self.flags, scope).of(sources, self.texts)
 
+    def tables(self) -> list[str]:
+        """The sources that a lazy library is linked from."""
+        names = (self.prefix + ending for ending in (".c", "-program.c", "-structs.cpp"))
+        return [name for name in names if name in self.texts]
+
+    def library_for_c(self) -> bytes:
+        """A lazy library with its typed functions."""
+
+        def linked(folder: Path, lock: int) -> bytes:
+            for name, text in self.texts.items():
+                (folder / "gen" / name).write_bytes(text)
+            objects = {name: f"{name}.{self.fingerprints[name]}.o" for name in self.tables()}
+            flags = [*self.flags, "-DOPGEN_EXPORTING"]
+            run_ninja(folder, lock, self.toolchain.without_cuda().ninja_file(objects, flags), "")
+            return (folder / LIBRARY).read_bytes()
+
+        return work_in(self.folder / "exported", linked)
+
     def home_of(self, entry: Entry, instance: int, on_gpu: bool) -> Home | None:
         source = f"{self.prefix}_{entry.name}{'.cu' if on_gpu else '.cpp'}"
         if source in self.texts:
