@@ -29,11 +29,12 @@ static opgen_status refuse(const opgen_request *request, const char *remedy) {
 static opgen_status compile_once(const opgen_request *request, const char *cache,
                                  opgen_binary **binary) {
     opgen_status status = OPGEN_OK;
-    opgen_lock_nvrtc();
+    pthread_mutex_t *lock = opgen_nvrtc_lock((uintptr_t)request->op);
+    pthread_mutex_lock(lock);
     *binary = *cache ? opgen_read_binary(request, cache) : NULL; // another thread's, from meanwhile
     if (!*binary && (status = opgen_compile(request, binary)) == OPGEN_OK && *cache)
         opgen_write_binary(*binary, cache);
-    opgen_unlock_nvrtc();
+    pthread_mutex_unlock(lock);
     return status;
 }
 

@@ -6,28 +6,36 @@
 
 #include <dlfcn.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { OLDEST = 1201, NEWEST_MAJOR = 13 };
+enum { LOCK_COUNT = 31 }; // ThreadSanitizer lets a thread hold no more than 64
 
 Nvrtc opgen_nvrtc;
 static int version;
 static char *suggested;
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t locks[LOCK_COUNT];
 
-void opgen_lock_nvrtc(void) {
-    pthread_mutex_lock(&lock);
+pthread_mutex_t *opgen_nvrtc_lock(size_t key) {
+    return &locks[key % LOCK_COUNT];
 }
 
-void opgen_unlock_nvrtc(void) {
-    pthread_mutex_unlock(&lock);
+static void lock_all(void) {
+    for (int at = 0; at < LOCK_COUNT; at++)
+        pthread_mutex_lock(&locks[at]);
 }
 
-__attribute__((constructor)) static void watch_for_forks(void) {
-    pthread_atfork(opgen_lock_nvrtc, opgen_unlock_nvrtc, opgen_unlock_nvrtc);
+static void unlock_all(void) {
+    for (int at = 0; at < LOCK_COUNT; at++)
+        pthread_mutex_unlock(&locks[at]);
+}
+
+__attribute__((constructor)) static void make_locks(void) {
+    for (int at = 0; at < LOCK_COUNT; at++)
+        pthread_mutex_init(&locks[at], NULL);
+    pthread_atfork(lock_all, unlock_all, unlock_all);
 }
 
 // Returns its version. A driver loads what any NVRTC of its own major version makes, or of an
@@ -83,17 +91,17 @@ static int load(void) {
 void opgen_suggest_nvrtc(const char *paths) {
     if (__atomic_load_n(&version, __ATOMIC_ACQUIRE))
         return;
-    opgen_lock_nvrtc();
+    pthread_mutex_lock(opgen_nvrtc_lock(0));
     free(suggested);
     suggested = strdup(paths);
-    opgen_unlock_nvrtc();
+    pthread_mutex_unlock(opgen_nvrtc_lock(0));
 }
 
 int opgen_nvrtc_version(void) {
     if (!__atomic_load_n(&version, __ATOMIC_ACQUIRE)) {
-        opgen_lock_nvrtc();
+        pthread_mutex_lock(opgen_nvrtc_lock(0));
         __atomic_store_n(&version, version ? version : load(), __ATOMIC_RELEASE);
-        opgen_unlock_nvrtc();
+        pthread_mutex_unlock(opgen_nvrtc_lock(0));
     }
     return __atomic_load_n(&version, __ATOMIC_ACQUIRE);
 }

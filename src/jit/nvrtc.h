@@ -1,6 +1,7 @@
 // NVRTC, loaded at first use. Its functions are declared here, so that opgen builds without it.
 #pragma once
 
+#include <pthread.h>
 #include <stddef.h>
 
 typedef struct NvrtcProgram *Program;
@@ -30,7 +31,6 @@ typedef struct {
 // Usable once opgen_nvrtc_version() is not zero.
 extern Nvrtc opgen_nvrtc;
 
-// Held while it loads or compiles. A fork waits for it, so that a child inherits none of NVRTC's
-// own locks.
-void opgen_lock_nvrtc(void);
-void opgen_unlock_nvrtc(void);
+// To hold while NVRTC works on what `key` stands for. Different keys seldom share one. A fork waits
+// for them all, so that a child inherits none of NVRTC's own locks.
+pthread_mutex_t *opgen_nvrtc_lock(size_t key);

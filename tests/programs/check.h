@@ -27,5 +27,6 @@ static inline opgen_queue *queue_or_skip(const char *backend) {
         printf("no GPU: %s\n", opgen_last_error());
         exit(77);
     }
+    SUCCEEDS(opgen_queue_specialize(q, true)); // for a build on demand
     return q;
 }

@@ -204,6 +204,18 @@ def test_a_compile_that_is_killed(machine):
     machine.run(code, "row_general")
 
 
+@pytest.mark.gpu
+def test_a_backward_compiles_before_it_is_called(gpu, tmp_path):
+    pytest.importorskip("torch")
+    machine = Machine(tmp_path, "gpu")
+    machine.write("ops.def", GAIN + "GRADIENT(gain)")
+    forward = "import torch; x = torch.ones(9, device='cuda').requires_grad_(); y = build().gain(x)"
+    machine.run(forward)
+    compiled = machine.binaries()
+    machine.run(f"{forward}; y.backward(torch.ones_like(y)); expect(x.grad, [3] * 9)")
+    assert len(compiled) == 4 and machine.binaries() == compiled
+
+
 def test_a_fork_during_a_compile_leaves_both_able_to_compile(machine):
     code = """
         import threading, time
@@ -366,11 +378,12 @@ int main(void) {
 """
 
 
-@pytest.mark.parametrize("name", ["ops.def", "src/lists/transformer.def"])
-def test_nvrtc_compiles_every_shipped_operator(name, tmp_path):
+@pytest.mark.parametrize("name", ["ops.def", "src/lists/transformer.def", "tests/lists/probe.def"])
+def test_nvrtc_compiles_every_operator(name, tmp_path):
     """In its last type, and its most used kernel."""
     options = {"defines": {"OPGEN_GRADIENTS": 1}, "gpu_arch": [90], "progress": False}
-    entries = opgen.build(ROOT / name, cache=tmp_path, lazy=True, **options).opgen_origin().entries
+    library = opgen.build(ROOT / name, cache=tmp_path, lazy=True, **options)
+    entries = [entry for entry in library.opgen_origin().entries if entry.kind != "KERNEL"]
     for entry in entries:
         opgen._build.lazy.compile_ahead(entry.address, len(entry.types) - 1, True)
     assert len(list(tmp_path.glob("nvrtc-*/sm_90/*"))) == 2 * len(entries)

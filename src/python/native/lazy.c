@@ -92,18 +92,18 @@ PyObject *program_digest(PyObject *module, PyObject *address) {
     return library ? Py_BuildValue("z", library->program ? library->program->digest : NULL) : NULL;
 }
 
-PyObject *export_kernels(PyObject *module, PyObject *arguments) {
+PyObject *compile_kernels(PyObject *module, PyObject *arguments) {
     (void)module;
     PyObject *address;
     int instance, architecture;
-    const char *folder;
+    const char *folder = NULL;
     const opgen_op *op =
-        PyArg_ParseTuple(arguments, "Oiiy", &address, &instance, &architecture, &folder)
+        PyArg_ParseTuple(arguments, "Oii|y", &address, &instance, &architecture, &folder)
             ? PyLong_AsVoidPtr(address)
             : NULL;
     if (!op)
         return NULL;
-    // What NVRTC cannot compile has not run either.
+    // What NVRTC cannot compile is left to the call that needs it.
     opgen_status status = op->source ? precompile(op, instance, architecture, folder) : OPGEN_OK;
     return status == OPGEN_ERROR_NOT_COMPILED || check(status) ? Py_NewRef(Py_None) : NULL;
 }

@@ -9,6 +9,6 @@ bool compile_launchers(const Arguments *bound, const opgen_options *options, boo
 PyObject *compile_launcher(PyObject *module, PyObject *arguments);
 PyObject *open_program(PyObject *module, PyObject *arguments);
 PyObject *program_digest(PyObject *module, PyObject *address);
-PyObject *export_kernels(PyObject *module, PyObject *arguments);
+PyObject *compile_kernels(PyObject *module, PyObject *arguments);
 PyObject *suggest_nvrtc(PyObject *module, PyObject *paths);
 PyObject *nvrtc_version(PyObject *module, PyObject *nothing);

@@ -64,7 +64,7 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
         {"compile_launcher", compile_launcher, METH_VARARGS, NULL},
         {"open_program", open_program, METH_VARARGS, NULL},
         {"program_digest", program_digest, METH_O, NULL},
-        {"export_kernels", export_kernels, METH_VARARGS, NULL},
+        {"compile_kernels", compile_kernels, METH_VARARGS, NULL},
         {"suggest_nvrtc", suggest_nvrtc, METH_O, NULL},
         {"nvrtc_version", nvrtc_version, METH_NOARGS, NULL},
         {"measure_call", measure_call, METH_VARARGS, NULL},

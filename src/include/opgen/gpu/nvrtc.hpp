@@ -35,9 +35,6 @@ using uintptr_t = unsigned long;
 namespace std {
 
 // NOLINTBEGIN(misc-unused-using-decls, bugprone-reserved-identifier)
-using ::acos, ::asin, ::atan, ::atan2, ::cos, ::cosh, ::sin, ::sinh, ::tan, ::tanh;
-using ::cbrt, ::erf, ::erfc, ::exp, ::exp2, ::expm1, ::log, ::log1p, ::log2, ::sqrt;
-using ::ceil, ::fabs, ::floor, ::isfinite, ::isinf, ::isnan, ::rint, ::round, ::trunc;
 using ::int8_t, ::int16_t, ::int32_t, ::int64_t, ::ptrdiff_t, ::size_t;
 using ::uint8_t, ::uint16_t, ::uint32_t, ::uint64_t;
 
@@ -127,6 +124,38 @@ template <> struct numeric_limits<double> {
     static constexpr double epsilon() { return 0x1p-52; }
     static double infinity() { return INFINITY; }
 };
-// NOLINTEND(misc-unused-using-decls, bugprone-reserved-identifier)
+
+template <class... X>
+using __if_promoted = enable_if_t<(is_arithmetic_v<X> && ...) && !(is_same_v<X, float> && ...) &&
+                                  !(is_same_v<X, double> && ...)>;
 
 } // namespace std
+
+// As in <cmath>, integers and mixed types go as doubles.
+#define OPGEN_MATHS(name)                                                                          \
+    template <class... X, class = std::__if_promoted<X...>> auto name(X... x) {                    \
+        return name(double(x)...);                                                                 \
+    }                                                                                              \
+    namespace std {                                                                                \
+    using ::name;                                                                                  \
+    }
+#define OPGEN_FIVE(a, b, c, d, e)                                                                  \
+    OPGEN_MATHS(a) OPGEN_MATHS(b) OPGEN_MATHS(c) OPGEN_MATHS(d) OPGEN_MATHS(e)
+
+// clang-format off
+OPGEN_FIVE(sin, cos, tan, sinh, cosh)
+OPGEN_FIVE(tanh, asin, acos, atan, atan2)
+OPGEN_FIVE(asinh, acosh, atanh, exp, exp2)
+OPGEN_FIVE(expm1, log, log1p, log2, log10)
+OPGEN_FIVE(sqrt, cbrt, pow, hypot, fma)
+OPGEN_FIVE(erf, erfc, lgamma, tgamma, logb)
+OPGEN_FIVE(ceil, floor, trunc, round, rint)
+OPGEN_FIVE(nearbyint, lround, llround, lrint, llrint)
+OPGEN_FIVE(fabs, fmod, remainder, fmin, fmax)
+OPGEN_FIVE(fdim, copysign, nextafter, signbit, ilogb)
+OPGEN_MATHS(isnan) OPGEN_MATHS(isinf) OPGEN_MATHS(isfinite)
+// clang-format on
+
+#undef OPGEN_FIVE
+#undef OPGEN_MATHS
+    // NOLINTEND(misc-unused-using-decls, bugprone-reserved-identifier)

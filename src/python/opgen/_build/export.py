@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from .._library import Library, Origin
-from .._native import export_kernels, program_digest
+from .._native import compile_kernels, program_digest
 from .fingerprint import short_digest
 from .generator import PACKAGE, AnyPath, BuildError
 from .lazy import Recipe
@@ -69,7 +69,7 @@ def _export_kernels(origin: Origin, folder: Path) -> None:
     for entry, architecture in product(origin.entries, {*built_for, *native_architectures()}):
         for instance in range(len(entry.types)):
             if (entry.name, instance) not in by_nvcc:
-                export_kernels(entry.address, instance, architecture, os.fsencode(folder))
+                compile_kernels(entry.address, instance, architecture, os.fsencode(folder))
 
 
 def _export_launchers(origin: Origin, recipe: Recipe, folder: Path) -> Iterator[tuple[object, ...]]:

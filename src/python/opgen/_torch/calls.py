@@ -203,4 +203,6 @@ def differentiate(address: int, given: Values, options: Any, shape: Any, keepdim
             return None
     if torch._C._is_any_autocast_enabled() and _suits(way.entry, (*given, None), ()):
         given = _autocast(way.call, (*given, None))[:-1]
+    if way.is_new:
+        way.prepare(given)
     return apply_quickly(way, *given)

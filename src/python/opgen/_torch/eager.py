@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from .._build.lazy import compile_in_background
 from .._call import Call, Values, made
 from .._gradient import gradient_of
 from .._native import Declined, run_into_new
@@ -41,6 +42,16 @@ class Shortcut:
         places = {target.at: at + 1 for at, target in enumerate(gradient.targets)}
         self.returned = _picker([0] + [places.get(at, 0) for at in range(len(entry.given))])
         self.plan_for = functools.lru_cache(256)(self._plan_for)
+        self.is_new = True
+
+    def prepare(self, given: Values) -> None:
+        """The backward compiles while the forward pass goes on."""
+        self.is_new, backward = False, self.entry.backward
+        if backward and self.arrays(given)[0].is_cuda:
+            types = [isinstance(value, torch.Tensor) and TORCH.type_of(value) for value in given]
+            for at in self.call.instances(types)[:1]:
+                if self.entry.types[at] in backward.types:
+                    compile_in_background(backward, backward.types.index(self.entry.types[at]))
 
     def _plan_for(self, *shapes: Any) -> tuple[Any, ...]:
         known = dict(zip(self.entry.arrays, shapes, strict=True))
