@@ -136,7 +136,13 @@ tables = files('../src/include/opgen/kinds.def', '../src/include/opgen/types.def
 early_opgen = meson.current_build_dir() / 'opgen-early'
 changed = run_command('find', '.', tables, '-newer', early_opgen, check: false)
 if changed.returncode() != 0 or changed.stdout() != ''
-  run_command(native_cc, generator_args, generator_sources, '-o', early_opgen + '.tmp', check: true)
+  objects = [] # one at a time, which ccache can keep
+  foreach source : generator_sources
+    objects += early_opgen + '-@0@.o'.format(objects.length())
+    run_command(native_cc, generator_args, '-c', source, '-o', objects[-1], check: true)
+  endforeach
+  run_command(native_cc, objects, '-o', early_opgen + '.tmp', check: true)
+  run_command('rm', objects, check: true)
   run_command('mv', early_opgen + '.tmp', early_opgen, check: true)
 endif
 

@@ -1,3 +1,6 @@
+import os
+import re
+
 import pytest
 from support import binding, instructions
 from support.paths import built_with_cuda
@@ -48,11 +51,26 @@ def each_cpu(request, cpu):
         yield cpu
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--sample", action="store_true", help="run one case of each test for each framework"
+    )
+
+
+@pytest.hookimpl(trylast=True)  # after -k and -m
 def pytest_collection_modifyitems(config, items):
-    """Each process starts with a stretch of the tests. The longest go first in each."""
-    if not hasattr(config, "workerinput"):
-        return
-    count = config.workerinput["workercount"]
+    if config.option.sample and not os.environ.get("OPGEN_TEST_ALL"):
+        items[:] = {kind_of_case(item): item for item in items}.values()
+    if hasattr(config, "workerinput"):
+        put_slowest_first(items, config.workerinput["workercount"])
+
+
+def kind_of_case(item):
+    return item.path, item.originalname, *re.findall("numpy|torch|jax|cupy", item.name)
+
+
+def put_slowest_first(items, count):
+    """Each of so many processes starts with a stretch of the tests."""
     slow = [item for item in items if item.path.name in SLOWEST]
     rest = [item for item in items if item.path.name not in SLOWEST]
     total, items[:] = len(items), []

@@ -111,8 +111,11 @@ MAP(narrow, f8e5m2, (in bf16 x, in f8e4m3 y, in f16 z, out T r), r = max(x, y) +
 REDUCE(total, f16, (in T x, out T r), combine(add))
 SCAN(running, f32, (in T x, out T y), combine(max))
 SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine(add))
+SELECT(positive, f32, (in T x, out T y, out i64 count), keep(x > 0))
+ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
 """
-    project = Project(tmp_path, "every", text, "-Dgpu_arch=75,80,90,120")
+    options = ["-Dgpu_arch=75,80,90,120", "-Dcpu_arch=native"]
+    project = Project(tmp_path, "every", text, *options)
     assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)
     assert "compute_120" in (project.build / "compile_commands.json").read_text()
 

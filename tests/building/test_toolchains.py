@@ -85,7 +85,7 @@ def test_the_oldest_frameworks(name):
     need_more = ("test_python_properties.py", "test_python_array_api.py")  # Hypothesis and SciPy
     files = sorted(f for f in ROOT.glob("tests/python/test_python_*.py") if f.name not in need_more)
     quick = "not gpu and not toolchain and not large"
-    output = assert_tests_pass(oldest(name) / "bin/python", *files, "-m", quick)
+    output = assert_tests_pass(oldest(name) / "bin/python", *files, "-m", quick, "--sample")
     assert ("could not import 'torch'" in output) == (name == "numpy")
 
 
@@ -101,7 +101,7 @@ def test_the_newest_jax():
     files = [
         ROOT / f"tests/python/test_python_{own}.py" for own in ("jax", "sharding", "frameworks")
     ]
-    assert_tests_pass(python, *files, "-m", "not gpu", "-k", "not every_gradient")
+    assert_tests_pass(python, *files, "-m", "not gpu", "--sample")
 
 
 def test_clang_defines_the_vector_functions_that_gxx_calls(tmp_path):

@@ -22,6 +22,7 @@ static const opgen_op opgen_listed_ema = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_ema,
     .gpu = opgen_gpu_ops_ema,
 };
@@ -54,6 +55,7 @@ static const opgen_op opgen_listed_take = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .uses_position = true,
     .uses_count = true,
     .cpu = opgen_cpu_ops_take,
@@ -83,6 +85,7 @@ static const opgen_op opgen_listed_span = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_span,
     .gpu = opgen_gpu_ops_span,
 };
@@ -110,6 +113,7 @@ static const opgen_op opgen_listed_offsets = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_offsets,
     .gpu = opgen_gpu_ops_offsets,
 };
@@ -137,6 +141,7 @@ static const opgen_op opgen_listed_count_at = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .rounds_updates = true,
     .cpu = opgen_cpu_ops_count_at,
     .gpu = opgen_gpu_ops_count_at,
@@ -165,6 +170,7 @@ static const opgen_op opgen_listed_share = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .rounds_updates = true,
     .cpu = opgen_cpu_ops_share,
     .gpu = opgen_gpu_ops_share,
@@ -193,6 +199,7 @@ static const opgen_op opgen_listed_positive = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_positive,
     .gpu = opgen_gpu_ops_positive,
 };
@@ -220,6 +227,7 @@ static const opgen_op opgen_listed_centre = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_centre,
     .gpu = opgen_gpu_ops_centre,
 };
@@ -246,6 +254,7 @@ static const opgen_op opgen_listed_apply_ema = {
     },
     .call = opgen_plan_call,
     .describe = opgen_plan_results,
+    .shape_rules = opgen_plan_shape_rules,
     .gpu = opgen_gpu_ops_apply_ema,
 };
 

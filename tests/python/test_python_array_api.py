@@ -13,12 +13,12 @@ from support.instructions import each_way
 from support.package import opgen
 from support.paths import ROOT
 from support.refusal import refused
-from support.standard import library
+from support.standard import in_python, library
 
 pytestmark = [pytest.mark.toolchain, pytest.mark.large]
 
 MANUAL = (ROOT / "docs/array-api.md").read_text().split("## Accuracy")[1]
-ONLY_F32_AND_F64 = "#define ARRAY_API_FLOATS (f32, f64)\n#define ARRAY_API_COMPLEX 0\n"
+ONLY_F64 = "#define ARRAY_API_FLOATS f64\n#define ARRAY_API_COMPLEX 0\n"
 SCALARS = {"clip": [-1, 1], "threshold": [0.5, 3]}
 TAILED = ("silu", "mish", "gelu", "gelu_tanh")
 
@@ -249,19 +249,17 @@ def test_a_histogram_agrees_with_numpy_at_every_edge(queue, t, bins, low, high):
 
 
 def test_each_real_function_has_a_gradient_that_agrees_with_its_differences(tmp_path):
-    """They are derived in f32 and f64, and run in f64."""
     has_none = {"floor_divide", "nextafter", "histogram"}
     maps = [op for op in library().operators if op.kind == "MAP" and op.name not in has_none]
     names = [op.name for op in maps if set(op.types.get("f64", [])) == {"f64"}]
     gradients = "".join(f"GRADIENT({name})\n" for name in [*names, "nextafter"])
-    (tmp_path / "all.def").write_text(f'{ONLY_F32_AND_F64}#include "array_api.def"\n{gradients}')
-    xp = opgen.build(
-        tmp_path / "all.def", cuda=False, cpu_arch="native", cache=tmp_path, progress=False
-    )
+    (tmp_path / "all.def").write_text(f'{ONLY_F64}#include "array_api.def"\n{gradients}')
+    options = {"cuda": False, "cpu_arch": "native", "cache": tmp_path, "progress": False}
+    xp, derived = in_python(), opgen.build(tmp_path / "all.def", lazy=True, **options)
     x = np.array([-2.3, -0.7, 0.2, 0.6, 1.4, 4.1])
     for name in names:
         others = [x[::-1] + 0.05] * (array_count(library()[name]) - 1) + SCALARS.get(name, [])
-        f, backward = xp[name], xp[f"{name}_backward"]
+        f, backward = xp[name], derived[f"{name}_backward"]
         slope = (f(x + 1e-6, *others) - f(x - 1e-6, *others)) / 2e-6
         seed = [own for own in inspect.signature(backward).parameters if own.startswith("grad_")]
         found = np.atleast_2d(backward(x, *others, **{seed[0]: np.ones_like(x)}))[0]

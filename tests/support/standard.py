@@ -8,7 +8,11 @@ from .paths import BUILD, built_with_cuda
 
 
 @functools.cache
-def library():
+def in_python():
     cuda = built_with_cuda() and binding.machine_has_gpu()
-    built = opgen.build("array_api", prefix="xp", cuda=cuda, cache=BUILD / "cache", progress=False)
-    return binding.Library("xp", file=built.__file__)
+    return opgen.build("array_api", prefix="xp", cuda=cuda, cache=BUILD / "cache", progress=False)
+
+
+@functools.cache
+def library():
+    return binding.Library("xp", file=in_python().__file__)
