@@ -1,8 +1,8 @@
-import os
 import re
 
 import pytest
 from support import binding, instructions
+from support.effort import IS_EXHAUSTIVE
 from support.paths import built_with_cuda
 
 SLOWEST = ("test_sanitizers.py", "test_toolchains.py")
@@ -59,7 +59,7 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)  # after -k and -m
 def pytest_collection_modifyitems(config, items):
-    if config.option.sample and not os.environ.get("OPGEN_TEST_ALL"):
+    if config.option.sample and not IS_EXHAUSTIVE:
         items[:] = {kind_of_case(item): item for item in items}.values()
     if hasattr(config, "workerinput"):
         put_slowest_first(items, config.workerinput["workercount"])

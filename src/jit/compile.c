@@ -109,9 +109,8 @@ static opgen_status report(const Job *job) {
     for (char *line = log ? strtok_r(log, "\n", &rest) : NULL; line;
          line = strtok_r(NULL, "\n", &rest))
         if (line[0] != ' ' && (strstr(line, "error: ") || strstr(line, "error   : "))) {
-            size_t length = strlen(line);
-            memmove(log + kept, line, length);
-            kept += length;
+            while (*line)
+                log[kept++] = *line++;
             log[kept++] = '\n';
         }
     const char *name = job->request->op->name;

@@ -65,7 +65,8 @@ static Phrase frame_phrase(const Frame *frame, const char *spelt) {
 }
 
 // If the shape is `spelt`, the frame has only its rank.
-static opgen_status choose_axes(const opgen_op *op, const opgen_options *options, Frame *frame, const char *spelt) {
+static opgen_status choose_axes(const opgen_op *op, const opgen_options *options, Frame *frame,
+                                const char *spelt) {
     frame->folded = options->axes ? 0 : default_axes(op, frame->rank);
     if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) &&
         (options->axes ? options->naxes != 1 : frame->rank > 1))
@@ -88,7 +89,8 @@ static opgen_status choose_axes(const opgen_op *op, const opgen_options *options
 // all.
 static opgen_shape_rule rule_for(opgen_extent extent, const Frame *frame, bool keeps_axes) {
     if (extent == OPGEN_EXTENT_FRONT || extent == OPGEN_EXTENT_SEGMENT)
-        return (opgen_shape_rule){1, {extent == OPGEN_EXTENT_FRONT ? OPGEN_AXIS_ELEMENTS : OPGEN_AXIS_SEGMENTS}};
+        return (opgen_shape_rule){
+            1, {extent == OPGEN_EXTENT_FRONT ? OPGEN_AXIS_ELEMENTS : OPGEN_AXIS_SEGMENTS}};
     opgen_shape_rule rule = {0};
     for (int axis = 0; axis < frame->rank && moves_with_axes(extent); axis++) {
         bool is_reduced = !(axes_of(extent, frame) >> axis & 1);
@@ -174,7 +176,8 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
         if (role_of(op, arg) != OPGEN_OUT)
             continue;
         bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
-        Frame result = shape_of(op->extents[arg], &frame, keeps_axes && is_row, op->is_ragged ? count_segments(op, views) : 0);
+        Frame result = shape_of(op->extents[arg], &frame, keeps_axes && is_row,
+                                op->is_ragged ? count_segments(op, views) : 0);
         results->rank = result.rank;
         memcpy(results++->shape, result.shape, result.rank * sizeof *result.shape);
     }
@@ -184,7 +187,8 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
 opgen_status opgen_plan_shape_rules(const opgen_op *op, int rank, const char *shape,
                                     const opgen_options *options, opgen_shape_rules *rules) {
     if (rank > OPGEN_MAX_RANK)
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "an array has at most %d axes", OPGEN_MAX_RANK);
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "an array has at most %d axes",
+                            OPGEN_MAX_RANK);
     Frame frame = {.rank = rank};
     TRY(choose_axes(op, options, &frame, shape));
     rules->folded = frame.folded;

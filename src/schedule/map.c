@@ -38,7 +38,8 @@ static opgen_status launch_batches(const Schedule *schedule, const opgen_plan *p
 
 static int64_t make_regular(Step *step, const opgen_layout *layout) {
     put_arguments(step);
-    PUT(step, opgen_packing, opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
+    PUT(step, opgen_packing,
+        opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
     opgen_put_axes(step, (Group){step->schedule->traits->arguments, 0}, &layout->kept, 0);
     opgen_regular_shape *shape = RESERVE(step, opgen_regular_shape, 1);
     int64_t blocks = opgen_shape_regular(step->plan, layout, step->config, shape);

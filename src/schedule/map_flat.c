@@ -62,7 +62,8 @@ static bool suits(const opgen_plan *plan, const opgen_layout *layout, int column
     if (walk->is_flat || is_written(plan->op, column))
         return walk->is_flat;
     return !(layout->transposed >> column & 1) &&
-           (is_broadcast(&layout->kept, column) || keeps_together(plan, walk, size_of(plan, column)));
+           (is_broadcast(&layout->kept, column) ||
+            keeps_together(plan, walk, size_of(plan, column)));
 }
 
 static void deal_out(opgen_flat_shape *shape, int64_t spacing, int rounds) {

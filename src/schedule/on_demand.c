@@ -75,7 +75,7 @@ static opgen_status find_kernel(const Schedule *schedule, int config, opgen_kern
     const KernelInfo *info = opgen_kernel_info(compiled->traits.configs[config].kernel);
     opgen_request request = compiled->request;
     request.header = info->header;
-    opgen_binary *binary, *none = NULL;
+    opgen_binary *binary = NULL, *none = NULL;
     TRY(find(request, "opgen::gpu::entry<opgen::gpu::%s<%s>>", info->name, compiled->type,
              &binary));
     if (!__atomic_compare_exchange_n(&(*kernel)->binary, &none, binary, false, __ATOMIC_ACQ_REL,
@@ -87,7 +87,7 @@ static opgen_status find_kernel(const Schedule *schedule, int config, opgen_kern
 static opgen_status add_compiled(opgen_request request, opgen_case *variant, Compiled **compiled) {
     Compiled draft = {
         .device_architecture = request.architecture, .request = request, .type = variant->type};
-    opgen_binary *binary;
+    opgen_binary *binary = NULL;
     TRY(find_traits(&draft.request, variant->type, &binary));
     opgen_read_constant(binary, &draft.traits, sizeof draft.traits);
     opgen_free_binary(binary);
@@ -116,7 +116,7 @@ static opgen_status schedule_of(opgen_request request, opgen_case *variant, Sche
 static opgen_status learn_values(opgen_request request, opgen_instance_source *source) {
     if (request.op->choice_count == 0 || __atomic_load_n(&source->has_values, __ATOMIC_ACQUIRE))
         return OPGEN_OK;
-    opgen_binary *binary;
+    opgen_binary *binary = NULL;
     TRY(find_values(request, source, &binary));
     int count = source->case_count * request.op->choice_count;
     int64_t *values = malloc(count * sizeof *values);
@@ -188,7 +188,7 @@ static opgen_status export_case(opgen_request request, opgen_case *variant, cons
         TRY(find_kernel(&schedule, config, &kernel));
         TRY(opgen_export_binary(kernel->binary, folder));
     }
-    opgen_binary *traits;
+    opgen_binary *traits = NULL;
     TRY(find_traits(&request, variant->type, &traits));
     return export_and_free(traits, folder);
 }
@@ -204,7 +204,7 @@ static opgen_status export_instance(opgen_request request, opgen_instance_source
         }
     if (!is_used || request.op->choice_count == 0)
         return OPGEN_OK;
-    opgen_binary *values;
+    opgen_binary *values = NULL;
     TRY(find_values(request, source, &values));
     return export_and_free(values, folder);
 }

@@ -25,7 +25,8 @@ bool opgen_are_aligned(const opgen_plan *plan, opgen_members members, int width)
     return true;
 }
 
-opgen_packing opgen_packing_of(const opgen_plan *plan, const opgen_axes *axes, int width, bool may_realign) {
+opgen_packing opgen_packing_of(const opgen_plan *plan, const opgen_axes *axes, int width,
+                               bool may_realign) {
     int64_t length = axes->extent[0];
     bool realigns = may_realign && length >= (int64_t)tuned(plan)->packs_to_realign * width;
     int64_t per_row = divide_up(length + (realigns ? width - 1 : 0), width);

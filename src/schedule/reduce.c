@@ -31,7 +31,8 @@ static opgen_status launch_columns(Step *step, const opgen_layout *layout,
     PUT(step, opgen_column_shape, shape);
     opgen_put_group(step, arrays_of(traits));
     put_constants(step);
-    PUT(step, opgen_packing, opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
+    PUT(step, opgen_packing,
+        opgen_packing_of(step->plan, &layout->kept, step->config->width, false));
     opgen_put_axes(step, arrays_of(traits), &layout->kept, 0);
     opgen_put_axes(step, (Group){traits->inputs, 0}, &layout->folded, shape.axis);
     end_struct(step);

@@ -44,8 +44,9 @@ static bool has_rows_side_by_side(const opgen_plan *plan, const opgen_layout *la
 }
 
 static bool is_long_enough(const opgen_plan *plan, const opgen_layout *layout, int64_t length) {
-    int64_t shortest = opgen_is_short_call(plan, layout) ? tuned(plan)->shortest_column_of_a_short_call
-                                                         : tuned(plan)->shortest_column;
+    int64_t shortest = opgen_is_short_call(plan, layout)
+                           ? tuned(plan)->shortest_column_of_a_short_call
+                           : tuned(plan)->shortest_column;
     return plan->n >= shortest && 2 * length >= shortest;
 }
 

@@ -30,7 +30,8 @@ static bool are_long_enough(const opgen_plan *plan, const opgen_layout *layout, 
     bool is_whole = length % width == 0 && opgen_steps_by_packs(&layout->kept, inputs, width, 0) &&
                     opgen_steps_by_packs(&layout->folded, inputs, width, 1);
     bool are_many = plan->n / length >= tuned(plan)->many_rows;
-    int64_t uneven = are_many ? tuned(plan)->fewest_packs_of_many_rows : tuned(plan)->fewest_uneven_packs;
+    int64_t uneven =
+        are_many ? tuned(plan)->fewest_packs_of_many_rows : tuned(plan)->fewest_uneven_packs;
     int64_t packs = is_whole ? tuned(plan)->fewest_whole_packs : uneven;
     if (width <= 8 && opgen_is_short_call(plan, layout)) // wider packs leave longer ends
         packs = smaller(packs, tuned(plan)->fewest_packs_of_a_short_call);

@@ -23,7 +23,8 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
         opgen_put_strides(&step, along, layout->folded.stride[0]);
         opgen_put_axes(&step, across, &layout->kept, 0);
     } else {
-        PUT(&step, opgen_packing, opgen_packing_of(job->plan, &layout->kept, step.config->width, false));
+        PUT(&step, opgen_packing,
+            opgen_packing_of(job->plan, &layout->kept, step.config->width, false));
         opgen_put_axes(&step, across, &layout->kept, 0);
         opgen_put_axes(&step, along, &layout->folded, 0);
     }
@@ -46,7 +47,8 @@ static opgen_status launch_splits(const Job *job, opgen_row_round round) {
 }
 
 static opgen_status launch_sums(const Job *job, opgen_row_round round) {
-    int64_t n = job->plan->n, most = job->work.sum_rows > tuned(job->plan)->few_partial_rows ? 8 : 64;
+    int64_t n = job->plan->n,
+            most = job->work.sum_rows > tuned(job->plan)->few_partial_rows ? 8 : 64;
     int items = (int)smaller(power_above(n), most);
     Group sums = {job->schedule->traits->sums, 0};
     Step step;

@@ -21,10 +21,11 @@ static int64_t warps_of(placement placed_threads) {
 }
 
 // With up to so many steps. It has no items if the row does not fit.
-static placement placement_for(const opgen_plan *plan, int64_t packs, int64_t steps, int64_t capacity,
-                               const opgen_row_needs *needs) {
+static placement placement_for(const opgen_plan *plan, int64_t packs, int64_t steps,
+                               int64_t capacity, const opgen_row_needs *needs) {
     int64_t threads = divide_up(packs, steps);
-    int64_t fewest = smaller(power_below(divide_up(packs, 2)), tuned(plan)->fewest_persistent_lanes);
+    int64_t fewest =
+        smaller(power_below(divide_up(packs, 2)), tuned(plan)->fewest_persistent_lanes);
     placement placed_threads = {.group_size = clamped(power_above(threads), fewest, WARP),
                                 .parts = divide_up(threads, WARP)};
     placed_threads.steps = divide_up(packs, placed_threads.group_size * placed_threads.parts);
@@ -52,7 +53,8 @@ static placement best_placement(const opgen_plan *plan, const opgen_row_needs *n
     for (int steps = 1; steps <= needs->share_steps; steps++) {
         placement placed_threads = placement_for(plan, packs, steps, capacity, needs);
         placed_threads.items = splits > 1 ? smaller(placed_threads.items, 1) : placed_threads.items;
-        if (placed_threads.items && (!best.items || cost_of(plan, placed_threads) < cost_of(plan, best)))
+        if (placed_threads.items &&
+            (!best.items || cost_of(plan, placed_threads) < cost_of(plan, best)))
             best = placed_threads;
     }
     return best;

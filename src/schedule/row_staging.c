@@ -63,12 +63,13 @@ static void place_in_warps(const opgen_plan *plan, const opgen_row_needs *needs,
     work->stretch = (int)plan->n;
 }
 
-static int64_t pieces_of(const opgen_plan *plan, int64_t bytes, int64_t capacity, const opgen_row_needs *needs) {
+static int64_t pieces_of(const opgen_plan *plan, int64_t bytes, int64_t capacity,
+                         const opgen_row_needs *needs) {
     if (needs->sum > 0)
         return divide_up(bytes, smaller(tuned(plan)->row_piece_bytes_with_sums, capacity));
     int64_t pieces = divide_up(bytes, tuned(plan)->row_piece_bytes);
     return bytes >= power_above(pieces) * tuned(plan)->row_small_piece_bytes ? power_above(pieces)
-                                                                      : pieces;
+                                                                             : pieces;
 }
 
 // Returns whether the blocks of a row fit in a cluster.

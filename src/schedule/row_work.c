@@ -65,8 +65,8 @@ static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
                           opgen_row_work *work) {
     place_in_general(plan, needs, work);
     int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : tuned(plan)->most_row_steps;
-    int64_t splits =
-        smaller(divide_up(plan->n, work->thread_groups.group_size * steps), tuned(plan)->most_row_splits);
+    int64_t splits = smaller(divide_up(plan->n, work->thread_groups.group_size * steps),
+                             tuned(plan)->most_row_splits);
     work->piece = round_up(divide_up(plan->n, splits), work->thread_groups.group_size);
     work->thread_groups.splits = (int)divide_up(plan->n, work->piece);
     work->shared_bytes =
@@ -103,7 +103,8 @@ static opgen_kernel_id kernel_for(const opgen_plan *plan, const opgen_row_needs 
     bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
     if (plan->n == needs->short_length && !must_stage)
         return OPGEN_ROW_SHORT;
-    bool suits_staging = must_stage || (!lies_across(plan) && plan->n >= tuned(plan)->shortest_staged_row);
+    bool suits_staging =
+        must_stage || (!lies_across(plan) && plan->n >= tuned(plan)->shortest_staged_row);
     return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
 }
 

@@ -23,8 +23,8 @@ static opgen_status launch_tiled(Step *step, const Schedule *schedule, const opg
 static opgen_status launch_whole(const Schedule *schedule, const opgen_plan *plan) {
     opgen_members arrays = schedule->traits->inputs | schedule->traits->outputs;
     Step step;
-    int stages =
-        opgen_count_stages(schedule, plan, OPGEN_SCAN_STREAMED, tuned(plan)->streamed_scan_tiles, arrays);
+    int stages = opgen_count_stages(schedule, plan, OPGEN_SCAN_STREAMED,
+                                    tuned(plan)->streamed_scan_tiles, arrays);
     if (stages) {
         start_dense(&step, schedule, plan, OPGEN_SCAN_STREAMED);
         return opgen_launch_pipeline(&step, stages);

@@ -44,7 +44,8 @@ static opgen_status launch_updates(Step *step, const opgen_axes *axes) {
     PUT(step, int64_t, n);
     int64_t blocks =
         shape_bins(step, RESERVE(step, opgen_bins, __builtin_popcountll(traits->outputs)));
-    int rounds = step->launch.shared_bytes ? tuned(step->plan)->binned_update_rounds : tuned(step->plan)->update_rounds;
+    int rounds = step->launch.shared_bytes ? tuned(step->plan)->binned_update_rounds
+                                           : tuned(step->plan)->update_rounds;
     int64_t most = rounds + (n >> 38); // so that 32 bits count the shares
     int64_t share = OPGEN_THREADS * smaller(divide_up(n, blocks * OPGEN_THREADS), most);
     int64_t shares = divide_up(n, share);

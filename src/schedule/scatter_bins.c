@@ -44,7 +44,8 @@ ScatterShape opgen_shape_scatter(const opgen_plan *plan, int tile, opgen_bins *t
     if (bins == 0)
         return (ScatterShape){.blocks = blocks};
     blocks = smaller(blocks, larger(fills, 1));
-    int room = targets->common_bytes ? tuned(plan)->halved_bin_bytes : tuned(plan)->bin_bytes, copies = 32;
+    int room = targets->common_bytes ? tuned(plan)->halved_bin_bytes : tuned(plan)->bin_bytes,
+        copies = 32;
     while (copies > 1 && (copies * blocks > fills || lay_out_bins(targets, count, copies) > room))
         copies /= 2;
     return (ScatterShape){blocks, lay_out_bins(targets, count, copies)};

@@ -28,10 +28,11 @@ static opgen_status launch_general(Step *step) {
 }
 
 opgen_status opgen_schedule_select(const Schedule *schedule, const opgen_plan *plan) {
-    int stages = plan->n > UINT32_MAX // the pipeline counts in 32 bits
-                     ? 0
-                     : opgen_count_stages(schedule, plan, OPGEN_SELECT_STREAMED,
-                                          tuned(plan)->streamed_select_tiles, schedule->traits->inputs);
+    int stages =
+        plan->n > UINT32_MAX // the pipeline counts in 32 bits
+            ? 0
+            : opgen_count_stages(schedule, plan, OPGEN_SELECT_STREAMED,
+                                 tuned(plan)->streamed_select_tiles, schedule->traits->inputs);
     Step step;
     start_selection(&step, schedule, plan, stages ? OPGEN_SELECT_STREAMED : OPGEN_SELECT_GENERAL);
     return stages ? opgen_launch_pipeline(&step, stages) : launch_general(&step);

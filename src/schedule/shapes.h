@@ -77,7 +77,8 @@ bool opgen_steps_by_packs(const opgen_axes *axes, uint32_t arrays, int width, in
 uint32_t opgen_arrays_among(const opgen_op *op, opgen_members members);
 // Whether all of those start at a pack.
 bool opgen_are_aligned(const opgen_plan *plan, opgen_members members, int width);
-opgen_packing opgen_packing_of(const opgen_plan *plan, const opgen_axes *axes, int width, bool may_realign);
+opgen_packing opgen_packing_of(const opgen_plan *plan, const opgen_axes *axes, int width,
+                               bool may_realign);
 
 // Each of these shapes the kernel that its file is named for. It gives no blocks, or no threads, if
 // the layout does not suit.

@@ -92,7 +92,8 @@ static void count_tiles(const Draft *draft, opgen_tiling *tiles) {
 static int64_t splits_of_a_scan(const opgen_plan *plan, int64_t groups, int64_t per_fold) {
     bool has_few_groups = groups < tuned(plan)->scan_enough_groups * processors(plan);
     bool splits = (has_few_groups && per_fold >= tuned(plan)->scan_fewest_split_tiles) ||
-                  per_fold > tuned(plan)->scan_most_walked_tiles || is_forced(plan, OPGEN_FORCE_SPLIT);
+                  per_fold > tuned(plan)->scan_most_walked_tiles ||
+                  is_forced(plan, OPGEN_FORCE_SPLIT);
     return splits && per_fold <= INT32_MAX ? per_fold : 1;
 }
 

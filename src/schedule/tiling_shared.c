@@ -96,7 +96,8 @@ static int longest_of(const Draft *draft, uint32_t axes) {
 // Whichever way gives a thread more hops.
 static opgen_copying way_to_copy(const Draft *draft, const opgen_shared_tile *shared_tile,
                                  uint32_t repeating, int runs, int chunks) {
-    int lanes = (int)larger(power_below(OPGEN_THREADS / runs), tuned(draft->plan)->fewest_copying_lanes);
+    int lanes =
+        (int)larger(power_below(OPGEN_THREADS / runs), tuned(draft->plan)->fewest_copying_lanes);
     int axis = longest_of(draft, repeating), side = draft->side[axis];
     int hop = repeating ? (int)larger(OPGEN_THREADS / (runs / side * chunks), 1) : 0;
     if (!hop || chunks / lanes >= side / hop)

@@ -34,7 +34,8 @@ static int64_t count_of_tiles(const Draft *draft) {
 // A short call has nearly enough tiles to fill its last wave, since a few more would start another.
 static void choose_sides_for_waves(Draft *draft, int64_t size, int64_t capacity) {
     int64_t wave = resident_blocks(draft->plan), waves = divide_up(size, capacity * wave);
-    if (waves > tuned(draft->plan)->most_even_waves || is_forced(draft->plan, OPGEN_FORCE_LARGE_TILES)) {
+    if (waves > tuned(draft->plan)->most_even_waves ||
+        is_forced(draft->plan, OPGEN_FORCE_LARGE_TILES)) {
         opgen_choose_sides(draft, (int)capacity);
         return;
     }
@@ -53,7 +54,8 @@ int opgen_fit_tile(Draft *draft, int64_t size) {
     int64_t share = opgen_queue_device(draft->plan->queue)->shared_bytes / OPGEN_RESIDENT_BLOCKS;
     int64_t most =
         larger(share, UNASKED_SHARED_BYTES) - (OPGEN_THREADS + 16) * draft->state_bytes - 2304;
-    int64_t wanted = smaller(folds(op) ? tuned(draft->plan)->fold_tile_bytes : tuned(draft->plan)->map_tile_bytes, most);
+    int64_t wanted = smaller(
+        folds(op) ? tuned(draft->plan)->fold_tile_bytes : tuned(draft->plan)->map_tile_bytes, most);
     most = smaller(most, wanted * 5 / 4);
     for (int64_t capacity = capacity_in(draft, wanted);;) {
         choose_sides_for_waves(draft, size, capacity);

@@ -9,6 +9,7 @@ import pytest
 from support import binding, types
 from support.arrays import evaluate
 from support.compare import assert_same
+from support.effort import effort
 from support.paths import ROOT, needs_nvcc, run
 from support.project import Project
 from support.refusal import refused
@@ -114,7 +115,7 @@ SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine
 SELECT(positive, f32, (in T x, out T y, out i64 count), keep(x > 0))
 ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
 """
-    options = ["-Dgpu_arch=75,80,90,120", "-Dcpu_arch=native"]
+    options = ["-Dgpu_arch=" + effort("80,120", "75,80,90,120"), "-Dcpu_arch=native"]
     project = Project(tmp_path, "every", text, *options)
     assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)
     assert "compute_120" in (project.build / "compile_commands.json").read_text()

@@ -1,11 +1,11 @@
 """The other tests once more, under the tools that find what a right result can hide."""
 
-import os
 import re
 import shutil
 import sys
 
 import pytest
+from support.effort import effort
 from support.paths import BUILD, INCLUDE, ROOT, run
 
 pytestmark = pytest.mark.toolchain
@@ -42,9 +42,8 @@ fi
 
 
 def test_the_cpu_side_under_asan_and_ubsan():
-    """This is also the build that has no CUDA Toolkit. OPGEN_TEST_ALL=1 leaves nothing out."""
-    is_whole = os.environ.get("OPGEN_TEST_ALL")
-    folder = BUILD / ("sanitized-whole" if is_whole else "sanitized")
+    """This is also the build that has no CUDA Toolkit."""
+    folder = BUILD / effort("sanitized", "sanitized-whole")
     if not (folder / "build.ninja").exists():
         folder.mkdir(exist_ok=True)
         (folder / "launcher").write_text(LAUNCHER.format(chosen=" ".join(INSTRUMENTED.split())))
@@ -54,7 +53,7 @@ def test_the_cpu_side_under_asan_and_ubsan():
         options = ["-Db_sanitize=address,undefined", "-Dcuda=disabled", "-Doptimization=1"]
         options += ["-Dcpu_arch=native"]  # with no vectors, the loops of all the sets are alike
         options += ["-Ddefault_library=shared", f"-Dc_args={flags}", f"-Dcpp_args={flags}"]
-        compiler = {} if is_whole else {"CXX": f"{folder}/launcher c++"}
+        compiler = effort({"CXX": f"{folder}/launcher c++"}, {})
         run("meson", "setup", folder, ROOT, *options, env=compiler)
     run("meson", "compile", "-C", folder, "test-programs")
     environment = {
@@ -63,8 +62,8 @@ def test_the_cpu_side_under_asan_and_ubsan():
         # Python never frees its own memory. The C programs that it starts are checked for leaks.
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",
     }
-    environment |= {} if is_whole else {"OPGEN_TEST_ROUNDS": "6"}
-    run_tests("not gpu", chosen="test_" if is_whole else "not test_vast", env=environment)
+    environment |= effort({"OPGEN_TEST_ROUNDS": "6"}, {})
+    run_tests("not gpu", chosen=effort("not test_vast", "test_"), env=environment)
 
 
 @pytest.mark.gpu

@@ -6,6 +6,7 @@ import shutil
 import sys
 
 import pytest
+from support.effort import effort
 from support.package import opgen
 from support.paths import BUILD, ROOT, built_with_cuda, needs_nvcc, oldest, run
 from support.project import Project
@@ -57,7 +58,8 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
                 update(p(x, x); q(x, 1)))
         GRADIENT(summed) GRADIENT(add_at)
     """
-    project = Project(tmp_path, "aged", text, "-Dgpu_arch=70,90", "-Ddefault_library=shared")
+    options = ["-Dgpu_arch=" + effort("70", "70,90"), "-Dcpu_arch=native"]
+    project = Project(tmp_path, "aged", text, *options)
     assert "aged_apply_ema.cu" in project.compile()
     assert b"V12.1" in (project.build / "meson-logs/meson-log.txt").read_bytes()
     (tmp_path / "use.cu").write_text("""
@@ -99,7 +101,7 @@ def test_the_newest_jax():
     if not python.exists():
         pytest.skip("./run newest installs the newest Python and JAX")
     files = [
-        ROOT / f"tests/python/test_python_{own}.py" for own in ("jax", "sharding", "frameworks")
+        ROOT / f"tests/python/test_python_{name}.py" for name in ("jax", "sharding", "frameworks")
     ]
     assert_tests_pass(python, *files, "-m", "not gpu", "--sample")
 

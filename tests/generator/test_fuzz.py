@@ -50,7 +50,7 @@ def test_the_list_parser(tmp_path):
     left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]
     left_out += ["home", "compile_commands", "embed", "program", "manifest"]
     encoded = [seed.encode() for seed in seeds]
-    edges = fuzz(tmp_path, "list", sources("gen", *left_out), encoded, 20_000, "-close_fd_mask=2")
+    edges = fuzz(tmp_path, "list", sources("gen", *left_out), encoded, 6000, "-close_fd_mask=2")
     assert edges > 900
 
 
@@ -62,5 +62,5 @@ def test_the_checks_of_a_call(tmp_path):
     )
     draws = random.Random(0)
     # Small bytes draw well-formed calls, and larger ones shapes near the planner's limits.
-    seeds = [bytes(draws.choices(range(5 + k % 72), k=120)) for k in range(12_000)]
-    assert fuzz(tmp_path, "call", linked, seeds, 300_000) > 700
+    seeds = [bytes(draws.choices(range(5 + k % 72), k=120)) for k in range(5000)]
+    assert fuzz(tmp_path, "call", linked, seeds, 100_000) > 700

@@ -3,6 +3,7 @@
 import resource
 
 import pytest
+from support.effort import effort
 from support.paths import is_sanitized, opgen
 
 pytestmark = [
@@ -66,6 +67,8 @@ def test_too_much_is_refused_with_its_cause(tmp_path, cause):
 
 def test_a_list_at_the_limits_is_generated_whole(tmp_path):
     nested = f"MAP({'x' * 100}, f32, (), {'(' * 255}0{')' * 255})"
-    (tmp_path / "list.def").write_text(many(MAP.replace("f32", "FLOATS"), 11_999) + nested)
+    (tmp_path / "list.def").write_text(
+        many(MAP.replace("f32", effort("f32", "FLOATS")), 11_999) + nested
+    )
     opgen("list.def", cwd=tmp_path, before=capped)
     assert len(list(tmp_path.glob("*.cu"))) == 12_000

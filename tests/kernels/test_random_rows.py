@@ -134,7 +134,8 @@ def plain(folder):
 @pytest.fixture(scope="module")
 def library(folder):
     cuda = bool(shutil.which("nvcc")) and built_with_cuda() and binding.machine_has_gpu()
-    built = opgen.build(folder / "ops.def", prefix="rows", cuda=cuda, cache=folder, progress=False)
+    options = {"cuda": cuda, "cache": folder, "progress": False, "cpu_arch": "native"}
+    built = opgen.build(folder / "ops.def", prefix="rows", **options)
     return binding.Library("rows", file=built.__file__)
 
 

@@ -9,6 +9,7 @@ from support import accuracy, binding, types
 from support import standard_references as standard
 from support.arrays import evaluate, poisoned, upload
 from support.compare import assert_close, assert_same
+from support.effort import effort
 from support.instructions import each_way
 from support.package import opgen
 from support.paths import ROOT
@@ -257,7 +258,7 @@ def test_each_real_function_has_a_gradient_that_agrees_with_its_differences(tmp_
     options = {"cuda": False, "cpu_arch": "native", "cache": tmp_path, "progress": False}
     xp, derived = in_python(), opgen.build(tmp_path / "all.def", lazy=True, **options)
     x = np.array([-2.3, -0.7, 0.2, 0.6, 1.4, 4.1])
-    for name in names:
+    for name in names[:: effort(4, 1)]:
         others = [x[::-1] + 0.05] * (array_count(library()[name]) - 1) + SCALARS.get(name, [])
         f, backward = xp[name], derived[f"{name}_backward"]
         slope = (f(x + 1e-6, *others) - f(x - 1e-6, *others)) / 2e-6

@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from support.effort import exhaustive
 from support.package import environment
 from support.paths import BUILD, ROOT, run
 from support.tensors import on_each_device, usable
@@ -24,6 +25,7 @@ def test_from_random_weights(device):
     assert_it_learns(device)
 
 
+@exhaustive
 def test_from_a_published_model():
     pytest.importorskip("safetensors")
     try:

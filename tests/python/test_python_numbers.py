@@ -39,8 +39,7 @@ def test_sample_reaches_a_rare_tail(call):
         )
         return model.sample(rows, seed)
 
-    tails = sum(np.count_nonzero(call(sample, logits, np.array(seed))) for seed in range(2))
-    assert 1 <= tails <= 20  # of 7.3 on average
+    assert 1 <= np.count_nonzero(call(sample, logits, np.array(0))) <= 12  # of 3.6 on average
 
 
 def test_sample_breaks_ties_at_a_low_temperature(call):

@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import stub
+from support.effort import effort
 from support.package import environment, opgen
 from support.paths import ROOT, needs_nvcc, oldest, run
 from support.project import Project
@@ -381,7 +382,8 @@ int main(void) {
 @pytest.mark.parametrize("name", ["ops.def", "src/lists/transformer.def", "tests/lists/probe.def"])
 def test_nvrtc_compiles_every_operator(name, tmp_path):
     """In its last type, and its most used kernel."""
-    options = {"defines": {"OPGEN_GRADIENTS": 1}, "gpu_arch": [90], "progress": False}
+    gradients = {"OPGEN_GRADIENTS": 1} if effort(name != "ops.def", True) else {}
+    options = {"defines": gradients, "gpu_arch": [90], "progress": False}
     library = opgen.build(ROOT / name, cache=tmp_path, lazy=True, **options)
     entries = [entry for entry in library.opgen_origin().entries if entry.kind != "KERNEL"]
     for entry in entries:
@@ -390,7 +392,7 @@ def test_nvrtc_compiles_every_operator(name, tmp_path):
 
 
 def test_the_oldest_nvrtc(tmp_path):
-    (library,) = oldest("frameworks").rglob("libnvrtc.so.12")
+    (library,) = oldest("cuda").glob("lib/libnvrtc.so.12")
     machine = Machine(tmp_path, "stub")
     code = "ops = build(); gain(ops); x = array([1] * 64); ops.centre(x, out=x)"
     machine.run(code, "map_dense", "row_staged", OPGEN_NVRTC=str(library), **machine.without_nvcc())

@@ -5,6 +5,7 @@ import random
 
 import numpy as np
 import pytest
+from support.effort import effort
 from support.gradients import built
 from support.paths import BUILD
 from support.tensors import on_each_device, tensor, torch
@@ -30,7 +31,7 @@ BINARY = [
     *[f"({{1}} / {POSITIVE})", f"pow({POSITIVE}, sin({{1}}))"],
     *["fma({0}, {1}, 0.3)", "({0} > 0.1 ? {0} : 2 * {1})"],
 ]
-SEEDS = range(6)
+SEEDS = effort(range(1, 5), range(6))
 
 
 def expression(rng, names, depth):

@@ -14,7 +14,8 @@ PROGRAM = """
     import jax, numpy
     from jax import numpy as jnp
     from jax.sharding import PartitionSpec as P
-    ops = opgen.build({list!r}, include_dirs=[{root!r}], cache={cache!r}, lazy=True, progress=False)
+    ops = opgen.build({list!r}, include_dirs=[{root!r}], cache={cache!r}, lazy=True, progress=False,
+                      cpu_arch='native')
     mesh = jax.sharding.Mesh(numpy.array(jax.devices()), "d")
 
     def scanned(relu, mul, x, w):

@@ -19,7 +19,8 @@ SHAPES = {
 
 
 def built(path):
-    return opgen.build(path, include_dirs=[ROOT], cache=BUILD / "cache", lazy=True, progress=False)
+    options = {"cache": BUILD / "cache", "lazy": True, "progress": False, "cpu_arch": "native"}
+    return opgen.build(path, include_dirs=[ROOT], **options)
 
 
 trained = built(ROOT / "tests/lists/gradients.def")

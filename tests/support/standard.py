@@ -3,6 +3,7 @@
 import functools
 
 from . import binding
+from .effort import effort
 from .package import opgen
 from .paths import BUILD, built_with_cuda
 
@@ -10,7 +11,9 @@ from .paths import BUILD, built_with_cuda
 @functools.cache
 def in_python():
     cuda = built_with_cuda() and binding.machine_has_gpu()
-    return opgen.build("array_api", prefix="xp", cuda=cuda, cache=BUILD / "cache", progress=False)
+    fewer = effort({"ARRAY_API_SIGNED": "(i8, i64)", "ARRAY_API_UNSIGNED": "u32"}, {})
+    options = {"cuda": cuda, "cache": BUILD / "cache", "progress": False, "defines": fewer}
+    return opgen.build("array_api", prefix="xp", **options)
 
 
 @functools.cache

@@ -122,7 +122,7 @@ typedef struct opgen_device {
     unsigned forced;  /* OPGEN_FORCE_ bits of plan.h, by which tests choose a kernel variant */
     int cache_bytes;  /* of the GPU's L2 */
     const struct opgen_tuning *tuning; /* for the scheduler, or NULL for its defaults */
-    bool may_compile; /* as opgen_queue_specialize() has said */
+    bool may_compile;                  /* as opgen_queue_specialize() has said */
     /* Mapped host memory. A kernel whose `require` fails stores here the address of an element of
      * its operator's `requirements`. */
     const char *const **failure;

@@ -105,7 +105,8 @@ static PyObject *read_source(const void *rule, int axis) {
 
 static PyObject *read_rules(const void *rules, int extent) {
     const opgen_shape_rule *both = ((const opgen_shape_rules *)rules)->of[extent];
-    return Py_BuildValue("NN", tuple_of(read_source, both, both[0].rank), tuple_of(read_source, both + 1, both[1].rank));
+    return Py_BuildValue("NN", tuple_of(read_source, both, both[0].rank),
+                         tuple_of(read_source, both + 1, both[1].rank));
 }
 
 PyObject *shape_rules(PyObject *module, PyObject *arguments) {
@@ -118,7 +119,9 @@ PyObject *shape_rules(PyObject *module, PyObject *arguments) {
     const opgen_op *op = PyLong_AsVoidPtr(address);
     Call call = {.bound.op = op};
     opgen_shape_rules rules;
-    if (!op || (axes != Py_None && !read_axes(&call, axes)) || !check(op->shape_rules(op, rank, shape, &call.options, &rules)))
+    if (!op || (axes != Py_None && !read_axes(&call, axes)) ||
+        !check(op->shape_rules(op, rank, shape, &call.options, &rules)))
         return NULL;
-    return Py_BuildValue("IN", rules.folded, tuple_of(read_rules, &rules, OPGEN_COUNT_OF(rules.of)));
+    return Py_BuildValue("IN", rules.folded,
+                         tuple_of(read_rules, &rules, OPGEN_COUNT_OF(rules.of)));
 }

@@ -1,6 +1,5 @@
 """NumPy, and CuPy, which follows it."""
 
-import importlib
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,7 +38,9 @@ class NumPy(Framework):
 
     def empty(self, shape: Shape, dtype: str, like: Any) -> Any:
         if dtype.startswith(("bfloat", "float8")):
-            return self.module.empty(shape, getattr(importlib.import_module("ml_dtypes"), dtype))
+            import ml_dtypes
+
+            return self.module.empty(shape, getattr(ml_dtypes, dtype))
         return self.module.empty(shape, dtype)
 
 
