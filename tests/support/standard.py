@@ -11,7 +11,7 @@ from .paths import BUILD, built_with_cuda
 @functools.cache
 def in_python():
     cuda = built_with_cuda() and binding.machine_has_gpu()
-    fewer = effort({"ARRAY_API_SIGNED": "(i8, i64)", "ARRAY_API_UNSIGNED": "u32"}, {})
+    fewer = effort({"ARRAY_API_SIGNED": "(i8, i32)", "ARRAY_API_UNSIGNED": "(u8, u64)"}, {})
     options = {"cuda": cuda, "cache": BUILD / "cache", "progress": False, "defines": fewer}
     return opgen.build("array_api", prefix="xp", **options)
 
