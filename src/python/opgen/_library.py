@@ -163,7 +163,7 @@ def open_library(file: Path, prefix: str, specialize: bool = True) -> Library:
         name = _module_name(file, prefix, copy, specialize)
         address, recipe = _address_of_table(file, prefix, copy > 0), read_recipe(file)
         entries = read_table(address, name)
-        if open_program(address, bytes(file), recipe and bytes(recipe.cache), specialize):
+        if open_program(address, bytes(file), bytes(recipe.cache) if recipe else None, specialize):
             suggest_nvrtc()
         if recipe:
             adopt(recipe, entries)

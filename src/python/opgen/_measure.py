@@ -77,7 +77,7 @@ def measure(op: Function, /, *arguments: Any, **keywords: Any) -> Measurement:
             f"{entry.name}: this call does not run by itself, so it cannot be measured"
         )
     seconds, copy_seconds, count, launches = found
-    kernels = tuple(Kernel(*own, WHY_GENERAL[origin]) for *own, origin in launches)
+    kernels = tuple(Kernel(*launch[:3], WHY_GENERAL[launch[3]]) for launch in launches)
     result = Measurement(entry.name, seconds * 1e6, count, copy_seconds / seconds, kernels)
     print(result)
     return result

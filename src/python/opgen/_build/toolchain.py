@@ -150,7 +150,7 @@ class Toolchain:
         if ".cu" not in suffixes:
             return [*shlex.split(self.cxx if ".cpp" in suffixes else self.cc), "-shared", f"-Wl,{options}"]
         # NVIDIA's Python packages put their libraries in lib, and nvcc looks in lib64.
-        folder = Path(self.nvcc).parents[1] / "lib"
+        folder = Path(self._nvcc()[0]).parents[1] / "lib"
         return [*self._nvcc(), "-shared", "-nodlink", f"-Xlinker={options}", f"-L{folder}"]
 
 

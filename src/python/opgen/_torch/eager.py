@@ -3,7 +3,7 @@ a small call, so all that the operator and its shapes settle is worked out once.
 
 import functools
 from collections.abc import Callable
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 import torch
@@ -15,6 +15,7 @@ from .._native import Declined, run_into_new
 from .autograd import TORCH, Tensors
 
 Picker = Callable[[Any], Any]
+_shape = attrgetter("shape")
 
 
 def _picker(places: list[int]) -> Picker:
@@ -66,12 +67,12 @@ class Quick(torch.autograd.Function):  # type: ignore[misc]
         if type(new) is Declined:
             made(way.entry, new)
         context.save_for_backward(*way.saved(given + ((new,) if way.has_one_result else new)))
-        context.known = way, way.scalars(given), [array.shape for array in way.arrays(given)]
+        context.known = way, way.scalars(given), *map(_shape, way.arrays(given))
         return new
 
     @staticmethod
     def backward(context: Any, *gradients: Any) -> Values:
-        way, scalars, shapes = context.known
+        way, scalars, *shapes = context.known
         plan, options = way.plan_for(*shapes)
         kept = context.saved_tensors + scalars
         if plan.is_plain:
@@ -86,3 +87,5 @@ class Quick(torch.autograd.Function):  # type: ignore[misc]
 
 # Function.apply first asks about torch.func, which the caller has done.
 apply_quickly = super(torch.autograd.Function, Quick).apply
+# The engine's own way to `backward` takes two more Python calls.
+Quick._backward_cls.apply = Quick.backward
