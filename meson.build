@@ -102,7 +102,7 @@ foreach name, files : generated
   libraries += {name: library(name, files['sources'],
     c_args: rules['c'],
     cpp_args: rules['cpp'] + cpu_speed_args + files['args'] + cuda_headers,
-    cuda_args: rules['gencode'] + rules['cuda'] + files['args'],
+    cuda_args: rules['gencode'] + rules['cuda'] + files['cuda_args'],
     include_directories: runtime_includes,
     implicit_include_directories: false,
     link_with: [planner, runtime],

@@ -205,12 +205,19 @@ foreach name, arguments : arguments_of
     part = manifest['output'][at] in manifest['instances'] ? 'instances' : 'operators'
     parts += {part: parts[part] + sources[at]}
   endforeach
+  # nvcc would end a definition at a comma, and Meson would double the backslash in a -D.
+  cuda_flags = []
+  foreach flag : manifest['flag']
+    escaped = flag.substring(2).replace('\\', '\\\\').replace(',', '\\,')
+    cuda_flags += flag.startswith('-D') ? '--define-macro=' + escaped : flag
+  endforeach
   generated += {name: {
     'sources': parts['operators'],
     'instances': parts['instances'],
     'shares_instances': manifest['shared-instances'].length() > 0,
     'headers': sources[0], # ops.h stands for all of them
     'args': ['-I' + meson.current_build_dir(), manifest['flag']],
+    'cuda_args': ['-I' + meson.current_build_dir(), cuda_flags],
   }}
   if name in wanted
     meson.add_postconf_script('../src/package/add_compile_commands.py', generator_environment['OPGEN_CC'],

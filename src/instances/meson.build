@@ -13,7 +13,7 @@ foreach name, files : generated
   endif
   built = files['instances'].length() == 0 ? [] : static_library(name + '_instances',
     files['instances'], files['headers'],
-    cuda_args: [architectures, linking_args, files['args'], own_args],
+    cuda_args: [architectures, linking_args, files['cuda_args'], own_args],
     include_directories: runtime_includes,
     implicit_include_directories: false,
     pic: true,

@@ -108,6 +108,7 @@ def test_code_for_a_newer_gpu_is_an_error_that_names_the_option(tmp_path, gpu):
 @needs_nvcc
 def test_each_architecture_compiles_without_a_warning(tmp_path):
     text = """
+INCLUDE("pair.h")
 MAP(narrow, f8e5m2, (in bf16 x, in f8e4m3 y, in f16 z, out T r), r = max(x, y) + z)
 REDUCE(total, f16, (in T x, out T r), combine(add))
 SCAN(running, f32, (in T x, out T y), combine(max))
@@ -115,7 +116,9 @@ SCATTER(add_at, bf16, (target T sums, in i64 k, in T x), at(k), load(x), combine
 SELECT(positive, f32, (in T x, out T y, out i64 count), keep(x > 0))
 ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
 """
+    (tmp_path / "pair.h").write_text("constexpr int pair[] = {PAIR}; static_assert(pair[1] == 4);")
     options = ["-Dgpu_arch=" + effort("80,120", "75,80,90,120"), "-Dcpu_arch=native"]
+    options += ["-Dops_flags=['-DPAIR=3,4']"]  # at whose comma nvcc would end it
     project = Project(tmp_path, "every", text, *options)
     assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)
     assert "compute_120" in (project.build / "compile_commands.json").read_text()

@@ -97,13 +97,14 @@ def test_the_installed_headers_are_whole(prefix, tmp_path):
     ],
 )
 def test_cmake_and_old_architectures(prefix, tmp_path, nvcc, architectures, outcome):
-    (tmp_path / "own.def").write_text(OWN_LIST)
+    (tmp_path / "pair.h").write_text("constexpr int pair[] = {PAIR}, second = pair[1];")
+    (tmp_path / "own.def").write_text('INCLUDE("pair.h")' + OWN_LIST)
     (tmp_path / "CMakeLists.txt").write_text(f"""
         cmake_minimum_required(VERSION 3.20)
         project(use C CXX CUDA)
         {f'set(CMAKE_CUDA_ARCHITECTURES "{architectures}")' if architectures else ""}
         find_package(opgen REQUIRED)
-        opgen_add_library(own own.def DEFINITIONS K=3)
+        opgen_add_library(own own.def DEFINITIONS PAIR=3,4)
     """)
     settings = finding(prefix) | (
         {"CUDACXX": f"{oldest('cuda')}/bin/nvcc"} if nvcc == "oldest" else {}

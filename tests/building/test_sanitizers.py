@@ -15,8 +15,9 @@ RACY += " or positions_and_lengths or reverse_exclusive or struct_as_a_state"
 RACY += " or own_alignment or deposit_whose_pattern"
 
 
-def run_tests(marks, *wrapper, chosen, env):
+def run_tests(marks, *wrapper, chosen, env, options=()):
     command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys", "-k", chosen]
+    command += options
     output = run(
         *wrapper, *command, "-m", f"{marks} and not toolchain and not large", env=env
     ).stdout
@@ -63,7 +64,9 @@ def test_the_cpu_side_under_asan_and_ubsan():
         "ASAN_OPTIONS": "detect_leaks=0:allocator_may_return_null=1:malloc_context_size=4",
     }
     environment |= effort({"OPGEN_TEST_ROUNDS": "6"}, {})
-    run_tests("not gpu", chosen=effort("not test_vast", "test_"), env=environment)
+    run_tests(
+        "not gpu", chosen=effort("not test_vast", "test_"), env=environment, options=["--sample"]
+    )
 
 
 @pytest.mark.gpu

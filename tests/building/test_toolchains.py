@@ -58,7 +58,11 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
                 update(p(x, x); q(x, 1)))
         GRADIENT(summed) GRADIENT(add_at)
     """
-    options = ["-Dgpu_arch=" + effort("70", "70,90"), "-Dcpu_arch=native"]
+    options = [
+        "-Dgpu_arch=" + effort("70", "70,90"),
+        "-Dcpu_arch=native",
+        "-Ddefault_library=shared",
+    ]
     project = Project(tmp_path, "aged", text, *options)
     assert "aged_apply_ema.cu" in project.compile()
     assert b"V12.1" in (project.build / "meson-logs/meson-log.txt").read_bytes()
@@ -85,6 +89,7 @@ def assert_tests_pass(python, *arguments):
 @pytest.mark.parametrize("name", ["frameworks", "numpy"])
 def test_the_oldest_frameworks(name):
     need_more = ("test_python_properties.py", "test_python_array_api.py")  # Hypothesis and SciPy
+    need_more += effort(("test_python_random_bodies.py",), ())  # and a minute of compiling
     files = sorted(f for f in ROOT.glob("tests/python/test_python_*.py") if f.name not in need_more)
     quick = "not gpu and not toolchain and not large"
     output = assert_tests_pass(oldest(name) / "bin/python", *files, "-m", quick, "--sample")
@@ -208,7 +213,7 @@ def test_run_takes_an_nvcc_that_the_driver_can_load(tmp_path, monkeypatch, drive
     script(tmp_path / "bin/meson", "[[ $1 == --version ]] && echo 1.7.0 || nvcc --version")
     script(
         tmp_path / "bin/micromamba",
-        f"""mkdir -p .tools/cuda/bin; version=${{*: -2:1}}
+        f"""mkdir -p .tools/cuda/bin; version=${{*: -3:1}}
         sed "s/13.0/${{version#*=}}/g" {nvcc} | install /dev/stdin .tools/cuda/bin/nvcc""",
     )
     put_first(monkeypatch, nvcc.parent)

@@ -175,6 +175,17 @@ def test_without_a_toolkit_it_builds_for_the_cpu(tmp_path, monkeypatch):
 
 
 @needs_nvcc
+def test_a_definition_reaches_nvcc_whole(tmp_path):
+    (tmp_path / "sum.h").write_text(
+        "constexpr int sum(int a, int b) { return a + b; }\nstatic_assert(sum PAIR + LINE == 13);"
+    )
+    (tmp_path / "ops.def").write_text('INCLUDE("sum.h")\n' + ADDED)
+    defines = {"PAIR": "(1, 2)", "LINE": r"'\n'"}
+    library = opgen.build(tmp_path / "ops.def", cache=tmp_path, gpu_arch=[90], defines=defines)
+    assert library.added(ONE) == 3
+
+
+@needs_nvcc
 def test_with_a_toolkit_it_builds_gpu_kernels_too(tmp_path, capsys):
     (tmp_path / "ops.def").write_text(ADDED)
     library = opgen.build(tmp_path / "ops.def", prefix="mine", cache=tmp_path, gpu_arch=[90])

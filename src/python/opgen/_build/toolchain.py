@@ -136,7 +136,7 @@ class Toolchain:
             "-Xcompiler=-fPIC",
             *self.rules["cuda"],
             *targets,
-            *ending,
+            *map(_escaped_for_nvcc, ending),
         ]
 
     def _nvcc(self) -> list[str]:
@@ -152,6 +152,11 @@ class Toolchain:
         # NVIDIA's Python packages put their libraries in lib, and nvcc looks in lib64.
         folder = Path(self._nvcc()[0]).parents[1] / "lib"
         return [*self._nvcc(), "-shared", "-nodlink", f"-Xlinker={options}", f"-L{folder}"]
+
+
+def _escaped_for_nvcc(flag: str) -> str:
+    """It would end a definition at a comma, and drop its backslashes."""
+    return re.sub(r"[\\,]", r"\\\g<0>", flag) if flag.startswith("-D") else flag
 
 
 def _quoted(words: list[str]) -> str:
