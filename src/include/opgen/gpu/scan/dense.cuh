@@ -104,7 +104,7 @@ template <class Op> struct dense_tile {
     // With no branch between them, the shuffles of several rows overlap.
     template <bool IsWhole, class Clauses>
     __device__ __forceinline__ state store_rows(const Clauses &clauses, state before) const {
-#pragma unroll(IsWhole ? work::tuned::unrolled : 1)
+#pragma unroll(work::tuned::unrolled)
         for (int row = 0; row < depth; row++)
             before = store_row<IsWhole>(clauses, row, before);
         return before;
