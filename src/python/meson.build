@@ -6,6 +6,7 @@ dlpack_h = run_command(find_header, 'apache-tvm-ffi', 'dlpack/dlpack.h', check: 
 python.extension_module('_native',
   'native/arguments.c',
   'native/arrays.c',
+  'native/autograd.c',
   'native/call.c',
   'native/frameworks.c',
   'native/lazy.c',

@@ -1,7 +1,9 @@
 """Gradients under PyTorch, against finite differences and against PyTorch's own."""
 
 import ctypes
+import gc
 import math
+import sys
 
 import pytest
 from support.gradients import DIFFERENTIABLE, call_of, trained, wanted_of
@@ -281,6 +283,29 @@ def test_a_batch_has_gradients(device):
     a, b = trained.exp([x, z])
     assert not b.requires_grad
     torch.testing.assert_close((b, torch.autograd.grad(a.sum(), x)[0]), (z.exp(), x.exp()))
+
+
+def test_a_batch_of_scalars_alone_has_gradients(device):
+    x, y = normal(device, 3), normal(device, 3, grad=False)
+    results = trained.rms_norm(x, y, [1.0, 2.0])
+    for eps, result in zip((1.0, 2.0), results, strict=True):
+        wanted = x * (x.square().mean() + eps).rsqrt() * y
+        torch.testing.assert_close(*(torch.autograd.grad(own.sum(), x) for own in (result, wanted)))
+
+
+@pytest.mark.parametrize("shape", [(4,), (1, 4)], ids=["one call", "several"])
+def test_a_step_leaks_no_object(device, shape):
+    x, w = normal(device, 2, 4), normal(device, *shape)
+
+    def blocks_after(steps):
+        for _ in range(steps):
+            torch.autograd.grad(trained.mul(trained.softmax(x), w).sum(), (x, w))
+            trained.exp(x)
+        gc.collect()  # which also empties the free lists
+        return sys.getallocatedblocks()
+
+    before = blocks_after(100)
+    assert blocks_after(1000) - before < 100
 
 
 def test_rows_that_a_scatter_cannot_find_are_refused(device):

@@ -3,28 +3,6 @@
 
 _Static_assert(sizeof(DLTensor) == sizeof(opgen_tensor), "they have one layout");
 
-// The forms of a test that _framework.py describes. Returns -1 on an error.
-static int holds(PyObject *test, PyObject *array) {
-    if (PyTuple_CheckExact(test))
-        return PyDict_GetItem(PyTuple_GetItem(test, 0), PyTuple_GetItem(test, 1)) !=
-               PyTuple_GetItem(test, 2);
-    PyObject *answer = !array ? PyObject_CallNoArgs(test)
-                       : PyUnicode_CheckExact(test)
-                           ? PyObject_GetAttr(array, test)
-                           : PyObject_CallFunctionObjArgs(test, array, NULL);
-    int found = answer ? answer != Py_False : -1;
-    Py_XDECREF(answer);
-    return found;
-}
-
-// `array` is NULL for tests that take none.
-static int any_holds(PyObject *tests, PyObject *array) {
-    int found = 0;
-    for (Py_ssize_t at = 0, count = Py_SIZE(tests); !found && at < count; at++)
-        found = holds(PyTuple_GetItem(tests, at), array);
-    return found;
-}
-
 static bool find_framework(Arguments *bound, int arg, PyObject *array) {
     const Framework *found = framework_of(Py_TYPE(array));
     if (!found)

@@ -55,6 +55,26 @@ const Framework *framework_of(PyTypeObject *type) {
     return found;
 }
 
+int holds(PyObject *test, PyObject *array) {
+    if (PyTuple_CheckExact(test))
+        return PyDict_GetItem(PyTuple_GetItem(test, 0), PyTuple_GetItem(test, 1)) !=
+               PyTuple_GetItem(test, 2);
+    PyObject *answer = !array ? PyObject_CallNoArgs(test)
+                       : PyUnicode_CheckExact(test)
+                           ? PyObject_GetAttr(array, test)
+                           : PyObject_CallFunctionObjArgs(test, array, NULL);
+    int found = answer ? answer != Py_False : -1;
+    Py_XDECREF(answer);
+    return found;
+}
+
+int any_holds(PyObject *tests, PyObject *array) {
+    int found = 0;
+    for (Py_ssize_t at = 0, count = Py_SIZE(tests); !found && at < count; at++)
+        found = holds(PyTuple_GetItem(tests, at), array);
+    return found;
+}
+
 bool find_function(PyObject **function, const char *module, const char *name) {
     PyObject *home = *function ? NULL : PyImport_ImportModule(module);
     if (home)

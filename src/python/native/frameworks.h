@@ -34,5 +34,10 @@ typedef struct Framework {
 // NULL if it is not a type of array, and then an exception may say why.
 const Framework *framework_of(PyTypeObject *type);
 
+// The forms of a test that _framework.py describes, and a tuple of them. `array` is NULL for those
+// that take none. They return -1 on an error.
+int holds(PyObject *test, PyObject *array);
+int any_holds(PyObject *tests, PyObject *array);
+
 // Looks up one of the package's own functions, unless `*function` has it already.
 bool find_function(PyObject **function, const char *module, const char *name);

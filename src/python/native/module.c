@@ -1,5 +1,5 @@
 // opgen._native: the part of a call that would be too slow in Python. _native.pyi describes it.
-#include "call.h"
+#include "autograd.h"
 #include "lazy.h"
 #include "measure.h"
 #include "table.h"
@@ -9,24 +9,6 @@ static bool has_count(Py_ssize_t count, Py_ssize_t wanted) {
     return count == wanted || PyErr_Format(PyExc_TypeError, "expected %zd arguments", wanted);
 }
 
-static PyObject *declined;       // the type
-static PyObject *wants_gradient; // the usual one in training, and so made only once
-
-// Why a call was not made, for _dispatch.py to act on.
-static PyObject *reason(void) {
-    if (!PyErr_Occurred())
-        return Py_NewRef(wants_gradient);
-    if (!PyErr_ExceptionMatches(PyExc_Exception))
-        return NULL;
-    PyObject *type, *error, *traceback;
-    PyErr_Fetch(&type, &error, &traceback);
-    PyErr_NormalizeException(&type, &error, &traceback);
-    if (traceback)
-        PyException_SetTraceback(error, traceback);
-    Py_XDECREF(type), Py_XDECREF(traceback);
-    return PyObject_CallFunction(declined, "((N))", error);
-}
-
 static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count) {
     (void)module;
     if (!has_count(count, 4))
@@ -34,18 +16,20 @@ static PyObject *run(PyObject *module, PyObject *const *given, Py_ssize_t count)
     Call call;
     bool is_done = begin_call(&call, given[0], given[1], given[2], given[3]) && launch(&call);
     end_call(&call, NULL);
-    return is_done ? Py_NewRef(Py_None) : reason();
+    return is_done ? Py_NewRef(Py_None) : reason_to_decline();
 }
 
 static PyObject *run_into_new(PyObject *module, PyObject *const *given, Py_ssize_t count) {
     (void)module;
     if (!has_count(count, 5))
         return NULL;
+    const NewCall wanted = {given[0], given[1], given[2], given[3], given[4]};
     Call call;
-    bool is_done = begin_call(&call, given[0], given[1], NULL, given[2]) &&
-                   add_new_outputs(&call, given[3], given[4] == Py_True) && launch(&call);
-    PyObject *made = end_call(&call, is_done ? new_outputs(&call.bound) : NULL);
-    return is_done ? made : reason();
+    PyObject *made = end_call(&call, launch_into_new(&call, &wanted));
+    if (made || PyErr_Occurred() || call.bound.is_batch)
+        return made ? made : reason_to_decline();
+    made = differentiate(&wanted);
+    return made || PyErr_Occurred() ? made : reason_to_decline();
 }
 
 static PyObject *sync_all(PyObject *module, PyObject *nothing) {
@@ -77,11 +61,8 @@ PyMODINIT_FUNC PyInit__native(void) { // NOLINT(bugprone-reserved-identifier)
     };
     static PyModuleDef module = {PyModuleDef_HEAD_INIT, .m_name = "opgen._native", .m_size = -1,
                                  .m_methods = functions};
-    declined = PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){}", "Declined", &PyList_Type);
-    wants_gradient = declined ? PyObject_CallFunction(declined, "((O))", Py_None) : NULL;
-    PyObject *made = wants_gradient ? PyModule_Create(&module) : NULL;
-    if (made && (PyModule_AddObjectRef(made, "Declined", declined) != 0 ||
-                 PyModule_AddObjectRef(made, "WANTS_GRADIENT", wants_gradient) != 0))
+    PyObject *made = PyModule_Create(&module);
+    if (made && !(add_reasons_to_decline(made) && add_autograd_function(made)))
         Py_CLEAR(made);
     return made;
 }

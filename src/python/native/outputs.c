@@ -11,10 +11,10 @@ static bool read_shape(const opgen_op *op, PyObject *shape, opgen_result *read) 
     return !PyErr_Occurred();
 }
 
-static PyObject *tuple_of_shape(const opgen_result *result) {
-    PyObject *shape = PyTuple_New(result->rank);
-    for (int axis = 0; shape && axis < result->rank; axis++) {
-        PyObject *extent = PyLong_FromLongLong(result->shape[axis]);
+PyObject *tuple_of_shape(int rank, const int64_t *extents) {
+    PyObject *shape = PyTuple_New(rank);
+    for (int axis = 0; shape && axis < rank; axis++) {
+        PyObject *extent = PyLong_FromLongLong(extents[axis]);
         if (!extent || PyTuple_SetItem(shape, axis, extent) != 0)
             Py_CLEAR(shape);
     }
@@ -36,8 +36,8 @@ static PyObject *new_array(const Arguments *bound, const Slot *like, const opgen
         return PyObject_CallFunctionObjArgs(bound->framework->empty_like, like->array, NULL);
     static PyObject *function;
     return find_function(&function, "opgen._frameworks", "new_array")
-               ? PyObject_CallFunction(function, "NiO", tuple_of_shape(result), result->type,
-                                       like ? like->array : Py_None)
+               ? PyObject_CallFunction(function, "NiO", tuple_of_shape(result->rank, result->shape),
+                                       result->type, like ? like->array : Py_None)
                : NULL;
 }
 
@@ -71,7 +71,7 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
     return is_done;
 }
 
-bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes) {
+static bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes) {
     const Slot *like = call->bound.first;
     opgen_result whole = {0};
     bool is_done = shape == Py_None || read_shape(call->bound.op, shape, &whole);
@@ -91,7 +91,7 @@ static PyObject *new_output(const Arguments *bound, int arg) {
     return arrays;
 }
 
-PyObject *new_outputs(const Arguments *bound) {
+static PyObject *new_outputs(const Arguments *bound) {
     int outs[OPGEN_MAX_ARGS], count = 0;
     for (int arg = 0; arg < bound->op->arg_count; arg++)
         if (bound->op->args[arg].role == OPGEN_OUT)
@@ -105,4 +105,11 @@ PyObject *new_outputs(const Arguments *bound) {
             Py_CLEAR(all);
     }
     return all;
+}
+
+PyObject *launch_into_new(Call *call, const NewCall *wanted) {
+    bool is_done = begin_call(call, wanted->address, wanted->given, NULL, wanted->options) &&
+                   add_new_outputs(call, wanted->shape, wanted->keepdims == Py_True) &&
+                   launch(call);
+    return is_done ? new_outputs(&call->bound) : NULL;
 }

@@ -40,3 +40,27 @@ bool reword(PyObject *kind, const opgen_op *op, int arg, const char *pattern) {
     Py_XDECREF(type), Py_XDECREF(error), Py_XDECREF(traceback);
     return false;
 }
+
+static PyObject *declined;       // the type
+static PyObject *wants_gradient; // the usual one in training, and so made only once
+
+PyObject *reason_to_decline(void) {
+    if (!PyErr_Occurred())
+        return Py_NewRef(wants_gradient);
+    if (!PyErr_ExceptionMatches(PyExc_Exception))
+        return NULL;
+    PyObject *type, *error, *traceback;
+    PyErr_Fetch(&type, &error, &traceback);
+    PyErr_NormalizeException(&type, &error, &traceback);
+    if (traceback)
+        PyException_SetTraceback(error, traceback);
+    Py_XDECREF(type), Py_XDECREF(traceback);
+    return PyObject_CallFunction(declined, "((N))", error);
+}
+
+bool add_reasons_to_decline(PyObject *module) {
+    declined = PyObject_CallFunction((PyObject *)&PyType_Type, "s(O){}", "Declined", &PyList_Type);
+    wants_gradient = declined ? PyObject_CallFunction(declined, "((O))", Py_None) : NULL;
+    return wants_gradient && PyModule_AddObjectRef(module, "Declined", declined) == 0 &&
+           PyModule_AddObjectRef(module, "WANTS_GRADIENT", wants_gradient) == 0;
+}

@@ -16,3 +16,8 @@ bool refuse_type(const opgen_op *op, int arg, const char *wanted, PyObject *valu
 
 // Replaces the exception that is set, which the pattern gets. With no `kind`, it keeps its own.
 bool reword(PyObject *kind, const opgen_op *op, int arg, const char *pattern);
+
+// Why a call was not made, for _dispatch.py to act on: the exception that is set, in a Declined, or
+// else WANTS_GRADIENT. The second adds those two names to the module.
+PyObject *reason_to_decline(void);
+bool add_reasons_to_decline(PyObject *module);

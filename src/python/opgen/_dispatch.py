@@ -7,7 +7,7 @@ from typing import Any
 
 from ._call import Call, Values, made
 from ._frameworks import framework_named, framework_of
-from ._native import WANTS_GRADIENT, Declined
+from ._native import Declined
 from ._table import ENTRIES
 from ._torch.framework import constant
 
@@ -113,10 +113,6 @@ def dispatch(
     keepdims: bool = False,
 ) -> Any:
     """Returns what the C module would have. If no framework takes the call, the reason stands."""
-    if reason is WANTS_GRADIENT and outs is None:
-        result = _calls_of("torch").differentiate(address, given, options, shape, keepdims)
-        if result is not None:
-            return result
     t, n, axes, like = options or (0, 0, None, None)
     call = Call(address, t, axes, keepdims, (n,) if n else shape)
     results = through_framework(call, (*given, like), outs or ())

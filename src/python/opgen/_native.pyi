@@ -15,6 +15,7 @@ WANTS_GRADIENT: Declined
 def run(address: int, given: _Values, outs: _Values, options: _Options, /) -> Any: ...
 
 # The same with new outputs, which it returns: one, or a tuple. In a batch each is a list.
+# It also makes a call that needs PyTorch's autograd and nothing more.
 def run_into_new(
     address: int,
     given: _Values,
@@ -23,6 +24,10 @@ def run_into_new(
     keeps_axes: bool,
     /,
 ) -> Any: ...
+
+# Of the torch.autograd.Function in _torch/eager.py. The second is a method of any object.
+def forward(context: Any, shortcut: Any, /, *given: Any) -> Any: ...
+def backward(context: Any, /, *gradients: Any) -> _Values: ...
 
 # Waits for each GPU that has been used, and raises a `require` that failed there.
 def sync() -> None: ...

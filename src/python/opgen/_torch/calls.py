@@ -14,12 +14,10 @@ from .._call import Call, Values, arrays_of
 from .._gradient import gradient_of
 from .._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
 from .autograd import TORCH
-from .eager import Shortcut, apply_quickly
 from .framework import constant
 from .registry import TENSORS, record
 
 SCALARS = (numbers.Complex, torch.SymInt, torch.SymFloat)
-PLAIN = (torch.Tensor, torch.nn.Parameter)
 F32, F64 = TYPES.index("f32"), TYPES.index("f64")
 
 
@@ -56,7 +54,7 @@ def _dtypes_of(entry: Entry, values: Values) -> Values:
     return tuple([None if own is None else own.dtype for own in arrays_of(entry, values)])
 
 
-def _autocast(call: Call, values: Values) -> Values:
+def autocast(call: Call, values: Values) -> Values:
     devices = [value.device.type for value in values if isinstance(value, torch.Tensor)]
     if devices[0] not in ("cpu", "cuda") or not torch.is_autocast_enabled(devices[0]):
         return values
@@ -106,7 +104,7 @@ def _store(entry: Entry, result: Any, out: Any, count: Any) -> Any:
     return out.copy_(result.reshape(out.shape))
 
 
-def _suits(entry: Entry, values: Values, outs: Values) -> bool:
+def suits(entry: Entry, values: Values, outs: Values) -> bool:
     """Anything else is for the C module to refuse."""
     for argument, value in zip(entry.given, values[:-1], strict=True):
         if argument.role == "opaque" or not isinstance(
@@ -158,11 +156,11 @@ def _detached(value: Any) -> Any:
 def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -> Values | None:
     """Returns the new arrays, or None for a call that is no concern of PyTorch's."""
     entry = ENTRIES[call.address]
-    if not _suits(entry, values, outs) or (
+    if not suits(entry, values, outs) or (
         is_compiling and _would_lose_a_write(entry, values, outs)
     ):
         return None
-    cast = values if outs else _autocast(call, values)
+    cast = values if outs else autocast(call, values)
     is_concerned = is_compiling or cast is not values or TORCH.is_concerned((*values, *outs))
     if not is_concerned:
         return None
@@ -178,31 +176,3 @@ def take(call: Call, values: Values, outs: Values, is_compiling: bool = False) -
     results = _apply(*_fitted_to(call, values, outs), is_compiling)
     pairs = zip(results, outs, strict=True)
     return tuple([_store(entry, result, out, results[-1]) for result, out in pairs])
-
-
-@functools.lru_cache(1024)
-def _shortcut(address: int, options: Any, shape: Any, keepdims: bool) -> Shortcut | None:
-    entry, (t, _, axes, _) = ENTRIES[address], options or (0, 0, None, None)
-    call = Call(address, t, axes, keepdims, shape)
-    return Shortcut(call, options, TENSORS) if entry.backward and not entry.updated else None
-
-
-def differentiate(address: int, given: Values, options: Any, shape: Any, keepdims: bool) -> Any:
-    """Returns None for a call that needs more than autograd. The C module has seen that nothing
-    traces it."""
-    way = (
-        None if options and options[3] is not None else _shortcut(address, options, shape, keepdims)
-    )
-    if not way or TORCH.is_transformed():
-        return None
-    for array in way.arrays(given):
-        if type(array) not in PLAIN:
-            return None
-    for at in way.constants:
-        if given[at].requires_grad:
-            return None
-    if torch._C._is_any_autocast_enabled() and _suits(way.entry, (*given, None), ()):
-        given = _autocast(way.call, (*given, None))[:-1]
-    if way.is_new:
-        way.prepare(given)
-    return apply_quickly(way, *given)

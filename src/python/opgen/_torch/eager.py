@@ -1,91 +1,119 @@
-"""The short way through autograd, for a step of eager training. Each microsecond of Python shows in
-a small call, so all that the operator and its shapes settle is worked out once."""
+"""The short way through autograd, for a step of eager training. Each line of Python shows in a
+small call, so native/autograd.c makes it, from what the operator and its options settle here."""
 
 import functools
 from collections.abc import Callable
-from operator import attrgetter, itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 
+from .. import _native
 from .._build.lazy import compile_in_background
 from .._call import Call, Values, made
 from .._gradient import gradient_of
-from .._native import Declined, run_into_new
-from .autograd import TORCH, Tensors
+from .._table import ENTRIES
+from .autograd import TORCH
+from .calls import autocast, suits
+from .registry import TENSORS
 
-Picker = Callable[[Any], Any]
-_shape = attrgetter("shape")
-
-
-def _picker(places: list[int]) -> Picker:
-    """It gives a sequence, however few they are."""
-    if len(places) > 1:
-        return itemgetter(*places)
-    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+Places = tuple[int, ...]
 
 
-class Shortcut:
-    """For an operator that has a backward and updates nothing, with one choice of options."""
+class Shortcut(NamedTuple):
+    """The C module reads it by position. Tests are of the forms that _framework.py describes."""
 
-    def __init__(self, call: Call, options: Any, tensors: Tensors) -> None:
-        entry = self.entry = call.entry
-        gradient = self.gradient = gradient_of(entry)
-        self.call, self.tensors = call, tensors
-        self.trailing = options, call.shape, call.keepdims  # for run_into_new
-        self.constants = [at for at in gradient.constants if at in entry.arrays]
-        self.has_one_result = len(entry.outs) == 1
-        self.arrays = _picker(entry.arrays)
-        self.saved = _picker(gradient.arrays + [len(entry.given) + at for at in gradient.results])
-        self.scalars, self.gradients = _picker(gradient.scalars), _picker(gradient.gradients)
-        self.in_order = _picker(gradient.order)
-        # From a None and the backward's results, to a gradient for the shortcut and each value.
-        places = {target.at: at + 1 for at, target in enumerate(gradient.targets)}
-        self.returned = _picker([0] + [places.get(at, 0) for at in range(len(entry.given))])
-        self.plan_for = functools.lru_cache(256)(self._plan_for)
-        self.is_new = True
-
-    def prepare(self, given: Values) -> None:
-        """The backward compiles while the forward pass goes on."""
-        self.is_new, backward = False, self.entry.backward
-        if backward and self.arrays(given)[0].is_cuda:
-            types = [isinstance(value, torch.Tensor) and TORCH.type_of(value) for value in given]
-            for at in self.call.instances(types)[:1]:
-                if self.entry.types[at] in backward.types:
-                    compile_in_background(backward, backward.types.index(self.entry.types[at]))
-
-    def _plan_for(self, *shapes: Any) -> tuple[Any, ...]:
-        known = dict(zip(self.entry.arrays, shapes, strict=True))
-        plan = self.gradient.plan(self.call, [known.get(at) for at in range(len(self.entry.given))])
-        return plan, (plan.call.type, 0, plan.call.axes, None)
+    address: int
+    options: Any
+    shape: Any
+    keepdims: bool
+    apply: Callable[..., Any]
+    obstacles: Values  # tests for a call that needs more than autograd
+    plain_types: Values
+    arrays: Places
+    constants: Places  # the arrays that can have no gradient
+    reasons_to_prepare: Values
+    prepare: Callable[[Values], Values]
+    saved: Places  # among the values, and then the results
+    scalars: Places
+    plan: Callable[[Values], Values | None]
+    order: Places  # among the saved arrays, the scalars, the gradients, and what the plan makes
+    returned: Places  # among a None and the backward's results
+    backward: Callable[..., Values]
 
 
 class Quick(torch.autograd.Function):  # type: ignore[misc]
-    @staticmethod
-    def forward(context: Any, way: Shortcut, *given: Any) -> Any:
-        new = run_into_new(way.entry.address, given, *way.trailing)
-        if type(new) is Declined:
-            made(way.entry, new)
-        context.save_for_backward(*way.saved(given + ((new,) if way.has_one_result else new)))
-        context.known = way, way.scalars(given), *map(_shape, way.arrays(given))
-        return new
-
-    @staticmethod
-    def backward(context: Any, *gradients: Any) -> Values:
-        way, scalars, *shapes = context.known
-        plan, options = way.plan_for(*shapes)
-        kept = context.saved_tensors + scalars
-        if plan.is_plain:
-            values = way.in_order(kept + way.gradients(gradients) + plan.made)
-            new = run_into_new(plan.call.address, values, options, None, False)
-            if type(new) is not Declined:
-                return way.returned((None, *new) if type(new) is tuple else (None, new))  # type: ignore[no-any-return]
-            if not TORCH.is_concerned(values):
-                made(plan.call.entry, new)
-        return None, *way.gradient.of(plan, kept, gradients, way.tensors)
+    forward = staticmethod(_native.forward)
+    backward = staticmethod(_native.backward)
 
 
-# Function.apply first asks about torch.func, which the caller has done.
-apply_quickly = super(torch.autograd.Function, Quick).apply
 # The engine's own way to `backward` takes two more Python calls.
-Quick._backward_cls.apply = Quick.backward
+Quick._backward_cls.apply = _native.backward
+
+
+class Steps:
+    """What the C module leaves to Python."""
+
+    def __init__(self, call: Call) -> None:
+        self.call, self.entry, self.gradient = call, call.entry, gradient_of(call.entry)
+        self.is_new = True
+
+    def prepare(self, given: Values) -> Values:
+        if suits(self.entry, (*given, None), ()):
+            given = autocast(self.call, (*given, None))[:-1]
+        if self.is_new and given[self.entry.arrays[0]].is_cuda:
+            self._start_compiling_backward(given)
+        self.is_new = False
+        return given
+
+    def _start_compiling_backward(self, given: Values) -> None:
+        entry, backward = self.entry, self.entry.backward
+        types = [isinstance(value, torch.Tensor) and TORCH.type_of(value) for value in given]
+        for at in self.call.instances(types)[:1]:
+            if backward and entry.types[at] in backward.types:
+                compile_in_background(backward, backward.types.index(entry.types[at]))
+
+    def plan(self, shapes: Values) -> Values | None:
+        """None unless the backward is one plain call."""
+        plan = self.gradient.remembered_plan(self.call, shapes)
+        options = plan.call.type, 0, plan.call.axes, None
+        return (plan.call.address, options, plan.made) if plan.is_plain else None
+
+    def backward(self, reason: Any, shapes: Values, kept: Values, gradients: Values) -> Values:
+        """With the C module's reason for declining the call, if it has tried."""
+        plan = self.gradient.remembered_plan(self.call, shapes)
+        if reason is not None and not TORCH.is_concerned(kept + gradients):
+            made(plan.call.entry, reason)
+        return None, *self.gradient.of(plan, kept, gradients, TENSORS)
+
+
+@functools.lru_cache(1024)
+def shortcut_for(address: int, options: Any, shape: Any, keepdims: bool) -> Shortcut | None:
+    entry, (t, _, axes, _) = ENTRIES[address], options or (0, 0, None, None)
+    if not entry.backward or entry.updated:
+        return None
+    steps = Steps(Call(address, t, axes, keepdims, shape))
+    gradient, count = steps.gradient, len(entry.given)
+    saved = (*gradient.arrays, *[count + at for at in gradient.results])
+    kept = len(saved) + len(gradient.scalars)
+    sources = [*range(kept), *[kept + at for at in gradient.gradients]]
+    sources += [kept + len(entry.outs) + at for at in range(len(gradient.order) - len(sources))]
+    targets = {target.at: at + 1 for at, target in enumerate(gradient.targets)}
+    return Shortcut(
+        address,
+        options,
+        shape,
+        keepdims,
+        apply=super(torch.autograd.Function, Quick).apply,  # which does not ask about torch.func
+        obstacles=(TORCH.is_transformed,),
+        plain_types=(torch.Tensor, torch.nn.Parameter),
+        arrays=tuple(entry.arrays),
+        constants=tuple(at for at in gradient.constants if at in entry.arrays),
+        reasons_to_prepare=((vars(steps), "is_new", False), torch._C._is_any_autocast_enabled),
+        prepare=steps.prepare,
+        saved=saved,
+        scalars=tuple(gradient.scalars),
+        plan=functools.lru_cache(256)(steps.plan),
+        order=tuple(sources[at] for at in gradient.order),
+        returned=(0, *[targets.get(at, 0) for at in range(count)]),
+        backward=steps.backward,
+    )
