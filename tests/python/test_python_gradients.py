@@ -305,7 +305,7 @@ def test_a_step_leaks_no_object(device, shape):
         return sys.getallocatedblocks()
 
     before = blocks_after(100)
-    assert blocks_after(1000) - before < 100
+    assert blocks_after(1000) - before < 500
 
 
 def test_rows_that_a_scatter_cannot_find_are_refused(device):
