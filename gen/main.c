@@ -7,15 +7,20 @@
 #include "emit/manifest.h"
 #include "emit/output.h"
 #include "emit/program.h"
+#include "instances/audit.h"
+#include "instances/symbols.h"
 #include "options.h"
 #include "read/read.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 static Files generate(const Library *library) {
     Definitions definitions = {0};
     describe_library(library, &definitions);
-    Files files = render(&definitions);
+    if (error_count() > 0) // in the objects
+        exit(1);
+    Files files = render(&definitions, library);
     if (program_name(library)) {
         File program = {program_name(library), program_text(library, files)};
         PUSH(files, program);
@@ -35,14 +40,18 @@ static void print_lines(Strings lines) {
 
 static bool writes(const Options *options) {
     return options->action == ACTION_WRITE ||
-           (options->action == ACTION_MANIFEST && options->output_folder &&
+           (options->action == ACTION_MANIFEST && options->has_output_folder &&
             options->library.list_path);
 }
 
-static void act(const Options *options, const Library *library) {
-    const char *folder = options->output_folder ? options->output_folder : ".";
+// Returns false if a check has failed.
+static bool act(const Options *options, const Library *library) {
+    if (options->action == ACTION_VERIFY)
+        return !are_stale(library, generate(library));
+    if (options->action == ACTION_AUDIT)
+        return audit(library, options->objects);
     if (writes(options))
-        write_files(folder, generate(library));
+        write_files(library, generate(library));
     if (options->action == ACTION_LIST)
         print_names(library);
     else if (options->action == ACTION_INPUTS)
@@ -54,7 +63,8 @@ static void act(const Options *options, const Library *library) {
     else if (options->action == ACTION_MANIFEST)
         print_manifest(library, options->architectures);
     else if (options->action == ACTION_COMPILE_COMMANDS)
-        print_compile_commands(library, folder);
+        print_compile_commands(library, library->output_folder);
+    return true;
 }
 
 int main(int count, char **words) {
@@ -65,10 +75,14 @@ int main(int count, char **words) {
     Library library = options.library;
     if (library.list_path)
         library = read_library(preprocess(library.list_path, options.preprocessor_flags), library);
+    if (error_count() == 0)
+        check_outputs_of(&library);
     if (error_count() > 0)
         return 1;
-    act(&options, &library);
+    Symbols symbols = options.has_callers ? read_symbols(options.objects) : (Symbols){0};
+    library.symbols = options.has_callers ? &symbols : NULL;
+    bool has_passed = act(&options, &library);
     if (fflush(stdout) != 0 || ferror(stdout))
         fail("cannot write to standard output");
-    return 0;
+    return has_passed ? 0 : 1;
 }

@@ -5,13 +5,13 @@ generator_sources = files(
   'base/home.c',
   'base/map.c',
   'base/memory.c',
+  'base/path.c',
   'base/process.c',
   'base/source.c',
   'emit/compile_commands.c',
   'emit/describe.c',
   'emit/describe_axes.c',
   'emit/describe_headers.c',
-  'emit/describe_instances.c',
   'emit/describe_interface.c',
   'emit/describe_primal.c',
   'emit/describe_table.c',
@@ -26,7 +26,16 @@ generator_sources = files(
   'emit/render.c',
   'emit/rewrite.c',
   'emit/spelling.c',
-  'emit/substitute.c',
+  'instances/audit.c',
+  'instances/called.c',
+  'instances/describe.c',
+  'instances/file_options.c',
+  'instances/find.c',
+  'instances/probe.c',
+  'instances/reach.c',
+  'instances/read.c',
+  'instances/substitute.c',
+  'instances/symbols.c',
   'kinds/fold.c',
   'kinds/kernel.c',
   'kinds/kernel/describe.c',
@@ -65,7 +74,6 @@ generator_sources = files(
   'read/gradients/by_hand.c',
   'read/gradients/derive.c',
   'read/gradients/generic.c',
-  'read/instances.c',
   'read/mistakes.c',
   'read/operators.c',
   'read/parse.c',
@@ -73,6 +81,7 @@ generator_sources = files(
   'read/requirements.c',
   'read/sharing.c',
   'read/structs.c',
+  'read/subsets.c',
   'text/code.c',
   'text/comments.c',
   'text/declaration.c',
@@ -89,7 +98,7 @@ generator_sources = files(
   'text/token.c',
 )
 
-from_bin = {'data': '../share', 'include': '../include'}
+from_bin = {'data': '../share', 'include': '../include', 'lib': '../lib'}
 foreach dir : is_wheel ? [] : from_bin.keys()
   top = get_option('prefix')
   from_bin += {dir: fs.relative_to(top / dirs[dir], top / dirs['bin'])}
@@ -103,6 +112,7 @@ generator_args = [
   '-DOPGEN_TEMPLATES="@0@/opgen/templates"'.format(from_bin['data']),
   '-DOPGEN_LISTS="@0@/opgen/lists"'.format(from_bin['data']),
   '-DOPGEN_HEADERS="@0@"'.format(from_bin['include']),
+  '-DOPGEN_CMAKE="@0@/cmake/opgen"'.format(from_bin['lib']),
   '-I' + meson.current_source_dir(),
   '-I' + header_dir,
 ]
@@ -115,6 +125,7 @@ opgen = executable('opgen', generator_sources,
   install: with_tools and not meson.is_cross_build(),
   install_dir: dirs['bin'],
 )
+meson.override_find_program('opgen', opgen)
 foreach name, folder : {'templates': template_dir, 'headers': header_dir, 'lists': list_dir}
   run_command('ln', '-sfn', folder, meson.current_build_dir() / name, check: true)
 endforeach
@@ -156,24 +167,36 @@ mode += is_on_demand ? ['--on-demand'] : []
 arguments_of = {}
 foreach name, path : lists
   list = meson.global_source_root() / path
-  arguments_of += {name: ['--prefix', name, list_flags, mode, list]}
+  subsets = []
+  foreach subset : get_option('only')
+    words = subset.split(':')[0].split('.')
+    owner = words.length() > 1 ? words[0].strip() : prefix
+    assert(owner in lists, f'in only, no list has the prefix @owner@')
+    subsets += owner == name ? '--only=' + ('\n' + subset.strip()).replace(f'\n@name@.', '').strip() : []
+  endforeach
+  arguments_of += {name: ['--prefix', name, list_flags, mode, subsets, list]}
 endforeach
 
-# Each maps a key to its values. The one with no name is of no list, and has only the rules.
+# Each maps a key to its values. All have the same rules, which one of no list has too.
 manifests = {}
-foreach name, arguments : {'': ['--gpu-arch', ','.join(wanted_architectures)]} + arguments_of
-  said = run_command(early_opgen, '--manifest', arguments, env: generator_environment, check: false)
+foreach name, arguments : arguments_of == {} ? {'': []} : arguments_of
+  said = run_command(early_opgen, '--manifest', '--gpu-arch', ','.join(wanted_architectures),
+                     arguments, env: generator_environment, check: false)
   if said.returncode() != 0
-    error(name == '' ? said.stderr() + without_cuda : 'opgen refused the list:\n' + said.stderr())
+    is_of_cuda = said.stderr().contains('sm_') and said.stderr().startswith('opgen:')
+    error(is_of_cuda ? said.stderr() + without_cuda : 'opgen refused the list:\n' + said.stderr())
   endif
-  manifest = {'flag': [], 'instances': [], 'shared-instances': []}
+  manifest = {}
+  foreach key : ['flag', 'instances', 'shared-instances', 'called', 'file-option', 'file-architectures']
+    manifest += {key: []}
+  endforeach
   foreach line : said.stdout().splitlines()
     key = line.split(' ')[0]
     manifest += {key: manifest.get(key, []) + ('\n' + line).replace(f'\n@key@ ', '')}
   endforeach
   manifests += {name: manifest}
+  rules = manifest
 endforeach
-rules = manifests['']
 
 # ---- The generated sources
 
@@ -189,7 +212,7 @@ foreach name, arguments : arguments_of
   )
   header_dirs = []
   foreach output : manifest['output']
-    header_dirs += output.split('.')[-1] in ['h', 'hpp', 'cuh'] ? dirs['include'] : false
+    header_dirs += output.split('.')[-1] in ['h', 'hpp', 'cuh', 'def'] ? dirs['include'] : false
   endforeach
   sources = custom_target(name + '-sources',
     command: [opgen, '-o', '@OUTDIR@', arguments],
@@ -200,10 +223,24 @@ foreach name, arguments : arguments_of
     install: with_tools and name in wanted,
     install_dir: header_dirs,
   )
-  parts = {'operators': [], 'instances': []}
+  if manifest['called'].length() > 0
+    message(f'as_called(...) in @name@ needs its callers, and so a custom_target of yours')
+  endif
+  options = {}
+  foreach line : manifest['file-option']
+    words = line.split(' ')
+    options += {words[0]: options.get(words[0], '') + ' ' + words[1]}
+  endforeach
+  operators = []
+  instances = {} # by their options, which start with "own" if they name architectures
   foreach at : range(manifest['output'].length())
-    part = manifest['output'][at] in manifest['instances'] ? 'instances' : 'operators'
-    parts += {part: parts[part] + sources[at]}
+    output = manifest['output'][at]
+    key = (output in manifest['file-architectures'] ? 'own' : '') + options.get(output, '')
+    if output in manifest['instances']
+      instances += {key: instances.get(key, []) + sources[at]}
+    elif not output.endswith('.def')
+      operators += sources[at]
+    endif
   endforeach
   # nvcc would end a definition at a comma, and Meson would double the backslash in a -D.
   cuda_flags = []
@@ -212,8 +249,8 @@ foreach name, arguments : arguments_of
     cuda_flags += flag.startswith('-D') ? '--define-macro=' + escaped : flag
   endforeach
   generated += {name: {
-    'sources': parts['operators'],
-    'instances': parts['instances'],
+    'sources': operators,
+    'instances': instances,
     'shares_instances': manifest['shared-instances'].length() > 0,
     'headers': sources[0], # ops.h stands for all of them
     'args': ['-I' + meson.current_build_dir(), manifest['flag']],

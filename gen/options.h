@@ -7,6 +7,8 @@ typedef enum {
     ACTION_WRITE,
     ACTION_CHECK,
     ACTION_LIST,
+    ACTION_VERIFY,
+    ACTION_AUDIT,
     // A build system asks for the rest, and then has the files written.
     ACTION_INPUTS,
     ACTION_OUTPUTS,
@@ -17,7 +19,10 @@ typedef enum {
 
 typedef struct {
     Action action;
-    const char *output_folder, *architectures;
+    bool has_output_folder;
+    bool has_callers; // the objects are those of --objects
+    const char *architectures;
+    Strings objects;
     Strings preprocessor_flags;
     Library library; // as far as the command line goes
 } Options;

@@ -43,6 +43,10 @@ const char *spelt_place(Place place) {
     return format("%s:%d", place.file, place.line);
 }
 
+const char *with_article(const char *keyword) {
+    return format("%s %s", strchr("AEIOU", *keyword) ? "an" : "a", keyword);
+}
+
 int error_count(void) {
     return errors;
 }

@@ -13,6 +13,7 @@ void mute_warnings(void);
 int error_count(void);
 
 const char *spelt_place(Place place);
+const char *with_article(const char *keyword); // "a MAP", "an EXPAND"
 
 // "; did you mean 'x'?" if one of the space-separated candidates is close to `word`, else "".
 const char *suggestion(const char *word, const char *candidates);

@@ -39,3 +39,7 @@ const char *include_folder(void) {
 const char *installed_lists_folder(void) {
     return without_links(folder_with("transformer.def", "lists", OPGEN_LISTS));
 }
+
+const char *cmake_folder(void) {
+    return without_links(folder_with("opgenConfig.cmake", "package for CMake", OPGEN_CMAKE));
+}

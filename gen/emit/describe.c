@@ -2,10 +2,10 @@
 
 #include "describe_axes.h"
 #include "describe_headers.h"
-#include "describe_instances.h"
 #include "describe_interface.h"
 #include "describe_primal.h"
 #include "files.h"
+#include "instances/describe.h"
 #include "model/headers.h"
 #include "model/kind.h"
 #include "rewrite.h"
@@ -122,7 +122,7 @@ static void describe_operator(RecordList *list, const Operator *op, const Librar
     add_record(list, record);
 }
 
-static void describe_unit(RecordList *list, const Unit *unit, const Library *library) {
+static void describe_unit(RecordList *list, const Unit *unit, const Library *library, Map *memory) {
     Record record = new_record(list);
     Strings included = {0};
     FOR_EACH (file, unit->files)
@@ -135,7 +135,7 @@ static void describe_unit(RecordList *list, const Unit *unit, const Library *lib
     RecordList operators = set_list(&record, "OPERATORS");
     FOR_EACH (op, unit->operators)
         describe_operator(&operators, op, library);
-    describe_instantiations(&record, unit->instantiations, library);
+    describe_instantiations(&record, unit, library, memory);
     add_record(list, record);
 }
 
@@ -196,8 +196,9 @@ void describe_library(const Library *library, Definitions *definitions) {
         describe_operator(&operators, op, library);
     Units written = written_units(library);
     RecordList units = set_list(&root, "UNITS");
+    Map memory = {0};
     FOR_EACH (unit, written)
-        describe_unit(&units, *unit, library);
-    describe_declarations(&root, library);
+        describe_unit(&units, *unit, library, &memory);
+    describe_templates(&root, library);
     set_root(root);
 }

@@ -65,7 +65,7 @@ static void describe_plain_words(Record *root, const Library *library) {
     RecordList words = set_list(root, "PLAIN_WORDS");
     for (int at = library->definitions.count - 1; at >= 0; at--) {
         const char *given = library->definitions.items[at], *equals = strchr(given, '=');
-        if (!is_plain_word(given))
+        if (!is_plain_word(given) || library->is_standalone)
             continue;
         Record word = new_record(&words);
         set_text(&word, "MACRO", substring(given, end_of_word(given)));

@@ -1,22 +1,39 @@
 #include "files.h"
 
+#include "base/diagnostic.h"
+#include "base/path.h"
 #include "model/headers.h"
 #include "model/kind.h"
 
 // An operator with more has a file for each T, so that those compile side by side.
 enum { MOST_INSTANCES_A_FILE = 32 };
 
+const char *banner(const Library *library, const char *name) {
+    return format(BANNER " as %s, for %s%s%s. Edit the list, not this file. */\n", name,
+                  library->prefix, library->is_standalone ? ", from " : "",
+                  library->is_standalone ? base_name(library->list_path) : "");
+}
+
+static bool has_headers_of_instances(const Library *library) {
+    FOR_EACH (op, library->templates)
+        if (template_outputs(library, op).header)
+            return true;
+    return false;
+}
+
 Outputs shared_outputs(const Library *library) {
+    bool is_whole = !library->is_standalone;
     const struct {
         const char *ending, *template;
         bool is_wanted;
     } all[] = {
-        {".h", "interface/h", true},
-        {".hpp", "interface/hpp", true},
-        {".cuh", "interface/cuh", library->has_cuda},
-        {".c", "interface/table.c", true},
-        {"-scope.hpp", "scope/scope.hpp", true},
+        {".h", "interface/h", is_whole},
+        {".hpp", "interface/hpp", is_whole},
+        {".cuh", "interface/cuh", is_whole && library->has_cuda},
+        {".c", "interface/table.c", is_whole},
+        {"-scope.hpp", "scope/scope.hpp", is_whole},
         {"-structs.cpp", "interface/structs.cpp", library->structs.count > 0},
+        {"-find.hpp", "instances/find.hpp", has_headers_of_instances(library)},
     };
     Outputs outputs = {0};
     for (int at = 0; at < COUNT_OF(all); at++)
@@ -64,15 +81,24 @@ Outputs operator_outputs(const Library *library, const Operator *op) {
     return outputs;
 }
 
-const char *declarations_name(const Library *library, const Operator *op) {
+TemplateOutputs template_outputs(const Library *library, const Operator *op) {
+    TemplateOutputs outputs = {0};
     FOR_EACH (entry, op->entries)
-        if (entry->declared.count > 0)
-            return format("%s_%s.hpp", library->prefix, op->name);
-    return NULL;
+        if (entry->declared.count > 0 && !outputs.header) {
+            outputs.header = format("%s_%s.hpp", library->prefix, op->name);
+            outputs.externs = format("%s-extern-%s.hpp", library->prefix, op->name);
+        }
+    if (first_entry(op)->axes.count > 0)
+        outputs.x_macro = format("%s_%s.def", library->prefix, op->name);
+    return outputs;
 }
 
 Units written_units(const Library *library) {
-    return library->has_cuda ? library->units : (Units){0};
+    Units written = {0};
+    FOR_EACH (unit, library->units)
+        if (library->has_cuda && (library->symbols || !(*unit)->is_called))
+            PUSH(written, *unit);
+    return written;
 }
 
 OwnHeaders outlined_headers(const Library *library) {
@@ -108,8 +134,32 @@ Strings output_names(const Library *library) {
     Units units = written_units(library);
     FOR_EACH (unit, units)
         PUSH(names, (*unit)->name);
-    FOR_EACH (op, library->templates)
-        if (declarations_name(library, op))
-            PUSH(names, declarations_name(library, op));
+    FOR_EACH (op, library->templates) {
+        TemplateOutputs own = template_outputs(library, op);
+        if (own.header)
+            PUSH(names, own.header), PUSH(names, own.externs);
+        if (own.x_macro)
+            PUSH(names, own.x_macro);
+    }
     return names;
+}
+
+void check_outputs_of(const Library *library) {
+    Map taken = {0};
+    FOR_EACH (op, library->operators) {
+        if (library->is_standalone)
+            error_at(first_entry(op)->place,
+                     "'%s' is %s, which needs libopgen; standalone output is of "
+                     "INSTANCES and EXPAND alone",
+                     op->name, with_article(kind_name(first_entry(op))));
+        Outputs outputs = operator_outputs(library, op);
+        FOR_EACH (output, outputs)
+            map_put(&taken, output->name, output);
+    }
+    FOR_EACH (unit, library->units)
+        if (!(*unit)->namer)
+            map_put(&taken, (*unit)->name, unit);
+    FOR_EACH (unit, library->units)
+        if ((*unit)->namer && map_get(&taken, (*unit)->name))
+            error_at((*unit)->namer->place, "opgen has a file of its own named %s", (*unit)->name);
 }

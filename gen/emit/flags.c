@@ -18,7 +18,7 @@ Strings compiler_flags(const Library *library) {
     FOR_EACH (folder, library->include_folders)
         PUSH(flags, format("-I%s", *folder));
     FOR_EACH (definition, library->definitions)
-        if (!is_plain_word(*definition))
+        if (!is_plain_word(*definition) || library->is_standalone)
             PUSH(flags, format("-D%s", *definition));
     return flags;
 }

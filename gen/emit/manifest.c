@@ -3,6 +3,8 @@
 #include "embed.h"
 #include "files.h"
 #include "flags.h"
+#include "instances/file_options.h"
+#include "text/code.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,40 +51,50 @@ static void print_each(const char *key, Strings values) {
         printf("%s %s\n", key, *value);
 }
 
-static int architecture_in(const char *text, size_t length) {
+static int architecture_in(const char *text, size_t length, int oldest) {
     if (length == 0 || length > 4 || strspn(text, "0123456789") != length)
         fail("a GPU architecture is a number such as 90, and not '%.*s'", (int)length, text);
     int number = (int)strtol(text, NULL, 10);
-    if (number < OLDEST_ARCHITECTURE)
-        fail("opgen needs sm_%d or later, and not sm_%d", OLDEST_ARCHITECTURE, number);
+    if (number < oldest)
+        fail("opgen needs sm_%d or later, and not sm_%d", oldest, number);
     return number;
 }
 
 // Machine code for each, and PTX for the newest, from which a driver serves later GPUs.
-static void print_architectures(const char *numbers) {
+static void print_architectures(const char *numbers, int oldest) {
     int newest = 0;
     for (const char *at = numbers, *end; at; at = *end ? end + 1 : NULL) {
         end = at + strcspn(at, ",");
-        int number = architecture_in(at, end - at);
+        int number = architecture_in(at, end - at, oldest);
         printf("architecture %d\n", number);
-        printf("gencode -gencode=arch=compute_%d,code=sm_%d\n", number, number);
+        printf("gencode %s\n", gencode(format("%d", number), false));
         newest = number > newest ? number : newest;
     }
-    printf("gencode -gencode=arch=compute_%d,code=compute_%d\n", newest, newest);
+    printf("gencode %s\n", gencode(format("%d", newest), true));
 }
 
-// Which outputs make PREFIX_instances, and which instances lie in the operators' library instead.
-static void print_instances(const Library *library) {
-    Units units = written_units(library);
-    FOR_EACH (unit, units)
-        if ((*unit)->instantiations.count > 0)
-            printf("%s %s\n", (*unit)->operators.count ? "shared-instances" : "instances",
-                   (*unit)->name);
+static void print_unit(const Unit *unit) {
+    printf("%s %s\n",
+           unit->is_called         ? "called"
+           : unit->operators.count ? "shared-instances"
+                                   : "instances",
+           unit->name);
+    bool has_kernels = unit->is_called;
+    FOR_EACH (entry, unit->entries)
+        has_kernels |= mentions((*entry)->body, "__global__");
+    if (has_kernels)
+        printf("file-linking %s\n", unit->name);
+    if (has_clause(unit->entries.items[0], CLAUSE_ARCH))
+        printf("file-architectures %s\n", unit->name);
+    print_each(format("file-option %s", unit->name), options_of(unit));
 }
 
 void print_manifest(const Library *library, const char *architectures) {
-    print_architectures(*architectures ? architectures : format("%d", DEFAULT_ARCHITECTURE));
-    printf("oldest-architecture %d\n", OLDEST_ARCHITECTURE);
+    // Instances are the user's own code, for any GPU.
+    int oldest = library->list_path && library->operators.count == 0 ? 0 : OLDEST_ARCHITECTURE;
+    print_architectures(*architectures ? architectures : format("%d", DEFAULT_ARCHITECTURE),
+                        oldest);
+    printf("oldest-architecture %d\n", oldest);
     for (int at = 0; at < COUNT_OF(rules); at++)
         print_each(rules[at][0], split_words(rules[at][1]));
     if (!library->list_path)
@@ -95,5 +107,7 @@ void print_manifest(const Library *library, const char *architectures) {
     print_each("input", inputs);
     print_each("header", headers);
     print_each("output", output_names(library));
-    print_instances(library);
+    FOR_EACH (unit, library->units)
+        if (library->has_cuda && (*unit)->entries.count > 0)
+            print_unit(*unit);
 }

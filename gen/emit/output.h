@@ -3,4 +3,8 @@
 
 #include "render.h"
 
-void write_files(const char *folder, Files files);
+// It also removes those that an earlier run wrote for this library, and that it no longer has.
+void write_files(const Library *library, Files files);
+
+// Whether the above would change anything that matters. It names each such file.
+bool are_stale(const Library *library, Files files);

@@ -2,6 +2,7 @@
 
 #include "base/home.h"
 #include "base/process.h"
+#include "files.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -69,11 +70,12 @@ static void resume_line_numbers(Splicer *splicer, File *file) {
     append_format(&file->text, "#line %d \"%s\"", splicer->lines + 2, file->name);
 }
 
-static File next_file(Splicer *splicer) {
+static File next_file(Splicer *splicer, const Library *library) {
     Text name = {0};
     splice(splicer, &name, "@\n");
     accept(splicer, "\n");
     File file = {.name = name.data};
+    append(&file.text, banner(library, file.name));
     splicer->counted = splicer->lines = 0;
     splice(splicer, &file.text, "@");
     while (accept(splicer, "@resume")) {
@@ -83,12 +85,12 @@ static File next_file(Splicer *splicer) {
     return file;
 }
 
-Files render(const Definitions *definitions) {
+Files render(const Definitions *definitions, const Library *library) {
     Splicer splicer = {.at = run_m4(definitions), .texts = definitions->texts};
     splicer.at += strspn(splicer.at, "\n");
     Files files = {0};
     while (accept(&splicer, "@file "))
-        PUSH(files, next_file(&splicer));
+        PUSH(files, next_file(&splicer, library));
     if (!accept(&splicer, "@end"))
         fail("a template holds an unknown mark: %.40s", splicer.at);
     return files;

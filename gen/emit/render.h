@@ -1,6 +1,7 @@
 // Definitions and templates, through m4, to the text of each generated file.
 #pragma once
 
+#include "model/library.h"
 #include "record.h"
 
 typedef struct {
@@ -10,4 +11,4 @@ typedef struct {
 
 typedef LIST(File) Files;
 
-Files render(const Definitions *definitions);
+Files render(const Definitions *definitions, const Library *library);

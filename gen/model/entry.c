@@ -1,5 +1,6 @@
 #include "entry.h"
 
+#include "base/diagnostic.h"
 #include "text/scopes.h"
 
 const RoleInfo role_info[] = {
@@ -25,6 +26,17 @@ bool find_role(const char *word, Role *role) {
         }
     }
     return false;
+}
+
+const Axis *named_axis(Span words, const Entry *entry, const char *clause) {
+    const Axis *found = length_of(words) == 1 ? find_axis(entry->axes, words.begin->text) : NULL;
+    Strings names = {0};
+    FOR_EACH (axis, entry->axes)
+        PUSH(names, (*axis)->name);
+    if (!found)
+        error_at(words.begin->place, "in %s(...), '%s' is no axis%s", clause, joined(words, ""),
+                 suggestion(words.begin->text, join(names, " ")));
+    return found;
 }
 
 const Argument *find_argument(const Entry *entry, const char *name) {

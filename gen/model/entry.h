@@ -103,12 +103,13 @@ typedef struct {
 } RowSlope;
 
 typedef struct Entry {
-    const struct Kind *kind; // NULL for INSTANCES, which makes no operator
+    const struct Kind *kind; // NULL for INSTANCES and EXPAND, which make no operator
     const char *name;
     const char *doc; // or NULL
     Place place;
     Axes axes; // beside T
     Instances instances;
+    Vocabulary vocabulary;
     bool is_gpu_only;
     Arguments arguments;
     Span body;                  // all that follows the arguments, but the common clauses
@@ -131,6 +132,14 @@ typedef struct Entry {
     Strings *messages;       // of the requirements of all its operator's entries, as C strings
     Strings extremes, draws; // the helpers, such as max and random_bits, that a ROW names
 
+    // Of an INSTANCES or an EXPAND.
+    bool is_expand;
+    Instances listed;     // in the list's order
+    Instance sample;      // the first, even if no combination is kept
+    const char *template; // the name in its declaration, without arguments
+    Spans called;         // the templates of as_called(...)
+    Strings options;      // nvcc's, from arch(...) and flags(...)
+
     // An entry that opgen has made stands for one of the list's, crossed with another.
     const struct Entry *origin, *partner;
 
@@ -143,6 +152,9 @@ typedef struct Entry {
 } Entry;
 
 typedef LIST(Entry) Entries;
+
+// The axis that those words of a clause name. Reports its own error.
+const Axis *named_axis(Span words, const Entry *entry, const char *clause);
 
 const Argument *find_argument(const Entry *entry, const char *name);
 const Argument *first_argument(const Entry *entry, RoleSet roles);

@@ -1,6 +1,7 @@
 #include "headers.h"
 
 #include "base/diagnostic.h"
+#include "base/path.h"
 #include "text/survey.h"
 
 #include <limits.h>
@@ -31,12 +32,6 @@ bool parse_file_names(const Entry *entry, Clause clause, Headers *files) {
 bool is_source_file(Header header) {
     const char *suffix = strrchr(header.path, '.');
     return suffix && is_one_of(suffix, ".cu .cpp .cc .cxx");
-}
-
-// With its last slash, so that a name can follow.
-static const char *folder_of(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return substring(path, slash ? slash + 1 : path);
 }
 
 const char *real_file(const char *path) {
@@ -147,6 +142,10 @@ static bool has_name(Operators operators, const char *name) {
 }
 
 static bool may_be_generated(const Library *library, const char *name) {
+    if (is_source_file((Header){.path = name}))
+        FOR_EACH (unit, library->units)
+            if (equal((*unit)->name, name))
+                return true;
     if (!starts_with(name, library->prefix))
         return false;
     const char *rest = name + strlen(library->prefix), *suffix = strrchr(rest, '.');
@@ -158,11 +157,18 @@ static bool may_be_generated(const Library *library, const char *name) {
     return !*stem || *stem == '-';
 }
 
-// As written where that finds the same file, so that generated headers can be installed.
+// As written where that finds the same file, so that generated headers can be installed. Standalone
+// files find those beside the list from their own folder, and so need no -I for them.
 const char *include_name(const Library *library, Header header) {
-    const char *beside = list_folder(library) ? library->list_path : NULL;
+    const char *beside =
+        list_folder(library) && !library->is_standalone ? library->list_path : NULL;
     const char *by_compiler = search_header(library, header.path, beside);
     bool is_found =
         by_compiler && equal(by_compiler, header.file) && !may_be_generated(library, header.path);
-    return is_found ? header.path : header.file;
+    if (!library->is_standalone)
+        return is_found ? header.path : header.file;
+    bool is_beside = header.path[0] == '/' ||
+                     real_file(format("%s%s", folder_of(header.place.file), header.path));
+    return is_found && !is_beside ? header.path
+                                  : relative_path(library->output_folder, header.file);
 }

@@ -13,6 +13,8 @@ typedef struct {
     // INSTANCES have none.
     const Type *type;
     bool is_promoted; // as in promote(U)
+    int each;         // the number of its clause, which those that move together share
+    bool follows_key; // so that `find` and `visit` do not take it
 } Axis;
 
 typedef LIST(const Axis *) Axes;
@@ -38,6 +40,12 @@ typedef LIST(Binding) Instance;
 
 // Each once, in the order of their types and then of their values.
 typedef LIST(Instance) Instances;
+
+// The words that a condition may use: axes, and the values that are listed for those.
+typedef struct {
+    Axes axes;
+    LIST(const Value *) values;
+} Vocabulary;
 
 bool has_values(const Axis *axis);
 const Axis *find_axis(Axes axes, const char *name);

@@ -36,7 +36,7 @@ typedef struct Kind {
 } Kind;
 
 static inline const char *kind_name(const Entry *entry) {
-    return entry->kind ? entry->kind->row->name : "INSTANCES";
+    return entry->kind ? entry->kind->row->name : entry->is_expand ? "EXPAND" : "INSTANCES";
 }
 
 static inline bool is_crossed(const Entry *entry) {

@@ -22,3 +22,7 @@ bool may_be_real(const Operator *op, int argument) {
 const char *gradient_name(const char *name) {
     return format("grad_%s", name);
 }
+
+Strings options_of(const Unit *unit) {
+    return unit->entries.count > 0 ? unit->entries.items[0]->options : (Strings){0};
+}

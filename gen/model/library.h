@@ -41,7 +41,7 @@ typedef struct {
 
 typedef LIST(Struct) Structs;
 
-// One combination of an INSTANCES entry.
+// One combination of an INSTANCES or an EXPAND.
 typedef struct {
     const Entry *entry;
     Instance instance;
@@ -55,10 +55,16 @@ typedef struct {
     const char *source; // a file of those that is compiled only here, or NULL if all are headers
     Headers files;
     Operators operators;
+    LIST(const Entry *) entries; // the INSTANCES and EXPANDs that it is for
     Instantiations instantiations;
+    const Entry *namer; // the entry whose file(...) names it, or NULL
+    bool is_called;     // an entry has as_called(...), so it takes the callers' objects to write
 } Unit;
 
 typedef LIST(Unit *) Units;
+
+// Those of arch(...) and flags(...), in which its entries agree.
+Strings options_of(const Unit *unit);
 
 typedef struct {
     // From the command line.
@@ -67,11 +73,15 @@ typedef struct {
     bool has_cuda;
     bool is_on_demand;                    // NVRTC compiles the operators' GPU kernels
     bool is_lazy;                         // each instance is compiled by itself, when it is called
+    bool is_standalone;                   // it has instances alone, in files to be checked in
     Strings include_folders, definitions; // from -I and -D
+    Strings subsets;                      // from --only
+    const char *output_folder;
+    const struct Symbols *symbols; // of --objects, or NULL
 
     // From the list.
     Operators operators; // in its order
-    Operators templates; // its INSTANCES
+    Operators templates; // its INSTANCES and EXPANDs
     Structs structs;
     Units units;
     Headers headers;     // those of INCLUDE

@@ -1,11 +1,12 @@
 #include "units.h"
 
+#include "base/diagnostic.h"
 #include "headers.h"
+#include "instances/file_options.h"
+#include "instances/substitute.h"
+#include "text/directives.h"
 
-#include <ctype.h>
 #include <string.h>
-
-enum { LONGEST_SLUG = 100 };
 
 // Source files that some entry names together.
 typedef struct Company {
@@ -17,6 +18,7 @@ typedef struct Company {
 typedef struct {
     const Library *library;
     Map companies, names; // by real path; of the files so far
+    Map chosen;           // the units that file(...) has named
     Units units;
 } Maker;
 
@@ -47,11 +49,11 @@ static Company *company_of(Maker *maker, Headers files) {
     return first;
 }
 
-static Unit *unit_for(Maker *maker, Company *company) {
-    if (company && company->unit)
-        return company->unit;
-    Unit *unit = allocate(sizeof *unit);
-    PUSH(maker->units, unit);
+// `known` is one that will do, or NULL.
+static Unit *unit_for(Maker *maker, Company *company, Unit *known) {
+    Unit *unit = company && company->unit ? company->unit : known;
+    if (!unit)
+        PUSH(maker->units, unit = allocate(sizeof *unit));
     if (company) {
         company->unit = unit;
         unit->source = company->path;
@@ -70,28 +72,67 @@ static void add_files(Unit *unit, Headers files) {
 }
 
 static void add_operator(Maker *maker, const Operator *op) {
-    Unit *unit = unit_for(maker, company_of(maker, files_of(op)));
+    Unit *unit = unit_for(maker, company_of(maker, files_of(op)), NULL);
     add_files(unit, files_of(op));
     PUSH(unit->operators, *op);
 }
 
-static void add_instantiations(Maker *maker, const Entry *entry) {
-    FOR_EACH (instance, entry->instances) {
-        Unit *unit = unit_for(maker, company_of(maker, entry->files));
-        add_files(unit, entry->declared);
-        add_files(unit, entry->files);
-        PUSH(unit->instantiations, ((Instantiation){entry, *instance}));
-    }
+static bool add_entry(Unit *unit, const Entry *entry) {
+    const Entry *other = unit->entries.count ? unit->entries.items[unit->entries.count - 1] : NULL;
+    if (other == entry)
+        return true;
+    if (unit->operators.count > 0 && (entry->options.count > 0 || entry->called.count > 0))
+        return error_at(entry->place,
+                        "a KERNEL names %s too, so that is compiled with the operators, and takes "
+                        "no as_called(...), arch(...) or flags(...)",
+                        unit->source);
+    if (other && !equal(join(other->options, " "), join(entry->options, " ")))
+        return error_at(
+            entry->place,
+            "'%s' shares a file with '%s', at %s, which has another arch(...) or flags(...)",
+            entry->name, other->name, spelt_place(other->place));
+    add_files(unit, entry->declared);
+    add_files(unit, entry->files);
+    PUSH(unit->entries, entry);
+    unit->is_called |= entry->called.count > 0;
+    return true;
 }
 
-static const char *slug(const char *text) {
-    Text kept = {0};
-    for (const char *c = text; *c && kept.length < LONGEST_SLUG; c++)
-        if (isalnum((unsigned char)*c) || *c == '_')
-            append_bytes(&kept, c, 1);
-        else if (kept.length > 0 && kept.data[kept.length - 1] != '-' && c[1])
-            append(&kept, "-");
-    return string_of(kept);
+// NULL after an error.
+static Unit *unit_of(Maker *maker, const Entry *entry, Instance instance) {
+    const char *name = chosen_file_name(entry, instance);
+    Unit *named = name ? map_get(&maker->chosen, name) : NULL;
+    Unit *unit = unit_for(maker, company_of(maker, entry->files), named);
+    if (name && unit != named && (named || unit->name)) {
+        error_at(entry->place,
+                 "%s is compiled once, so file(...) cannot also put it in %s; to "
+                 "split its instances, move the templates to a header",
+                 unit->source, name);
+        return NULL;
+    }
+    if (name && !named) {
+        unit->name = name, unit->namer = entry;
+        map_put(&maker->chosen, name, unit);
+    }
+    return add_entry(unit, entry) ? unit : NULL;
+}
+
+// Combinations that differ only in a key, or in a file's name, have one text, which is written
+// once.
+static void add_instantiations(Maker *maker, const Entry *entry, Map *texts) {
+    if (entry->listed.count == 0 && company_of(maker, entry->files)) // for the rest of that file
+        unit_of(maker, entry, entry->sample);
+    FOR_EACH (instance, entry->listed) {
+        const char *text = spelling_of(with_spellings(entry->body, *instance));
+        if (map_get(texts, text))
+            continue;
+        map_put(texts, text, texts);
+        Unit *unit = unit_of(maker, entry, *instance);
+        if (!unit)
+            return;
+        if (entry->called.count == 0)
+            PUSH(unit->instantiations, ((Instantiation){entry, *instance}));
+    }
 }
 
 // It depends on nothing else in the list, so that a new value leaves the other files alone.
@@ -101,9 +142,9 @@ static const char *stem_of(const Unit *unit) {
                       slug(substring(unit->source, strrchr(unit->source, '.'))));
     if (unit->operators.count)
         return format("_%s", unit->operators.items[0].name);
-    const Instantiation *only = unit->instantiations.items;
-    return format("-instances-%s%s%s", only->entry->name, only->instance.count ? "-" : "",
-                  slug(instance_name(only->instance, "-")));
+    Instance only = unit->is_called ? (Instance){0} : unit->instantiations.items->instance;
+    return format("-instances-%s%s%s", unit->entries.items[0]->name, only.count ? "-" : "",
+                  slug(instance_name(only, "-")));
 }
 
 static void name_unit(Maker *maker, Unit *unit) {
@@ -125,10 +166,13 @@ Units make_units(const Library *library) {
     FOR_EACH (op, library->operators)
         if (files_of(op).count > 0)
             add_operator(&maker, op);
-    FOR_EACH (op, library->templates)
+    FOR_EACH (op, library->templates) {
+        Map texts = {0};
         FOR_EACH (entry, op->entries)
-            add_instantiations(&maker, entry);
+            add_instantiations(&maker, entry, &texts);
+    }
     FOR_EACH (unit, maker.units)
-        name_unit(&maker, *unit);
+        if (!(*unit)->name)
+            name_unit(&maker, *unit);
     return maker.units;
 }

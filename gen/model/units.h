@@ -1,8 +1,9 @@
-// The .cu files that include the user's own templates, for KERNELs and for INSTANCES.
+// The .cu files that include the user's own templates, for KERNELs, INSTANCES and EXPANDs.
 #pragma once
 
 #include "library.h"
 
 // A source file of the user's goes into one unit, with all that names it. From headers, each
-// operator and each combination of an INSTANCES has a unit to itself.
+// operator and each combination has a unit to itself, unless file(...) gives several one name.
+// Reports its own errors.
 Units make_units(const Library *library);

@@ -5,6 +5,9 @@
 #include "model/names.h"
 #include "text/code.h"
 #include "text/directives.h"
+#include "text/lex.h"
+
+#include <string.h>
 
 // One `each`: axes that move together, and their rows of values.
 typedef struct {
@@ -12,6 +15,7 @@ typedef struct {
     Instances rows;
     Map keys;
     bool are_spelt;
+    int number;
 } Each;
 
 typedef LIST(Each) Eaches;
@@ -50,7 +54,7 @@ static bool add_axis(Span head, Entry *entry, Each *each) {
     if (entry->axes.count == MAX_AXES)
         return error_at(name->place, "an entry has at most %d further axes", MAX_AXES);
     Axis *axis = allocate(sizeof *axis);
-    *axis = (Axis){name->text, name->place, .type = NULL};
+    *axis = (Axis){name->text, name->place, .each = each->number};
     if (name > head.begin && !is_one_of(head.begin->text, "class typename template"))
         axis->declared = (Span){head.begin, name};
     PUSH(entry->axes, axis);
@@ -62,10 +66,14 @@ static bool add_axis(Span head, Entry *entry, Each *each) {
 
 // ---- Their values -------------------------------------------------------------------------------
 
+static bool may_be_number(Span words, const Axis *axis) {
+    return has_values(axis) || words.begin->kind != TOKEN_WORD;
+}
+
 static const Value *spelt_value(Span words, const Axis *axis) {
     Value *value = allocate(sizeof *value);
     value->words = words;
-    value->is_number = has_values(axis) && is_constant(words, &value->number);
+    value->is_number = may_be_number(words, axis) && is_constant(words, &value->number);
     value->key = value->is_number ? format("%lld", (long long)value->number) : joined(words, " ");
     return value;
 }
@@ -85,23 +93,79 @@ static bool is_of_elements(const Axis *axis) {
     return axis->type && axis->type->is_axis;
 }
 
+static Instances crossed(Instances left, Instances right) {
+    Instances all = {0};
+    FOR_EACH (first, left)
+        FOR_EACH (second, right) {
+            Instance both = {allocate((first->count + second->count) * sizeof(Binding)), 0};
+            FOR_EACH (binding, *first)
+                both.items[both.count++] = *binding;
+            FOR_EACH (binding, *second)
+                both.items[both.count++] = *binding;
+            PUSH(all, both);
+        }
+    return all;
+}
+
+static void add_choice(Instances *choices, const Axis *axis, const Value *value) {
+    Instance one = {0};
+    PUSH(one, ((Binding){axis, value}));
+    PUSH(*choices, one);
+}
+
+// By its text, since 1...16 is one token. A type such as void(int, ...) is no range.
+static bool is_range(Span words, const Axis *axis) {
+    return may_be_number(words, axis) && strstr(spelling_of(words), "...");
+}
+
+static bool add_range(Span words, const Axis *axis, Instances *choices) {
+    const char *text = spelling_of(words), *dots = strstr(text, "...");
+    Place place = words.begin->place;
+    int64_t first, last, span;
+    if (!is_constant(tokens_of(substring(text, dots), place), &first) ||
+        !is_constant(tokens_of(dots + 3, place), &last) || last < first)
+        return error_at(place, "a range goes up from one integer to another, as 1 ... 16 does");
+    if (__builtin_sub_overflow(last, first, &span) || span >= MAX_COMBINATIONS)
+        return error_at(place, "a range has at most %d values", MAX_COMBINATIONS);
+    for (int64_t step = 0; step <= span; step++)
+        add_choice(choices, axis,
+                   spelt_value(tokens_of(format("%lld", (long long)(first + step)), place), axis));
+    return true;
+}
+
+// One value, or those of a range.
+static bool read_member(Span words, const Axis *axis, Place place, Instances *choices) {
+    const Type *type = NULL;
+    if (length_of(words) == 0)
+        return error_at(place, "expected a value for '%s'", axis->name);
+    if (is_of_elements(axis) && !parse_type(words, (Axes){0}, &type))
+        return false;
+    if (type && type->is_axis)
+        return error_at(place, "'%s' takes types, and T is an axis", axis->name);
+    if (is_range(words, axis))
+        return add_range(words, axis, choices);
+    add_choice(choices, axis, type ? value_of_type(type) : spelt_value(words, axis));
+    return true;
+}
+
 static bool add_tuple(Spans members, Place place, Each *each) {
     if (members.count != each->axes.count)
         return error_at(place, "expected %d values in parentheses, one for each axis",
                         each->axes.count);
-    Instance row = {0};
+    Instances rows = {0};
+    PUSH(rows, (Instance){0});
     FOR_EACH (member, members) {
-        const Axis *axis = each->axes.items[row.count];
-        const Type *type = NULL;
-        if (length_of(*member) == 0)
-            return error_at(place, "expected a value for '%s'", axis->name);
-        if (is_of_elements(axis) && !parse_type(*member, (Axes){0}, &type))
+        Instances choices = {0};
+        if (!read_member(*member, each->axes.items[member - members.items], place, &choices))
             return false;
-        if (type && type->is_axis)
-            return error_at(place, "'%s' takes types, and T is an axis", axis->name);
-        PUSH(row, ((Binding){axis, type ? value_of_type(type) : spelt_value(*member, axis)}));
+        if (each->rows.count + (double)rows.count * choices.count > MAX_COMBINATIONS)
+            return error_at(place, "each(...) has more than %d values", MAX_COMBINATIONS);
+        rows = crossed(rows, choices);
     }
-    return add_row(each, row, place);
+    FOR_EACH (row, rows)
+        if (!add_row(each, *row, place))
+            return false;
+    return true;
 }
 
 static bool add_type_set(Span field, Each *each) {
@@ -142,20 +206,6 @@ static bool parse_each(Span contents, Entry *entry, Each *each) {
 
 // ---- Their combinations -------------------------------------------------------------------------
 
-static Instances crossed(Instances left, Instances right) {
-    Instances all = {0};
-    FOR_EACH (first, left)
-        FOR_EACH (second, right) {
-            Instance both = {allocate((first->count + second->count) * sizeof(Binding)), 0};
-            FOR_EACH (binding, *first)
-                both.items[both.count++] = *binding;
-            FOR_EACH (binding, *second)
-                both.items[both.count++] = *binding;
-            PUSH(all, both);
-        }
-    return all;
-}
-
 static bool check_count(const Entry *entry, Eaches eaches) {
     double count = entry->instances.count;
     FOR_EACH (each, eaches)
@@ -175,7 +225,7 @@ static void add_words(Vocabulary *vocabulary, Instances rows) {
         }
 }
 
-static bool filter(Instances *instances, Span condition, const Vocabulary *vocabulary) {
+bool keep_where(Instances *instances, Span condition, const Vocabulary *vocabulary) {
     const Expression *expression = parse_expression(condition, vocabulary);
     Instances kept = {0};
     FOR_EACH (instance, *instances) {
@@ -186,32 +236,40 @@ static bool filter(Instances *instances, Span condition, const Vocabulary *vocab
             PUSH(kept, *instance);
     }
     *instances = kept;
-    return kept.count > 0 || error_at(condition.begin->place, "where(...) leaves no combination");
+    return true;
+}
+
+static bool read_eaches(Entry *entry, Spans clauses, bool are_spelt, Eaches *eaches) {
+    FOR_EACH (contents, clauses) {
+        Each each = {.are_spelt = are_spelt, .number = eaches->count};
+        if (!parse_each(*contents, entry, &each))
+            return false;
+        PUSH(*eaches, each);
+    }
+    return check_count(entry, *eaches);
 }
 
 bool cross_with_axes(Entry *entry, AxisClauses clauses, bool are_spelt) {
-    if (clauses.each.count == 0)
-        return clauses.where.count == 0 || error_at(clauses.where.items->begin->place,
-                                                    "where(...) needs an each(...) before it");
+    if (clauses.each.count == 0 && clauses.where.count > 0)
+        return error_at(clauses.where.items->begin->place,
+                        "where(...) needs an each(...) before it");
     Eaches eaches = {0};
-    FOR_EACH (contents, clauses.each) {
-        Each each = {.are_spelt = are_spelt};
-        if (!parse_each(*contents, entry, &each))
-            return false;
-        PUSH(eaches, each);
-    }
-    if (!check_count(entry, eaches))
+    if (!read_eaches(entry, clauses.each, are_spelt, &eaches))
         return false;
-    Vocabulary vocabulary = {0};
     Instances all = entry->instances;
-    add_words(&vocabulary, all);
+    add_words(&entry->vocabulary, all);
     FOR_EACH (each, eaches) {
-        add_words(&vocabulary, each->rows);
+        add_words(&entry->vocabulary, each->rows);
         all = crossed(all, each->rows);
     }
-    FOR_EACH (condition, clauses.where)
-        if (!filter(&all, *condition, &vocabulary))
+    entry->sample = all.count ? all.items[0] : (Instance){0};
+    FOR_EACH (condition, clauses.where) {
+        if (!keep_where(&all, *condition, &entry->vocabulary))
             return false;
+        if (all.count == 0 && !are_spelt)
+            return error_at(condition->begin->place, "where(...) leaves no combination");
+    }
+    entry->listed = all;
     entry->instances = (Instances){0};
     FOR_EACH (instance, all)
         add_instance(&entry->instances, *instance);
@@ -244,5 +302,8 @@ bool promote_integers(Entry *entry, Span name) {
             add_promoted(&all, *instance, axis, find_type("i64"));
     }
     entry->instances = all;
+    PUSH(entry->vocabulary.axes, axis);
+    FOR_EACH (instance, all)
+        PUSH(entry->vocabulary.values, value_in(*instance, axis->name));
     return true;
 }

@@ -6,24 +6,33 @@
 #include "model/kind.h"
 #include "text/scopes.h"
 
-static bool foreign_clause(const Token *word, const char *keyword, ClauseSet allowed) {
+Clause find_clause(const char *word) {
+    Clause clause = 0;
+    while (clause < CLAUSE_COUNT && !equal(word, clause_info[clause].name))
+        clause++;
+    return clause;
+}
+
+const char *clause_names(ClauseSet allowed, const char *separator) {
     Strings own = {0};
     for (Clause clause = 0; clause < CLAUSE_COUNT; clause++)
         if (allowed & ONLY(clause))
             PUSH(own, clause_info[clause].name);
     PUSH(own, "each"), PUSH(own, "where"), PUSH(own, "gpu_only");
-    return error_at(word->place, "%s %s has no '%s' clause, only %s%s",
-                    *keyword == 'I' ? "an" : "a", keyword, word->text, join(own, ", "),
-                    suggestion(word->text, join(own, " ")));
+    return join(own, separator);
+}
+
+static bool foreign_clause(const Token *word, const char *keyword, ClauseSet allowed) {
+    return error_at(word->place, "%s has no '%s' clause, only %s%s", with_article(keyword),
+                    word->text, clause_names(allowed, ", "),
+                    suggestion(word->text, clause_names(allowed, " ")));
 }
 
 bool parse_clause(Span span, const char *keyword, ClauseSet allowed, Entry *entry) {
     const Token *word = span.begin;
     if (length_of(span) == 0)
         return error_at(word->place, "expected a clause before '%s'", word->text);
-    Clause clause = 0;
-    while (clause < CLAUSE_COUNT && !is(word, clause_info[clause].name))
-        clause++;
+    Clause clause = find_clause(word->text);
     if (clause == CLAUSE_COUNT || !(allowed & ONLY(clause)))
         return foreign_clause(word, keyword, allowed);
     if (has_clause(entry, clause))

@@ -12,3 +12,7 @@ bool parse_clauses(Entry *entry);
 
 // One of `allowed`, for an entry that starts with `keyword`.
 bool parse_clause(Span span, const char *keyword, ClauseSet allowed, Entry *entry);
+
+// CLAUSE_COUNT if it is none. The second has those that any kind may have too.
+Clause find_clause(const char *word);
+const char *clause_names(ClauseSet allowed, const char *separator);

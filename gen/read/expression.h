@@ -3,12 +3,6 @@
 
 #include "model/instance.h"
 
-// The words that an expression may use: axes, and the values that are listed for those.
-typedef struct {
-    Axes axes;
-    LIST(const Value *) values;
-} Vocabulary;
-
 typedef struct Expression Expression;
 
 // Both report their own errors. The first then returns NULL.

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "emit/describe_interface.h"
+#include "instances/read.h"
 #include "model/kind.h"
 #include "model/names.h"
 
@@ -26,6 +27,7 @@ static bool same_axes(const Entry *a, const Entry *b) {
     for (int at = 0; same && at < a->axes.count; at++) {
         const Axis *x = a->axes.items[at], *y = b->axes.items[at];
         same = equal(x->name, y->name) && x->is_promoted == y->is_promoted &&
+               x->follows_key == y->follows_key &&
                equal(joined(x->declared, " "), joined(y->declared, " "));
     }
     return same;
@@ -54,11 +56,12 @@ static const char *difference(const Entry *a, const Entry *b) {
 
 static bool may_join(const Operator *op, const Entry *entry) {
     const Entry *first = first_entry(op);
-    if (entry->kind != first->kind)
-        return error_at(entry->place, "'%s' is already %s %s, at %s", op->name,
-                        first->kind ? "a" : "an", kind_name(first), where(first));
+    if (!equal(kind_name(entry), kind_name(first)) || entry->called.count || first->called.count)
+        return error_at(entry->place, "'%s' is already %s, at %s", op->name,
+                        with_article(kind_name(first)), where(first));
     if (!same_axes(entry, first))
-        return error_at(entry->place, "'%s' has other axes at %s", op->name, where(first));
+        return error_at(entry->place, "'%s' has other axes%s at %s", op->name,
+                        entry->kind ? "" : " or keys", where(first));
     if (entry->is_gpu_only != first->is_gpu_only)
         return error_at(entry->place,
                         "either all entries of '%s' are gpu_only or none, unlike at %s", op->name,
@@ -188,6 +191,8 @@ void make_operators(Entries entries, Library *library) {
     FOR_EACH (op, listed)
         if (is_crossed(first_entry(op)) && !add_operators(made, crossed(op, listed), &owners))
             break;
+    FOR_EACH (op, library->templates)
+        check_keys(op);
     check_all_instances(library);
 }
 

@@ -3,14 +3,14 @@
 #include "arguments.h"
 #include "base/diagnostic.h"
 #include "clauses.h"
-#include "instances.h"
+#include "instances/read.h"
 #include "kinds/kinds.h"
 #include "model/headers.h"
 #include "model/names.h"
 #include "structs.h"
 #include "text/code.h"
 
-#define OTHER_KEYWORDS "INCLUDE INSTANCES GRADIENT TYPE"
+#define OTHER_KEYWORDS "INCLUDE INSTANCES EXPAND GRADIENT TYPE"
 
 static bool is_keyword(const Token *token) {
     return token->kind == TOKEN_WORD &&
@@ -113,10 +113,11 @@ static void operator_entry(const Token *keyword, Span contents, Syntax *syntax) 
 }
 
 static void instances_entry(const Token *keyword, Span contents, Syntax *syntax) {
-    Entry entry = {.place = keyword->place};
+    Entry entry = {.place = keyword->place, .is_expand = is(keyword, "EXPAND")};
     Spans fields = split(contents, ",");
     if (fields.count < 2)
-        error_at(entry.place, "expected INSTANCES(name, clauses, declaration)");
+        error_at(entry.place, "expected %s(name, clauses, %s)", keyword->text,
+                 entry.is_expand ? "text" : "declaration");
     else if (operator_name(fields.items[0], &entry) &&
              parse_instances((Span){fields.items[1].begin, contents.end}, &entry))
         PUSH(syntax->entries, entry);
@@ -175,7 +176,7 @@ static const Token *entry(const Token *keyword, Syntax *syntax) {
     Span contents = inside((Span){keyword + 1, end});
     if (is(keyword, "INCLUDE"))
         include_entry(keyword, contents, syntax);
-    else if (is(keyword, "INSTANCES"))
+    else if (is_one_of(keyword->text, "INSTANCES EXPAND"))
         instances_entry(keyword, contents, syntax);
     else if (is(keyword, "TYPE"))
         parse_struct(keyword, contents, syntax);

@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "gradients.h"
+#include "instances/reach.h"
 #include "mistakes.h"
 #include "model/headers.h"
 #include "model/kind.h"
@@ -9,6 +10,7 @@
 #include "operators.h"
 #include "parse.h"
 #include "requirements.h"
+#include "subsets.h"
 #include "text/comments.h"
 
 // Where a macro makes several entries on one line, the first has the documentation.
@@ -51,6 +53,8 @@ Library read_library(Preprocessed text, Library library) {
     Syntax syntax = parse_list(lexed.tokens, library.prefix);
     library.structs = syntax.structs;
     attach_documentation(syntax.entries, documentation);
+    if (error_count() == earlier_errors)
+        keep_subsets(&syntax.entries, library.subsets);
     library.inputs = lexed.files;
     FOR_EACH (header, syntax.headers)
         add_header(&library, *header);
@@ -72,6 +76,7 @@ Library read_library(Preprocessed text, Library library) {
     if (error_count() > earlier_errors)
         return library;
     library.units = make_units(&library);
+    check_called_names(&library);
     check_for_mistakes(&library, syntax.entries, &lexed);
     return library;
 }

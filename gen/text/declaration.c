@@ -11,7 +11,7 @@ static const Token *skip_part(Span code, const Token *token) {
     return takes_parentheses(token) && has_more ? skip_group(token + 1) : skip_angled(code, token);
 }
 
-static bool is_specifier(const Token *token) {
+bool is_specifier(const Token *token) {
     return is_one_of(token->text, "__global__ __host__ __device__ __forceinline__ __noinline__ "
                                   "inline static extern constexpr [") ||
            (takes_parentheses(token) && !is(token, "decltype"));

@@ -15,3 +15,6 @@ typedef struct {
 } Declaration;
 
 Declaration read_declaration(Span code);
+
+// Such as __global__ or static.
+bool is_specifier(const Token *token);

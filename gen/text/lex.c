@@ -68,3 +68,12 @@ Lexed lex(const char *preprocessed) {
     result.tokens = (Span){lexer.tokens.items, lexer.tokens.items + lexer.tokens.count - 1};
     return result;
 }
+
+Span tokens_of(const char *text, Place place) {
+    LIST(Token) tokens = {0};
+    Scanner scanner = {text, place, false};
+    for (Piece piece; (piece = next_piece(&scanner)).kind != TOKEN_END;)
+        PUSH(tokens, ((Token){piece.kind, substring(piece.begin, piece.end), place, piece.spaced}));
+    PUSH(tokens, ((Token){TOKEN_END, "", place, true}));
+    return (Span){tokens.items, tokens.items + tokens.count - 1};
+}

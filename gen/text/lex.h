@@ -16,3 +16,6 @@ typedef struct {
 } Lexed;
 
 Lexed lex(const char *preprocessed);
+
+// Of a text that opgen has made, or that is no part of the list. All are at that place.
+Span tokens_of(const char *text, Place place);

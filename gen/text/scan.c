@@ -90,7 +90,7 @@ Piece next_piece(Scanner *scanner) {
 }
 
 bool starts_directive(Piece piece) {
-    return piece.starts_line && *piece.begin == '#';
+    return piece.starts_line && piece.begin[0] == '#' && piece.begin[1] != '#';
 }
 
 const char *take_directive(Scanner *scanner, Piece hash) {

@@ -4,6 +4,27 @@ install_subdir(template_dir, install_dir: data_dir)
 install_subdir(list_dir, install_dir: data_dir)
 install_data('exports.map', 'exports-c.map', install_dir: data_dir)
 install_subdir('../include', install_dir: dirs['include'], strip_directory: true)
+
+cmake_dir = dirs['lib'] / 'cmake/opgen'
+cmake_values = {
+  'VERSION': meson.project_version(),
+  'LISTS': ' '.join(wanted),
+}
+foreach dir, path : dirs
+  from_here = fs.relative_to(get_option('prefix') / path, get_option('prefix') / cmake_dir)
+  cmake_values += {dir.to_upper(): from_here}
+endforeach
+foreach file : ['opgenConfig.cmake', 'opgenConfigVersion.cmake']
+  configure_file(
+    input: file + '.in',
+    output: file,
+    configuration: cmake_values,
+    format: 'cmake@',
+    install_dir: cmake_dir,
+  )
+endforeach
+install_data('opgenInstances.cmake', 'opgenTargetFlags.cmake', install_dir: cmake_dir)
+install_data('calls/CMakeLists.txt', install_dir: cmake_dir / 'calls')
 if is_wheel
   subdir_done()
 endif
@@ -33,7 +54,7 @@ foreach name : wanted
     libraries: ['-L${libdir}', '-l' + name],
     libraries_private: ['-lopgen-plan', static_needs],
   )
-  if generated[name]['instances'].length() > 0
+  if generated[name]['instances'].keys().length() > 0
     pkgconfig.generate(
       name: name + '_instances',
       description: 'Templates instantiated by opgen',
@@ -43,23 +64,4 @@ foreach name : wanted
       unescaped_variables: {'cuda_flags': ' '.join(linking_args)},
     )
   endif
-endforeach
-
-cmake_dir = dirs['lib'] / 'cmake/opgen'
-cmake_values = {
-  'VERSION': meson.project_version(),
-  'LISTS': ' '.join(wanted),
-}
-foreach dir, path : dirs
-  from_here = fs.relative_to(get_option('prefix') / path, get_option('prefix') / cmake_dir)
-  cmake_values += {dir.to_upper(): from_here}
-endforeach
-foreach file : ['opgenConfig.cmake', 'opgenConfigVersion.cmake']
-  configure_file(
-    input: file + '.in',
-    output: file,
-    configuration: cmake_values,
-    format: 'cmake@',
-    install_dir: cmake_dir,
-  )
 endforeach

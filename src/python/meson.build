@@ -27,6 +27,7 @@ python.extension_module('_native',
   subdir: 'opgen',
 )
 
+python.install_sources('_opgen_setuptools.py')
 install_subdir('opgen', install_dir: python.get_install_dir(), exclude_directories: [
   '__pycache__', '_build/__pycache__', '_jax/__pycache__', '_torch/__pycache__',
 ])

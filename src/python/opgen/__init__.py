@@ -8,6 +8,7 @@ from . import _pickles  # noqa: F401, for its importer
 from ._build.build import build, define
 from ._build.export import export
 from ._build.generator import BuildError
+from ._build.sources import sources
 from ._library import Library, load, register_with_torch
 from ._measure import Measurement, measure
 from ._sync import sync
@@ -22,5 +23,6 @@ __all__ = [
     "load",
     "measure",
     "register_with_torch",
+    "sources",
     "sync",
 ]

@@ -10,7 +10,7 @@ from typing import Any
 from .._library import Library, open_library
 from .cache import cache_root, work_in
 from .fingerprint import short_digest
-from .generator import PACKAGE, AnyPath, read_manifest
+from .generator import PACKAGE, AnyPath, list_options, read_manifest
 from .lazy import Recipe, recipe_file
 from .ninja import run_ninja
 from .toolchain import LIBRARY, Toolchain, choose_toolchain
@@ -22,6 +22,7 @@ def build(
     prefix: str = "ops",
     defines: Mapping[str, object] | None = None,
     include_dirs: Sequence[AnyPath] = (),
+    only: Sequence[str] = (),
     cuda: bool | None = None,
     gpu_arch: Sequence[int] = (),
     cache: AnyPath | None = None,
@@ -33,6 +34,7 @@ def build(
     """Compiles what has changed in an operator list, and loads it.
 
     A `path` that is no file may name an installed list: "array_api" or "transformer".
+    `only` keeps subsets of operators' combinations, each as in "add: T == f32".
     By default there are GPU kernels for this machine's GPUs, if it has any, and nvcc or NVRTC.
     `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
     With `lazy`, each type of an operator is compiled when it is first called, for that device.
@@ -41,9 +43,7 @@ def build(
     """
     source, root = _find_list(path), cache_root(cache)
     toolchain = choose_toolchain(cuda, gpu_arch, cpu_arch, bool(lazy), bool(specialize))
-    arguments = [f"--prefix={prefix}", str(source)]
-    arguments += [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
-    arguments += [f"-I{Path(folder).resolve()}" for folder in include_dirs]
+    arguments = [str(source), *list_options(prefix, defines, include_dirs, only)]
     arguments += ["--lazy"] * bool(lazy) + ["--on-demand"] * toolchain.uses_nvrtc
     arguments += ["--no-cuda"] * (not toolchain.nvcc and not (lazy and toolchain.uses_nvrtc))
     title = f"opgen: {source.name} for {', '.join(['the CPU', *toolchain.gpus])}" * bool(progress)
@@ -78,10 +78,6 @@ def _find_list(path: AnyPath) -> Path:
     if name in installed and not Path(path).is_file():
         return installed[name]
     return Path(path).resolve(strict=True)
-
-
-def _spelt(value: object) -> object:
-    return int(value) if isinstance(value, bool) else value  # #if would take True for zero
 
 
 def _generate(folder: Path, arguments: list[str], recipe: Recipe) -> Recipe:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from .forks import run
@@ -21,6 +21,19 @@ class BuildError(RuntimeError):
     def __init__(self, message: str, log: str = "") -> None:
         super().__init__(message)
         self.log = log or message
+
+
+def list_options(
+    prefix: str, defines: Mapping[str, object] | None, folders: Sequence[AnyPath], only: Sequence[str]
+) -> list[str]:
+    options = [f"--prefix={prefix}"]
+    options += [f"-D{name}={_spelt(value)}" for name, value in (defines or {}).items()]
+    options += [f"-I{Path(folder).resolve()}" for folder in folders]
+    return options + [f"--only={subset}" for subset in ([only] if isinstance(only, str) else only)]
+
+
+def _spelt(value: object) -> object:
+    return int(value) if isinstance(value, bool) else value  # #if would take True for zero
 
 
 def generate(arguments: Sequence[AnyPath], cc: str) -> str:

@@ -41,12 +41,20 @@ def has_nvrtc() -> bool:
     return _native.nvrtc_version() > 0
 
 
+def _release_of(nvcc: str) -> str | None:
+    found = re.search(r"release (\d+\.\d+)", run([nvcc, "--version"], text=True).stdout)
+    return found and found[1]
+
+
+def is_at_least(nvcc: str, version: str) -> bool:
+    """One that does not say is taken to be."""
+    own, wanted = ([*map(int, text.split("."))] for text in (_release_of(nvcc) or version, version))
+    return own >= wanted
+
+
 def _check_age(nvcc: str, oldest: str) -> None:
-    banner = run([nvcc, "--version"], text=True).stdout
-    release = re.search(r"release (\d+)\.(\d+)", banner)
-    if release and list(map(int, release.groups())) < list(map(int, oldest.split("."))):
-        found = ".".join(release.groups())
-        raise BuildError(f"opgen needs CUDA {oldest} or later, and {nvcc} is {found}")
+    if not is_at_least(nvcc, oldest):
+        raise BuildError(f"opgen needs CUDA {oldest} or later, and {nvcc} is {_release_of(nvcc)}")
 
 
 def native_architectures() -> list[int]:
