@@ -1,7 +1,7 @@
 """What building costs, on two cores and for sm_90, in a fresh copy of this checkout.
 
-usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [row_beside_map]
-                                 [instruction_sets] [shipped]
+usage: python bench/build_cost.py [demo] [lazy] [generator] [instances] [find]
+                                 [row_beside_map] [instruction_sets] [shipped]
 """
 
 import os
@@ -41,6 +41,13 @@ struct leaky {
 cudaError_t run(const float *x, float *y, float slope, int n) {
     return cub::DeviceTransform::Transform(x, y, n, leaky{slope});
 }
+"""
+MANY = """INSTANCES(mul, from("mul.h"), declared("mul.h"), each(T, char, int, long, float, double),
+    each(int N, 1 ... 1000), file("mul"), void mul<T, N>(T *))
+"""
+SEARCH = """#include "mul/ops_mul.hpp"
+auto found(int n) { return ops::mul::find<float>(n); }
+bool ran(const char *t, int n) { return ops::mul::visit(t, n, [](auto run) { run(nullptr); }); }
 """
 ROUNDS = 5
 
@@ -154,6 +161,16 @@ def instances() -> None:
     report("  its object", f"{own / other:.0%} of {other / 1e3:.1f} kB", "120% of by hand")
 
 
+def find() -> None:
+    Path("mul.h").write_text("template <class T, int N> void mul(T *);")
+    Path("mul.def").write_text(MANY)
+    Path("mul.cpp").write_text(SEARCH)
+    shell(_generator.GENERATOR, "--standalone", "-o", "mul", "mul.def")
+    work = partial(shell, "c++", "-std=c++17", "-O2", "-c", "mul.cpp")
+    seconds = statistics.median(seconds_of(work) for _ in range(ROUNDS))
+    report("find and visit among 5,000 combinations, compiled", f"{seconds:.1f} s", "3 s")
+
+
 def row_beside_map() -> None:
     """Both back ends' files of one line, in turns."""
     Path("both.def").write_text(LINE.format(0) + ROW_LINE.format(0))
@@ -237,6 +254,7 @@ def main(chosen: list[str]) -> None:
             lazy,
             generator,
             instances,
+            find,
             row_beside_map,
             instruction_sets,
             shipped,

@@ -1,4 +1,5 @@
 // opgen: text -> entries -> operators -> records -> files.
+#include "audit/audit.h"
 #include "base/diagnostic.h"
 #include "emit/compile_commands.h"
 #include "emit/describe.h"
@@ -7,10 +8,9 @@
 #include "emit/manifest.h"
 #include "emit/output.h"
 #include "emit/program.h"
-#include "instances/audit.h"
-#include "instances/symbols.h"
 #include "options.h"
 #include "read/read.h"
+#include "text/symbols.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "embed.h"
 #include "files.h"
 #include "flags.h"
-#include "instances/file_options.h"
+#include "model/file_options.h"
 #include "text/code.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "units.h"
 
 #include "base/diagnostic.h"
+#include "file_options.h"
 #include "headers.h"
-#include "instances/file_options.h"
-#include "instances/substitute.h"
+#include "substitute.h"
 #include "text/directives.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "emit/describe_interface.h"
-#include "instances/read.h"
+#include "instances.h"
 #include "model/kind.h"
 #include "model/names.h"
 

@@ -3,7 +3,7 @@
 #include "arguments.h"
 #include "base/diagnostic.h"
 #include "clauses.h"
-#include "instances/read.h"
+#include "instances.h"
 #include "kinds/kinds.h"
 #include "model/headers.h"
 #include "model/names.h"

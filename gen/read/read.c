@@ -2,10 +2,10 @@
 
 #include "base/diagnostic.h"
 #include "gradients.h"
-#include "instances/reach.h"
 #include "mistakes.h"
 #include "model/headers.h"
 #include "model/kind.h"
+#include "model/reach.h"
 #include "model/units.h"
 #include "operators.h"
 #include "parse.h"

@@ -60,19 +60,6 @@ template <auto Value> constexpr shown_t<Value> shown([[maybe_unused]] const char
         return spelling;
 }
 
-template <auto> struct value_tag;
-template <template <class...> class> struct template_tag;
-
-template <class A, class B> constexpr bool are_same() {
-    return std::is_same_v<A, B>;
-}
-template <auto A, auto B> constexpr bool are_same() {
-    return std::is_same_v<value_tag<A>, value_tag<B>>;
-}
-template <template <class...> class A, template <class...> class B> constexpr bool are_same() {
-    return std::is_same_v<template_tag<A>, template_tag<B>>;
-}
-
 // X, but only once Later is known. Until then the compiler passes no judgement on its uses.
 template <class X, class Later> using later_t = std::conditional_t<true, X, Later>;
 

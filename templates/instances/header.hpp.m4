@@ -19,8 +19,8 @@ IF(HAS_POINTERS, `
 // A template, so that a file which searches nothing refers to no instance.
 template <class opgen_later> struct [[gnu::visibility("hidden")]] opgen_table {
     using opgen_erased = void (*)();
-EACH(SIGNATURES, `    using opgen_`'NUMBER = opgen::instances::later_t<POINTER, opgen_later>;
-')
+    template <class opgen_type> using opgen_pointer = opgen::instances::later_t<opgen_type, opgen_later>;
+
     static constexpr int opgen_count = int(std::size(combinations));
 
     static auto opgen_keys([[maybe_unused]] size_t opgen_at) {
@@ -35,13 +35,17 @@ POINTERS            {-1, nullptr},
     }
 };
 
+m4_define(`SIGNATURE_AXES', `EACH(IN_SIGNATURE, `CASE(SORT, `value', `DECLARED', `type', `class', `template <class...> class') AXIS, ')')m4_dnl
+template <SIGNATURE_AXES()class opgen_pointer> struct opgen_signature;
+
 /// The instance, or null if this combination is not listed.
-template <EACH(IN_SIGNATURE, `CASE(SORT, `value', `DECLARED', `type', `class', `template <class...> class') AXIS, ')class opgen_later = void>
+template <SIGNATURE_AXES()class opgen_later = void>
 [[gnu::visibility("hidden")]] auto find(EACH(FIND_KEYS, `KEY_TYPE AXIS', `, ')) {
     using opgen_all = opgen_table<opgen_later>;
     using opgen_pointer = opgen::instances::later_t<auto (*)PARAMETERS -> RESULT, opgen_later>;
+    using opgen_own = opgen_signature<EACH(IN_SIGNATURE, `AXIS, ')opgen_pointer>;
     static constexpr bool opgen_fits[] = {
-EACH(SIGNATURES, `        std::is_same_v<opgen_pointer, typename opgen_all::opgen_`'NUMBER>TESTS,
+EACH(SIGNATURES, `        std::is_same_v<opgen_own, opgen_signature<VALUES()POINTER>>,
 ')        false,
     };
     const auto opgen_wanted = opgen::instances::keys(EACH(FIND_KEYS, `AXIS', `, '));
@@ -55,7 +59,7 @@ bool visit(EACH(VISIT_KEYS, `KEY_TYPE AXIS, ')[[maybe_unused]] opgen_function &&
     const auto opgen_wanted = opgen::instances::keys(EACH(SORT_KEYS, `AXIS', `, '));
     switch (const auto &opgen_row = opgen::instances::search<opgen_all>(opgen_wanted); opgen_row.signature) {
 EACH(SIGNATURES, `    case NUMBER:
-        return (void)opgen_f(typename opgen_all::opgen_`'NUMBER`'(opgen_row.function)), true;
+        return (void)opgen_f(opgen::instances::later_t<POINTER, opgen_function>(opgen_row.function)), true;
 ')    default:
         return false;
     }

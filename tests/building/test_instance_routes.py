@@ -113,11 +113,13 @@ TEMPLATE = """#pragma once
     template <int N> int value() { return N * 100 + SCALE + EXTRA; }
 """
 LIST = """
-    #if !defined(LATE) || !defined(LINKED) || !defined(IN_FLAGS) || CHOSEN != 2 || defined(NOT_FOR_CUDA)
+    #if !defined(LATE) || !defined(LINKED) || !defined(IN_FLAGS) || CHOSEN != 2 || NOT_FOR_CUDA
     #error the list does not see the definitions
     #endif
-    INSTANCES(plain, from("own.cuh"), each(int N, 1 ... 3), file("plain-", N), flags("-DEXTRA=1"), int value<N>())
-    INSTANCES(hopper, from("own.cuh"), file("hopper"), arch(90a), flags("-DEXTRA=2"), int value<4>())
+    INSTANCES(plain, from("own.cuh"), each(int N, 1 ... 3), file("plain-", N),
+        flags("-DEXTRA=1"), int value<N>())
+    INSTANCES(hopper, from("own.cuh"), file("hopper"), arch(90a), flags("-DEXTRA=2"),
+        int value<4>())
 """
 
 
@@ -138,7 +140,8 @@ def test_cmake_gives_the_instances_all_of_the_targets_flags(tmp_path):
         target_include_directories(own PRIVATE include)
         target_compile_options(own PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-use_fast_math>)
         target_compile_definitions(own PRIVATE SCALE=10 $<$<CONFIG:Release>:CHOSEN=2>
-                                   $<$<COMPILE_LANGUAGE:CXX>:NOT_FOR_CUDA> $<$<PLATFORM_ID:Linux>:UNUSED>)
+                                   $<$<COMPILE_LANGUAGE:CXX>:NOT_FOR_CUDA>
+                                   $<$<PLATFORM_ID:Linux>:UNUSED>)
         add_compile_definitions(LATE)
     """
     write(tmp_path, own_def=LIST, other_cu="", CMakeLists_txt=START + project)
@@ -168,9 +171,11 @@ def test_cmake_finds_the_calls_of_other_targets_and_notices_a_late_definition(tm
     write(
         inner,
         own_cuh=TEMPLATE.replace("SCALE + EXTRA", "1"),
-        own_def='INSTANCES(all, from("own.cuh"), as_called(value))\n#ifdef MORE\nEXPAND(more, int x;)\n#endif',
+        own_def="""INSTANCES(all, from("own.cuh"), as_called(value))
+            #ifdef MORE\nEXPAND(more, int x;)\n#endif""",
         calls_cpp="template <int> int value(); int one() { return value<1>(); }",
-        main_cpp="template <int> int value(); int one(); int main() { return one() + value<2>() != 302; }",
+        main_cpp="""template <int> int value();
+            int one(); int main() { return one() + value<2>() != 302; }""",
         CMakeLists_txt="""add_library(calls STATIC calls.cpp)
             add_executable(app main.cpp)
             target_link_libraries(app calls)
@@ -218,7 +223,8 @@ class WithCu(build_ext):
         self.compiler.set_executable("compiler_so_cxx", "c++ -fPIC -xc++")
         super().build_extensions()
 
-own = Extension("own", ["use.cpp", *opgen.sources("own.def", "gen")], extra_compile_args=["-DSCALE=10"])
+own = Extension("own", ["use.cpp", *opgen.sources("own.def", "gen")],
+    extra_compile_args=["-DSCALE=10"])
 setup(name="own", ext_modules=[own], cmdclass={"build_ext": WithCu})
 """
 

@@ -11,7 +11,9 @@ from support.paths import BUILD, INCLUDE, ROOT, opgen, run
 pytestmark = pytest.mark.toolchain
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-ENTRY = re.compile(r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|KERNEL|INSTANCES|GRADIENT|TYPE)\(", re.M)
+ENTRY = re.compile(
+    r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|KERNEL|INSTANCES|EXPAND|GRADIENT|TYPE)\(", re.M
+)
 BLOCKS = [
     (f"{page.name} {number}", "list" if ENTRY.search(code) else language, code)
     for page in PAGES
@@ -20,6 +22,7 @@ BLOCKS = [
     )
 ]
 
+FOLDERS = ("", "as_called", "instances", "checked_in", "extension", "python")
 # What the fragments take for granted.
 C_CONTEXT = """
 #include <ops.h>
@@ -63,7 +66,7 @@ def test_entries_compile(code, tmp_path):
     (tmp_path / "ops.def").write_text(code + functor * ("KERNEL" in code))
     for name in ("apply.cuh", "kernels.cuh"):
         shutil.copy(ROOT / "examples/kernels.cuh", tmp_path / name)
-    folders = [f"-I{ROOT}/examples/{name}" for name in ("", "instances", "python")]
+    folders = [f"-I{ROOT}/examples/{name}" for name in FOLDERS]
     opgen(*folders, "ops.def", cwd=tmp_path)
     flags = ["-std=c++17", "-I", INCLUDE, *folders]
     run("c++", *flags, "-fsyntax-only", "-xc++", "ops.hpp", *tmp_path.glob("*.cpp"), cwd=tmp_path)

@@ -143,10 +143,11 @@ def test_the_checked_in_example_is_current():
 
 def test_expand_puts_values_in_as_a_macro_would(tmp_path):
     header = """#include "lib.h"
-        #define ENTRY(name, T, text, n) const char *name() { T x; (void)x; return text; } int name##_n = n;
+        #define ENTRY(name, T, text, n) const char *name() { return (void)T(), text; } \\
+            int name##_n = n;
     """
-    text = """EXPAND(e, from("own.h"), each((Tag, T), (a, int), (b, Pair<int, char>)), each(N, 1 + 1),
-        each(int M, -1), file("e"), ENTRY(run_##Tag##_
+    text = """EXPAND(e, from("own.h"), each((Tag, T), (a, int), (b, Pair<int, char>)),
+        each(N, 1 + 1), each(int M, -1), file("e"), ENTRY(run_##Tag##_
         ##N, T, #T, N*N-M))"""
     use = """#include <cstdio>
         const char *run_a_2(), *run_b_2(); extern int run_b_2_n;
@@ -178,6 +179,7 @@ def test_the_x_macro_has_the_kept_combinations_in_the_lists_order(tmp_path):
         ("each(int N, -2 ... 0, 7)", "-2 -1 0 7"),
         ("each(N, 2 * 2 ...5)", "4 5"),
         ("each((A, int N), (a, 1 ... 2), (b, 1))", "a,1 a,2 b,1"),
+        ("each((N, label), (1 ... 2, a), (3, b)), where(label == a)", "1,a 2,a"),
     ],
 )
 def test_ranges(tmp_path, axes, rows):
@@ -204,7 +206,8 @@ def test_visit_goes_from_an_enumerator_to_its_type(tmp_path):
             for (long n : {-1L, 2L, 3L, (1L << 32) + 3})
                 if (!ops::size::visit(Dtype(d), n, [](auto run) { printf("%d ", run(nullptr)); }))
                     printf("- ");
-        printf("%d %d", ops::size::find<char>(Dtype::i32, 3)(""), !ops::size::find<char>(Dtype::f32, 3));
+        printf("%d %d", ops::size::find<char>(Dtype::i32, 3)(""),
+            !ops::size::find<char>(Dtype::f32, 3));
     """
     generate(tmp_path, text, use_cpp=program(body), **FILES)
     assert output_of(tmp_path, "use.cpp") == "-4 - 12 - -1 - 3 - - - - - 3 1"
@@ -221,7 +224,8 @@ def test_find_takes_a_key_in_place_of_a_type_and_two_keys_may_share_an_instance(
 
 def test_with_no_key_visit_takes_a_type_by_its_name(tmp_path):
     body = """const auto show = [](auto run) { printf("%d", run(nullptr)); };
-        return !ops::size::visit(std::string("float"), 3, show) || ops::size::visit("int", 3, show);"""
+        return !ops::size::visit(std::string("float"), 3, show) ||
+               ops::size::visit("int", 3, show);"""
     generate(tmp_path, sizes('file("size")'), use_cpp=program(body), **FILES)
     assert output_of(tmp_path, "use.cpp") == "12"
 
@@ -268,7 +272,8 @@ def test_only_keeps_a_subset(tmp_path):
 @pytest.mark.parametrize(("clauses", "options"), [(["where(N > 3)"], []), ([], ["--only=size: 0"])])
 def test_nothing_may_be_left_and_a_source_is_still_compiled(tmp_path, clauses, options):
     files = FILES | {"lib_cu": DEFINITION + "int other() { return 7; }"}
-    body = """extern int other(); printf("%d %zu %d %d", other(), std::size(ops::size::combinations),
+    body = """extern int other(); printf("%d %zu %d %d", other(),
+        std::size(ops::size::combinations),
         !ops::size::find<char>(1), ops::size::visit("char", 1, [](auto) {}));"""
     text = sizes(*clauses, own='from("lib.cu"), declared("lib.h")')
     generate(tmp_path, text, *options, use_cpp=program(body), **files)
@@ -329,7 +334,9 @@ MISTAKES = {
     sizes(values="0 ... 1L << 62"): "a range has at most 20000 values",
     sizes(values="1 ... 3, 2"): "lists '2' twice",
     sizes('file("x")') + sizes('file("x")', "arch(80)", values="4"): "another arch(...) or flags",
-    f"INSTANCES(i, {OWN}, each((int k, T), (1, int), (1, char)), key(k), void f<T>())": "cannot tell",
+    f"INSTANCES(i, {OWN}, each((int k, T), (1, int), (1, char)), key(k), void f<T>())": (
+        "key(...) cannot tell (1, char) from (1, int)"
+    ),
     f"INSTANCES(i, {OWN}, each(N, 1, 2), void f<N>())": "1 is no type; write each(int N, ...)",
     f"INSTANCES(i, {OWN}, each(T, int), DECLARE(T))": "write EXPAND in place of INSTANCES",
     f"INSTANCES(i, {OWN}, each(T, int), DECLARE(T);)": "write EXPAND in place of INSTANCES",

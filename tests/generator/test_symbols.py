@@ -36,9 +36,11 @@ template <class T> struct Buffer {
 };
 template <class F> void blend(float, F);
 template <class F> void blend(F *, int);
-template <Mode, unsigned, bool, char, float (*)(float)> std::string values(std::vector<int>, int (*)(int));
+template <Mode, unsigned, bool, char, float (*)(float)>
+std::string values(std::vector<int>, int (*)(int));
 template <class T> auto plus(T a, T b) -> decltype(a + b);
-template <class T, std::enable_if_t<(sizeof(T) > 2), void *> = nullptr> std::enable_if_t<(sizeof(T) < 9)> only(T);
+template <class T, std::enable_if_t<(sizeof(T) > 2), void *> = nullptr>
+    std::enable_if_t<(sizeof(T) < 9)> only(T);
 template <class... A> void pack(A &&...);
 template <class T> int (*pointer(T))(int);
 template <template <class> class C> int array(const int (&)[3], ...);
@@ -70,7 +72,8 @@ template <class F> void blend(F *, int) {}
 template <Mode M, unsigned N, bool, char C, float (*)(float)>
 std::string values(std::vector<int>, int (*)(int)) { return std::string(N + int(M), C); }
 template <class T> auto plus(T a, T b) -> decltype(a + b) { return a + b; }
-template <class T, std::enable_if_t<(sizeof(T) > 2), void *>> std::enable_if_t<(sizeof(T) < 9)> only(T) {}
+template <class T, std::enable_if_t<(sizeof(T) > 2), void *>> std::enable_if_t<(sizeof(T) < 9)>
+    only(T) {}
 template <class... A> void pack(A &&...) {}
 template <class T> int (*pointer(T))(int) { return nullptr; }
 template <template <class> class C> int array(const int (&x)[3], ...) { return x[2]; }
@@ -86,15 +89,17 @@ int main() {
     Buffer<float> b(1), c(1.0, 2.0);
     const int three[] = {0, 0, 7};
     Add add;
-    Plain().set(1), Buffer<int>::Inner().f(), blend(1, add), blend(&add, 1), only(1), pack(), pack(1, b);
-    printf("%d %d %g %zu %g %d %d ", Plain().get<int>(), b.size(), b[0], b.name().size(), b.shown(), b.count,
-           array<Buffer>(three, 1));
+    Plain().set(1), Buffer<int>::Inner().f(), blend(1, add), blend(&add, 1), only(1), pack(),
+        pack(1, b);
+    printf("%d %d %g %zu %g %d %d ", Plain().get<int>(), b.size(), b[0], b.name().size(),
+           b.shown(), b.count, array<Buffer>(three, 1));
     printf("%d %d %d %g %d ", bool(b), b < c, add < b, b.zero(), !pointer(1));
-    printf("%d %d %s", std::move(b).as(8), plus(4, 5), values<Mode::b, 2, true, 'a', op>({}, nullptr).c_str());
+    printf("%d %d %s", std::move(b).as(8), plus(4, 5),
+           values<Mode::b, 2, true, 'a', op>({}, nullptr).c_str());
 }
 """
 NAMES = "Plain::set Plain::get Buffer blend values plus only pack pointer array operator<"
-LIST = f"""INSTANCES(all, from("lib.cu"), as_called({", ".join("lib::" + n for n in NAMES.split())}))"""
+LIST = f'INSTANCES(all, from("lib.cu"), as_called(lib::{NAMES.replace(" ", ", lib::")}))'
 
 
 def compile_caller(folder, code, name="use"):
@@ -191,10 +196,11 @@ template <int N> int count() { return N; }
 #define COUNT(N) template int count<N>()
 """
 AUDITED_LIST = """
-INSTANCES(pick, from("own.h"), declared("own.h"), each(T, real, char), each(Mode M, Mode::a, Mode::b),
-          file(T, "_", M), int pick<T, M>(T *))
+INSTANCES(pick, from("own.h"), declared("own.h"), each(T, real, char),
+          each(Mode M, Mode::a, Mode::b), file(T, "_", M), int pick<T, M>(T *))
 INSTANCES(tile, from("own.h"), each(T, real, char), file("tile_", T), struct Tile<T>)
-EXPAND(counts, from("own.h"), each(N, 1, 2), file("count_", N), COUNT(N); extern "C" int get_##N() { return N; })
+EXPAND(counts, from("own.h"), each(N, 1, 2), file("count_", N), COUNT(N);
+    extern "C" int get_##N() { return N; })
 """
 AUDITED_CALLER = """
 #include <ops_pick.hpp>

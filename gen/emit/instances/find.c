@@ -1,6 +1,6 @@
 #include "find.h"
 
-#include "substitute.h"
+#include "model/substitute.h"
 #include "text/code.h"
 #include "text/declaration.h"
 #include "text/scopes.h"
@@ -78,15 +78,12 @@ typedef struct {
 } Signatures;
 
 static const char *signature_of(Signatures *all, Instance instance, const Declaration *general,
-                                const Declaration *own) {
-    const char *pointer =
-        format("auto (*)%s -> %s", spelling_of(own->parameters), spelling_of(own->result));
-    Text tests = {0};
+                                const char *pointer) {
+    Text values = {0};
     FOR_EACH (binding, instance)
         if (use_in_signature(general, binding->axis))
-            append_format(&tests, " && opgen::instances::are_same<%s, %s>()", binding->axis->name,
-                          substitute_for(binding, instance));
-    const char *key = format("%s%s", pointer, string_of(tests)),
+            append_format(&values, "%s, ", substitute_for(binding, instance));
+    const char *key = format("%s%s", pointer, string_of(values)),
                *number = map_get(&all->numbers, key);
     if (number)
         return number;
@@ -94,7 +91,7 @@ static const char *signature_of(Signatures *all, Instance instance, const Declar
     Record record = new_record(&all->list);
     set_text(&record, "NUMBER", number);
     set_text(&record, "POINTER", pointer);
-    set_text(&record, "TESTS", string_of(tests));
+    set_text(&record, "VALUES", string_of(values));
     add_record(&all->list, record);
     return number;
 }
@@ -110,9 +107,12 @@ void describe_search(Record *record, const Operator *op) {
         if (!has_pointers)
             continue;
         Declaration own = read_declaration(with_values(entry_for(op, *instance)->body, *instance));
-        const char *number = signature_of(&signatures, *instance, &general, &own);
-        append_format(&pointers, "            {%s, opgen_erased(static_cast<opgen_%s>(&%s%s))},\n",
-                      number, number, is(own.name.begin, ":") ? "" : "::", spelling_of(own.name));
+        const char *pointer =
+            format("auto (*)%s -> %s", spelling_of(own.parameters), spelling_of(own.result));
+        append_format(&pointers,
+                      "            {%s, opgen_erased(static_cast<opgen_pointer<%s>>(&%s%s))},\n",
+                      signature_of(&signatures, *instance, &general, pointer), pointer,
+                      is(own.name.begin, ":") ? "" : "::", spelling_of(own.name));
     }
     describe_axes(record, first_entry(op)->sample, &general);
     set_flag(record, "IS_EMPTY", op->instances.count == 0);

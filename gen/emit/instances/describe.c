@@ -6,8 +6,8 @@
 #include "emit/files.h"
 #include "find.h"
 #include "model/headers.h"
-#include "reach.h"
-#include "substitute.h"
+#include "model/reach.h"
+#include "model/substitute.h"
 #include "text/code.h"
 #include "text/declaration.h"
 

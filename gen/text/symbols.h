@@ -1,7 +1,7 @@
 // The symbols of object files and archives, as nm and c++filt give them.
 #pragma once
 
-#include "text/declaration.h"
+#include "declaration.h"
 
 typedef struct {
     const char *name;

@@ -1,7 +1,7 @@
 // Which templates the user's files can reach, as far as their words tell.
 #pragma once
 
-#include "model/library.h"
+#include "library.h"
 
 // The other declared INSTANCES that a unit's code may call, and so must not compile again.
 Operators declared_callees(const Unit *unit, const Library *library, Map *memory);

@@ -2,7 +2,7 @@
 // with.
 #pragma once
 
-#include "model/entry.h"
+#include "entry.h"
 
 // Checks the first, and sets entry->options from the others. Reports its own errors.
 bool read_file_options(Entry *entry);

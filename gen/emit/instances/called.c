@@ -1,9 +1,9 @@
 #include "called.h"
 
 #include "base/diagnostic.h"
-#include "symbols.h"
 #include "text/directives.h"
 #include "text/lex.h"
+#include "text/symbols.h"
 
 #include <stdlib.h>
 #include <string.h>

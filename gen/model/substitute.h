@@ -2,7 +2,7 @@
 // quotes, as in a macro. A value may name the axes before its own.
 #pragma once
 
-#include "model/instance.h"
+#include "instance.h"
 
 // For INSTANCES: a type goes in as if by `using`, and a constant has the type of its axis.
 const char *substitute_for(const Binding *binding, Instance instance);

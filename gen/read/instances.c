@@ -1,16 +1,16 @@
-#include "read.h"
+#include "instances.h"
 
+#include "axes.h"
 #include "base/diagnostic.h"
-#include "file_options.h"
+#include "clauses.h"
+#include "model/file_options.h"
 #include "model/headers.h"
 #include "model/kind.h"
-#include "read/axes.h"
-#include "read/clauses.h"
-#include "substitute.h"
-#include "symbols.h"
+#include "model/substitute.h"
 #include "text/code.h"
 #include "text/declaration.h"
 #include "text/scopes.h"
+#include "text/symbols.h"
 
 #include <ctype.h>
 
@@ -60,9 +60,19 @@ static bool is_used(const Axis *axis, const Entry *entry) {
     return false;
 }
 
-static bool check_axes(const Entry *entry) {
+// It may only describe one that moves with it, for a condition's sake.
+static bool is_a_label(const Axis *axis, const Entry *entry, Spans conditions) {
+    FOR_EACH (other, entry->axes)
+        FOR_EACH (condition, conditions)
+            if ((*other)->each == axis->each && is_used(*other, entry) &&
+                mentions(*condition, axis->name))
+                return true;
+    return false;
+}
+
+static bool check_axes(const Entry *entry, Spans conditions) {
     FOR_EACH (axis, entry->axes)
-        if (!is_used(*axis, entry))
+        if (!is_used(*axis, entry) && !is_a_label(*axis, entry, conditions))
             return error_at((*axis)->place, "nothing uses the axis '%s'", (*axis)->name);
     FOR_EACH (instance, entry->listed) {
         FOR_EACH (binding, *instance) {
@@ -173,7 +183,7 @@ bool parse_instances(Span after_name, Entry *entry) {
     entry->body = read_clauses(after_name, entry, &axes, &is_valid);
     PUSH(entry->instances, (Instance){0});
     return is_valid && cross_with_axes(entry, axes, true) && check_form(entry) &&
-           read_keys(entry) && read_file_options(entry) && check_axes(entry) &&
+           read_keys(entry) && read_file_options(entry) && check_axes(entry, axes.where) &&
            parse_file_names(entry, CLAUSE_FROM, &entry->files) &&
            parse_file_names(entry, CLAUSE_DECLARED, &entry->declared);
 }

@@ -1,10 +1,10 @@
 #include "reach.h"
 
 #include "base/diagnostic.h"
-#include "model/headers.h"
-#include "symbols.h"
+#include "headers.h"
 #include "text/code.h"
 #include "text/scan.h"
+#include "text/symbols.h"
 
 #include <string.h>
 

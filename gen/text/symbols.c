@@ -1,8 +1,8 @@
 #include "symbols.h"
 
 #include "base/process.h"
-#include "text/directives.h"
-#include "text/scan.h"
+#include "directives.h"
+#include "scan.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/library.h"
-#include "symbols.h"
+#include "text/symbols.h"
 
 typedef struct {
     Strings templates; // without their arguments

@@ -2,8 +2,8 @@
 
 #include "base/home.h"
 #include "base/process.h"
-#include "describe.h"
-#include "substitute.h"
+#include "emit/instances/describe.h"
+#include "model/substitute.h"
 #include "text/code.h"
 #include "text/directives.h"
 #include "text/lex.h"
