@@ -17,7 +17,7 @@ from support.refusal import refused
 pytestmark = pytest.mark.toolchain
 
 FIRST = "MAP(first, f32, (in T x, out T y), y = helper(x))\n"
-ADDED = "MAP(added, FLOATS, (in T x, out T y), y = 3 * x)\n"
+ADDED = "MAP(added, (f16, f32), (in T x, out T y), y = 3 * x)\n"
 LAST = "MAP(last, f32, (in T x, out T y), y = -x)\n"
 
 
@@ -117,7 +117,7 @@ SELECT(positive, f32, (in T x, out T y, out i64 count), keep(x > 0))
 ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
 """
     (tmp_path / "pair.h").write_text("constexpr int pair[] = {PAIR}; static_assert(pair[1] == 4);")
-    options = ["-Dgpu_arch=" + effort("80,120", "75,80,90,120"), "-Dcpu_arch=native"]
+    options = ["-Dgpu_arch=" + effort("80,120", "75,80,90,120")]
     options += ["-Dops_flags=['-DPAIR=3,4']"]  # at whose comma nvcc would end it
     project = Project(tmp_path, "every", text, *options)
     assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)

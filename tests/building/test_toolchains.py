@@ -58,13 +58,8 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
                 update(p(x, x); q(x, 1)))
         GRADIENT(summed) GRADIENT(add_at)
     """
-    options = [
-        "-Dgpu_arch=" + effort("70", "70,90"),
-        "-Dcpu_arch=native",
-        "-Ddefault_library=shared",
-    ]
-    project = Project(tmp_path, "aged", text, *options)
-    assert "aged_apply_ema.cu" in project.compile()
+    project = Project(tmp_path, "aged", text, "-Dgpu_arch=" + effort("70", "70,90"))
+    assert "aged_apply_ema.cu" in effort(project.compile_at_once, project.compile)()
     assert b"V12.1" in (project.build / "meson-logs/meson-log.txt").read_bytes()
     (tmp_path / "use.cu").write_text("""
         #include <aged.cuh>

@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 import test_collectives
+import test_instances
 from support.paths import INCLUDE, ROOT, run
 from test_diagnostics import GOOD, MISTAKES
 
@@ -44,11 +45,15 @@ def test_the_list_parser(tmp_path):
     lists = [ROOT / "ops.def", *ROOT.glob("tests/lists/*.def"), *ROOT.glob("examples/**/*.def")]
     seeds = [part for path in sorted(lists) for part in path.read_text().split("\n\n")]
     seeds += [f'# 1 "a\\\\b\\303.def" 1\n{GOOD}\n{mistake}' for mistake in MISTAKES]
+    seeds += [
+        text.replace("lib.cuh", "fuzzer").replace("lib.h", "fuzzer")
+        for text in test_instances.MISTAKES
+    ]
     seeds += [test_collectives.LIST.format(body) for body in test_collectives.MISUSES]
     seeds += [f'{GOOD}KERNEL(k, ALL, (const T *x, T f(T), stream s), from("fuzzer"), only(good))']
     seeds += ['KERNEL(k, f32, (stream s, opaque(P) p, U *y), from("fuzzer"), each(U, ALL))']
-    left_out = ["main", "memory", "source", "options", "preprocess", "process", "render", "output"]
-    left_out += ["home", "compile_commands", "embed", "program", "manifest"]
+    left_out = ["main", "memory", "source", "options", "preprocess", "render", "output"]
+    left_out += ["home", "compile_commands", "embed", "program", "manifest", "audit", "probe"]
     encoded = [seed.encode() for seed in seeds]
     edges = fuzz(tmp_path, "list", sources("gen", *left_out), encoded, 6000, "-close_fd_mask=2")
     assert edges > 900

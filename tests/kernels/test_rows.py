@@ -5,8 +5,9 @@ import pytest
 from support import row_references as exact
 from support import types
 from support.arrays import given, poisoned, upload
-from support.binding import UNSUPPORTED, VALUE_ERROR, ops, probe
+from support.binding import CPU, UNSUPPORTED, VALUE_ERROR, ops, probe
 from support.compare import assert_close, assert_same
+from support.effort import effort
 from support.refusal import refused
 
 # Teams, blocks and clusters change where a row has so many bytes.
@@ -54,6 +55,8 @@ def check_norms(queue, x, w, b):
 )
 def test_lengths_around_every_boundary(queue, t, boundaries, others):
     rng, size = np.random.default_rng(0), types.DTYPE[t].itemsize
+    if queue.backend == CPU and boundaries is LONG_ROWS:  # which are those of the GPU's kernels
+        boundaries = effort(boundaries[size % 3 :: 3], boundaries)
     for n in [bytes // size + step for bytes in boundaries for step in (-1, 0, 1)] + others:
         x = types.random_values(rng, t, (37 if n < 300 else 3 if n < 70_000 else 1 + n % 2, n))
         check_softmaxes(queue, x, rng.integers(n, size=len(x), dtype=rng.choice(["i4", "i8"])))
