@@ -217,7 +217,7 @@ endian = 'little'
 )
 def test_aarch64_under_qemu(tmp_path):
     (tmp_path / "arm.ini").write_text(CROSS_FILE)
-    options = [f"--cross-file={tmp_path}/arm.ini", "-Dcuda=disabled", "-Ddefault_library=shared"]
+    options = [f"--cross-file={tmp_path}/arm.ini", "-Dcuda=disabled", "-Dcpu_arch=all"]
     project = Project(tmp_path, "vec", LIST.read_text(), *options)
     project.compile()
     flags = [
