@@ -125,7 +125,6 @@ opgen = executable('opgen', generator_sources,
   install: with_tools and not meson.is_cross_build(),
   install_dir: dirs['bin'],
 )
-meson.override_find_program('opgen', opgen)
 foreach name, folder : {'templates': template_dir, 'headers': header_dir, 'lists': list_dir}
   run_command('ln', '-sfn', folder, meson.current_build_dir() / name, check: true)
 endforeach
@@ -156,6 +155,8 @@ if changed.returncode() != 0 or changed.stdout() != ''
   run_command('rm', objects, check: true)
   run_command('mv', early_opgen + '.tmp', early_opgen, check: true)
 endif
+
+meson.override_find_program('opgen', find_program(early_opgen)) # which run_command can take too
 
 list_flags = []
 foreach flag : get_option('ops_flags')

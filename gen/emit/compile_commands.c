@@ -93,7 +93,8 @@ void print_compile_commands(const Library *library, const char *folder) {
         const char *compiler = is_one_of(suffix, ".c .h")      ? as_c
                                : is_one_of(suffix, ".cu .cuh") ? as_cuda
                                                                : as_cpp;
-        add_file(&database, format("%s/%s", folder, *name), compiler, (Strings){0});
+        if (!equal(suffix, ".def"))
+            add_file(&database, format("%s/%s", folder, *name), compiler, (Strings){0});
     }
     add_users_headers(&database, library, format("%s-scope.hpp", library->prefix));
     printf("[\n%s\n]\n", join(database.entries, ",\n"));

@@ -110,7 +110,7 @@ typedef struct Entry {
     Axes axes; // beside T
     Instances instances;
     Vocabulary vocabulary;
-    bool is_gpu_only;
+    bool is_gpu_only, is_expand;
     Arguments arguments;
     Span body;                  // all that follows the arguments, but the common clauses
     Span clauses[CLAUSE_COUNT]; // within their parentheses; {0} where absent
@@ -133,7 +133,6 @@ typedef struct Entry {
     Strings extremes, draws; // the helpers, such as max and random_bits, that a ROW names
 
     // Of an INSTANCES or an EXPAND.
-    bool is_expand;
     Instances listed;     // in the list's order
     Instance sample;      // the first, even if no combination is kept
     const char *template; // the name in its declaration, without arguments

@@ -5,6 +5,7 @@
 #include "headers.h"
 #include "substitute.h"
 #include "text/directives.h"
+#include "text/symbols.h"
 
 #include <string.h>
 
@@ -77,6 +78,14 @@ static void add_operator(Maker *maker, const Operator *op) {
     PUSH(unit->operators, *op);
 }
 
+static bool has_class_of(const Entry *called, const Entry *listed) {
+    FOR_EACH (name, called->called)
+        if (listed->template && equal(listed->template, without_arguments(spelling_of(*name))) &&
+            read_declaration(listed->body).is_class)
+            return true;
+    return false;
+}
+
 static bool add_entry(Unit *unit, const Entry *entry) {
     const Entry *other = unit->entries.count ? unit->entries.items[unit->entries.count - 1] : NULL;
     if (other == entry)
@@ -91,6 +100,12 @@ static bool add_entry(Unit *unit, const Entry *entry) {
             entry->place,
             "'%s' shares a file with '%s', at %s, which has another arch(...) or flags(...)",
             entry->name, other->name, spelt_place(other->place));
+    FOR_EACH (known, unit->entries)
+        if (has_class_of(entry, *known) || has_class_of(*known, entry))
+            return error_at(entry->place,
+                            "'%s' and '%s' would both instantiate one class in one file; "
+                            "either list it or leave it to as_called(...)",
+                            (*known)->name, entry->name);
     add_files(unit, entry->declared);
     add_files(unit, entry->files);
     PUSH(unit->entries, entry);
@@ -103,7 +118,7 @@ static Unit *unit_of(Maker *maker, const Entry *entry, Instance instance) {
     const char *name = chosen_file_name(entry, instance);
     Unit *named = name ? map_get(&maker->chosen, name) : NULL;
     Unit *unit = unit_for(maker, company_of(maker, entry->files), named);
-    if (name && unit != named && (named || unit->name)) {
+    if (name && (named ? unit != named : unit->name != NULL)) {
         error_at(entry->place,
                  "%s is compiled once, so file(...) cannot also put it in %s; to "
                  "split its instances, move the templates to a header",

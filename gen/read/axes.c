@@ -127,9 +127,9 @@ static bool add_range(Span words, const Axis *axis, Instances *choices) {
         return error_at(place, "a range goes up from one integer to another, as 1 ... 16 does");
     if (__builtin_sub_overflow(last, first, &span) || span >= MAX_COMBINATIONS)
         return error_at(place, "a range has at most %d values", MAX_COMBINATIONS);
-    for (int64_t step = 0; step <= span; step++)
+    for (long long step = 0; step <= span; step++)
         add_choice(choices, axis,
-                   spelt_value(tokens_of(format("%lld", (long long)(first + step)), place), axis));
+                   spelt_value(tokens_of(format("%lld", first + step), place), axis));
     return true;
 }
 

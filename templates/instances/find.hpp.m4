@@ -28,15 +28,16 @@ struct key {
 
 // A value as the list spells it.
 struct name : key {
-    constexpr name(const char *given) : key{given ? given : ""} {}
+    constexpr name(const char *given) { text = given ? given : ""; }
     template <class X, std::enable_if_t<std::is_class_v<X>, int> = 0>
-    constexpr name(const X &given) : key{given} {}
+    constexpr name(const X &given) { text = std::string_view(given); }
 };
 
 // Any integer or enumerator. None is narrowed, so 2^32 + 64 is not 64, and 2 is not true.
 struct number : key {
     template <class X, std::enable_if_t<is_number<X> && sizeof(X) <= 8, int> = 0>
-    constexpr number(X given) : key{{}, uint64_t(given)} {
+    constexpr number(X given) {
+        bits = uint64_t(given);
         if constexpr (std::is_enum_v<X>)
             *this = std::underlying_type_t<X>(given);
         else if constexpr (std::is_signed_v<X>)

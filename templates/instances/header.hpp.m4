@@ -2,6 +2,7 @@
 
 TEMPLATE(`scope/shield')#include "PREFIX-find.hpp"
 TEMPLATE(`scope/unshield')#include "EXTERNS"
+m4_define(`SIGNATURE_AXES', `EACH(IN_SIGNATURE, `CASE(SORT, `value', `DECLARED', `type', `class', `template <class...> class') AXIS, ')')m4_dnl
 m4_define(`KEY_TYPE', `opgen::instances::CASE(SORT, `value', `key_t<VALUE>', `name')')m4_dnl
 
 // Here the names of the list mean what they do at global scope. In PREFIX, they might not.
@@ -20,6 +21,7 @@ IF(HAS_POINTERS, `
 template <class opgen_later> struct [[gnu::visibility("hidden")]] opgen_table {
     using opgen_erased = void (*)();
     template <class opgen_type> using opgen_pointer = opgen::instances::later_t<opgen_type, opgen_later>;
+    template <SIGNATURE_AXES()class opgen_type> struct opgen_signature;
 
     static constexpr int opgen_count = int(std::size(combinations));
 
@@ -35,17 +37,14 @@ POINTERS            {-1, nullptr},
     }
 };
 
-m4_define(`SIGNATURE_AXES', `EACH(IN_SIGNATURE, `CASE(SORT, `value', `DECLARED', `type', `class', `template <class...> class') AXIS, ')')m4_dnl
-template <SIGNATURE_AXES()class opgen_pointer> struct opgen_signature;
-
 /// The instance, or null if this combination is not listed.
 template <SIGNATURE_AXES()class opgen_later = void>
 [[gnu::visibility("hidden")]] auto find(EACH(FIND_KEYS, `KEY_TYPE AXIS', `, ')) {
     using opgen_all = opgen_table<opgen_later>;
     using opgen_pointer = opgen::instances::later_t<auto (*)PARAMETERS -> RESULT, opgen_later>;
-    using opgen_own = opgen_signature<EACH(IN_SIGNATURE, `AXIS, ')opgen_pointer>;
+    using opgen_own [[maybe_unused]] = typename opgen_all::template opgen_signature<EACH(IN_SIGNATURE, `AXIS, ')opgen_pointer>;
     static constexpr bool opgen_fits[] = {
-EACH(SIGNATURES, `        std::is_same_v<opgen_own, opgen_signature<VALUES()POINTER>>,
+EACH(SIGNATURES, `        std::is_same_v<opgen_own, typename opgen_all::template opgen_signature<VALUES()POINTER>>,
 ')        false,
     };
     const auto opgen_wanted = opgen::instances::keys(EACH(FIND_KEYS, `AXIS', `, '));

@@ -21,35 +21,39 @@ ADDED = "MAP(added, (f16, f32), (in T x, out T y), y = 3 * x)\n"
 LAST = "MAP(last, f32, (in T x, out T y), y = -x)\n"
 
 
-def sources(*stems):
-    suffixes = [".cpp", ".cu"] if shutil.which("nvcc") else [".cpp"]
-    return [stem + suffix for stem in stems for suffix in suffixes]
+def sources(stem, has_cuda=True):
+    return [f"{stem}.cpp", f"{stem}.cu"][: 1 + has_cuda]
 
 
 def test_adding_a_line_compiles_only_that_operator(tmp_path):
+    """The next test has the .cu files."""
+    has_cuda = effort(False, bool(shutil.which("nvcc")))
     header, inner = tmp_path / "types.h", tmp_path / "inner.def"
     header.write_text("OPGEN_FN float helper(float x) { return x + 1; }")
     inner.write_text("// more\n")
     start = 'INCLUDE("types.h")\n#include "inner.def"\n'
-    project = Project(tmp_path, "mine", start + FIRST)
-    assert project.compile() == ["mine.c", *sources("mine_first")]
+    project = Project(tmp_path, "mine", start + FIRST, *["-Dcuda=disabled"] * (not has_cuda))
+    assert project.compile() == ["mine.c", *sources("mine_first", has_cuda)]
     assert project.compile() == []
 
     project.list.write_text(start + ADDED + FIRST)
-    assert project.compile() == ["mine.c", *sources("mine_added")]
+    assert project.compile() == ["mine.c", *sources("mine_added", has_cuda)]
 
     inner.write_text("// more\nMAP(broken, f23, (), ;)")
     failure = run("meson", "compile", "-C", project.build, check=False)
     assert failure.returncode != 0
     assert "inner.def:2: error: unknown type 'f23'" in failure.stdout + failure.stderr
     inner.write_text("// more\n" + LAST)
-    assert project.compile() == ["mine.c", *sources("mine_last")]
+    assert project.compile() == ["mine.c", *sources("mine_last", has_cuda)]
 
     header.write_text("OPGEN_FN float helper(float x) { return x + 2; }")
-    assert set(sources("mine_first")) <= set(project.compile())
+    assert set(sources("mine_first", has_cuda)) <= set(project.compile())
     assert project.compile() == []
 
-    mine, queue = binding.Library("mine", project.build), binding.Queue(binding.AUTO)
+    mine, queue = (
+        binding.Library("mine", project.build),
+        binding.Queue(binding.AUTO if has_cuda else binding.CPU),
+    )
     assert_same(evaluate(queue, mine["added"], "f16", [1, 2]), [3, 6])
     assert_same(evaluate(queue, mine["first"], "f32", [1, 2]), [3, 4])
 
@@ -120,7 +124,7 @@ ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
     options = ["-Dgpu_arch=" + effort("80,120", "75,80,90,120")]
     options += ["-Dops_flags=['-DPAIR=3,4']"]  # at whose comma nvcc would end it
     project = Project(tmp_path, "every", text, *options)
-    assert not re.search(r"(?i)\bwarning\b", run("meson", "compile", "-C", project.build).stdout)
+    assert not re.search(r"(?i)\bwarning\b", project.compile_at_once())
     assert "compute_120" in (project.build / "compile_commands.json").read_text()
 
 
@@ -140,8 +144,10 @@ def test_flags_reach_the_list_and_its_headers(tmp_path):
     ("flag", "wanted"), [("-Xcompiler=-march=native", True), ("-arch=sm_80", False)]
 )
 def test_only_a_gpus_architecture_among_the_instances_flags_replaces_ours(tmp_path, flag, wanted):
-    run("meson", "setup", tmp_path, ROOT, "-Dgpu_arch=90", f"-Dinstances_args={flag}")
-    commands = json.loads((tmp_path / "compile_commands.json").read_text())
+    (tmp_path / "own.cu").touch()
+    text = 'INSTANCES(own, from("own.cu"), void f<1>())'
+    project = Project(tmp_path, "own", text, "-Dgpu_arch=90", f"-Dinstances_args={flag}")
+    commands = json.loads((project.build / "compile_commands.json").read_text())
     own = [each["command"] for each in commands if flag in each.get("command", "")]
     assert own and all(("sm_90" in command) == wanted for command in own)
 

@@ -8,7 +8,6 @@ import shutil
 import sys
 
 import pytest
-from support import binding
 from support.instances import defined, write
 from support.package import SITE, opgen
 from support.paths import ROOT, SKIPPED, needs_nvcc, run
@@ -36,17 +35,15 @@ def configure(folder, *options, check=True):
 
 def assert_correct(*command, has_gpu, count, **settings):
     result = run(*command, check=False, **settings)
-    assert result.returncode == (0 if has_gpu else SKIPPED), result.stdout + result.stderr
+    assert result.returncode in (0, SKIPPED * (not has_gpu)), result.stdout + result.stderr
     assert not has_gpu or result.stdout.count("correct") == count
 
 
 @pytest.fixture(params=["built", pytest.param("run", marks=pytest.mark.gpu)])
 def has_gpu(request):
-    """Where there is a GPU, what is built also runs."""
+    """With one, what is built must also run."""
     if request.param == "run":
         request.getfixturevalue("gpu")
-    elif binding.machine_has_gpu():
-        pytest.skip("the other case builds it too")
     return request.param == "run"
 
 

@@ -69,7 +69,9 @@ def test_entries_compile(code, tmp_path):
     folders = [f"-I{ROOT}/examples/{name}" for name in FOLDERS]
     opgen(*folders, "ops.def", cwd=tmp_path)
     flags = ["-std=c++17", "-I", INCLUDE, *folders]
-    run("c++", *flags, "-fsyntax-only", "-xc++", "ops.hpp", *tmp_path.glob("*.cpp"), cwd=tmp_path)
+    whole = "".join(f'#include "{path}"\n' for path in ["ops.hpp", *tmp_path.glob("*.cpp")])
+    (tmp_path / "whole.cc").write_text(whole)
+    run("c++", *flags, "-fsyntax-only", "whole.cc", cwd=tmp_path)
     own = [*tmp_path.glob("ops_apply_functor.cu"), *tmp_path.glob("ops-instances-*.cu")]
     if own and shutil.which("nvcc") and not is_excerpt(code):
         run("nvcc", *flags, "-ptx", *own, cwd=tmp_path)

@@ -5,6 +5,7 @@ import re
 import shutil
 
 import pytest
+from support.effort import IS_EXHAUSTIVE
 from support.paths import ROOT, needs_nvcc, oldest, run
 from support.project import copy_checkout
 
@@ -165,6 +166,8 @@ def test_a_project_builds_and_follows_its_lists(route, tmp_path, request):
     assert run(folder / "build/caller").stdout == "float 64\nfloat 128\nint 64\nint 128\n"
     assert "libopgen" not in run("readelf", "-d", folder / "build/caller").stdout
     assert ".o" not in build().replace(str(tmp_path), "")
+    if route == "subproject" and not IS_EXHAUSTIVE:  # test_build.py edits the lists of this one
+        return
 
     edit("filters.def", "here.", "here.\nMAP(mute, f23, (out T y), y = 0)")
     assert "filters.def:2: error: unknown type 'f23'" in build(check=False)

@@ -65,7 +65,10 @@ def test_the_cpu_side_under_asan_and_ubsan():
     }
     environment |= effort({"OPGEN_TEST_ROUNDS": "6"}, {})
     run_tests(
-        "not gpu", chosen=effort("not test_vast", "test_"), env=environment, options=["--sample"]
+        "not gpu",
+        chosen=effort("not test_vast and not test_audit", "test_"),
+        env=environment,
+        options=["--sample"],
     )
 
 

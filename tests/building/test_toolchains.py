@@ -59,7 +59,8 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
         GRADIENT(summed) GRADIENT(add_at)
     """
     project = Project(tmp_path, "aged", text, "-Dgpu_arch=" + effort("70", "70,90"))
-    assert "aged_apply_ema.cu" in effort(project.compile_at_once, project.compile)()
+    effort(project.compile_at_once, project.compile)()
+    assert next(project.build.rglob(effort("all.o", "*aged_apply_ema.cu.o"))).stat().st_size > 10**4
     assert b"V12.1" in (project.build / "meson-logs/meson-log.txt").read_bytes()
     (tmp_path / "use.cu").write_text("""
         #include <aged.cuh>
@@ -70,7 +71,7 @@ def test_every_kind_compiles_with_the_oldest_nvcc_for_the_oldest_gpu(tmp_path, m
         "-arch=sm_70",
         "--extended-lambda",
         f"-I{ROOT}/src/include",
-        "-Ibuild/gen",
+        f"-I{project.build}/gen",
     ]
     run("nvcc", *flags, "-c", "use.cu", cwd=tmp_path)
 

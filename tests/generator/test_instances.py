@@ -348,6 +348,7 @@ MISTAKES = {
     CALLED + ", each(T, int))": "the callers choose the instances",
     CALLED.replace("size", "size<int>") + ")": "expected a template's name",
     CALLED.replace("size", "sise") + ")": "no file of from(...) mentions 'sise'",
+    CALLED + ') INSTANCES(s, from("lib.cu"), struct size<1>)': "both instantiate one class",
     "INSTANCES(c, as_called(size))": "needs from(...)",
     "MAP(one, f32, (out T y), y = 1)": "standalone output is of INSTANCES and EXPAND alone",
 }

@@ -79,6 +79,7 @@ template <class T> int (*pointer(T))(int) { return nullptr; }
 template <template <class> class C> int array(const int (&x)[3], ...) { return x[2]; }
 template <class T> bool operator<(Add, Buffer<T> &) { return true; }
 template <class T> int unlisted() { return 0; }
+template int plus(int, int); // from before there was a list
 }
 """
 CALLER = """

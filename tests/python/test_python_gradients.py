@@ -302,10 +302,11 @@ def test_a_step_leaks_no_object(device, shape):
             torch.autograd.grad(trained.mul(trained.softmax(x), w).sum(), (x, w))
             trained.exp(x)
         gc.collect()  # which also empties the free lists
+        sys._clear_type_cache()
         return sys.getallocatedblocks()
 
     before = blocks_after(100)
-    assert blocks_after(1000) - before < 500
+    assert blocks_after(1000) - before < 100
 
 
 def test_rows_that_a_scatter_cannot_find_are_refused(device):

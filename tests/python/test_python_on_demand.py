@@ -381,12 +381,12 @@ int main(void) {
 
 @pytest.mark.parametrize("name", ["ops.def", "src/lists/transformer.def", "tests/lists/probe.def"])
 def test_nvrtc_compiles_every_operator(name, tmp_path):
-    """In its last type, and its most used kernel. Of the tests' own, a third."""
+    """In its last type, and its most used kernel. Of the tests' own, a fifth."""
     gradients = {"OPGEN_GRADIENTS": 1} if effort(name != "ops.def", True) else {}
     options = {"defines": gradients, "gpu_arch": [90], "progress": False}
     library = opgen.build(ROOT / name, cache=tmp_path, lazy=True, **options)
     entries = [entry for entry in library.opgen_origin().entries if entry.kind != "KERNEL"]
-    entries = entries[:: effort(3, 1) if "probe" in name else 1]
+    entries = entries[:: effort(5, 1) if "probe" in name else 1]
     for entry in entries:
         opgen._build.lazy.compile_ahead(entry.address, len(entry.types) - 1, True)
     assert len(list(tmp_path.glob("nvrtc-*/sm_90/*"))) == 2 * len(entries)

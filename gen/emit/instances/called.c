@@ -63,11 +63,12 @@ static const char *instantiation_of(const Symbol *symbol, int number) {
         return format("template decltype(%s) %s;", symbol->name, symbol->name);
     Function function = parts_of(symbol, start);
     const char *parameters = spelling_of(function.parameters), *qualifiers = function.qualifiers;
-    // An explicit instantiation must say whether it is __global__, and the symbol does not.
-    if (equal(function.result, "void ") && !strchr(function.scope, '<') && !*qualifiers)
-        return format(
-            "__attribute__((used)) static const auto opgen_%d = opgen_address<void%s>(&%s);",
-            number, parameters, function.name);
+    // An explicit instantiation must say whether it is __global__, which the symbol does not, and
+    // may not repeat one that the user's file has.
+    if (*function.result && !strchr(function.scope, '<'))
+        return format("__attribute__((used)) static const auto opgen_%d = opgen_address<auto %s %s "
+                      "-> %s>(&%s);",
+                      number, parameters, qualifiers, result_of(&function), function.name);
     const char *name = is_constructor(&function)
                            ? format("%s::%s", function.scope, without_arguments(function.last))
                            : function.name;

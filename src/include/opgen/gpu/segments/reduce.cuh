@@ -54,7 +54,7 @@ struct reduce_ragged : ragged_kernel<OPGEN_REDUCE_RAGGED, Op, ragged_reduction<O
         await_stream();
         const fold<Op> clauses(work.constants);
         const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-        const share portion = share::of(work.cuts, block, length);
+        const merge_share portion = merge_share::of(work.cuts, block, length);
         auto head = clauses.identity();
         typename ragged_reduction<Op>::windows next(work, clauses, portion, head);
         OPGEN_NO_UNROLL

@@ -11,9 +11,9 @@ using ragged_scan = ragged_work<Op, typename fold<Op>::arrays, Op::opgen_reverse
 
 template <class Op>
 __device__ __forceinline__ auto left_by(const ragged_scan<Op> &work, const fold<Op> &clauses,
-                                        const share &portion) {
+                                        const merge_share &portion) {
     const i64 start = smaller(work.cuts.start_of(portion.to.cuts), portion.to.elements);
-    const share tail = {
+    const merge_share tail = {
         {start > portion.from.elements ? start : portion.from.elements, portion.to.cuts},
         portion.to};
     window<Op, ragged_scan<Op>> next(work, clauses, tail, clauses.identity());
@@ -48,7 +48,7 @@ template <class Op> struct scan_ragged : ragged_kernel<OPGEN_SCAN_RAGGED, Op, ra
         await_stream();
         const fold<Op> clauses(work.constants);
         const u32 block = gridDim.x > 1 ? take_ticket(scratch.counters) : 0;
-        const share portion = share::of(work.cuts, block, length);
+        const merge_share portion = merge_share::of(work.cuts, block, length);
         OPGEN_NO_UNROLL
         for (i64 cut = portion.from.cuts + lane_id(); cut < portion.to.cuts; cut += warp_size)
             require_order(clauses, work.cuts.start_of(cut), work.cuts[cut]);

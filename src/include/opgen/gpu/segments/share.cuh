@@ -8,12 +8,12 @@
 
 namespace opgen::gpu {
 
-struct share {
+struct merge_share {
     waypoint from, to;
 
     // Each half of the warp searches for one end.
     template <class Cuts>
-    static __device__ __forceinline__ share of(const Cuts &cuts, u32 block, i64 length) {
+    static __device__ __forceinline__ merge_share of(const Cuts &cuts, u32 block, i64 length) {
         constexpr int half = warp_size / 2;
         const int side = lane_id() / half, place = lane_id() % half;
         const i64 distance =
@@ -28,7 +28,7 @@ struct share {
             open = smaller(open - steps * step, step - 1);
         }
         const waypoint own = cuts.after(passed, distance);
-        share found = {from_lane(own, 0), from_lane(own, half)};
+        merge_share found = {from_lane(own, 0), from_lane(own, half)};
         found.from.elements = smaller(found.from.elements, found.to.elements);
         return found;
     }
@@ -54,9 +54,9 @@ template <class Op> struct leftovers {
 
 // The whole block must call this.
 template <class Op, class State>
-__device__ __forceinline__ State state_before_share(const fold<Op> &clauses, const share &portion,
-                                                    const State &left, u32 block,
-                                                    const opgen_scratch &scratch) {
+__device__ __forceinline__ State state_before_share(const fold<Op> &clauses,
+                                                    const merge_share &portion, const State &left,
+                                                    u32 block, const opgen_scratch &scratch) {
     const leftover<State> shared = {left, portion.has_cuts()};
     return state_before_warp(leftovers<Op>{clauses}, shared, block, scratch).state;
 }

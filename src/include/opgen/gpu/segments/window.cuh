@@ -30,7 +30,7 @@ template <class Op, class Work> class window {
     state carried;           // since the last cut before the window
 
     __device__ __forceinline__ window(const Work &work, const fold<Op> &clauses,
-                                      const share &portion, const state &before)
+                                      const merge_share &portion, const state &before)
         : work(work), clauses(clauses), base(portion.from.elements & -size),
           left(portion.to.elements - base), skipped(int(portion.from.elements - base)),
           cuts_end(portion.to.cuts), next_cut(portion.from.cuts), carried(before) {}
