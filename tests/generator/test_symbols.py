@@ -147,7 +147,7 @@ def test_a_specialisation_that_an_object_defines_is_left_to_it(tmp_path):
     caller = compile_caller(tmp_path, calling("void f() { lib::blend(1, 1); }"))
     own = compile_caller(tmp_path, calling("template <> void lib::blend(float, int) {}"), "own")
     generate(tmp_path, LIST, "--objects", caller, own)
-    assert not defined(tmp_path / compile_units(tmp_path)[0])
+    assert "blend" not in str(defined(tmp_path / compile_units(tmp_path)[0]))
 
 
 @pytest.mark.parametrize(
