@@ -76,6 +76,7 @@ static int count_wrong(const float *weights, const float *target) {
 int main(void) {
     opgen_queue *q;
     must(opgen_queue_create(&q, OPGEN_AUTO, 0, NULL));
+    must(opgen_queue_specialize(q, true)); // in case its kernels are compiled on demand
     float *weights = zeros(q), *target = zeros(q);
     must(train_linspace_f32(q, target, 0.5F, 2, COUNT));
     double step_seconds = fit(q, weights, target);

@@ -19,6 +19,7 @@ inline opgen_queue *gpu() {
     static opgen_queue *queue;
     if (!queue && opgen_queue_create(&queue, OPGEN_CUDA, 0, nullptr) != OPGEN_OK)
         skip(opgen_last_error());
+    opgen_queue_specialize(queue, true); // for a library whose kernels are compiled on demand
     return queue;
 }
 

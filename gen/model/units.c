@@ -133,12 +133,15 @@ static Unit *unit_of(Maker *maker, const Entry *entry, Instance instance) {
 }
 
 // Combinations that differ only in a key, or in a file's name, have one text, which is written
-// once.
+// once. After other files, or under other options, it means something else.
 static void add_instantiations(Maker *maker, const Entry *entry, Map *texts) {
+    const char *setting =
+        format("%s %s", spelling_of(entry->clauses[CLAUSE_FROM]), join(entry->options, " "));
     if (entry->listed.count == 0 && company_of(maker, entry->files)) // for the rest of that file
         unit_of(maker, entry, entry->sample);
     FOR_EACH (instance, entry->listed) {
-        const char *text = spelling_of(with_spellings(entry->body, *instance));
+        const char *text =
+            format("%s\n%s", setting, spelling_of(with_spellings(entry->body, *instance)));
         if (map_get(texts, text))
             continue;
         map_put(texts, text, texts);

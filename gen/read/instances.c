@@ -74,18 +74,26 @@ static bool check_axes(const Entry *entry, Spans conditions) {
     FOR_EACH (axis, entry->axes)
         if (!is_used(*axis, entry) && !is_a_label(*axis, entry, conditions))
             return error_at((*axis)->place, "nothing uses the axis '%s'", (*axis)->name);
-    FOR_EACH (instance, entry->listed) {
-        FOR_EACH (binding, *instance) {
-            if (!check_pastes(binding->value->words, *instance))
-                return false;
-            if (binding->value->is_number && !has_values(binding->axis) && !entry->is_expand)
-                return error_at(binding->axis->place, "%s is no type; write each(int %s, ...)",
-                                value_spelling(binding->value), binding->axis->name);
-        }
-        if (!check_pastes(entry->body, *instance))
-            return false;
-    }
     return true;
+}
+
+static bool check_combination(const Entry *entry, Instance instance) {
+    FOR_EACH (binding, instance) {
+        if (!check_pastes(binding->value->words,
+                          (Instance){instance.items, (int)(binding - instance.items)}))
+            return false;
+        if (binding->value->is_number && !has_values(binding->axis) && !entry->is_expand)
+            return error_at(binding->axis->place, "%s is no type; write each(int %s, ...)",
+                            value_spelling(binding->value), binding->axis->name);
+    }
+    return check_pastes(entry->body, instance);
+}
+
+static bool check_combinations(const Entry *entry) {
+    FOR_EACH (instance, entry->listed)
+        if (!check_combination(entry, *instance))
+            return false;
+    return check_combination(entry, entry->sample);
 }
 
 static bool read_keys(Entry *entry) {
@@ -143,6 +151,18 @@ static bool check_called(Entry *entry) {
     return true;
 }
 
+// In place of a declaration, it is a misspelt clause or else a macro.
+static bool refuse_call(const Entry *entry) {
+    const Token *word = entry->body.begin;
+    if (is_call(entry->body) && islower((unsigned char)*word->text) &&
+        nearest_word(word->text, clause_names(clauses_for(entry), " ")))
+        return parse_clause(entry->body, "INSTANCES", clauses_for(entry), &(Entry){0});
+    return error_at(word->place,
+                    "'%s(...)' is no declaration that opgen can read; for a macro of your own, "
+                    "write EXPAND in place of INSTANCES",
+                    word->text);
+}
+
 static bool check_declaration(Entry *entry) {
     if (length_of(entry->body) == 0)
         return error_at(entry->place,
@@ -152,13 +172,7 @@ static bool check_declaration(Entry *entry) {
     const Token *first = entry->body.begin;
     if (first->kind == TOKEN_WORD && is(first + 1, "(") && !is_specifier(first) &&
         !is(first, "decltype"))
-        return is_call(entry->body) && islower((unsigned char)*first->text) &&
-                       nearest_word(first->text, clause_names(clauses_for(entry), " "))
-                   ? parse_clause(entry->body, "INSTANCES", clauses_for(entry), &(Entry){0})
-                   : error_at(first->place,
-                              "'%s(...)' is no declaration that opgen can read; "
-                              "for a macro of your own, write EXPAND in place of INSTANCES",
-                              first->text);
+        return refuse_call(entry);
     Declaration declaration = read_declaration(with_values(entry->body, entry->sample));
     entry->template = template_of(declaration);
     return declaration.is_class || length_of(declaration.name) > 0 ||
@@ -182,8 +196,8 @@ bool parse_instances(Span after_name, Entry *entry) {
     bool is_valid = true;
     entry->body = read_clauses(after_name, entry, &axes, &is_valid);
     PUSH(entry->instances, (Instance){0});
-    return is_valid && cross_with_axes(entry, axes, true) && check_form(entry) &&
-           read_keys(entry) && read_file_options(entry) && check_axes(entry, axes.where) &&
-           parse_file_names(entry, CLAUSE_FROM, &entry->files) &&
+    return is_valid && cross_with_axes(entry, axes, true) && check_combinations(entry) &&
+           check_form(entry) && read_keys(entry) && read_file_options(entry) &&
+           check_axes(entry, axes.where) && parse_file_names(entry, CLAUSE_FROM, &entry->files) &&
            parse_file_names(entry, CLAUSE_DECLARED, &entry->declared);
 }

@@ -69,7 +69,8 @@ def test_entries_compile(code, tmp_path):
     folders = [f"-I{ROOT}/examples/{name}" for name in FOLDERS]
     opgen(*folders, "ops.def", cwd=tmp_path)
     flags = ["-std=c++17", "-I", INCLUDE, *folders]
-    whole = "".join(f'#include "{path}"\n' for path in ["ops.hpp", *tmp_path.glob("*.cpp")])
+    sources = sorted(tmp_path.glob("*.cpp"), reverse=True)  # an operator's file before its parts
+    whole = "".join(f'#include "{path}"\n' for path in ["ops.hpp", *sources])
     (tmp_path / "whole.cc").write_text(whole)
     run("c++", *flags, "-fsyntax-only", "whole.cc", cwd=tmp_path)
     own = [*tmp_path.glob("ops_apply_functor.cu"), *tmp_path.glob("ops-instances-*.cu")]

@@ -156,6 +156,12 @@ def test_expand_puts_values_in_as_a_macro_would(tmp_path):
     assert output_of(tmp_path, "use.cpp") == "int; Pair<int, char>; 5"
 
 
+def test_one_text_is_written_again_under_other_flags(tmp_path):
+    text = 'EXPAND(e, each(V, {0}), file(V), flags("-DNAME={0}"), int NAME;)'
+    generate(tmp_path, text.format("a") + text.format("b"))
+    assert units(tmp_path) == ["a.cu", "b.cu"]
+
+
 def test_instances_paste_too(tmp_path):
     header = "template <class T> void run_64(T) {}\nstruct FuncSum {};"
     text = """INSTANCES(i, from("own.h"), each(int D, 64), each(Op, Sum), each(F, Func##Op),
@@ -343,6 +349,7 @@ MISTAKES = {
     f"INSTANCES(i, {OWN}, each(T, unsigned int), void f_##T<T>())": "gives 'f_unsigned int'",
     "EXPAND(e, each(int N, -1), int x_##N;)": "'##' gives 'x_-1'",
     "EXPAND(e, each(N, a), N ##)": "'##' stands between two words",
+    f"INSTANCES(i, {OWN}, each(T, int), void f##(T))": "'##' gives 'f('",
     "EXPAND(e, each(N, a))": "'e' needs a text",
     'EXPAND(e, declared("lib.h"), int x;)': "an EXPAND has no 'declared' clause",
     CALLED + ", each(T, int))": "the callers choose the instances",

@@ -9,19 +9,18 @@ from .paths import BUILD, ROOT, run
 
 
 def copy_checkout(to):
-    return shutil.copytree(
-        ROOT, to, ignore=shutil.ignore_patterns("build", "build-*", ".*", BUILD.name)
-    )
+    ignored = shutil.ignore_patterns("build", "build-*", ".*", BUILD.name)
+    return shutil.copytree(ROOT, to, ignore=ignored, dirs_exist_ok=True)
 
 
 class Project:
     def __init__(self, folder, prefix, text, *options):
-        self.list, self.build = folder / "my list é.def", folder / "checkout/build"
+        self.list, self.build = folder / "my list é.def", folder / "build"
         self.list.write_text(text)
         self.prefix = prefix
         settings = [f"-Dops={self.list}", f"-Dops_prefix={prefix}", "-Dwerror=true"]
         settings += ["-Dcpu_arch=native", *options]
-        run("meson", "setup", self.build, copy_checkout(self.build.parent), *settings)
+        run("meson", "setup", self.build, copy_checkout(folder), *settings)
 
     def compile(self):
         """Returns the generated sources that were compiled."""
