@@ -141,7 +141,7 @@ static void expect_to_fit(opgen_queue *q, Call call) {
 
 // A ROW's shared memory follows the length of its rows closely, so it gets many more of those.
 static void try_shapes(opgen_queue *q, const opgen_op *op, int instance) {
-    for (int64_t n = 1; n < 1 << 21; n += op->kind == OPGEN_ROW ? 1 + n / 20 : 2 * n) {
+    for (int64_t n = 1; n < 1 << 21; n += op->kind == OPGEN_ROW ? 1 + n / 50 : 2 * n) {
         int64_t even = n < 256 ? n : n / 256 * 256;
         for (Layout layout = DENSE; layout < (op->kind == OPGEN_ROW && n % 16 ? 1 : LAYOUTS);
              layout++) {
