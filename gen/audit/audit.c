@@ -10,40 +10,40 @@ typedef struct {
     const char *text;
     Symbols definitions;
     const Object *caller;
-} Account;
+} Usage;
 
 typedef struct {
-    LIST(Account *) accounts;
+    LIST(Usage *) usages;
     Map by_text;
     Map counts; // of each object's instances
-} Ledger;
+} Report;
 
-static Account *account_for(Ledger *ledger, const char *text) {
-    Account *account = map_get(&ledger->by_text, text);
-    if (!account) {
-        map_put(&ledger->by_text, text, account = allocate(sizeof *account));
-        account->text = text;
-        PUSH(ledger->accounts, account);
+static Usage *usage_of(Report *report, const char *text) {
+    Usage *usage = map_get(&report->by_text, text);
+    if (!usage) {
+        map_put(&report->by_text, text, usage = allocate(sizeof *usage));
+        usage->text = text;
+        PUSH(report->usages, usage);
     }
-    return account;
+    return usage;
 }
 
-static int *count_in(Ledger *ledger, const Object *object) {
-    int *count = map_get(&ledger->counts, object->name);
+static int *count_in(Report *report, const Object *object) {
+    int *count = map_get(&report->counts, object->name);
     if (!count)
-        map_put(&ledger->counts, object->name, count = allocate(sizeof *count));
+        map_put(&report->counts, object->name, count = allocate(sizeof *count));
     return count;
 }
 
 // A constructor has two symbols with one text, which count as one.
-static void add_symbol(Ledger *ledger, const Symbol *symbol) {
-    Account *account = account_for(ledger, symbol->text);
-    Symbols *known = &account->definitions;
+static void add_symbol(Report *report, const Symbol *symbol) {
+    Usage *usage = usage_of(report, symbol->text);
+    Symbols *known = &usage->definitions;
     if (symbol->state == WANTED) {
-        account->caller = account->caller ? account->caller : symbol->object;
+        usage->caller = usage->caller ? usage->caller : symbol->object;
     } else if (known->count == 0 || known->items[known->count - 1].object != symbol->object) {
         PUSH(*known, *symbol);
-        ++*count_in(ledger, symbol->object);
+        ++*count_in(report, symbol->object);
     }
 }
 
@@ -55,48 +55,48 @@ static bool has_member_of(const char *class, Symbols symbols) {
     return false;
 }
 
-static int compare_accounts(const void *a, const void *b) {
-    return strcmp((*(Account *const *)a)->text, (*(Account *const *)b)->text);
+static int compare_usages(const void *a, const void *b) {
+    return strcmp((*(Usage *const *)a)->text, (*(Usage *const *)b)->text);
 }
 
-static Ledger ledger_of(Listing listing, Symbols symbols) {
-    Ledger ledger = {0};
+static Report report_of(Listing listing, Symbols symbols) {
+    Report report = {0};
     FOR_EACH (symbol, symbols)
         if (belongs_to_any(symbol, listing.templates))
-            add_symbol(&ledger, symbol);
+            add_symbol(&report, symbol);
     FOR_EACH (text, listing.functions)
-        account_for(&ledger, *text);
+        usage_of(&report, *text);
     FOR_EACH (class, listing.classes)
         if (!has_member_of(*class, symbols))
-            account_for(&ledger, *class);
-    if (ledger.accounts.count > 0)
-        qsort(ledger.accounts.items, ledger.accounts.count, sizeof(Account *), compare_accounts);
-    return ledger;
+            usage_of(&report, *class);
+    if (report.usages.count > 0)
+        qsort(report.usages.items, report.usages.count, sizeof(Usage *), compare_usages);
+    return report;
 }
 
 // A kernel has no symbol on the host, so an object's bytes are shared out among its instances.
-static void print_sizes(Ledger *ledger) {
+static void print_sizes(Report *report) {
     printf("%10s %10s  instance\n", "host bytes", "with GPU's");
-    FOR_EACH (account, ledger->accounts) {
-        const Symbol *first = (*account)->definitions.items;
+    FOR_EACH (usage, report->usages) {
+        const Symbol *first = (*usage)->definitions.items;
         if (first)
             printf("%10ld %10ld  %s\n", first->bytes,
-                   first->object->bytes / *count_in(ledger, first->object), first->text);
+                   first->object->bytes / *count_in(report, first->object), first->text);
     }
 }
 
 // Returns whether it is there.
-static bool print_faults(const Account *account) {
+static bool print_faults(const Usage *usage) {
     Strings objects = {0};
-    FOR_EACH (definition, account->definitions)
+    FOR_EACH (definition, usage->definitions)
         PUSH(objects, definition->object->name);
     if (objects.count == 0)
-        printf("missing: %s, which %s\n", account->text,
-               account->caller ? format("%s calls", account->caller->name) : "the list has");
+        printf("missing: %s, which %s\n", usage->text,
+               usage->caller ? format("%s calls", usage->caller->name) : "the list has");
     if (objects.count > 1)
-        printf("compiled more than once: %s, in %s\n", account->text, join(objects, " and "));
-    if (objects.count > 0 && !account->caller)
-        printf("never called: %s\n", account->text);
+        printf("compiled more than once: %s, in %s\n", usage->text, join(objects, " and "));
+    if (objects.count > 0 && !usage->caller)
+        printf("never called: %s\n", usage->text);
     return objects.count > 0;
 }
 
@@ -106,10 +106,10 @@ bool audit(const Library *library, Strings objects) {
     FOR_EACH (op, library->templates)
         FOR_EACH (entry, op->entries)
             add_to_listing(&listing, entry, library);
-    Ledger ledger = ledger_of(listing, symbols);
-    print_sizes(&ledger);
+    Report report = report_of(listing, symbols);
+    print_sizes(&report);
     bool is_whole = true;
-    FOR_EACH (account, ledger.accounts)
-        is_whole &= print_faults(*account);
+    FOR_EACH (usage, report.usages)
+        is_whole &= print_faults(*usage);
     return is_whole;
 }

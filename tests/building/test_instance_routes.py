@@ -61,7 +61,9 @@ def test_a_new_functor_and_its_call_need_no_other_edit(tmp_path, route, has_gpu)
             (folder / name).write_text((folder / name).read_text().replace(old, new))
         command = ["make" if "Make" in route else "ninja", "-C", "build"]
         return len(
-            re.findall(r"(?i)(Compiling|Building) CUDA object", run(*command, cwd=folder).stdout)
+            re.findall(
+                r"(?i)(Compiling|Building) CUDA object", run(*command, cwd=folder, env=TOOLS).stdout
+            )
         )
 
     assert (build(), build()) == (1, 0)
@@ -73,6 +75,9 @@ def test_a_new_functor_and_its_call_need_no_other_edit(tmp_path, route, has_gpu)
     assert_correct(folder / "build/blend", has_gpu=has_gpu, count=3)
     assert build("main.cpp", "x(1000, 1);", "x(500, 1); lib::blend(x, 0, Add{});") == 0
     assert build("kernels.def", "// Whatever", "\n// All that") == 0
+    if route == "Meson":  # whose recipe applies the flags itself
+        assert build("kernels.def", "as_called", 'flags("-DOWN_FLAG"), as_called') == 1
+        assert "-DOWN_FLAG" in commands_in(folder / "build")["ops-instances-kernels.cu"]
     assert_correct(folder / "build/blend", has_gpu=has_gpu, count=3)
 
 
@@ -250,6 +255,13 @@ def test_setuptools_gives_each_file_its_flags_and_follows_the_calls(tmp_path):
     )
     library = ctypes.CDLL(next(tmp_path.glob("own.*.so")))
     assert (library.use(), library._Z5valueILi1EEiv()) == (512, 111)
+
+
+def test_python_builds_a_subset(tmp_path):
+    write(tmp_path, own_def="MAP(one, FLOATS, (out T y), y = 1)")
+    options = {"cache": tmp_path, "lazy": True, "cuda": False, "progress": False}
+    library = opgen.build(tmp_path / "own.def", only=["one: T == f32"], **options)
+    assert "where T is f32:" in library.one.__doc__
 
 
 def test_sources_reports_a_mistake(tmp_path):
