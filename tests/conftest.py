@@ -3,14 +3,17 @@ import re
 import pytest
 from support import binding, instructions
 from support.effort import IS_EXHAUSTIVE
+from support.layouts import SMALL
 from support.paths import built_with_cuda
 
 SLOWEST = ("test_sanitizers.py", "test_toolchains.py")
 
 
-def open_queue(backend):
+def open_queue(backend, **options):
+    if backend == binding.CUDA and not built_with_cuda():
+        pytest.skip("no GPU: built without CUDA")
     try:
-        queue = binding.Queue(backend)
+        queue = binding.Queue(backend, **options)
     except binding.OpgenError as error:
         if backend == binding.CPU or binding.machine_has_gpu():
             raise
@@ -25,14 +28,20 @@ def cpu():
 
 @pytest.fixture(scope="session")
 def gpu():
-    if not built_with_cuda():
-        pytest.skip("no GPU: built without CUDA")
+    """With the kernels for any layout."""
     return open_queue(binding.CUDA)
 
 
-@pytest.fixture(params=["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+@pytest.fixture(scope="session")
+def specialized():
+    return open_queue(binding.CUDA, is_specialized=True)
+
+
+@pytest.fixture(
+    params=["cpu", *(pytest.param(own, marks=pytest.mark.gpu) for own in ("gpu", "specialized"))]
+)
 def queue(request):
-    """Each back end in turn."""
+    """The CPU, and the GPU with each sort of kernel."""
     return request.getfixturevalue(request.param)
 
 
@@ -59,10 +68,19 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(trylast=True)  # after -k and -m
 def pytest_collection_modifyitems(config, items):
+    items[:] = filter(has_a_use, items)
     if config.option.sample and not IS_EXHAUSTIVE:
         items[:] = {kind_of_case(item): item for item in items}.values()
     if hasattr(config, "workerinput"):
         put_slowest_first(items, config.workerinput["workercount"])
+
+
+def has_a_use(item):
+    """To force a kernel rules out the specialised ones. Small thresholds are for those, and for chunks."""
+    given = item.callspec.params if hasattr(item, "callspec") else {}
+    if given.get("variant") == SMALL:
+        return given.get("queue") == "specialized" or item.path.name == "test_folded.py"
+    return given.get("queue") != "specialized" or not given.get("variant")
 
 
 def kind_of_case(item):

@@ -6,18 +6,11 @@ from pathlib import Path
 import matplotlib.figure
 import matplotlib.ticker
 
+from ..markdown import table
 from .rows import Row
 from .shapes import Job
 
 PEERS = ["CUB", "cuSPARSE", "eager", "compiled", "CuPy", "Liger", "fused", "by hand"]
-
-
-def _line(*cells: object) -> str:
-    return f"| {' | '.join(map(str, cells))} |"
-
-
-def _table(heading: list[str], rows: list[list[str]]) -> list[str]:
-    return [_line(*heading), _line(*["---"] * len(heading)), *(_line(*row) for row in rows), ""]
 
 
 def _figure(value: float, decimals: int) -> str:
@@ -44,10 +37,10 @@ def summary(rows: list[Row], drawn: list[Row]) -> list[str]:
     heading = ["opgen's speed over each row's best peer", "rows"]
     heading += ["median", "geometric mean", "lowest"]
     cells = [_averages(name, [row.score for row in own]) for name, own in groups.items() if own]
-    lines = _table(heading, cells)
+    lines = table(heading, cells)
     losers = sorted((r for r in rows + drawn if round(r.score, 2) < 1), key=lambda row: row.score)
     cells = [[row.case, row.size, f"{row.score:.2f}x", row.best_peer] for row in losers]
-    return lines + (_table(["rows that lose", "size", "speed", "to"], cells) if losers else [])
+    return lines + (table(["rows that lose", "size", "speed", "to"], cells) if losers else [])
 
 
 def _cells(row: Row) -> list[str]:
@@ -65,7 +58,7 @@ def _cells(row: Row) -> list[str]:
 
 def _rows(rows: list[Row]) -> list[str]:
     heading = ["case", "size", "from C", "from Python", "of copy", *PEERS]
-    return _table(heading, [_cells(row) for row in rows])
+    return table(heading, [_cells(row) for row in rows])
 
 
 def _drawn(drawn: list[Row], seed: int) -> list[str]:

@@ -5,6 +5,7 @@
 #include "describe_interface.h"
 #include "describe_primal.h"
 #include "files.h"
+#include "functions.h"
 #include "instances/describe.h"
 #include "model/headers.h"
 #include "model/kind.h"
@@ -81,6 +82,7 @@ static void describe_entries(Record *record, const Operator *op) {
             describe_cases(&member, "CASES", entry->instances);
         entry->kind->describe_entry(&member, entry);
         describe_primal(&member, entry);
+        describe_folded(&member, entry);
         if (entry->functor)
             describe_functor(&member, entry);
         add_record(&entries, member);
@@ -111,6 +113,7 @@ static void describe_operator(RecordList *list, const Operator *op, const Librar
     set_flag(&record, "HAS_CPU", has_cpu_code(op));
     set_flag(&record, "HAS_GPU", library->has_cuda || is_on_demand(library, op));
     set_flag(&record, "IS_ON_DEMAND", is_on_demand(library, op));
+    set_flag(&record, "HAS_SOURCE", has_source(library, op));
     set_flag(&record, "IS_GPU_ONLY", first_entry(op)->is_gpu_only);
     set_flag(&record, "IS_IN_PARTS", is_in_parts(library, op));
     describe_axes(&record, first_entry(op));
@@ -186,6 +189,7 @@ void describe_library(const Library *library, Definitions *definitions) {
     set_flag(&root, "HAS_PROGRAM", program_name(library));
     set_flag(&root, "IS_APART", library->is_lazy); // each instance, unless its unit says otherwise
     describe_outputs(&root, shared_outputs(library), (Instances){0});
+    set_strings(&root, "TESTED_MACROS", "MACRO", foreign_macros(library));
     describe_kinds(&root, library);
     describe_headers(&root, library);
     describe_structs(&root, library);

@@ -11,7 +11,8 @@ static Record argument_record(const RecordList *list, const Argument *argument) 
     set_text(&record, "GRADIENT", gradient_name(argument->name));
     set_text(&record, "STORED", stored_type(argument->type));
     set_text(&record, "COMPUTED", computed_type(argument->type));
-    set_flag(&record, "IS_OF_ROW", argument->extent == OPGEN_EXTENT_ROW);
+    set_flag(&record, "IS_OF_ROW",
+             argument->extent == OPGEN_EXTENT_ROW || argument->role == ROLE_UNIFORM);
     return record;
 }
 

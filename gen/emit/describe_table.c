@@ -83,6 +83,32 @@ static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT),   NAMED(OPGEN_EXTENT_SEGMENT),
 };
 
+static void describe_folds(Record *record, const Operator *op) {
+    const Entry *first = first_entry(op);
+    unsigned foldable = 0, folded = 0, gradients = 0, unchanged = ~0U;
+    Strings likes = {0};
+    FOR_EACH (argument, first->arguments) {
+        int at = (int)(argument - first->arguments.items);
+        const Argument *like = argument->like ? find_argument(first, argument->like) : NULL;
+        PUSH(likes, like ? format("%d", (int)(like - first->arguments.items)) : "OPGEN_LIKE_NONE");
+        foldable |= argument->fold ? ONLY(at) : 0;
+        folded |= argument->is_folded ? ONLY(at) : 0;
+        gradients |= argument->is_gradient ? ONLY(at) : 0;
+        FOR_EACH (entry, op->entries)
+            unchanged &= entry->arguments.items[at].is_unchanged ? ~0U : ~ONLY(at);
+    }
+    bool always_folds = folded || count_updated_rows(first) > 0;
+    set_flag(record, "IS_FOLDABLE", foldable);
+    set_flag(record, "ALWAYS_FOLDS", always_folds);
+    set_flag(record, "IS_DERIVED", gradients);
+    set_flag(record, "GOES_IN_CHUNKS", always_folds || gradients);
+    set_flag(record, "HAS_TYPED_CALLS", !folded || gradients);
+    set_text(record, "FOLDS",
+             format(".foldable = %#x, .folded = %#x, .gradients = %#x, .unchanged = %#x", foldable,
+                    folded, gradients, unchanged & gradients));
+    set_text(record, "LIKES", join(likes, ", "));
+}
+
 void describe_table_row(Record *record, const Operator *op, Instances typed) {
     const Entry *first = first_entry(op);
     Arguments arguments = passed_arguments(first);
@@ -96,6 +122,7 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_strings(record, "NAMED_TYPES", "TYPE", named_types(op, typed));
     set_strings(record, "STRUCT_PLACES", "PLACE", struct_places(op, typed));
     describe_defaults(record, arguments);
+    describe_folds(record, op);
     set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
     set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));
     set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);

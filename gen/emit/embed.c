@@ -92,9 +92,13 @@ Embedded *embed(Embedder *embedder, const char *name) {
 }
 
 Strings nvrtc_headers(const Library *library, const Operator *op) {
-    return is_on_demand(library, op) ? split_words(format("opgen/gpu/nvrtc.hpp opgen/gpu/%s.cuh",
-                                                          first_entry(op)->kind->row->word))
-                                     : (Strings){0};
+    const struct opgen_kind_info *kind = first_entry(op)->kind->row;
+    Strings headers = split_words("opgen/gpu/nvrtc.hpp opgen/gpu/fold_partials.cuh");
+    if (kind->traits & OPGEN_SPECIALIZES)
+        PUSH(headers, format("opgen/gpu/specialized/%s.cuh", kind->word));
+    if (is_on_demand(library, op))
+        PUSH(headers, format("opgen/gpu/%s.cuh", kind->word));
+    return headers;
 }
 
 Strings header_files(const Library *library) {

@@ -33,6 +33,7 @@ Outputs shared_outputs(const Library *library) {
         {".c", "interface/table.c", is_whole},
         {"-scope.hpp", "scope/scope.hpp", is_whole},
         {"-structs.cpp", "interface/structs.cpp", library->structs.count > 0},
+        {"-macros.cu", "interface/macros.cu", foreign_macros(library).count > 0},
         {"-find.hpp", "instances/find.hpp", has_headers_of_instances(library)},
     };
     Outputs outputs = {0};
@@ -52,9 +53,21 @@ bool is_on_demand(const Library *library, const Operator *op) {
     return library->is_on_demand && is_one_of("hpp", first_entry(op)->kind->suffixes);
 }
 
+bool has_source(const Library *library, const Operator *op) {
+    return is_on_demand(library, op) || (library->has_cuda && !library->is_lazy &&
+                                         first_entry(op)->kind->row->traits & OPGEN_SPECIALIZES);
+}
+
 const char *program_name(const Library *library) {
-    return library->is_lazy || library->is_on_demand ? format("%s-program.c", library->prefix)
-                                                     : NULL;
+    bool is_needed = library->is_lazy || library->is_on_demand;
+    FOR_EACH (op, library->operators)
+        is_needed |= has_source(library, op);
+    return is_needed ? format("%s-program.c", library->prefix) : NULL;
+}
+
+Strings foreign_macros(const Library *library) {
+    bool has_both = program_name(library) && !library->is_on_demand && !library->is_lazy;
+    return has_both ? tested_macros(library) : (Strings){0};
 }
 
 bool is_in_parts(const Library *library, const Operator *op) {

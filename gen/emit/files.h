@@ -20,6 +20,10 @@ Outputs shared_outputs(const Library *library);
 Outputs operator_outputs(const Library *library, const Operator *op);
 bool has_cpu_code(const Operator *op);
 bool is_on_demand(const Library *library, const Operator *op);
+// Whether the library holds its code for NVRTC, if only for specialised kernels.
+bool has_source(const Library *library, const Operator *op);
+// Those that a project may define for nvcc, unknown to NVRTC, where a library uses both.
+Strings foreign_macros(const Library *library);
 
 // The file of program.h, or NULL if the library has none.
 const char *program_name(const Library *library);

@@ -1,5 +1,6 @@
 #include "functions.h"
 
+#include "model/kind.h"
 #include "rewrite.h"
 #include "spelling.h"
 #include "text/scopes.h"
@@ -8,6 +9,7 @@ const Group all_arguments = {"arguments", ~0U, .has_position = true, .has_count 
 const Group inputs = {"inputs", ONLY(ROLE_IN), .has_position = true};
 const Group outputs = {"outputs", .roles = WRITTEN_ROLES};
 const Group constants = {"constants", CONSTANT_ROLES, .has_count = true};
+static const Group passed = {"passed", ~0U, .has_only_arguments = true};
 
 // A group's member, or a function's parameter.
 typedef struct {
@@ -15,21 +17,47 @@ typedef struct {
     const Type *type; // NULL if it is no argument
     int index;
     bool is_written, is_wanted, is_widened;
+    const char *argument; // whose value it is given, if that is not `name`
 } Member;
 
 typedef LIST(Member) Members;
 
-static void add_members(Members *members, const Entry *entry, const Group *group) {
+// Kernels take an `inout row` as two arguments: see src/plan/rewrite.c.
+static int index_as_written(const Entry *entry, const Argument *argument) {
+    int index = (int)(argument - entry->arguments.items), added = passed_arguments(entry).count;
+    for (const Argument *earlier = entry->arguments.items; earlier < argument; earlier++)
+        added += is_updated_row(earlier);
+    return is_updated_row(argument) ? added : index;
+}
+
+static bool belongs(const Argument *argument, const Group *group) {
+    return group->roles & ONLY(argument->role) &&
+           (!group->extent || group->extent == argument->extent);
+}
+
+static void add_arguments(Members *members, const Entry *entry, const Group *group) {
     FOR_EACH (argument, entry->arguments) {
         const RoleInfo *role = &role_info[argument->role];
         int index = (int)(argument - entry->arguments.items);
         bool is_widened =
             argument->role == ROLE_TARGET && rounds_updates(entry) && !group->is_as_stored;
-        if (group->roles & ONLY(argument->role) &&
-            (!group->extent || group->extent == argument->extent))
+        if (belongs(argument, group) && is_updated_row(argument))
+            PUSH(*members, ((Member){format("opgen_old_%s", argument->name), "in", argument->type,
+                                     index, .argument = argument->name}));
+        else if (belongs(argument, group))
             PUSH(*members, ((Member){argument->name, role->name, argument->type, index,
-                                     role->is_written, argument->is_wanted, is_widened}));
+                                     role->is_written, argument->is_wanted, is_widened, NULL}));
     }
+    FOR_EACH (argument, entry->arguments)
+        if (belongs(argument, group) && is_updated_row(argument))
+            PUSH(*members, ((Member){argument->name, "out", argument->type,
+                                     index_as_written(entry, argument), .is_written = true}));
+}
+
+static void add_members(Members *members, const Entry *entry, const Group *group) {
+    add_arguments(members, entry, group);
+    if (group->has_only_arguments)
+        return;
     if (group->has_position && needs_implicit(entry, "i"))
         PUSH(*members, ((Member){.name = "i", .role = "position"}));
     if (group->has_count && needs_implicit(entry, "n"))
@@ -68,6 +96,21 @@ void describe_groups(Record *record, const Entry *entry, Groups groups) {
     RecordList list = set_list(record, "GROUPS");
     for (const Group **group = groups.items; *group; group++)
         describe_group(&list, entry, *group);
+    if (entry->kind->row->traits & OPGEN_SPECIALIZES)
+        describe_group(&list, entry, &passed);
+}
+
+void describe_folded(Record *record, const Entry *entry) {
+    RecordList list = set_list(record, "FOLDED");
+    FOR_EACH (argument, entry->arguments) {
+        if (!argument->fold)
+            continue;
+        Record item = new_record(&list);
+        set_text(&item, "NUMBER", format("%d", index_as_written(entry, argument)));
+        set_text(&item, "STORED", stored_type(argument->type));
+        set_word(&item, "BUILTIN", argument->fold);
+        add_record(&list, item);
+    }
 }
 
 static Members parameters_of(const Entry *entry, Function function) {
@@ -97,6 +140,7 @@ static void describe_parameters(Record *record, const Entry *entry, Function fun
         bool is_hidden = parameter->type && is_one_of(parameter->name, function.states);
         Record item = member_record(&list, parameter);
         set_text(&item, "PARAMETER", is_hidden ? "" : parameter->name);
+        set_text(&item, "ARGUMENT", parameter->argument ? parameter->argument : parameter->name);
         set_flag(&item, "IS_UNUSED",
                  !is_hidden && !uses_outer_name(function.code, parameter->name));
         set_flag(&item, "IS_WRITTEN", parameter->is_written);

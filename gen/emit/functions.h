@@ -12,7 +12,8 @@ typedef struct {
     RoleSet roles;
     bool has_position, has_count;
     opgen_extent extent; // if only those of one belong
-    bool is_as_stored;   // where kernels would update a target in its compute type
+    bool has_only_arguments;
+    bool is_as_stored; // where kernels would update a target in its compute type
 } Group;
 
 extern const Group all_arguments, inputs, outputs, constants;
@@ -22,6 +23,8 @@ typedef struct {
 } Groups;
 
 void describe_groups(Record *record, const Entry *entry, Groups groups);
+// The outputs that some call can fold.
+void describe_folded(Record *record, const Entry *entry);
 
 typedef struct {
     const char *field;  // of the entry's record

@@ -102,7 +102,8 @@ void print_manifest(const Library *library, const char *architectures) {
     print_each("flag", compiler_flags(library));
     Strings headers = header_files(library), inputs = library->inputs;
     FOR_EACH (header, headers)
-        if (library->is_on_demand) // it is then part of a generated file
+        if (program_name(library) &&
+            (library->is_on_demand || !library->is_lazy)) // it is then part of a generated file
             push_if_new(&inputs, *header);
     print_each("input", inputs);
     print_each("header", headers);

@@ -5,6 +5,7 @@
 #include "embed.h"
 #include "files.h"
 #include "flags.h"
+#include "model/kind.h"
 #include "spelling.h"
 
 #include <opgen/digest.h>
@@ -89,7 +90,10 @@ static const char *instance_source(const Library *library, const Operator *op, I
     FOR_EACH (each, cases) {
         const char *type = format("opgen_body::%s::%s_op<%s>", library->prefix, op->name,
                                   template_arguments(*each));
-        PUSH(types, format("{.type = %s}", c_string_literal(type)));
+        const Entry *entry = entry_for(op, *each);
+        opgen_needs needs = entry->kind->needs ? entry->kind->needs(entry) : (opgen_needs){0};
+        PUSH(types, format("{.type = %s, .needs = {%d, %d, %d, %d}}", c_string_literal(type),
+                           needs.passes, needs.state_bytes, needs.result_bytes, needs.is_reverse));
         FOR_EACH (binding, *each)
             if (has_values(binding->axis)) {
                 PUSH(values, format("opgen::i64(%s)", argument_for(binding->value)));
@@ -136,6 +140,24 @@ static void append_files(Text *text, const Embedder *embedder) {
     append(text, "    {NULL, NULL},\n};\n\n");
 }
 
+static void append_program(Text *text, const Library *library, opgen_digest digest,
+                           const char *definitions) {
+    bool tests_macros = foreign_macros(library).count > 0;
+    if (tests_macros)
+        append_format(text, "extern const char *const opgen_foreign_macro_%s;\n\n",
+                      library->prefix);
+    append_format(text,
+                  "opgen_program opgen_program_%s = {\n    .digest = \"%s\",\n    .files = files,\n"
+                  "    .definitions = (const char *const[]){%sNULL},\n",
+                  library->prefix, opgen_hex_of(digest).text, definitions);
+    if (library->is_on_demand || !library->is_lazy)
+        append_format(text, "    .precompile = opgen_precompile,\n    .is_on_demand = %d,\n",
+                      library->is_on_demand);
+    if (tests_macros)
+        append_format(text, "    .foreign_macro = &opgen_foreign_macro_%s,\n", library->prefix);
+    append(text, "};\n");
+}
+
 Text program_text(const Library *library, Files generated) {
     Digester digester = {new_embedder(library, generated), .of_flags = OPGEN_EMPTY_DIGEST};
     Text text = {0}, definitions = {0};
@@ -151,15 +173,10 @@ Text program_text(const Library *library, Files generated) {
                   banner(library, program_name(library)), library->prefix);
     Map kinds = {0};
     FOR_EACH (op, library->operators)
-        if (is_on_demand(library, op))
+        if (has_source(library, op))
             append_source(&text, &digester, op, &kinds);
     append_files(&text, &digester.embedder);
-    append_format(&text,
-                  "opgen_program opgen_program_%s = {\n    .digest = \"%s\",\n    .files = files,\n"
-                  "    .definitions = (const char *const[]){%sNULL},\n%s};\n",
-                  library->prefix,
-                  opgen_hex_of(digest_of_library(library, generated, digester.of_flags)).text,
-                  string_of(definitions),
-                  library->is_on_demand ? "    .precompile = opgen_precompile,\n" : "");
+    append_program(&text, library, digest_of_library(library, generated, digester.of_flags),
+                   string_of(definitions));
     return text;
 }

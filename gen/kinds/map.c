@@ -14,7 +14,9 @@ static Signature signature_of(const Entry *entry) {
 
 static bool check(Entry *entry) {
     entry->assignments = entry->body;
-    offer_functor(entry, signature_of(entry), entry->body, arguments_with(entry, CONSTANT_ROLES));
+    if (!find_folded(entry))
+        offer_functor(entry, signature_of(entry), entry->body,
+                      arguments_with(entry, CONSTANT_ROLES));
     return true;
 }
 

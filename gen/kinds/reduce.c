@@ -24,6 +24,11 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
     return reverse_row(backward, taken);
 }
 
+static opgen_needs needs(const Entry *entry) {
+    (void)entry;
+    return (opgen_needs){.passes = 1, .state_bytes = OPGEN_LARGEST_STATE};
+}
+
 const Kind reduce_kind = {
     .row = &opgen_kinds[OPGEN_REDUCE],
     .roles = ONLY(ROLE_IN) | ONLY(ROLE_OUT) | CONSTANT_ROLES,
@@ -32,5 +37,6 @@ const Kind reduce_kind = {
     .checks = {UNSORTED_OFFSETS},
     .check = check,
     .derive = derive,
+    .needs = needs,
     .describe_entry = describe,
 };

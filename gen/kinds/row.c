@@ -6,7 +6,7 @@
 
 static bool has_whole_array(const Entry *entry) {
     FOR_EACH (argument, entry->arguments)
-        if (argument->extent == OPGEN_EXTENT_ELEMENT)
+        if (argument->extent == OPGEN_EXTENT_ELEMENT && !argument->is_folded)
             return true;
     return false;
 }
@@ -27,10 +27,11 @@ static bool check(Entry *entry) {
     if (!refuse_compounds(entry, ~ONLY(ROLE_SCALAR)) || !refuse_segments(entry))
         return false;
     return has_whole_array(entry) ||
-           error_at(entry->place,
-                    "'%s' needs an 'in', 'out' or 'inout' that is no row or column, to give "
-                    "the shape",
-                    entry->name);
+           error_at(
+               entry->place,
+               "'%s' needs an 'in', 'out' or 'inout' that is no row, column or folded, to give "
+               "the shape",
+               entry->name);
 }
 
 static Strings helpers_among(const char *list, const Entry *entry, const HeaderWords *taken) {
@@ -63,6 +64,18 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
     return check(backward) && reverse_row(backward, taken);
 }
 
+// A checked body has one more pass, of two collectives.
+static opgen_needs needs(const Entry *entry) {
+    int count = entry->collectives.count + 2 * entry->is_checked;
+    opgen_needs found = {0, 2 * (int)sizeof(double) * count, (int)sizeof(double) * count, false};
+    FOR_EACH (collective, entry->collectives) {
+        found.passes = collective->pass < found.passes ? found.passes : collective->pass + 1;
+        found.state_bytes += collective->reduction ? OPGEN_LARGEST_STATE : 0;
+    }
+    found.passes += entry->is_checked;
+    return found;
+}
+
 const Kind row_kind = {
     .row = &opgen_kinds[OPGEN_ROW],
     .roles = READ_ROLES | ONLY(ROLE_OUT) | CONSTANT_ROLES,
@@ -73,6 +86,7 @@ const Kind row_kind = {
     .check = check,
     .link = link_to_list,
     .derive = derive,
+    .needs = needs,
     .describe_entry = describe_row_entry,
     .describe_operator = describe_row_operator,
 };

@@ -2,10 +2,19 @@
 #include "base/diagnostic.h"
 #include "fold.h"
 
+// A backward goes the other way.
+static bool is_reverse(const Entry *entry) {
+    return entry->primal ? !is_reverse(entry->primal) : has_clause(entry, CLAUSE_REVERSE);
+}
+
+static opgen_needs needs(const Entry *entry) {
+    return (opgen_needs){.is_reverse = is_reverse(entry)};
+}
+
 static void describe(Record *record, const Entry *entry) {
     const Entry *listed = entry->primal ? entry->primal : entry;
     set_flag(record, "IS_EXCLUSIVE", has_clause(listed, CLAUSE_EXCLUSIVE));
-    set_flag(record, "IS_REVERSE", has_clause(listed, CLAUSE_REVERSE) != (listed != entry));
+    set_flag(record, "IS_REVERSE", is_reverse(entry));
     set_flag(record, "HAS_FAST_COMBINE", has_clause(entry, CLAUSE_FAST_COMBINE));
     describe_fold(record, entry, (Groups){{&inputs, &outputs, &constants}});
     describe_formula(
@@ -44,5 +53,6 @@ const Kind scan_kind = {
     .checks = {UNSORTED_OFFSETS},
     .check = check,
     .derive = derive,
+    .needs = needs,
     .describe_entry = describe,
 };

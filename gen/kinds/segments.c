@@ -29,6 +29,8 @@ static bool check_count(const Entry *entry, Span code) {
 bool check_segments(Entry *entry) {
     if (!has_clause(entry, CLAUSE_SEGMENTS))
         return true;
+    if (find_folded(entry))
+        return error_at(find_folded(entry)->place, "with segments(...), no output can be folded");
     FOR_EACH (argument, entry->arguments)
         if (argument->extent == OPGEN_EXTENT_ROW)
             argument->extent = OPGEN_EXTENT_SEGMENT;

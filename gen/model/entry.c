@@ -77,6 +77,24 @@ const Argument *find_compound(const Entry *entry, RoleSet roles) {
     return NULL;
 }
 
+bool is_updated_row(const Argument *argument) {
+    return argument->role == ROLE_INOUT && argument->extent == OPGEN_EXTENT_ROW;
+}
+
+int count_updated_rows(const Entry *entry) {
+    int count = 0;
+    FOR_EACH (argument, entry->arguments)
+        count += is_updated_row(argument);
+    return count;
+}
+
+const Argument *find_folded(const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if (argument->is_folded)
+            return argument;
+    return NULL;
+}
+
 int count_value_axes(const Entry *entry) {
     int count = 0;
     FOR_EACH (axis, entry->axes)

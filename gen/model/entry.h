@@ -56,6 +56,12 @@ typedef struct {
     const Value *fallback; // a scalar's default, or NULL
     bool is_wanted;        // by a GRADIENT
     bool has_offsets;      // of the segments
+
+    const char *fold;  // add, min or max, if some call can fold it
+    const char *like;  // the input whose shape it then has, or NULL
+    bool is_folded;    // in every call
+    bool is_gradient;  // of a derived backward, and so may be NULL
+    bool is_unchanged; // such an output, which equals the given gradient unless it folds
 } Argument;
 
 typedef LIST(Argument) Arguments;
@@ -161,6 +167,9 @@ Arguments arguments_with(const Entry *entry, RoleSet roles);
 int count_arguments(const Entry *entry, RoleSet roles);
 bool has_clause(const Entry *entry, Clause clause);
 const Argument *find_compound(const Entry *entry, RoleSet roles); // complex or a struct, ever
+bool is_updated_row(const Argument *argument);                    // an `inout row`
+int count_updated_rows(const Entry *entry);
+const Argument *find_folded(const Entry *entry);
 int count_value_axes(const Entry *entry);
 int offsets_of(const Entry *entry);            // the argument that `segments` names, or -1
 bool rounds_updates(const Entry *entry);       // it has a target, and neither min nor max

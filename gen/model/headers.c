@@ -2,6 +2,7 @@
 
 #include "base/diagnostic.h"
 #include "base/path.h"
+#include "text/scan.h"
 #include "text/survey.h"
 
 #include <limits.h>
@@ -171,4 +172,35 @@ const char *include_name(const Library *library, Header header) {
                      real_file(format("%s%s", folder_of(header.place.file), header.path));
     return is_found && !is_beside ? header.path
                                   : relative_path(library->output_folder, header.file);
+}
+
+static bool is_guard(const OwnHeader *header, const Directive *directive) {
+    const Directive *next = directive + 1;
+    return directive == header->directives.items && header->directives.count > 1 &&
+           equal(directive->name, "ifndef") && equal(next->name, "define") &&
+           length_of(next->operands) == 1 &&
+           is(next->operands.begin, directive->operands.begin->text);
+}
+
+static bool is_given(const Library *library, const char *macro) {
+    FOR_EACH (definition, library->definitions)
+        if (equal(substring(*definition, end_of_word(*definition)), macro))
+            return true;
+    return false;
+}
+
+Strings tested_macros(const Library *library) {
+    Strings macros = {0};
+    OwnHeaders headers = headers_of_bodies(library);
+    FOR_EACH (header, headers)
+        FOR_EACH (directive, header->directives) {
+            bool counts = is_condition(directive) && !is_guard(header, directive);
+            for (const Token *word = directive->operands.begin;
+                 counts && word < directive->operands.end; word++)
+                if (word->kind == TOKEN_WORD && !starts_with(word->text, "__") &&
+                    !is_given(library, word->text) &&
+                    !is_one_of(word->text, "defined and or not true false"))
+                    push_if_new(&macros, word->text);
+        }
+    return macros;
 }

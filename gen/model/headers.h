@@ -31,6 +31,9 @@ void add_own_headers(const Library *library, const char *file, OwnHeaders *heade
 // Those of every INCLUDE, and what they include.
 OwnHeaders headers_of_bodies(const Library *library);
 
+// The macros that those test, other than their guards, the compilers' and those of -D.
+Strings tested_macros(const Library *library);
+
 // What those headers have taken for themselves: each word, to anything but NULL.
 typedef struct HeaderWords {
     Map macros, declared;

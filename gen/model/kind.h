@@ -3,6 +3,8 @@
 
 #include "library.h"
 
+#include <opgen/jit.h>
+
 struct HeaderWords;
 struct Record;
 struct TypedCall;
@@ -30,6 +32,7 @@ typedef struct Kind {
     bool (*link)(Entry *entry, Operators all, const struct HeaderWords *taken);
     // Gives a kind, and all that it needs, to the backward of one of its own entries.
     bool (*derive)(Entry *backward, const struct HeaderWords *taken);
+    opgen_needs (*needs)(const Entry *entry);
     void (*warn)(const Entry *entry, Operators all);
     void (*describe_operator)(struct Record *record, const Operator *op);
     void (*describe_call)(struct Record *record, struct TypedCall *call);

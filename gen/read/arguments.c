@@ -3,6 +3,7 @@
 #include "base/diagnostic.h"
 #include "emit/spelling.h"
 #include "expression.h"
+#include "folded.h"
 #include "model/kind.h"
 #include "model/names.h"
 #include "text/code.h"
@@ -36,12 +37,17 @@ static bool extent(Span *words, Argument *argument, const Entry *entry) {
     const Token *word = words->begin;
     if (length_of(*words) < 2 || !is_one_of(word->text, "row column"))
         return true;
-    if (argument->role != ROLE_IN && argument->role != ROLE_OUT)
-        return error_at(word->place, "only 'in' or 'out' can stand before '%s'", word->text);
+    bool is_row = is(word, "row");
+    if (argument->role != ROLE_IN && argument->role != ROLE_OUT &&
+        !(is_row && argument->role == ROLE_INOUT))
+        return error_at(word->place, "only %s can stand before '%s'",
+                        is_row ? "'in', 'out' or 'inout'" : "'in' or 'out'", word->text);
     if (!(entry->kind->row->traits & OPGEN_MAPS_ROWS))
         return error_at(word->place, "a %s has no '%s %s' arguments", kind_name(entry),
                         role_info[argument->role].name, word->text);
-    argument->extent = is(word, "row") ? OPGEN_EXTENT_ROW : OPGEN_EXTENT_COLUMN;
+    argument->extent = is_row ? OPGEN_EXTENT_ROW : OPGEN_EXTENT_COLUMN;
+    if (!argument->fold && argument->role == (is_row ? ROLE_INOUT : ROLE_OUT))
+        argument->fold = "add";
     words->begin++;
     return true;
 }
@@ -50,6 +56,8 @@ static bool array_or_scalar(Span written, Argument *argument, const Entry *entry
     Span span = without(written, "const");
     if (length_of(span) == 0)
         span = written;
+    if (!take_folded(&span, argument))
+        return false;
     for (const Token *token = span.begin; token < span.end; token++)
         if (token->kind != TOKEN_WORD && !is(token, ":"))
             return error_at(token->place,
@@ -157,5 +165,5 @@ bool parse_arguments(Span field, Entry *entry) {
     bool valid = true;
     FOR_EACH (span, spans)
         valid &= add_argument(*span, entry);
-    return valid;
+    return valid && check_folded(entry);
 }

@@ -28,7 +28,7 @@ static bool names_arguments_alike(const Operator *op) {
 static bool has_real_output(const Operator *op) {
     Arguments arguments = first_entry(op)->arguments;
     for (int at = 0; at < arguments.count; at++)
-        if (role_info[arguments.items[at].role].is_written && may_be_real(op, at))
+        if (passes_gradient_back(op, at))
             return true;
     return false;
 }
@@ -53,10 +53,18 @@ static bool has_only_compounds_somewhere(const Operator *op) {
     return false;
 }
 
+// A framework can keep a copy of an `inout row`, which is small.
+static const Argument *find_overwritten(const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if (argument->role == ROLE_INOUT && !is_updated_row(argument))
+            return argument;
+    return NULL;
+}
+
 // Why it can have no backward of either sort, or NULL.
 static const char *fault_of(const Operator *op) {
     const Entry *first = first_entry(op);
-    const Argument *updated = first_argument(first, ONLY(ROLE_INOUT));
+    const Argument *updated = find_overwritten(first);
     if (op->backward)
         return "has a GRADIENT already";
     if (!first->kind->derive)

@@ -33,6 +33,12 @@ static bool same_axes(const Entry *a, const Entry *b) {
     return same;
 }
 
+static const char *folding_of(const Entry *entry, const Argument *argument) {
+    const Argument *like = argument->like ? find_argument(entry, argument->like) : NULL;
+    return argument->is_folded ? format("%d", like ? (int)(like - entry->arguments.items) : -1)
+                               : "";
+}
+
 static const char *default_of(const Argument *argument) {
     return argument->fallback ? argument->fallback->key : "";
 }
@@ -46,6 +52,8 @@ static const char *difference(const Entry *a, const Entry *b) {
     bool has_value_axes = count_value_axes(a) > 0;
     for (int at = 0; at < a->arguments.count; at++) {
         const Argument *x = &a->arguments.items[at], *y = &b->arguments.items[at];
+        if (!equal(folding_of(a, x), folding_of(b, y)))
+            return "folded shapes";
         if (!equal(default_of(x), default_of(y)))
             return "defaults";
         if (has_value_axes && !equal(x->type->name, y->type->name))

@@ -8,6 +8,10 @@
 
 #include <cuda.h>
 
+// Every driver has it, and the header of CUDA 13 has only its successor.
+CUresult cuStreamGetCaptureInfo_v2(CUstream stream, CUstreamCaptureStatus *status, cuuint64_t *id,
+                                   CUgraph *graph, const CUgraphNode **nodes, size_t *count);
+
 #define DRIVER_FUNCTIONS(X)                                                                        \
     X(cuInit)                                                                                      \
     X(cuDriverGetVersion)                                                                          \
@@ -38,6 +42,10 @@
     X(cuPointerGetAttributes)                                                                      \
     X(cuMemHostGetDevicePointer)                                                                   \
     X(cuMemsetD8Async)                                                                             \
+    X(cuStreamGetCaptureInfo_v2)                                                                   \
+    X(cuUserObjectCreate)                                                                          \
+    X(cuUserObjectRelease)                                                                         \
+    X(cuGraphRetainUserObject)                                                                     \
     X(cuStreamIsCapturing)                                                                         \
     X(cuThreadExchangeStreamCaptureMode)                                                           \
     X(cuMemcpyAsync)                                                                               \

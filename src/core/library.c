@@ -69,7 +69,15 @@ opgen_role opgen_op_arg_role(const opgen_op *op, int arg) {
 }
 
 opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg) {
-    return has_arg(op, arg) ? op->extents[arg] : OPGEN_EXTENT_NONE;
+    return !has_arg(op, arg)       ? OPGEN_EXTENT_NONE
+           : op->folded >> arg & 1 ? OPGEN_EXTENT_FOLDED
+                                   : op->extents[arg];
+}
+
+int opgen_op_arg_like(const opgen_op *op, int arg) {
+    return has_arg(op, arg) && (op->foldable & (op->folded | op->gradients)) >> arg & 1
+               ? op->like[arg]
+               : -1;
 }
 
 int opgen_op_offsets(const opgen_op *op) {

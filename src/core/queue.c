@@ -82,6 +82,10 @@ void opgen_queue_force(opgen_queue *queue, unsigned forced) {
     queue->device.forced = forced;
 }
 
+void opgen_queue_tune(opgen_queue *queue, const struct opgen_tuning *tuning) {
+    queue->device.tuning = tuning;
+}
+
 opgen_status opgen_alloc(opgen_queue *queue, void **memory, size_t bytes) {
     if (!memory)
         return refuse_null(__func__, "memory");

@@ -1,5 +1,6 @@
 #include "scratch.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 enum {
@@ -21,6 +22,14 @@ typedef struct Scratch {
     int count;
     size_t status_words, partial_bytes;
     uint32_t epoch;
+
+    // Of one that belongs to a graph. Its `stream_id` is that of the capture.
+    bool is_idle;
+    struct {
+        const opgen_queue *queue;
+        CUstream stream;
+        pthread_t thread;
+    } user;
 } Scratch;
 
 // Counters and tile status come first, since they are what starts as zero.
@@ -86,6 +95,72 @@ static CUresult bring_to_front(opgen_queue *queue) {
     return CUDA_SUCCESS;
 }
 
+// ---- Finding a graph's scratch ------------------------------------------------------------------
+
+// Each stream of a capture has its own, which the graph keeps. Nodes that allocated it would cost
+// each replay more than a small kernel does. A graph may outlive its queue, so this list is shared.
+static Scratch *of_graphs;
+static pthread_mutex_t graphs_lock = PTHREAD_MUTEX_INITIALIZER;
+
+// CUDA calls this once the graph has gone and its kernels have ended, and allows no call from it.
+static void leave_idle(void *scratch) {
+    __atomic_store_n(&((Scratch *)scratch)->is_idle, true, __ATOMIC_RELEASE);
+}
+
+static bool is_spare(const Scratch *scratch, unsigned long long context_id) {
+    return __atomic_load_n(&scratch->is_idle, __ATOMIC_ACQUIRE) &&
+           scratch->context_id == context_id;
+}
+
+static bool serves(const Scratch *scratch, const opgen_queue *queue, cuuint64_t capture) {
+    CUstream stream = queue->device.stream;
+    return scratch->stream_id == capture && scratch->user.queue == queue &&
+           scratch->user.stream == stream &&
+           (stream != CU_STREAM_PER_THREAD || pthread_equal(scratch->user.thread, pthread_self()));
+}
+
+static Scratch *take_spare(const opgen_queue *queue) {
+    Scratch *scratch = of_graphs;
+    while (scratch && !is_spare(scratch, queue->context.id))
+        scratch = scratch->next;
+    if (!scratch && (scratch = calloc(1, sizeof *scratch))) {
+        *scratch = (Scratch){of_graphs, queue->context.id, .is_idle = true};
+        of_graphs = scratch;
+    }
+    return scratch;
+}
+
+static CUresult give_to_graph(Scratch *scratch, const opgen_queue *queue, cuuint64_t capture,
+                              CUgraph graph) {
+    CUuserObject owner;
+    CUresult result = opgen_driver.cuUserObjectCreate(&owner, scratch, leave_idle, 1,
+                                                      CU_USER_OBJECT_NO_DESTRUCTOR_SYNC);
+    if (result != CUDA_SUCCESS)
+        return result;
+    __atomic_store_n(&scratch->is_idle, false, __ATOMIC_RELAXED);
+    result = opgen_driver.cuGraphRetainUserObject(graph, owner, 1, 0);
+    opgen_driver.cuUserObjectRelease(owner, 1);
+    scratch->stream_id = capture;
+    scratch->user.queue = result == CUDA_SUCCESS ? queue : NULL;
+    scratch->user.stream = queue->device.stream;
+    scratch->user.thread = pthread_self();
+    scratch->epoch = UINT32_MAX; // so that each replay clears it, before its first use
+    return result;
+}
+
+static CUresult find_for_graph(const opgen_queue *queue, cuuint64_t capture, CUgraph graph,
+                               Scratch **found) {
+    CUresult result = CUDA_SUCCESS;
+    pthread_mutex_lock(&graphs_lock);
+    for (*found = of_graphs; *found && !serves(*found, queue, capture);)
+        *found = (*found)->next;
+    if (!*found)
+        result = (*found = take_spare(queue)) ? give_to_graph(*found, queue, capture, graph)
+                                              : CUDA_ERROR_OUT_OF_MEMORY;
+    pthread_mutex_unlock(&graphs_lock);
+    return result;
+}
+
 // ---- Lending it to a kernel ---------------------------------------------------------------------
 
 static size_t grown(size_t fragment, size_t wanted, size_t first) {
@@ -116,6 +191,10 @@ static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *lau
     if (result != CUDA_SUCCESS)
         return result;
     CUdeviceptr block = scratch->blocks[scratch->count - 1];
+    if (!launch->kernel) { // the loan is of the partials alone, and they need no clearing
+        *launch->scratch = lay_out(block, scratch->status_words, 0);
+        return CUDA_SUCCESS;
+    }
     if (scratch->epoch == UINT32_MAX) {
         result =
             opgen_driver.cuMemsetD8Async(block, 0, zeroed_bytes(scratch->status_words), stream);
@@ -127,21 +206,20 @@ static CUresult reuse(Scratch *scratch, CUstream stream, const opgen_launch *lau
     return CUDA_SUCCESS;
 }
 
-// The allocation and the clearing become nodes of the graph, so each replay starts afresh.
-static CUresult allocate_in_graph(CUstream stream, const opgen_launch *launch, CUdeviceptr *block) {
-    size_t zeroed = zeroed_bytes(launch->status_words);
-    CUresult result = opgen_driver.cuMemAllocAsync(block, zeroed + launch->partial_bytes, stream);
-    *launch->scratch = lay_out(*block, launch->status_words, 1);
-    return result == CUDA_SUCCESS ? opgen_driver.cuMemsetD8Async(*block, 0, zeroed, stream)
-                                  : result;
-}
-
 CUresult opgen_lend_scratch(opgen_queue *queue, const opgen_launch *launch, Loan *loan) {
     CUstream stream = queue->device.stream;
-    CUstreamCaptureStatus capture;
-    CUresult result = opgen_driver.cuStreamIsCapturing(stream, &capture);
-    if (result == CUDA_SUCCESS && capture != CU_STREAM_CAPTURE_STATUS_NONE)
-        return allocate_in_graph(stream, launch, &loan->to_free);
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    cuuint64_t capture;
+    CUgraph graph;
+    CUresult result =
+        opgen_driver.cuStreamGetCaptureInfo_v2(stream, &status, &capture, &graph, NULL, NULL);
+    if (result == CUDA_SUCCESS && status != CU_STREAM_CAPTURE_STATUS_NONE) {
+        Scratch *scratch;
+        result = status == CU_STREAM_CAPTURE_STATUS_ACTIVE
+                     ? find_for_graph(queue, capture, graph, &scratch)
+                     : CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+        return result == CUDA_SUCCESS ? reuse(scratch, stream, launch) : result;
+    }
     if (result == CUDA_SUCCESS)
         result = bring_to_front(queue);
     if (result != CUDA_SUCCESS)
@@ -151,8 +229,6 @@ CUresult opgen_lend_scratch(opgen_queue *queue, const opgen_launch *launch, Loan
 }
 
 CUresult opgen_return_scratch(const opgen_queue *queue, Loan loan) {
-    if (loan.to_free)
-        return opgen_driver.cuMemFreeAsync(loan.to_free, queue->device.stream);
     return loan.to_record ? opgen_driver.cuEventRecord(loan.to_record, queue->device.stream)
                           : CUDA_SUCCESS;
 }
@@ -170,8 +246,23 @@ static CUresult release(Scratch *scratch) {
     return result;
 }
 
+// Those of graphs that have gone become the queue's, to be freed with its own.
+static void adopt_spares(opgen_queue *queue) {
+    pthread_mutex_lock(&graphs_lock);
+    for (Scratch **link = &of_graphs, *scratch; (scratch = *link);)
+        if (is_spare(scratch, queue->context.id)) {
+            *link = scratch->next;
+            scratch->next = queue->scratch;
+            queue->scratch = scratch;
+        } else {
+            link = &scratch->next;
+        }
+    pthread_mutex_unlock(&graphs_lock);
+}
+
 CUresult opgen_free_scratch(opgen_queue *queue) {
     CUresult result = CUDA_SUCCESS;
+    adopt_spares(queue);
     CUstreamCaptureMode mode = opgen_set_capture_mode(CU_STREAM_CAPTURE_MODE_RELAXED);
     while (queue->scratch) {
         Scratch *scratch = queue->scratch;

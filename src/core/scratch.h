@@ -4,9 +4,8 @@
 #include "driver.h"
 #include "queue.h"
 
-// What is left to do on the stream, after the kernel. Either may be zero.
+// What is left to do on the stream, after the kernel.
 typedef struct {
-    CUdeviceptr to_free;
     CUevent to_record;
 } Loan;
 

@@ -103,7 +103,7 @@ static void go_to(Walk *walk, const Work *work, int64_t group) {
         if (is_sum(work, array))
             walk->start.of[array->column] = group / work->run_length * work->folded.size;
     walk->results = tile.width;
-    walk->sheet.first_row = tile.index;
+    walk->sheet.first_row = work->route.plan->first_row + tile.index;
 }
 
 static Shape shape_of_rows(const Work *work) {

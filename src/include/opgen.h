@@ -44,7 +44,7 @@ OPGEN_API opgen_status opgen_queue_set_stream(opgen_queue *queue, void *stream);
 /* Promises that the queue's present stream will be synchronised before it is destroyed. From sm_90
  * its kernels can then use programmatic dependent launch, which speeds up small calls. */
 OPGEN_API void opgen_queue_promise_sync(opgen_queue *queue);
-/* Lets the queue's calls compile GPU kernels with NVRTC, and keep them in the cache. */
+/* Lets the queue's calls compile specialised GPU kernels with NVRTC, and keep them in the cache. */
 OPGEN_API opgen_status opgen_queue_specialize(opgen_queue *queue, bool is_allowed);
 OPGEN_API opgen_backend opgen_queue_backend(const opgen_queue *queue);
 OPGEN_API const char *opgen_queue_device_name(const opgen_queue *queue);
@@ -135,6 +135,7 @@ typedef enum opgen_extent {
     OPGEN_EXTENT_COLUMN = 6,  /* one for each place along the folded axes */
     OPGEN_EXTENT_FRONT = 7,   /* contiguous room for one for each element, filled from its start */
     OPGEN_EXTENT_SEGMENT = 8, /* one for each segment, along one axis */
+    OPGEN_EXTENT_FOLDED = 9,  /* as many as another argument has: see opgen_op_arg_like */
 } opgen_extent;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
@@ -151,6 +152,8 @@ OPGEN_API int opgen_op_arg_count(const opgen_op *op);
 OPGEN_API const char *opgen_op_arg_name(const opgen_op *op, int arg);
 OPGEN_API opgen_role opgen_op_arg_role(const opgen_op *op, int arg);
 OPGEN_API opgen_extent opgen_op_arg_extent(const opgen_op *op, int arg);
+/* The argument whose shape a `folded` output or a derived gradient has, or else -1. */
+OPGEN_API int opgen_op_arg_like(const opgen_op *op, int arg);
 /* The argument that `segments` names, or else -1. */
 OPGEN_API int opgen_op_offsets(const opgen_op *op);
 /* The types that T stands for, and an argument's type in the first instance where T is `t`. */

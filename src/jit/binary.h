@@ -20,7 +20,7 @@ typedef struct {
 struct opgen_binary {
     void *libraries[2]; // as the driver has loaded the PTX, and the cubin
     int architecture;
-    opgen_digest key;
+    opgen_digest group, key;
 
     // A file holds the rest.
     opgen_digest checksum; // of the key, and of all that follows
@@ -35,7 +35,10 @@ static inline const char *opgen_part_of(const opgen_binary *binary, Part part) {
 // NULL if memory has run out.
 opgen_binary *opgen_new_binary(const opgen_request *request, const Bytes parts[PART_COUNT]);
 
-// Its file is FOLDER/sm_90/KEY. One that is missing or damaged gives NULL.
+// Its file is FOLDER/sm_90/GROUP/KEY. One that is missing or damaged gives NULL.
 opgen_binary *opgen_read_binary(const opgen_request *request, const char *folder);
 // The file appears whole or not at all. Returns false with errno set.
 bool opgen_write_binary(const opgen_binary *binary, const char *folder);
+// Copies every file of the request's group.
+opgen_status opgen_copy_group(const opgen_request *request, const char *from, const char *to,
+                              bool *has_any);

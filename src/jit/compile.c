@@ -30,8 +30,8 @@ static char *source_of(const opgen_request *request) {
     char *text;
     // The PTX of a variable shows its bytes, so reading a constant takes no GPU.
     int length = asprintf(
-        &text, "#include <opgen/gpu/nvrtc.hpp>\n#include <%s>\n#include \"%s\"\n%s%s%s",
-        request->header, request->op->source->header,
+        &text, "#include <opgen/gpu/nvrtc.hpp>\n#include <%s>\n#include \"%s\"\n%s%s%s%s",
+        request->header, request->op->source->header, request->prelude ? request->prelude : "",
         request->is_constant ? "extern \"C\" { __device__ auto " CONSTANT " = " : "",
         request->is_constant ? request->expression : "", request->is_constant ? "; }\n" : "");
     return length < 0 ? NULL : text;
@@ -132,6 +132,7 @@ static Bytes constant_in(char *ptx) {
     return (Bytes){ptx, size};
 }
 
+// A specialised kernel is only ever for its own architecture, and so keeps no PTX.
 static opgen_binary *collect(const Job *job) {
     const opgen_request *request = job->request;
     size_t ptx_size = 0, cubin_size = 0;
@@ -148,7 +149,7 @@ static opgen_binary *collect(const Job *job) {
     else if (ptx && cubin &&
              opgen_nvrtc.GetLoweredName(job->program, request->expression, &name) == 0)
         binary = opgen_new_binary(request, (Bytes[]){{cubin, cubin_size},
-                                                     {ptx, ptx_size + 1},
+                                                     {ptx, request->prelude ? 0 : ptx_size + 1},
                                                      {name, strlen(name) + 1},
                                                      {origin, strlen(origin) + 1}});
     free(ptx);

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // A line is: operator, instance, "cpu" or "gpu", file, symbol, and an index into that symbol.
 static void load_launcher(const opgen_library *library, const char *line) {
@@ -48,6 +49,9 @@ void opgen_open_program(const opgen_library *library, const char *file) {
         asprintf(&folder, "%s/kernels", dirname(real)) < 0)
         return;
     free((void *)library->program->exported);
-    library->program->exported = folder;
-    load_launchers(library);
+    library->program->exported = access(folder, F_OK) == 0 ? folder : NULL;
+    if (library->program->exported)
+        load_launchers(library);
+    else
+        free(folder);
 }

@@ -56,3 +56,11 @@ opgen_status opgen_find_binary(const opgen_request *request, opgen_binary **bina
     return request->reach == OPGEN_COMPILED ? compile_once(request, cache, binary)
                                             : refuse(request, "");
 }
+
+opgen_status opgen_export_cached(const opgen_request *request, const char *folder, bool *has_any) {
+    const opgen_program *program = request->op->source->program;
+    char cache[PATH_MAX] = "";
+    if (!program->forbids_nvrtc && opgen_nvrtc_version())
+        find_cache(cache, program);
+    return *cache ? opgen_copy_group(request, cache, folder, has_any) : OPGEN_OK;
+}

@@ -1,6 +1,6 @@
 // Whether one list of a batch writes what another reads or writes. They run in any order, and on a
 // GPU at once.
-#include "planner.h"
+#include "folds.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -28,10 +28,13 @@ static int64_t list_at(const Batch *batch, int64_t at) {
     return at / batch->call->op->arg_count;
 }
 
-// The lists have been checked one by one. Returns an empty range for what is no array.
+// The lists have been checked one by one. Returns an empty range for what is no array, and
+// for the later mentions of an output that all the lists share.
 static Range range_of(const Batch *batch, int64_t at, View *view) {
     int arg = arg_at(batch, at);
-    if (has_extent(batch->call->op, arg, OPGEN_EXTENT_NONE))
+    if (has_extent(batch->call->op, arg, OPGEN_EXTENT_NONE) ||
+        opgen_is_absent(batch->call->op, arg, &batch->lists[at]) ||
+        (list_at(batch, at) > 0 && is_among(single_outputs_of(batch->call->op), arg)))
         return (Range){0};
     const opgen_tensor *tensor = batch->lists[at].value.tensor;
     opgen_view_tensor(batch->call, arg, tensor, view);

@@ -34,8 +34,17 @@ static opgen_status bind_struct(const opgen_op *op, int arg, const opgen_struct 
                         layout->name);
 }
 
+bool opgen_is_absent(const opgen_op *op, int arg, const opgen_arg *given) {
+    return is_among(op->gradients, arg) && !given->value.pointer &&
+           (given->kind == OPGEN_ARG_POINTER || given->kind == OPGEN_ARG_TENSOR);
+}
+
 static opgen_status check_argument(const Call *call, int arg, const opgen_arg *given, View *view) {
     const opgen_op *op = call->op;
+    if (opgen_is_absent(op, arg, given)) {
+        *view = (View){.size = 1};
+        return OPGEN_OK;
+    }
     if (role_of(op, arg) == OPGEN_OPAQUE)
         return check_opaque(op, arg, given, view);
     bool takes_pointer = has_extent(op, arg, OPGEN_EXTENT_UNKNOWN);
@@ -80,6 +89,11 @@ static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *gi
         *operand = opaque_operand(given);
         return OPGEN_OK;
     }
+    if (opgen_is_absent(op, arg, given)) {
+        *operand = (opgen_operand){0};
+        planned->plan.absent |= 1U << arg;
+        return OPGEN_OK;
+    }
     const opgen_type *type = planned->plan.types + arg;
     if (has_extent(op, arg, OPGEN_EXTENT_NONE))
         return *type == OPGEN_STRUCT
@@ -93,13 +107,6 @@ static opgen_status bind_argument(Planned *planned, int arg, const opgen_arg *gi
     return OPGEN_OK;
 }
 
-static bool same_shape(const View *a, const View *b) {
-    bool same = a->rank == b->rank;
-    for (int axis = 0; same && axis < a->rank; axis++)
-        same = a->shape[axis] == b->shape[axis];
-    return same;
-}
-
 // Where nothing is folded, arrays that are contiguous and alike need no layout. Returns one, or
 // NULL. Such calls are the commonest, and often so small that planning would show.
 static const View *plain_array(const Planned *planned) {
@@ -109,11 +116,12 @@ static const View *plain_array(const Planned *planned) {
         const View *view = &planned->views[arg];
         if (!is_walked(op, arg))
             continue;
-        if (!view->is_contiguous || (first && !same_shape(first, view)))
+        if (!view->is_contiguous || (first && !opgen_have_same_shape(first, view)))
             return NULL;
         first = view;
     }
-    return !folds(op) && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first : NULL;
+    return !folds(op) && !op->always_folds && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first
+                                                                                             : NULL;
 }
 
 static opgen_status check_room(const Planned *planned) {
@@ -150,7 +158,9 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
     }
 
     Frame frame;
-    TRY(opgen_find_frame(call, planned->views, &frame));
+    TRY(opgen_find_frame(call, planned->views, planned->plan.absent, &frame));
+    planned->plan.folds =
+        op->foldable ? opgen_find_folds(op, planned->views, planned->plan.absent, &frame) : 0;
     TRY(opgen_check_memory(&planned->plan, planned->views));
     opgen_lay_out(planned, &frame);
     TRY(check_room(planned));
@@ -177,7 +187,8 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
     TRY(opgen_choose_instance(op, args, views, call->options.type, instance));
     const opgen_type *types = opgen_type_row(op, *instance) + 1;
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (args[arg].kind == OPGEN_ARG_TENSOR && !has_extent(op, arg, OPGEN_EXTENT_NONE))
+        if (args[arg].kind == OPGEN_ARG_TENSOR && args[arg].value.tensor &&
+            !has_extent(op, arg, OPGEN_EXTENT_NONE))
             TRY(opgen_view_as_structs(op, arg, types + arg, &views[arg]));
     TRY(opgen_find_result_shapes(call, views, keeps_axes, results));
     for (int arg = 0; arg < op->arg_count; arg++)

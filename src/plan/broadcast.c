@@ -1,11 +1,10 @@
 // The shape that a list's arrays have in common, as in NumPy, and which of its axes are folded.
-#include "planner.h"
+#include "folds.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static bool shapes_the_frame(const opgen_op *op, int arg) {
-    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT);
+    return has_extent(op, arg, OPGEN_EXTENT_ELEMENT) && !is_among(op->folded, arg);
 }
 
 static int64_t extent_from_end(const View *view, int from_end) {
@@ -116,6 +115,33 @@ static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes, 
     return result;
 }
 
+bool opgen_have_same_shape(const View *a, const View *b) {
+    bool same = a->rank == b->rank;
+    for (int axis = 0; same && axis < a->rank; axis++)
+        same = a->shape[axis] == b->shape[axis];
+    return same;
+}
+
+// The input whose shape an output has by default, or NULL.
+static const View *view_like(const opgen_op *op, int arg, const View *views) {
+    static const View single = {.size = 1};
+    if (!is_among(op->foldable & (op->folded | op->gradients), arg))
+        return NULL;
+    return op->like[arg] == OPGEN_LIKE_NONE ? &single : &views[op->like[arg]];
+}
+
+static opgen_status check_folded(const opgen_op *op, int arg, const View *view, const View *like) {
+    if (extent_of_shape(op, arg) == OPGEN_EXTENT_SINGLE ? view->size == 1
+                                                        : opgen_have_same_shape(view, like))
+        return OPGEN_OK;
+    return op->like[arg] == OPGEN_LIKE_NONE
+               ? opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and folds to one value",
+                              shape_phrase(view).text)
+               : opgen_refuse(OPGEN_ERROR_VALUE, op, arg,
+                              "has shape %s, and folds to the %s of '%s'", shape_phrase(view).text,
+                              shape_phrase(like).text, op->args[op->like[arg]].name);
+}
+
 // Of any array but an input that has a value for each element, which has shaped the frame.
 static opgen_status check_fit(const opgen_op *op, int arg, const View *view, const Frame *frame) {
     opgen_extent extent = op->extents[arg];
@@ -156,14 +182,39 @@ static opgen_status check_ragged(const opgen_op *op, const View *views, const Fr
     return OPGEN_OK;
 }
 
-opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame) {
+// A derived gradient may have its input's shape, or else the one that its values have.
+static opgen_status check_array(const opgen_op *op, int arg, const View *views,
+                                const Frame *frame) {
+    const View *like = view_like(op, arg, views);
+    if (is_among(op->folded, arg))
+        return check_folded(op, arg, &views[arg], like);
+    if ((like && opgen_have_same_shape(&views[arg], like)) ||
+        (!is_written(op, arg) && shapes_the_frame(op, arg)))
+        return OPGEN_OK;
+    return check_fit(op, arg, &views[arg], frame);
+}
+
+opgen_status opgen_find_frame(const Call *call, const View *views, uint32_t absent, Frame *frame) {
     const opgen_op *op = call->op;
     TRY(broadcast(call, views, frame));
     TRY(choose_axes(op, &call->options, frame, NULL));
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_walked(op, arg) && (is_written(op, arg) || !shapes_the_frame(op, arg)))
-            TRY(check_fit(op, arg, &views[arg], frame));
+        if (is_walked(op, arg) && !is_among(absent, arg))
+            TRY(check_array(op, arg, views, frame));
     return op->is_ragged ? check_ragged(op, views, frame) : OPGEN_OK;
+}
+
+uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent,
+                          const Frame *frame) {
+    uint32_t found = (op->folded & ~absent) | updated_rows_of(op);
+    for (uint32_t left = op->foldable & ~found & ~absent; left; left &= left - 1) {
+        int arg = __builtin_ctz(left);
+        int64_t values = 1;
+        for (int axis = 0; axis < frame->rank; axis++)
+            values *= axes_of(op->extents[arg], frame) >> axis & 1 ? frame->shape[axis] : 1;
+        found |= (uint32_t)(views[arg].size != values) << arg;
+    }
+    return found;
 }
 
 opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
@@ -178,8 +229,11 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
         bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
         Frame result = shape_of(op->extents[arg], &frame, keeps_axes && is_row,
                                 op->is_ragged ? count_segments(op, views) : 0);
-        results->rank = result.rank;
-        memcpy(results++->shape, result.shape, result.rank * sizeof *result.shape);
+        const View *like = view_like(op, arg, views);
+        results->rank = like ? like->rank : result.rank;
+        for (int axis = 0; axis < results->rank; axis++)
+            results->shape[axis] = like ? like->shape[axis] : result.shape[axis];
+        results++;
     }
     return OPGEN_OK;
 }

@@ -6,7 +6,7 @@
 
 static bool has_walked_array(const opgen_op *op) {
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (is_walked(op, arg))
+        if (is_walked(op, arg) && !is_among(op->folded, arg))
             return true;
     return false;
 }

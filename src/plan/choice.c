@@ -64,7 +64,8 @@ opgen_status opgen_choose(const opgen_plan *plan, const opgen_choice *choices, i
 
 opgen_status opgen_run_chosen(const opgen_plan *plan, const opgen_choice *choices,
                               const opgen_launcher *launchers, int count) {
-    int row;
-    TRY(opgen_choose(plan, choices, count, &row));
-    return plan->count > 0 ? launchers[row](plan) : OPGEN_OK;
+    opgen_plan chosen = *plan;
+    TRY(opgen_choose(plan, choices, count, &chosen.choice));
+    // The plans of a batch must stay where they are, and their kernels do not ask for the choice.
+    return plan->count > 0 ? launchers[chosen.choice](plan->count > 1 ? plan : &chosen) : OPGEN_OK;
 }

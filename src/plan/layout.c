@@ -32,8 +32,9 @@ static Columns columns_of(const opgen_op *op) {
 static int64_t stride_in_frame(const Planned *planned, const Frame *frame, int arg, int axis) {
     const View *view = &planned->views[arg];
     int from_end = frame->rank - 1 - axis;
-    unsigned own = axes_of(planned->plan.op->extents[arg], frame);
-    if (!(own >> axis & 1))
+    opgen_extent extent = extent_of_shape(planned->plan.op, arg);
+    unsigned own = axes_of(extent, frame);
+    if (extent == OPGEN_EXTENT_SINGLE || !(own >> axis & 1))
         return 0;
     if (view->rank < frame->rank)
         from_end = __builtin_popcount(own >> axis) - 1;
@@ -124,8 +125,9 @@ static void make_single_axis(opgen_axes *axes, int64_t size, int64_t stride) {
         axes->stride[0][column] = stride;
 }
 
-static void merge_axes(opgen_axes *axes, const Columns *columns) {
-    if (axes->size <= 1) {
+// Even with no elements, an output that folds needs its strides.
+static void merge_axes(opgen_axes *axes, const Columns *columns, bool has_folds) {
+    if (axes->size == 1 || (axes->size == 0 && !has_folds)) {
         make_single_axis(axes, axes->size, 0);
         return;
     }
@@ -179,28 +181,34 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
                        (maps_rows && op->uses_position);
     if (kept->size > 0 && folded->size > 0 && !keeps_order)
         order_axes(planned, &columns, folded);
-    merge_axes(kept, &columns);
-    merge_axes(folded, &columns);
+    merge_axes(kept, &columns, planned->plan.folds);
+    merge_axes(folded, &columns, planned->plan.folds);
 
     planned->plan.n = folds(op) ? folded->size : kept->size;
     bool is_dense = folds(op) ? kept->size == 1 && is_one_run(op, folded, &columns)
                               : is_one_run(op, kept, &columns);
-    if (is_dense && !maps_rows && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
+    if (is_dense && !maps_rows && !(planned->plan.folds | planned->plan.absent) &&
+        !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
         return;
     planned->plan.layout = layout;
     if (has_trait(op, OPGEN_READS_TILES))
         find_transposed(planned, &columns);
 }
 
-void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout) {
+void opgen_lay_out_typed(const opgen_plan *plan, int64_t rows, opgen_layout *layout) {
+    const opgen_op *op = plan->op;
+    opgen_axes *along = folds(op) ? &layout->folded : &layout->kept,
+               *across = folds(op) ? &layout->kept : &layout->folded;
     layout->first_position = layout->transposed = 0;
-    make_single_axis(&layout->kept, rows, 0);
-    make_single_axis(&layout->folded, n, 0);
+    make_single_axis(across, rows, 0);
+    make_single_axis(along, plan->n, 0);
+    along->stride[0][OPGEN_POSITION] = 1;
     for (int arg = 0; arg < op->arg_count; arg++) {
-        bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
-        if (rows > 1 && !has_extent(op, arg, OPGEN_EXTENT_COLUMN))
-            layout->kept.stride[0][arg] = is_row ? 1 : n;
-        layout->folded.stride[0][arg] = n > 1 && !is_row;
+        opgen_extent extent =
+            is_among(plan->absent, arg) ? OPGEN_EXTENT_NONE : extent_of_shape(op, arg);
+        bool is_whole = extent == OPGEN_EXTENT_ELEMENT;
+        across->stride[0][arg] = rows <= 1 ? 0 : is_whole ? plan->n : extent == OPGEN_EXTENT_ROW;
+        along->stride[0][arg] = plan->n > 1 && (is_whole || extent == OPGEN_EXTENT_COLUMN);
     }
 }
 

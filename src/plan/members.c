@@ -42,7 +42,7 @@ static Value value_of_implicit(const opgen_plan *plan, int member, Buffer *buffe
     if (member == OPGEN_POSITION)
         buffer->integer = plan->layout ? plan->layout->first_position : 0;
     else if (member == OPGEN_COUNT)
-        buffer->integer = plan->n;
+        buffer->integer = plan->whole ? plan->whole : plan->n;
     else
         buffer->integer = plan->operands[output_with(plan->op, OPGEN_EXTENT_WHOLE)].size;
     return (Value){buffer, sizeof(int64_t), sizeof(int64_t)};

@@ -10,7 +10,9 @@ typedef struct {
 } Region;
 
 static int64_t typed_count(const opgen_plan *plan, int arg) {
-    int64_t rows = plan->layout ? plan->layout->kept.size : 1;
+    int64_t rows = has_trait(plan->op, OPGEN_MAPS_ROWS) ? plan->layout->kept.size : 1;
+    if (is_among(plan->folds & plan->op->folded, arg))
+        return 1;
     switch (plan->op->extents[arg]) {
     case OPGEN_EXTENT_ELEMENT:
     case OPGEN_EXTENT_FRONT:
@@ -50,9 +52,9 @@ static opgen_status find_region(const opgen_plan *plan, int arg, const View *vie
     if (has_extent(op, arg, OPGEN_EXTENT_NONE) && plan->types[arg] == OPGEN_STRUCT &&
         !plan->operands[arg].data)
         return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "is NULL");
-    int64_t count = has_extent(op, arg, OPGEN_EXTENT_NONE) ? 0
-                    : view                                 ? view->size
-                                                           : typed_count(plan, arg);
+    int64_t count = has_extent(op, arg, OPGEN_EXTENT_NONE) || is_among(plan->absent, arg) ? 0
+                    : view ? view->size
+                           : typed_count(plan, arg);
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)
@@ -80,10 +82,11 @@ static bool same_steps(const View *a, const View *b) {
     return a->size == b->size;
 }
 
-static bool is_in_place(const opgen_op *op, const Region *regions, int written, int other) {
+static bool is_in_place(const opgen_op *op, uint32_t folds, const Region *regions, int written,
+                        int other) {
     const Region *a = &regions[written], *b = &regions[other];
     return has_trait(op, OPGEN_WORKS_IN_PLACE) && role_of(op, other) == OPGEN_IN &&
-           has_extent(op, written, OPGEN_EXTENT_ELEMENT) &&
+           has_extent(op, written, OPGEN_EXTENT_ELEMENT) && !is_among(folds, written) &&
            has_extent(op, other, OPGEN_EXTENT_ELEMENT) && a->address == b->address &&
            a->element_size == b->element_size && (!a->view || same_steps(a->view, b->view));
 }
@@ -102,7 +105,8 @@ static Phrase shapes_phrase(const View *a, const View *b) {
     return phrase;
 }
 
-static opgen_status check_disjoint(const opgen_op *op, const Region *regions, int written) {
+static opgen_status check_disjoint(const opgen_plan *plan, const Region *regions, int written) {
+    const opgen_op *op = plan->op;
     const Region *own = &regions[written];
     if (own->view && !own->view->is_contiguous && opgen_may_overlap_itself(own->view))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, written, "overlaps itself: shape %s, strides %s",
@@ -110,7 +114,7 @@ static opgen_status check_disjoint(const opgen_op *op, const Region *regions, in
                             opgen_tuple_phrase(own->view->strides, own->view->rank).text);
     for (int other = 0; other < op->arg_count; other++) {
         bool meet = own->begin < regions[other].end && regions[other].begin < own->end;
-        if (meet && other != written && !is_in_place(op, regions, written, other) &&
+        if (meet && other != written && !is_in_place(op, plan->folds, regions, written, other) &&
             may_interleave_badly(own, &regions[other]))
             return opgen_refuse(OPGEN_ERROR_VALUE, op, written,
                                 "overlaps '%s'%s; only an output of a %s may share memory, and "
@@ -130,6 +134,6 @@ opgen_status opgen_check_memory(const opgen_plan *plan, const View *views) {
         TRY(find_region(plan, arg, views ? &views[arg] : NULL, &regions[arg]));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_written(op, arg))
-            TRY(check_disjoint(op, regions, arg));
+            TRY(check_disjoint(plan, regions, arg));
     return OPGEN_OK;
 }

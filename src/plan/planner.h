@@ -36,6 +36,17 @@ static inline bool is_written(const opgen_op *op, int arg) {
     return opgen_roles[role_of(op, arg)].is_written;
 }
 
+static inline bool is_among(uint32_t arguments, int arg) {
+    return arguments >> arg & 1;
+}
+
+// By which its shape lines up with the whole's. For a `folded`, its extent is that of its values.
+static inline opgen_extent extent_of_shape(const opgen_op *op, int arg) {
+    return !is_among(op->folded, arg)         ? op->extents[arg]
+           : op->like[arg] == OPGEN_LIKE_NONE ? OPGEN_EXTENT_SINGLE
+                                              : op->extents[op->like[arg]];
+}
+
 // The first argument that is written and has that extent, or -1.
 static inline int output_with(const opgen_op *op, opgen_extent extent) {
     for (int arg = 0; arg < op->arg_count; arg++)
@@ -58,9 +69,11 @@ static inline bool is_forced(const opgen_plan *plan, unsigned variant) {
     return opgen_queue_device(plan->queue)->forced & variant;
 }
 
-// A REDUCE of nothing still stores its identity. A column's sum over no rows is zero, and so is a
-// count of nothing.
+// A REDUCE of nothing still stores its identity, as does a folded output. A column's sum over no
+// rows is zero, and so is a count of nothing.
 static inline bool has_work(const opgen_plan *plan) {
+    if (plan->folds)
+        return true;
     if (plan->layout && plan->layout->kept.size == 0 &&
         output_with(plan->op, OPGEN_EXTENT_COLUMN) < 0 && !has_trait(plan->op, OPGEN_COMPACTS))
         return false;
@@ -142,7 +155,11 @@ opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, con
                                opgen_operand *operand);
 
 // broadcast.c
-opgen_status opgen_find_frame(const Call *call, const View *views, Frame *frame);
+opgen_status opgen_find_frame(const Call *call, const View *views, uint32_t absent, Frame *frame);
+// The outputs that fold in a call of that shape.
+uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent,
+                          const Frame *frame);
+bool opgen_have_same_shape(const View *a, const View *b);
 opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
                                       opgen_result *results);
 
@@ -157,13 +174,14 @@ bool opgen_may_overlap_itself(const View *view);
 // layout.c: sets the plan's n and, unless the arrays are contiguous, its layout.
 void opgen_lay_out(Planned *planned, const Frame *frame);
 
-// That of a typed call's rows.
-void opgen_lay_out_rows(const opgen_op *op, int64_t rows, int64_t n, opgen_layout *layout);
+// That of a typed call, which has one row unless it is a ROW's.
+void opgen_lay_out_typed(const opgen_plan *plan, int64_t rows, opgen_layout *layout);
 
 // The plan's arrays as seen from the far end of its one folded axis.
 const opgen_plan *opgen_reversed(const opgen_plan *plan, Planned *buffer);
 
-// bind.c: all of the above, for one list.
+// bind.c: whether it is a gradient that is NULL; and then all of the above, for one list.
+bool opgen_is_absent(const opgen_op *op, int arg, const opgen_arg *given);
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned);
 opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool keeps_axes,
                                  int *instance, opgen_result *results);

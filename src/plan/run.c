@@ -1,5 +1,5 @@
 // Typed calls, and the last step of every call.
-#include "planner.h"
+#include "folds.h"
 
 #include <inttypes.h>
 
@@ -66,12 +66,18 @@ opgen_status opgen_run_plan(const opgen_plan *plan, int instance) {
     return opgen_on_device(plan->queue, launch_on_gpu, &(Launch){launcher, plan});
 }
 
-opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
-                              const opgen_operand *operands, int64_t n) {
-    opgen_plan plan = {queue, op,   opgen_type_row(op, instance) + 1, operands, n, NULL, 1,
-                       NULL,  false};
-    TRY(opgen_check_queue(queue, op));
-    TRY(opgen_check_count(op, n));
+// The only `folded` that a typed call can have is the gradient of a `uniform`.
+static opgen_status run_typed(opgen_plan plan, int instance, int64_t rows) {
+    const opgen_op *op = plan.op;
+    for (uint32_t left = op->gradients; left; left &= left - 1)
+        plan.absent |= plan.operands[__builtin_ctz(left)].data ? 0 : left & -left;
+    plan.folds = (op->folded & ~plan.absent) | updated_rows_of(op);
+    opgen_layout layout;
+    if (has_trait(op, OPGEN_MAPS_ROWS) || plan.folds | plan.absent) {
+        opgen_lay_out_typed(&plan, rows, &layout);
+        plan.layout = &layout;
+    }
+    TRY(opgen_check_rows(&plan));
     if (!has_trait(op, OPGEN_IS_OPAQUE))
         TRY(opgen_check_memory(&plan, NULL));
     return opgen_run_plan(&plan, instance);
@@ -81,14 +87,15 @@ opgen_status opgen_plan_typed_rows(opgen_queue *queue, const opgen_op *op, int i
                                    const opgen_operand *operands, int64_t rows, int64_t n) {
     TRY(opgen_check_queue(queue, op));
     TRY(opgen_check_count(op, n));
-    if (rows < 0 || !opgen_is_countable((int64_t[]){rows, n}, 2))
+    if (rows != 1 && (rows < 0 || !opgen_is_countable((int64_t[]){rows, n}, 2)))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "rows is %s, %" PRId64,
                             rows < 0 ? "negative" : "too large", rows);
-    opgen_layout layout;
-    opgen_lay_out_rows(op, rows, n, &layout);
-    opgen_plan plan = {queue, op,   opgen_type_row(op, instance) + 1, operands, n, &layout, 1,
-                       NULL,  false};
-    TRY(opgen_check_rows(&plan));
-    TRY(opgen_check_memory(&plan, NULL));
-    return opgen_run_plan(&plan, instance);
+    return run_typed(
+        (opgen_plan){queue, op, opgen_type_row(op, instance) + 1, operands, n, .count = 1},
+        instance, rows);
+}
+
+opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
+                              const opgen_operand *operands, int64_t n) {
+    return opgen_plan_typed_rows(queue, op, instance, operands, 1, n);
 }

@@ -22,6 +22,6 @@ opgen_status opgen_run_on_segment(const opgen_plan *plan, int64_t segment, int64
     }
     op.extents = extents;
     layout.folded.size = layout.folded.extent[0] = n;
-    return launcher(
-        &(opgen_plan){plan->queue, &op, plan->types, operands, n, &layout, 1, workspace, false});
+    return launcher(&(opgen_plan){plan->queue, &op, plan->types, operands, n, &layout, 1,
+                                  .workspace = workspace});
 }

@@ -91,8 +91,9 @@ static opgen_status launch_any_layout(const Schedule *schedule, const opgen_plan
 opgen_status opgen_schedule_map(const Schedule *schedule, const opgen_plan *plan) {
     if (plan->count > 1)
         return launch_batches(schedule, plan);
-    int width = config_of(schedule, OPGEN_MAP_DENSE)->width;
-    bool is_dense = !plan->layout && (opgen_are_aligned(plan, schedule->traits->arguments, width) ||
-                                      !config_of(schedule, OPGEN_MAP_TILED));
+    const opgen_config *dense = config_of(schedule, OPGEN_MAP_DENSE);
+    bool is_dense =
+        !plan->layout && (opgen_are_aligned(plan, schedule->traits->arguments, dense->width) ||
+                          !config_of(schedule, OPGEN_MAP_TILED));
     return is_dense ? launch_dense(schedule, plan) : launch_any_layout(schedule, plan);
 }

@@ -15,7 +15,8 @@ typedef struct opgen_compiled {
     struct opgen_compiled *next;
     int device_architecture;
     opgen_request request; // for any of its parts
-    const char *type;
+    bool is_widened;
+    char *type;
     opgen_traits traits;
     opgen_kernel kernels[OPGEN_MOST_KERNELS];
 } Compiled;
@@ -84,37 +85,66 @@ static opgen_status find_kernel(const Schedule *schedule, int config, opgen_kern
     return OPGEN_OK;
 }
 
-static opgen_status add_compiled(opgen_request request, opgen_case *variant, Compiled **compiled) {
-    Compiled draft = {
-        .device_architecture = request.architecture, .request = request, .type = variant->type};
+// The form of the operator that the kernels take: see kernel/folded.hpp.
+static char *spell_type(const opgen_request *request, bool is_widened) {
+    char *type;
+    return asprintf(&type, is_widened ? "opgen::widened_t<%s>" : "%s", request->type) < 0 ? NULL
+                                                                                          : type;
+}
+
+static opgen_status add_compiled(const Site *site, bool is_widened, Compiled **compiled) {
+    Compiled *own = calloc(1, sizeof *own);
+    char *type = spell_type(&site->request, is_widened);
+    opgen_request request = site->request;
     opgen_binary *binary = NULL;
-    TRY(find_traits(&draft.request, variant->type, &binary));
-    opgen_read_constant(binary, &draft.traits, sizeof draft.traits);
+    opgen_status status =
+        own && type ? find_traits(&request, type, &binary) : out_of_memory(request.op);
+    if (status != OPGEN_OK) {
+        free(own), free(type);
+        return status;
+    }
+    *own = (Compiled){NULL, site->request.architecture, request, is_widened, .type = type};
+    opgen_read_constant(binary, &own->traits, sizeof own->traits);
     opgen_free_binary(binary);
-    if (!(*compiled = malloc(sizeof draft)))
-        return out_of_memory(request.op);
-    **compiled = draft;
-    while (!__atomic_compare_exchange_n(&variant->compiled, &(*compiled)->next, *compiled, true,
+    while (!__atomic_compare_exchange_n(&site->variant->compiled, &own->next, own, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
+    *compiled = own;
     return OPGEN_OK;
 }
 
-static opgen_status schedule_of(opgen_request request, opgen_case *variant, Schedule *schedule) {
-    Compiled *compiled = __atomic_load_n(&variant->compiled, __ATOMIC_ACQUIRE);
-    while (compiled && (compiled->device_architecture != request.architecture ||
-                        compiled->request.reach != request.reach))
+static opgen_status open_site(const void *context, bool is_widened, Schedule *schedule) {
+    const Site *site = context;
+    Compiled *compiled = __atomic_load_n(&site->variant->compiled, __ATOMIC_ACQUIRE);
+    while (compiled &&
+           (compiled->device_architecture != site->request.architecture ||
+            compiled->request.reach != site->request.reach || compiled->is_widened != is_widened))
         compiled = compiled->next;
     if (!compiled)
-        TRY(add_compiled(request, variant, &compiled));
-    *schedule =
-        (Schedule){&compiled->traits, compiled->request.architecture, find_kernel, compiled};
+        TRY(add_compiled(site, is_widened, &compiled));
+    *schedule = (Schedule){&compiled->traits, compiled->request.architecture, find_kernel,
+                           .source = compiled};
     return OPGEN_OK;
+}
+
+// It is for the same architecture as the other kernels.
+static opgen_status find_folder(const void *context, opgen_kernel **kernel) {
+    Site site = *(const Site *)context;
+    Schedule schedule;
+    TRY(open_site(&site, site.request.op->always_folds, &schedule));
+    site.request.architecture = schedule.architecture;
+    const char *failure = opgen_find_folder(&site, kernel);
+    return failure ? opgen_fail(OPGEN_ERROR_NOT_COMPILED, "%s", failure) : OPGEN_OK;
+}
+
+static Site site_of(opgen_request request, opgen_case *variant) {
+    request.type = variant->type;
+    return (Site){request, variant};
 }
 
 // Threads that meet here store the same values.
 static opgen_status learn_values(opgen_request request, opgen_instance_source *source) {
-    if (request.op->choice_count == 0 || __atomic_load_n(&source->has_values, __ATOMIC_ACQUIRE))
+    if (__atomic_load_n(&source->has_values, __ATOMIC_ACQUIRE))
         return OPGEN_OK;
     opgen_binary *binary = NULL;
     TRY(find_values(request, source, &binary));
@@ -132,18 +162,47 @@ static opgen_status learn_values(opgen_request request, opgen_instance_source *s
     return OPGEN_OK;
 }
 
-static opgen_status run(const opgen_plan *plan, opgen_instance_source *source) {
+static opgen_instance_source *source_of(const opgen_plan *plan) {
+    const opgen_op *op = plan->op;
+    return &op->source->instances[(plan->types - op->types) / (1 + op->arg_count)];
+}
+
+static opgen_request request_for(const opgen_plan *plan) {
     const opgen_device *device = opgen_queue_device(plan->queue);
-    opgen_request request = {plan->op, .architecture = device->architecture,
-                             .reach = device->may_compile ? OPGEN_COMPILED : OPGEN_EXPORTED};
-    int row;
-    TRY(learn_values(request, source));
-    TRY(opgen_choose(plan, source->choices, source->case_count, &row));
-    if (plan->count == 0)
-        return OPGEN_OK;
-    Schedule schedule;
-    TRY(schedule_of(request, &source->cases[row], &schedule));
-    return opgen_schedule(&schedule, plan);
+    return (opgen_request){plan->op, .architecture = device->architecture,
+                           .reach = device->may_compile ? OPGEN_COMPILED : OPGEN_EXPORTED};
+}
+
+const char *opgen_find_site(const opgen_plan *plan, Site *site) {
+    const opgen_program *program = plan->op->source ? plan->op->source->program : NULL;
+    if (!program)
+        return "NVRTC has no source for it";
+    if (program->foreign_macro && *program->foreign_macro)
+        return *program->foreign_macro;
+    if (!program->exported && program->forbids_nvrtc)
+        return "its library was loaded with specialize=False";
+    if (!program->exported && !opgen_queue_device(plan->queue)->may_compile)
+        return "opgen_queue_specialize has not allowed it";
+    if (__atomic_load_n(&source_of(plan)->has_failed, __ATOMIC_RELAXED))
+        return "NVRTC could not compile it, so nvcc did";
+    *site = site_of(request_for(plan), &source_of(plan)->cases[plan->choice]);
+    return NULL;
+}
+
+static opgen_status run(const opgen_plan *given, opgen_instance_source *source) {
+    opgen_plan chosen;
+    const opgen_plan *plan = given;
+    if (plan->op->choice_count > 0) {
+        chosen = *given;
+        TRY(learn_values(request_for(plan), source));
+        TRY(opgen_choose(plan, source->choices, source->case_count, &chosen.choice));
+        plan = given->count > 1 ? given : &chosen;
+    }
+    Site site =
+        site_of(request_for(plan), &source->cases[plan->op->choice_count > 0 ? chosen.choice : 0]);
+    return plan->count == 0
+               ? OPGEN_OK
+               : opgen_run_on_gpu(plan, &(GeneralKernels){open_site, find_folder, &site});
 }
 
 static opgen_status noting_failure(opgen_instance_source *source, opgen_status status) {
@@ -153,10 +212,7 @@ static opgen_status noting_failure(opgen_instance_source *source, opgen_status s
 }
 
 opgen_status opgen_run_on_demand(const opgen_plan *plan) {
-    const opgen_op *op = plan->op;
-    opgen_instance_source *source =
-        &op->source->instances[(plan->types - op->types) / (1 + op->arg_count)];
-    return noting_failure(source, run(plan, source));
+    return noting_failure(source_of(plan), run(plan, source_of(plan)));
 }
 
 // ---- Ahead of the calls -------------------------------------------------------------------------
@@ -167,20 +223,9 @@ static opgen_status export_and_free(opgen_binary *binary, const char *folder) {
     return status;
 }
 
-static bool has_been_compiled(opgen_request request, const opgen_case *variant) {
-    if (__atomic_load_n(&variant->compiled, __ATOMIC_ACQUIRE))
-        return true;
-    opgen_binary *binary = NULL;
-    request.reach = OPGEN_CACHED;
-    bool is_found = find_traits(&request, variant->type, &binary) == OPGEN_OK;
-    opgen_free_binary(binary);
-    return is_found;
-}
-
-// Another shape, or another GPU, may choose any of its kernels.
-static opgen_status export_case(opgen_request request, opgen_case *variant, const char *folder) {
+static opgen_status export_form(const Site *site, bool is_widened, const char *folder) {
     Schedule schedule;
-    TRY(schedule_of(request, variant, &schedule));
+    TRY(open_site(site, is_widened, &schedule));
     for (int config = 0; config < OPGEN_MOST_KERNELS; config++) {
         opgen_kernel *kernel;
         if (!schedule.traits->configs[config].kernel)
@@ -189,29 +234,51 @@ static opgen_status export_case(opgen_request request, opgen_case *variant, cons
         TRY(opgen_export_binary(kernel->binary, folder));
     }
     opgen_binary *traits = NULL;
-    TRY(find_traits(&request, variant->type, &traits));
+    opgen_request request = site->request;
+    TRY(find_traits(&request, ((const Compiled *)schedule.source)->type, &traits));
     return export_and_free(traits, folder);
+}
+
+// Another shape, or another GPU, may need any of the kernels for any layout.
+static opgen_status export_general(const Site *site, const char *folder) {
+    const opgen_op *op = site->request.op;
+    if (!op->always_folds)
+        TRY(export_form(site, false, folder));
+    if (op->always_folds || op->gradients)
+        TRY(export_form(site, true, folder));
+    return op->foldable ? find_folder(site, &(opgen_kernel *){NULL}) : OPGEN_OK;
+}
+
+static opgen_status export_case(const Site *site, const char *folder, bool *is_used) {
+    bool has_any = __atomic_load_n(&site->variant->compiled, __ATOMIC_ACQUIRE) ||
+                   __atomic_load_n(&site->variant->specialized, __ATOMIC_ACQUIRE);
+    TRY(opgen_export_cached(&site->request, folder, &has_any));
+    *is_used |= has_any;
+    if (has_any && site->request.op->source->program->is_on_demand)
+        TRY(export_general(site, folder));
+    return opgen_export_specialized(site->variant, site->request.architecture, folder);
 }
 
 static opgen_status export_instance(opgen_request request, opgen_instance_source *source,
                                     const char *folder) {
     bool is_used = false;
-    for (opgen_case *variant = source->cases; variant < source->cases + source->case_count;
-         variant++)
-        if (has_been_compiled(request, variant)) {
-            TRY(export_case(request, variant, folder));
-            is_used = true;
-        }
-    if (!is_used || request.op->choice_count == 0)
+    for (int at = 0; at < source->case_count; at++) {
+        Site site = site_of(request, &source->cases[at]);
+        TRY(export_case(&site, folder, &is_used));
+    }
+    if (!is_used || request.op->choice_count == 0 || !request.op->source->program->is_on_demand)
         return OPGEN_OK;
     opgen_binary *values = NULL;
     TRY(find_values(request, source, &values));
     return export_and_free(values, folder);
 }
 
+// Its traits show whether NVRTC can read the operator, and its most used kernel whether it can
+// compile it.
 static opgen_status compile_first(opgen_request request, opgen_instance_source *source) {
+    Site site = site_of(request, source->cases);
     Schedule schedule;
-    TRY(schedule_of(request, source->cases, &schedule));
+    TRY(open_site(&site, request.op->always_folds, &schedule));
     return find_kernel(&schedule, first_config(schedule.traits), &(opgen_kernel *){NULL});
 }
 

@@ -1,6 +1,11 @@
 // Kernels that nvcc has compiled into the library.
 #include "schedule.h"
 
+typedef struct {
+    const opgen_prebuilt *prebuilt;
+    int architecture; // of the device
+} Source;
+
 static opgen_status find_prebuilt(const Schedule *schedule, int config, opgen_kernel **kernel) {
     *kernel = (opgen_kernel *)schedule->source + config;
     return OPGEN_OK;
@@ -14,9 +19,21 @@ static int surest_architecture(const int *built, int own) {
     return built[0] / 10;
 }
 
+static opgen_status open_prebuilt(const void *context, bool is_widened, Schedule *schedule) {
+    const Source *source = context;
+    const opgen_prebuilt *own = is_widened ? source->prebuilt->widened : source->prebuilt;
+    *schedule =
+        (Schedule){own->traits, surest_architecture(own->architectures, source->architecture),
+                   find_prebuilt, .source = own->kernels};
+    return OPGEN_OK;
+}
+
+static opgen_status find_folder(const void *context, opgen_kernel **kernel) {
+    *kernel = ((const Source *)context)->prebuilt->folder;
+    return OPGEN_OK;
+}
+
 opgen_status opgen_run_prebuilt(const opgen_plan *plan, const opgen_prebuilt *prebuilt) {
-    int own = opgen_queue_device(plan->queue)->architecture;
-    Schedule schedule = {prebuilt->traits, surest_architecture(prebuilt->architectures, own),
-                         find_prebuilt, prebuilt->kernels};
-    return opgen_schedule(&schedule, plan);
+    Source source = {prebuilt, opgen_queue_device(plan->queue)->architecture};
+    return opgen_run_on_gpu(plan, &(GeneralKernels){open_prebuilt, find_folder, &source});
 }

@@ -6,8 +6,8 @@ typedef struct {
     const Schedule *schedule;
     const opgen_plan *plan;
     opgen_row_work work;
-    int64_t capacity;        // for the partial rows of each `out column`, in elements
-    int64_t results, states; // where those start in scratch memory, in bytes
+    int64_t capacity;                // for the partial rows of each `out column`, in elements
+    int64_t spares, results, states; // where those start in scratch memory, in bytes
 } Job;
 
 static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
@@ -19,7 +19,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
     opgen_start_step(&step, job->schedule, job->plan, work->kernel);
     PUT(&step, opgen_row_work, *work);
     opgen_put_group(&step, (Group){traits->arguments, 0});
-    if (work->kernel == OPGEN_ROW_STAGED || work->kernel == OPGEN_ROW_PERSISTENT) {
+    if (work->kernel == OPGEN_ROW_STAGED) {
         opgen_put_strides(&step, along, layout->folded.stride[0]);
         opgen_put_axes(&step, across, &layout->kept, 0);
     } else {
@@ -29,8 +29,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
         opgen_put_axes(&step, along, &layout->folded, 0);
     }
     end_struct(&step);
-    if (work->kernel != OPGEN_ROW_SHORT)
-        PUT(&step, opgen_row_round, round);
+    PUT(&step, opgen_row_round, round);
     step.launch.threads = work->threads;
     step.launch.shared_bytes = work->shared_bytes;
     step.launch.cluster = work->cluster;
@@ -46,21 +45,24 @@ static opgen_status launch_splits(const Job *job, opgen_row_round round) {
     return opgen_launch_step(&step, job->work.rows);
 }
 
-static opgen_status launch_sums(const Job *job, opgen_row_round round) {
-    int64_t n = job->plan->n,
-            most = job->work.sum_rows > tuned(job->plan)->few_partial_rows ? 8 : 64;
-    int items = (int)smaller(power_above(n), most);
-    Group sums = {job->schedule->traits->sums, 0};
-    Step step;
-    opgen_start_step(&step, job->schedule, job->plan, OPGEN_ROW_SUMS);
-    PUT(&step, opgen_thread_groups,
-        (opgen_thread_groups){true, items, OPGEN_THREADS / items, 1, divide_up(n, items)});
-    opgen_put_group(&step, sums);
-    opgen_put_axes(&step, sums, &job->plan->layout->folded, 0);
-    PUT(&step, int64_t, n);
-    PUT(&step, int64_t, job->work.sum_rows);
-    PUT(&step, opgen_row_round, round);
-    return opgen_launch_step(&step, divide_up(n, items));
+// A widened plan's sums stay in their compute types, in a dense buffer.
+static opgen_status add_up_sums(const Job *job, char *memory) {
+    const opgen_plan *plan = job->plan;
+    const opgen_axes *folded = &plan->layout->folded;
+    Partials all[OPGEN_MAX_ARGS], *partials = all;
+    for (opgen_members left = job->schedule->traits->sums; left; left &= left - 1, partials++) {
+        int arg = __builtin_ctzll(left);
+        opgen_start_partials(partials, plan, arg);
+        for (int axis = 0; axis < folded->rank; axis++)
+            opgen_add_partial_axis(partials, folded->extent[axis], folded->stride[axis][arg]);
+        opgen_add_partial_axis(partials, job->work.sum_rows, 0);
+        partials->data = memory;
+        partials->spare = memory + job->spares;
+        partials->totals = partials->output;
+        partials->output = plan->is_widened ? NULL : partials->output;
+        memory += job->capacity * partials->element_size;
+    }
+    return opgen_fold_partials(plan, job->schedule->folder, all, (int)(partials - all));
 }
 
 static opgen_status launch_rounds(const void *context, void *scratch) {
@@ -79,17 +81,19 @@ static opgen_status launch_rounds(const void *context, void *scratch) {
     }
     if (job->work.rows > 0)
         TRY(launch_pieces(job, round));
-    return traits->sums ? launch_sums(job, round) : OPGEN_OK;
+    return traits->sums && !job->plan->is_trial ? add_up_sums(job, memory) : OPGEN_OK;
 }
 
 static opgen_status launch_within(Job *job, int largest_cluster) {
     opgen_row_needs needs = job->schedule->traits->row;
     needs.largest_cluster = largest_cluster;
+    needs.has_staged = config_of(job->schedule, OPGEN_ROW_STAGED);
     const opgen_row_work *work = &job->work;
     job->work = opgen_shape_row_work(job->plan, &needs);
     int64_t rows = work->has_rounds ? work->rows : 0;
     job->capacity = round_up(work->sum_rows * work->n, 8);
-    job->results = job->capacity * needs.sum;
+    job->spares = job->capacity * needs.sum;
+    job->results = job->spares * (work->sum_rows > OPGEN_LONGEST_FOLD ? 2 : 1);
     job->states = job->results + rows * needs.results;
     return opgen_with_scratch(job->plan->queue, job->plan->op->name,
                               job->states + rows * work->thread_groups.splits * needs.state,
@@ -98,8 +102,6 @@ static opgen_status launch_within(Job *job, int largest_cluster) {
 
 // A smaller GPU, or a part of one, may have no room for the cluster. Nothing has run then.
 opgen_status opgen_schedule_row(const Schedule *schedule, const opgen_plan *plan) {
-    if (schedule->traits->sums)
-        TRY(opgen_prepare_kernel(schedule, OPGEN_ROW_SUMS));
     Job job;
     job.schedule = schedule;
     job.plan = plan;

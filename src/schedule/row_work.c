@@ -77,32 +77,14 @@ static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
         plan_general_sums(plan, needs, work);
 }
 
-// ---- The short kernel ---------------------------------------------------------------------------
-
-static void shape_short(const opgen_plan *plan, const opgen_row_needs *needs,
-                        opgen_row_work *work) {
-    const opgen_axes *kept = &plan->layout->kept;
-    int64_t groups = divide_up(packs_of_rows(kept, needs->along), OPGEN_THREADS);
-    work->thread_groups = (opgen_thread_groups){true, OPGEN_THREADS, 1, 1, groups};
-    work->piece = plan->n;
-    work->slots = groups;
-    work->whole = whole_across(plan, needs->along);
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (is_walked(plan->op, arg) && plan->layout->folded.stride[0][arg] == 1 &&
-            kept->stride[0][arg] == plan->n && misalignment(plan, arg, needs->along) == 0 &&
-            opgen_steps_by_packs(kept, 1U << arg, needs->along, 1))
-            work->interleaved |= 1U << arg;
-}
-
 // ---- Choosing among them ------------------------------------------------------------------------
 
 static opgen_kernel_id kernel_for(const opgen_plan *plan, const opgen_row_needs *needs) {
     bool is_vast = plan->n >> 36; // the staged kernel counts a row's stretches in an int
-    if (plan->layout->folded.rank > 1 || is_vast || is_forced(plan, OPGEN_FORCE_ACROSS))
+    if (plan->layout->folded.rank > 1 || is_vast || !needs->has_staged ||
+        is_forced(plan, OPGEN_FORCE_ACROSS))
         return OPGEN_ROW_GENERAL;
     bool must_stage = is_forced(plan, OPGEN_FORCE_ALONG);
-    if (plan->n == needs->short_length && !must_stage)
-        return OPGEN_ROW_SHORT;
     bool suits_staging =
         must_stage || (!lies_across(plan) && plan->n >= tuned(plan)->shortest_staged_row);
     return suits_staging && !plan->op->is_ordered ? OPGEN_ROW_STAGED : OPGEN_ROW_GENERAL;
@@ -110,24 +92,14 @@ static opgen_kernel_id kernel_for(const opgen_plan *plan, const opgen_row_needs 
 
 static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
                                  const opgen_row_needs *needs) {
-    static void (*const shapers[])(const opgen_plan *, const opgen_row_needs *,
-                                   opgen_row_work *) = {
-        [OPGEN_ROW_STAGED] = opgen_shape_staged_rows,
-        [OPGEN_ROW_GENERAL] = shape_general,
-        [OPGEN_ROW_SHORT] = shape_short,
-    };
     opgen_row_work work = {.kernel = kernel,
                            .is_ordered = plan->op->is_ordered,
                            .threads = OPGEN_THREADS,
                            .n = plan->n,
                            .rows = plan->layout->kept.size,
+                           .first_row = plan->first_row,
                            .cluster = 1};
-    bool may_persist =
-        kernel == OPGEN_ROW_STAGED && !is_forced(plan, OPGEN_FORCE_ALONG | OPGEN_FORCE_SPLIT);
-    if (may_persist && opgen_shape_persistent_rows(plan, needs, &work))
-        work.kernel = OPGEN_ROW_PERSISTENT;
-    else
-        shapers[kernel](plan, needs, &work);
+    (kernel == OPGEN_ROW_STAGED ? opgen_shape_staged_rows : shape_general)(plan, needs, &work);
     work.log_group_size = log2_up(work.thread_groups.group_size);
     work.has_rounds = needs->state > 0 && work.thread_groups.splits > work.cluster;
     return work;

@@ -3,10 +3,6 @@
 
 #include "shapes.h"
 
-static inline int64_t clamped(int64_t x, int64_t least, int64_t most) {
-    return smaller(larger(x, least), most);
-}
-
 static inline bool is_read_column(const opgen_op *op, int arg) {
     return has_extent(op, arg, OPGEN_EXTENT_COLUMN) && !is_written(op, arg);
 }
@@ -32,10 +28,6 @@ static inline bool has_whole_packs(const opgen_plan *plan, int arg, const opgen_
 // Once the thread groups, parts and cluster are known. It leaves `tile_start` past all that it
 // takes.
 void opgen_plan_cluster_reduction(const opgen_row_needs *needs, opgen_row_work *work);
-
-// Returns false, and changes nothing, if the rows do not suit that kernel.
-bool opgen_shape_persistent_rows(const opgen_plan *plan, const opgen_row_needs *needs,
-                                 opgen_row_work *work);
 
 void opgen_shape_staged_rows(const opgen_plan *plan, const opgen_row_needs *needs,
                              opgen_row_work *work);

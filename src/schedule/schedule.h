@@ -4,6 +4,8 @@
 
 #include "shapes.h"
 
+#include <opgen/jit.h>
+
 #include <stdalign.h>
 
 typedef struct Schedule {
@@ -11,8 +13,36 @@ typedef struct Schedule {
     int architecture; // that the kernels are sure to be compiled for, at least
     // Gives the kernel of one of the traits' configs, and may first have to compile it.
     opgen_status (*find)(const struct Schedule *schedule, int config, opgen_kernel **kernel);
-    void *source; // of the kernels, for `find`
+    void *source;         // of the kernels, for `find`
+    const Folder *folder; // for the operator's outputs that fold, if it has any
+    const char *why_not_specialized;
 } Schedule;
+
+// An instance's kernels for any layout: prebuilt, or compiled on demand.
+typedef struct {
+    opgen_status (*open)(const void *source, bool is_widened, Schedule *schedule);
+    opgen_status (*find_folder)(const void *source, opgen_kernel **kernel);
+    const void *source;
+} GeneralKernels;
+
+// By specialised kernels where it can be, and else by those.
+opgen_status opgen_run_on_gpu(const opgen_plan *plan, const GeneralKernels *kernels);
+
+// The case of an instance that a plan calls, for one architecture.
+typedef struct {
+    opgen_request request;
+    opgen_case *variant;
+} Site;
+
+// on_demand.c: returns NULL, or why NVRTC is of no use to the plan.
+const char *opgen_find_site(const opgen_plan *plan, Site *site);
+
+// specialize/launches.c: it has done nothing, if it leaves a reason in `obstacle`.
+opgen_status opgen_run_specialized(const opgen_plan *plan, const char **obstacle);
+// specialize/kernels.c. The first returns NULL, or why that is not there.
+const char *opgen_find_folder(const Site *site, opgen_kernel **kernel);
+opgen_status opgen_export_specialized(const opgen_case *variant, int architecture,
+                                      const char *folder);
 
 typedef opgen_status Scheduler(const Schedule *schedule, const opgen_plan *plan);
 Scheduler opgen_schedule; // which picks one of the rest
@@ -41,9 +71,6 @@ typedef struct {
 
 const KernelInfo *opgen_kernel_info(opgen_kernel_id kernel);
 
-// For the kernel of a later step, so that a call which cannot have it has written nothing.
-opgen_status opgen_prepare_kernel(const Schedule *schedule, opgen_kernel_id kernel);
-
 // ---- Steps --------------------------------------------------------------------------------------
 
 enum { MOST_PARAMETER_BYTES = 32 << 10 }; // CUDA's limit
@@ -57,6 +84,10 @@ typedef struct {
     size_t size, alignment; // of the parameter so far
     alignas(64) char parameter[MOST_PARAMETER_BYTES];
 } Step;
+
+// For a kernel that is not among the traits' configs. The caller sets the launch's `kernel`.
+void opgen_open_step(Step *step, const opgen_plan *plan, const char *kernel_name, int threads);
+opgen_status opgen_submit_step(Step *step, int64_t blocks);
 
 void opgen_start_step(Step *step, const Schedule *schedule, const opgen_plan *plan,
                       opgen_kernel_id kernel);
@@ -125,3 +156,7 @@ opgen_status opgen_launch_pipeline(Step *step, int stages);
 
 // segments.c
 Scheduler opgen_schedule_ragged_reduce, opgen_schedule_ragged_scan;
+
+// folds.c: the `run` of a Folder, whose context is the operator's `fold_partials` kernel.
+opgen_status opgen_launch_folds(const void *kernel, const opgen_plan *plan,
+                                const opgen_fold_step *steps, int count);

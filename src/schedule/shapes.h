@@ -1,7 +1,7 @@
 // How a layout is dealt out to a kernel's blocks and threads.
 #pragma once
 
-#include "../plan/planner.h"
+#include "../plan/folds.h"
 #include "tuning.h"
 
 #include <opgen/gpu/tiling.h>
@@ -24,6 +24,10 @@ static inline int64_t smaller(int64_t a, int64_t b) {
 
 static inline int64_t larger(int64_t a, int64_t b) {
     return a > b ? a : b;
+}
+
+static inline int64_t clamped(int64_t x, int64_t least, int64_t most) {
+    return smaller(larger(x, least), most);
 }
 
 static inline int64_t power_above(int64_t x) {

@@ -9,9 +9,9 @@ extern "C" {
 
 /// The dispatch table, for opgen_find().
 OPGEN_API const opgen_library *PREFIX()_library(void);
-EACH(OPERATORS, `
+EACH(OPERATORS, `IF(HAS_TYPED_CALLS, `
 DOC_COMMENT()EACH(INSTANCES, `OPGEN_API opgen_status SYMBOL`'(PARAMETERS);
-')')
+')')')
 #ifdef __cplusplus
 }
 #endif

@@ -14,17 +14,17 @@ EACH(STRUCTS, `extern const opgen_struct opgen_struct_`'SYMBOL;
 EACH(OPERATORS, `
 // NAME
 
-IF(HAS_CPU, `LAUNCHERS(`cpu')')IF(HAS_GPU, `IF(IS_ON_DEMAND, `extern const struct opgen_source opgen_source_`'STEM;
-static opgen_launcher opgen_gpu_`'STEM[] = {EACH(INSTANCES, `opgen_run_on_demand', `, ')};
+IF(HAS_SOURCE, `extern const struct opgen_source opgen_source_`'STEM;
+')IF(HAS_CPU, `LAUNCHERS(`cpu')')IF(HAS_GPU, `IF(IS_ON_DEMAND, `static opgen_launcher opgen_gpu_`'STEM[] = {EACH(INSTANCES, `opgen_run_on_demand', `, ')};
 ', `LAUNCHERS(`gpu')')')m4_dnl
 
 TEMPLATE(`interface/op')IF(IS_LAZY, `#ifdef OPGEN_EXPORTING
-')EACH(INSTANCES, `
+')IF(HAS_TYPED_CALLS, `EACH(INSTANCES, `
 opgen_status SYMBOL`'(PARAMETERS) {
     const opgen_operand opgen_operands[] = {OPERANDS};
     return OF_KIND(`typed_planner', `opgen_plan_typed')(QUEUE, &opgen_listed_`'NAME, INSTANCE, opgen_operands, COUNT);
 }
-')IF(IS_LAZY, `#endif
+')')IF(IS_LAZY, `#endif
 ')')
 TEMPLATE(`interface/library')IF(HAS_CUDA, `
 // For the lambdas of PREFIX.cuh, which are planned and scheduled like any other MAP.

@@ -25,8 +25,8 @@ CASE(RETURNS, `nothing', , `one', `        return EACH(OUTPUTS, `opgen::narrow<S
     }
 ')
 
-m4_dnl A kernel can launch any MAP without further axes or a require, so device code needs those that have no functor too.
+m4_dnl A kernel can launch any MAP without further axes, a require or a folded output, so device code needs those that have no functor too.
 PART(`device_include', `IF(HAS_FUNCTOR, , `#include "STEM.hpp"
 ')')
-PART(`child_case', `IF_ANY(AXES, , `IF_ANY(REQUIREMENTS, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
-')')')
+PART(`child_case', `IF_ANY(AXES, , `IF_ANY(REQUIREMENTS, , `IF(ALWAYS_FOLDS, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
+')')')')

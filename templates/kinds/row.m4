@@ -1,12 +1,11 @@
 PART(`includes', `EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
 ')')
 
-m4_dnl ROW_BODY(short length, text)
+m4_dnl ROW_BODY(text)
 m4_define(`ROW_BODY', `    using opgen_collectives = opgen::types<EACH(COLLECTIVES, `
         opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')IF(IS_CHECKED, `IF_ANY(COLLECTIVES, `,')
         opgen::collective<CHECKING_PASS, opgen::row_min>, opgen::collective<CHECKING_PASS, opgen::row_max>')>;
     static constexpr bool opgen_is_checked = IF(IS_CHECKED, `true', `false');
-    static constexpr int opgen_short_length = $1;
 EACH(BODY, `
     template <class opgen_pass>
     static INLINE auto opgen_`'IF(IS_CHECKED, `unchecked', `body')([[maybe_unused]] opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {
@@ -14,8 +13,10 @@ EACH(IMPLICIT_NAMES, `        [[maybe_unused]] const i64 IMPLICIT = opgen_row.IM
 ')m4_dnl
 EACH(EXTREMES, `        using opgen::hoistable::EXTREME;
 ')m4_dnl
+EACH(UPDATED_ROWS, `        UPDATED = opgen_old_`'UPDATED;
+')m4_dnl
         {
-$2
+$1
 RESUME
         }
     }
@@ -28,14 +29,14 @@ IF(IS_CHECKED, `
     }
 ')')')
 
-PART(`members', `ROW_BODY(`SHORT_LENGTH', `AT()CODE;')')
+PART(`members', `ROW_BODY(`AT()CODE;')')
 
 m4_define(`ROW_MODE', `opgen::duals::mode::IF(HAS_TIES, `exact', `nan_safe')')
 m4_define(`OR_FAST', `IF(HAS_TIES, , `opgen_pass::is_fast ? opgen::duals::mode::fast : ')')
 
 PART(`derived', `
 IF(HAS_TIES, , `    static constexpr int opgen_first_fast_pass = FIRST_OWN_PASS;
-')ROW_BODY(`EACH(PRIMAL, `SHORT_LENGTH')', `REPLAY(` + TAPED', `OR_FAST()ROW_MODE', `m4_dnl
+')ROW_BODY(`REPLAY(` + TAPED', `OR_FAST()ROW_MODE', `m4_dnl
             opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED, ATTACHED> opgen_tape(opgen_row);
 ')m4_dnl
 EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(opgen_out_`'ARGUMENT, GRADIENT);

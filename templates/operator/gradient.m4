@@ -19,7 +19,7 @@ EACH(RESULTS, `            [[maybe_unused]] opgen::duals::lifted<COMPUTED, opgen
 ')$3EACH(PRIMAL, `OF_KIND(`replay')')')
 
 m4_dnl PASSED(function): what that one of the primal is given.
-m4_define(`PASSED', `EACH($1, `EACH(PARAMETERS, `IF(IS_WRITTEN, `opgen_out_`'PARAMETER', `IF(IS_WANTED, `opgen_dual::template along<DIRECTION>(PARAMETER)', `PARAMETER')')', `, ')')')
+m4_define(`PASSED', `EACH($1, `EACH(PARAMETERS, `IF(IS_WRITTEN, `opgen_out_`'PARAMETER', `IF(IS_WANTED, `opgen_dual::template along<DIRECTION>(PARAMETER)', `ARGUMENT')')', `, ')')')
 
 m4_dnl SET_GRADIENTS(value): of each wanted input.
 m4_define(`SET_GRADIENTS', `EACH(WANTED, `            GRADIENT = opgen::on_the_way_to<STORED>($1);', `

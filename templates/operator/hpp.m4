@@ -15,6 +15,9 @@ IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T`'EACH(AXES, `IF(H
 ')m4_dnl
 EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<EACH(MEMBERS, `opgen::ROLE`'IF(IS_ARGUMENT, `<NUMBER, STORED>')', `, ')>;
 ')m4_dnl
+    using opgen_folded = opgen::types<EACH(FOLDED, `opgen::folded<NUMBER, STORED, opgen::builtin::BUILTIN>', `, ')>;
+IF(IS_FOLDABLE, `    static constexpr bool opgen_always_folds = IF(ALWAYS_FOLDS, `true', `false'), opgen_is_derived = IF(IS_DERIVED, `true', `false');
+')m4_dnl
 IF_ANY(PRIMAL, `PRIMAL_STRUCT()OF_KIND(`derived')', `OF_KIND(`members')')m4_dnl
 };
 ')IF(HAS_FUNCTOR, `

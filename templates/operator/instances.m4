@@ -1,6 +1,10 @@
 m4_dnl The part that the GPU and CPU files share. BACKEND is gpu or cpu.
-m4_define(`LAUNCHER', `CASE(BACKEND, `cpu', `opgen::cpu::KIND<NAME()_op<TYPE>>',
-    `OF_KIND(`gpu_launcher', `opgen::gpu::launcher<opgen::gpu::KIND<NAME()_op<TYPE>>>')')')m4_dnl
+m4_define(`CPU_LAUNCHER', `IF(GOES_IN_CHUNKS,
+    `opgen::cpu::folding<NAME()_op<TYPE>, opgen::cpu::KIND<opgen::unfolded_t<NAME()_op<TYPE>>>, opgen::cpu::KIND<opgen::widened_t<NAME()_op<TYPE>>>>',
+    `opgen::cpu::KIND<NAME()_op<TYPE>>')')m4_dnl
+m4_define(`GPU_LAUNCHER', `IF(IS_FOLDABLE, `opgen::gpu::folding<opgen::gpu::KIND, NAME()_op<TYPE>>',
+    `opgen::gpu::launcher<opgen::gpu::KIND<NAME()_op<TYPE>>>')')m4_dnl
+m4_define(`LAUNCHER', `CASE(BACKEND, `cpu', `CPU_LAUNCHER', `OF_KIND(`gpu_launcher', `GPU_LAUNCHER')')')m4_dnl
 m4_define(`CHOSEN', `IF(HAS_CHOICES, `opgen_choose_`'NAME()_`'INSTANCE', `LAUNCHER')')m4_dnl
 m4_define(`INSTANTIATION', `template opgen_status LAUNCHER`'(const opgen_plan *);
 ')m4_dnl

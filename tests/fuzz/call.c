@@ -228,24 +228,14 @@ static void check_groups(opgen_thread_groups thread_groups, int64_t items) {
           (thread_groups.splits > 0 && thread_groups.item_sets * thread_groups.items >= items));
 }
 
-static void check_persistent(const opgen_plan *plan, const opgen_row_work *work, int most_steps) {
-    int steps = work->capacity / (32 * WIDTH);
-    CHECK(steps <= most_steps && (int64_t)steps * work->stretch >= work->piece);
-    CHECK(work->threads % 32 == 0 && work->threads <= OPGEN_PERSISTENT_ROW_THREADS);
-    CHECK(work->shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes);
-}
-
 static void check_row_work(const opgen_plan *plan) {
     bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
-    const opgen_row_needs needs = {WIDTH, WIDTH, 8,  8 * has_sums, 8, 8,
-                                   1,     2,     16, 5 * has_sums, 8, false};
+    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 1, 16, true, false};
     // The queue is the CPU's. For this it has a GPU's shared memory, from sm_75's to sm_90's.
     opgen_device *device = (opgen_device *)opgen_queue_device(plan->queue);
     device->shared_bytes = (64 + (int)(plan->layout->kept.size % 164)) << 10;
     const opgen_row_work work = opgen_shape_row_work(plan, &needs);
     CHECK(work.thread_groups.splits > 0 && (Wide)work.thread_groups.splits * work.piece >= plan->n);
-    if (work.kernel == OPGEN_ROW_PERSISTENT)
-        check_persistent(plan, &work, needs.share_steps);
     device->shared_bytes = 0;
 }
 

@@ -5,10 +5,11 @@ import pytest
 from support import types
 from support.arrays import poisoned, upload
 from support.binding import probe
-from support.layouts import ACROSS, ALONG, SPLIT, forced
+from support.layouts import ACROSS, ALONG, SMALL, SPLIT, forced
 
 VARIANTS = {
     "planned": 0,
+    "small thresholds": SMALL,
     "staged, split": ALONG | SPLIT,
     "general": ACROSS,
     "general, split": ACROSS | SPLIT,

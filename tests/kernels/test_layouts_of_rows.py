@@ -10,13 +10,12 @@ from support.layouts import (
     ACROSS,
     ALONG,
     SPLIT,
-    Reduction,
+    Rows,
     assert_holds,
     compose,
     forced,
     positions,
     random_broadcast,
-    random_view,
     rounds,
     variants,
 )
@@ -27,26 +26,6 @@ ROW_VARIANTS = {
     "general": ACROSS,
     "general, split": ACROSS | SPLIT,
 }
-
-
-class Rows(Reduction):
-    def __init__(self, rng, queue, shape, axes=None):
-        super().__init__(rng, shape, axes)
-        self.rng, self.queue = rng, queue
-        self.column = [shape[axis] for axis in self.axes]
-        self.are_empty = self.n == 0 and np.prod(self.result) > 0
-
-    def view(self, name, shape):
-        return random_view(self.rng, self.queue, name, shape)
-
-    def row_input(self, name):
-        """And its values, beside the lines."""
-        array = self.view(name, [1 if self.rng.random() < 0.3 else own for own in self.result])
-        return array, np.broadcast_to(array.mirror, self.result)[..., None]
-
-    def whole(self, lines):
-        order = self.kept + self.axes
-        return lines.reshape([self.shape[axis] for axis in order]).transpose(np.argsort(order))
 
 
 def knit(x, z, w, r, by):

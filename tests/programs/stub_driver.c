@@ -54,6 +54,10 @@ int cuFuncGetAttribute(int *value) {
     return *value = 0;
 }
 
+int cuOccupancyMaxActiveClusters(int *count) {
+    return *count = 1, 0;
+}
+
 int cuLaunchKernelEx(const void *config, const char *function) {
     (void)config;
     fprintf(stderr, "launched %s\n", function);

@@ -58,6 +58,11 @@ class Array:
             return mirror.copy()
         return np.ndarray(self.shape, mirror.dtype, now, self.offset, mirror.strides).copy()
 
+    def write(self):
+        """After a change to the mirror."""
+        memory = self.memory
+        memory.queue.copy(memory.address, memory.initial.ctypes.data, memory.initial.size)
+
     def is_untouched(self):
         return np.array_equal(self.memory.read(), self.memory.initial)
 

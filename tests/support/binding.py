@@ -11,10 +11,12 @@ from .paths import BUILD, run
 
 AUTO, CPU, CUDA = range(3)
 TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
+GENERAL = 512  # OPGEN_FORCE_GENERAL
 KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW", "SELECT"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
 ROLES += ["pointer", "const pointer", "opaque"]
 EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column", "front", "segment"]
+EXTENTS += ["folded"]
 TYPES = [None, *types.TABLE, "struct"]
 
 
@@ -94,16 +96,23 @@ def int64s(values):
 
 
 class Queue:
-    def __init__(self, backend, device=0):
+    def __init__(self, backend, device=0, is_specialized=False):
+        self.is_specialized = is_specialized
         self.handle = c.c_void_p()
         check(runtime().opgen_queue_create(c.byref(self.handle), backend, device, None))
         check(runtime().opgen_queue_specialize(self.handle, True))  # for a build on demand
+        self.force(0)
         self.backend = runtime().opgen_queue_backend(self.handle)
         self.name = runtime().opgen_queue_device_name(self.handle).decode()
 
     def __del__(self):
         runtime().opgen_queue_destroy(self.handle)
         self.handle = None  # in a cycle, its arrays may be collected after it
+
+    def force(self, variant):
+        runtime().opgen_queue_force(
+            self.handle, variant if self.is_specialized else variant | GENERAL
+        )
 
     def alloc(self, size):
         address = c.c_void_p()
@@ -133,6 +142,8 @@ class Queue:
 
 
 def pack(value):
+    if value is None:
+        return Arg(5)
     if hasattr(value, "tensor"):
         value = value.tensor()
     if isinstance(value, Arg):

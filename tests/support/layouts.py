@@ -1,7 +1,10 @@
 """Random views, and the choice of kernel variant."""
 
+import ctypes
+import functools
 import math
 import os
+import re
 from contextlib import contextmanager
 
 import numpy as np
@@ -10,6 +13,7 @@ import pytest
 from . import types
 from .arrays import upload
 from .binding import runtime
+from .paths import ROOT
 
 ROUNDS = int(os.environ.get("OPGEN_TEST_ROUNDS", 100))
 
@@ -19,13 +23,39 @@ LAYOUT, TILES, ALONG, ACROSS, SPLIT, SHARED_BINS, GLOBAL_BINS, STREAMING, LARGE_
 )
 
 
+# Thresholds under which small arrays take the ways of large ones: chunks, clusters, loops and a
+# launch for each pass.
+SMALL = 1 << 16
+SMALL_TUNING = dict(
+    gpu_chunk=700, cpu_chunk=700, wave_threads=1, small_map_bytes=1 << 30, tiny_map=0,
+    most_row_bytes=32, most_row_threads=64, row_block_bytes=512, clustered_threads=32,
+    clustered_bytes=16, largest_cluster=3, early_column_bytes=8, kept_elements=4,
+    kept_gradient_elements=4, spare_registers=1000, long_rows_bytes=16, long_rows_blocks=6,
+    long_rows_cluster=2, least_split=16, stream_threads=64, stream_bytes=16, stream_blocks=1,
+    least_block_bytes=1024, clustered_block_bytes=1024, prefetches_streams=1, scan_threads=64,
+    scan_elements=4, most_scan_turns=1 << 20,
+)  # fmt: skip
+
+
+@functools.cache
+def small_tuning():
+    usual = re.findall(
+        r"^TUNE\((\w+), ([^)]+)\)", (ROOT / "src/schedule/tuning.def").read_text(), re.M
+    )
+    values = {name: eval(value) for name, value in usual} | SMALL_TUNING
+    assert len(values) == len(usual)
+    return (ctypes.c_int * len(values))(*values.values())
+
+
 @contextmanager
 def forced(queue, variant):
-    runtime().opgen_queue_force(queue.handle, variant)
+    queue.force(variant & ~SMALL)
+    runtime().opgen_queue_tune(queue.handle, small_tuning() if variant & SMALL else None)
     try:
         yield
     finally:
-        runtime().opgen_queue_force(queue.handle, 0)
+        queue.force(0)
+        runtime().opgen_queue_tune(queue.handle, None)
 
 
 def random_shape(rng, most=40_000):
@@ -64,12 +94,15 @@ def random_broadcast(rng, queue, name, shape):
 
 
 def variants(table):
+    """Each table's first is the kernel that is planned, which then runs with small thresholds too."""
+    table = table | {"small thresholds": SMALL} if 0 in table.values() else table
     return pytest.mark.parametrize("variant", table.values(), ids=list(table))
 
 
 def rounds(queue, variant, *seed):
     with forced(queue, variant):
-        for number in range(ROUNDS):
+        # Most rounds compile a specialised kernel of their own.
+        for number in range(ROUNDS // 4 if queue.is_specialized else ROUNDS):
             rng = np.random.default_rng([number, variant, *"".join(seed).encode()])
             yield rng, random_shape(rng)
 
@@ -131,3 +164,23 @@ def compose(k, x):
         gain[..., distance:] = gain[..., :-distance] * gain[..., distance:]
         distance *= 2
     return gain, value
+
+
+class Rows(Reduction):
+    def __init__(self, rng, queue, shape, axes=None):
+        super().__init__(rng, shape, axes)
+        self.rng, self.queue = rng, queue
+        self.column = [shape[axis] for axis in self.axes]
+        self.are_empty = self.n == 0 and np.prod(self.result) > 0
+
+    def view(self, name, shape):
+        return random_view(self.rng, self.queue, name, shape)
+
+    def row_input(self, name):
+        """And its values, beside the lines."""
+        array = self.view(name, [1 if self.rng.random() < 0.3 else own for own in self.result])
+        return array, np.broadcast_to(array.mirror, self.result)[..., None]
+
+    def whole(self, lines):
+        order = self.kept + self.axes
+        return lines.reshape([self.shape[axis] for axis in order]).transpose(np.argsort(order))

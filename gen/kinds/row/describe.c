@@ -44,6 +44,14 @@ static Strings implicit_names(const Entry *entry) {
     return names;
 }
 
+static Strings updated_rows(const Entry *entry) {
+    Strings names = {0};
+    FOR_EACH (argument, entry->arguments)
+        if (is_updated_row(argument))
+            PUSH(names, argument->name);
+    return names;
+}
+
 static void describe_reversal(Record *record, const Entry *backward) {
     RecordList slopes = set_list(record, "ROW_SLOPES");
     FOR_EACH (slope, backward->row_slopes) {
@@ -66,7 +74,7 @@ static void describe_checks(Record *record, const Entry *entry) {
     int count = entry->collectives.count;
     Strings of_rows = {0};
     FOR_EACH (argument, entry->arguments)
-        if (argument->role == ROLE_OUT && argument->extent == OPGEN_EXTENT_ROW)
+        if (role_info[argument->role].is_written && argument->extent == OPGEN_EXTENT_ROW)
             PUSH(of_rows, argument->name);
     set_flag(record, "IS_CHECKED", entry->is_checked);
     set_strings(record, "ROW_OUTPUTS", "ROW_OUTPUT", of_rows);
@@ -86,11 +94,11 @@ void describe_row_entry(Record *record, const Entry *entry) {
     }
     describe_checks(record, entry);
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
+    set_strings(record, "UPDATED_ROWS", "UPDATED", updated_rows(entry));
     set_strings(record, "EXTREMES", "EXTREME", entry->extremes);
     if (entry->primal)
         describe_reversal(record, entry);
     Span body = entry->primal ? own_body(entry) : rewritten_body(entry);
-    set_text(record, "SHORT_LENGTH", format("%d", short_length(body)));
     describe_statements(record, entry, (Function){"BODY", body, "", {{&arguments}}});
 }
 

@@ -204,15 +204,15 @@ static bool is_surely_reached(const Collective *collective, Steps steps) {
 
 static bool check_outputs(Flow *flow) {
     FOR_EACH (argument, flow->entry->arguments) {
-        if (argument->role != ROLE_OUT || argument->extent != OPGEN_EXTENT_ROW)
+        if (!role_info[argument->role].is_written || argument->extent != OPGEN_EXTENT_ROW)
             continue;
         Variable *output = map_get(&flow->variables.by_name, argument->name);
         const Fact *fact = fact_of(output);
         if (fact->source && !output->is_aliased)
             return error_at(output->assigned->place,
-                            "'%s' is an 'out row', and here depends on '%s', which differs along "
+                            "'%s' is an '%s row', and here depends on '%s', which differs along "
                             "the row; fold that with a collective, such as row_sum",
-                            argument->name, fact->source->text);
+                            argument->name, role_info[argument->role].name, fact->source->text);
         flow->entry->is_checked |= fact->may_vary;
     }
     return true;

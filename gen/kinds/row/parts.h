@@ -23,7 +23,6 @@ bool reverse_row(Entry *backward, const HeaderWords *taken);
 
 // rewrite.c
 Span rewritten_body(const Entry *entry);
-int short_length(Span rewritten);
 
 // describe.c
 void describe_row_entry(Record *record, const Entry *entry);

@@ -37,7 +37,7 @@ static bool is_attached(const Entry *backward, int number) {
 static void add_slopes(Entry *backward, int of, int pass) {
     const Entry *primal = backward->primal;
     FOR_EACH (input, primal->arguments)
-        if (input->is_wanted && input->extent == OPGEN_EXTENT_ROW)
+        if (input->is_wanted && (input->extent == OPGEN_EXTENT_ROW || input->role == ROLE_UNIFORM))
             PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, input)}));
     for (int number = 0; number < backward->collectives.count; number++)
         if (is_attached(backward, number) && backward->collectives.items[number].pass < pass)

@@ -127,13 +127,3 @@ Span rewritten_body(const Entry *entry) {
     mark_requirements(entry, tokens);
     return with_exits(entry, tokens);
 }
-
-// A body that picks its second, third or fourth element is likely meant for rows that end there.
-int short_length(Span rewritten) {
-    int length = 0;
-    for (const Token *token = rewritten.begin; token < rewritten.end; token++)
-        if (is(token, PICK) && is_one_of(token[2].text, "1 2 3") &&
-            token[2].text[0] - '0' >= length)
-            length = token[2].text[0] - '0' + 1;
-    return length;
-}

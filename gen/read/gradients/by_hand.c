@@ -47,6 +47,8 @@ static const char *fault_of(const Argument *argument, const Operator *op) {
         return NULL;
     if (!source)
         return format("is no argument of '%s', nor the grad_ of a floating-point one", op->name);
+    if (source->is_folded || is_updated_row(source))
+        return argument->role == ROLE_IN ? NULL : "must be an 'in'";
     bool is_result = !same && !role_info[source->role].is_written;
     if (role_info[argument->role].is_written != is_result || argument->role == ROLE_INOUT)
         return is_result ? "must be an 'out' or a 'target'" : "must not be written";
@@ -61,7 +63,7 @@ static bool takes_every_gradient(const Gradient *gradient, const Operator *op,
                                  const Entry *backward) {
     Arguments forward = first_entry(op)->arguments;
     FOR_EACH (output, forward)
-        if (role_info[output->role].is_written && may_be_real(op, (int)(output - forward.items)) &&
+        if (passes_gradient_back(op, (int)(output - forward.items)) &&
             !find_argument(backward, gradient_name(output->name)))
             return error_at(gradient->place, "'%s' must take '%s', or that gradient would be lost",
                             backward->name, gradient_name(output->name));

@@ -26,7 +26,7 @@ static bool find_wanted(const Gradient *gradient, const Operator *op, ArgumentSe
     FOR_EACH (argument, first->arguments) {
         ArgumentSet own = ONLY(argument - first->arguments.items);
         *wanted |= gradient->wanted.count == 0 && is_real_input(op, argument) ? own : 0;
-        if (*wanted & own && argument->role != ROLE_IN)
+        if (*wanted & own && argument->role == ROLE_LOOKUP)
             return error_at(gradient->place,
                             "the gradient of the %s '%s' cannot be derived: name the other inputs "
                             "in wrt(...), or write the backward by hand",
@@ -35,12 +35,15 @@ static bool find_wanted(const Gradient *gradient, const Operator *op, ArgumentSe
     return *wanted || error_at(gradient->place, "'%s' has no floating-point input array", op->name);
 }
 
+bool passes_gradient_back(const Operator *op, int argument) {
+    const Argument *own = &first_entry(op)->arguments.items[argument];
+    return role_info[own->role].is_written && !is_updated_row(own) && may_be_real(op, argument);
+}
+
 static ArgumentSet real_outputs(const Operator *op) {
-    Arguments arguments = first_entry(op)->arguments;
     ArgumentSet found = 0;
-    for (int at = 0; at < arguments.count; at++)
-        found |=
-            role_info[arguments.items[at].role].is_written && may_be_real(op, at) ? ONLY(at) : 0;
+    for (int at = 0; at < first_entry(op)->arguments.count; at++)
+        found |= passes_gradient_back(op, at) ? ONLY(at) : 0;
     return found;
 }
 
@@ -68,8 +71,11 @@ static Entry *primal_of(const Entry *forward, ArgumentSet wanted, ArgumentSet ou
     return primal;
 }
 
-static bool add_gradient_of(const Argument *of, Role role, Entry *backward) {
-    Argument added = {gradient_name(of->name), backward->place, role, of->extent, .type = of->type};
+static bool add_gradient(Argument added, const Argument *of, Entry *backward) {
+    added.name = gradient_name(of->name);
+    added.place = backward->place;
+    added.type = of->type;
+    added.is_gradient = added.role != ROLE_LOOKUP;
     if (find_argument(backward->primal, added.name) || find_axis(backward->axes, added.name))
         return error_at(backward->place, "'%s' has taken the name '%s', which its backward needs",
                         backward->primal->name, added.name);
@@ -77,18 +83,52 @@ static bool add_gradient_of(const Argument *of, Role role, Entry *backward) {
     return true;
 }
 
-static bool add_arguments(Entry *backward, ArgumentSet outputs) {
+// That of a sum reaches each of its terms.
+static bool add_given_gradient(const Argument *output, Entry *backward) {
+    if (output->is_folded && !equal(output->fold, "add"))
+        return error_at(backward->place,
+                        "the gradient of '%s' cannot be derived, since it folds by %s; write the "
+                        "backward by hand",
+                        output->name, output->fold);
+    const Argument *like = output->like ? find_argument(backward->primal, output->like) : NULL;
+    return add_gradient(
+        (Argument){.role = output->role == ROLE_TARGET ? ROLE_LOOKUP : ROLE_IN,
+                   .extent = like && like->role == ROLE_IN ? like->extent : output->extent},
+        output, backward);
+}
+
+// That of a `uniform` has a value for each row, where there are rows, and else for each element.
+static bool add_wanted_gradient(const Argument *input, const HeaderWords *taken, Entry *backward) {
+    const Entry *primal = backward->primal;
+    const struct opgen_kind_info *kind = primal->kind->row;
+    bool is_uniform = input->role == ROLE_UNIFORM;
+    bool has_rows = kind->traits & OPGEN_MAPS_ROWS || kind->of_out == OPGEN_EXTENT_ROW;
+    return add_gradient((Argument){.role = ROLE_OUT,
+                                   .extent = !is_uniform ? input->extent
+                                             : has_rows  ? OPGEN_EXTENT_ROW
+                                                         : OPGEN_EXTENT_ELEMENT,
+                                   .fold = "add",
+                                   .like = input->name,
+                                   .is_folded = is_uniform,
+                                   .is_unchanged = is_added_to_output(primal, input, taken)},
+                        input, backward);
+}
+
+static bool add_arguments(Entry *backward, ArgumentSet outputs, const HeaderWords *taken) {
     Arguments own = backward->primal->arguments;
-    backward->arguments = arguments_with(backward->primal, ~WRITTEN_ROLES);
-    FOR_EACH (argument, backward->arguments)
-        argument->is_wanted = false;
     FOR_EACH (argument, own)
-        if (outputs & ONLY(argument - own.items) &&
-            !add_gradient_of(argument, argument->role == ROLE_TARGET ? ROLE_LOOKUP : ROLE_IN,
-                             backward))
+        if (!role_info[argument->role].is_written || is_updated_row(argument)) {
+            Argument given = *argument;
+            given.role = is_updated_row(argument) ? ROLE_IN : argument->role;
+            given.fold = NULL;
+            given.is_wanted = false;
+            PUSH(backward->arguments, given);
+        }
+    FOR_EACH (argument, own)
+        if (outputs & ONLY(argument - own.items) && !add_given_gradient(argument, backward))
             return false;
     FOR_EACH (argument, own)
-        if (argument->is_wanted && !add_gradient_of(argument, ROLE_OUT, backward))
+        if (argument->is_wanted && !add_wanted_gradient(argument, taken, backward))
             return false;
     return passed_arguments(backward).count <= MAX_ARGUMENTS ||
            error_at(backward->place, "'%s' would have more than %d arguments", backward->name,
@@ -120,7 +160,7 @@ bool derive_backward(const Gradient *gradient, const Operator *op, const HeaderW
         Entry backward = backward_of(primal_of(forward, wanted, outputs), op, gradient->place);
         if (backward.instances.count == 0)
             continue;
-        if (!add_arguments(&backward, outputs) || !forward->kind->derive(&backward, taken) ||
+        if (!add_arguments(&backward, outputs, taken) || !forward->kind->derive(&backward, taken) ||
             !check_generic(backward.primal, gradient->place, taken))
             return false;
         PUSH(*derived, backward);

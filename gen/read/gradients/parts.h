@@ -5,6 +5,11 @@
 #include "read/parse.h"
 
 // derive.c: adds its entries.
+// Whether it is a floating-point output. An `inout row` holds statistics, and is a constant.
+bool passes_gradient_back(const Operator *op, int argument);
+
+bool is_added_to_output(const Entry *primal, const Argument *input, const HeaderWords *taken);
+
 bool derive_backward(const Gradient *gradient, const Operator *op, const HeaderWords *taken,
                      Entries *derived);
 

@@ -8,7 +8,7 @@ typedef struct opgen_file {
     const char *name, *text;
 } opgen_file;
 
-/* What a lazy or on-demand library has in place of compiled code. */
+/* What NVRTC needs of a library. */
 typedef struct opgen_program {
     const char *digest; /* of all its sources */
     /* Every header that its kernels read, and the -D options. Each list ends with NULL. */
@@ -18,17 +18,29 @@ typedef struct opgen_program {
      * all its kernels into that folder, if any has been compiled before. */
     opgen_status (*precompile)(const opgen_op *op, int instance, int architecture,
                                const char *folder);
+    bool is_on_demand; /* it has no prebuilt GPU kernels */
+    /* NULL, or else it points to NULL unless nvcc had a macro that NVRTC would lack. */
+    const char *const *foreign_macro;
 
     /* The rest is set as the library loads. */
-    const char *exported; /* the folder that opgen.export may have left beside it */
+    const char *exported; /* the folder that opgen.export has left beside it, or NULL */
     const char *cache;    /* or NULL for the usual one */
     bool forbids_nvrtc;
 } opgen_program;
 
+/* What the choice of a specialised kernel's tile needs to know, beyond the types. */
+typedef struct opgen_needs {
+    int passes;
+    int state_bytes, result_bytes; /* at most, of a pass and of a row */
+    bool is_reverse;
+} opgen_needs;
+
 /* An instance with one value on each value axis. */
 typedef struct opgen_case {
-    const char *type;                /* in C++ */
-    struct opgen_compiled *compiled; /* a list, for the GPUs that have called it */
+    const char *type; /* in C++ */
+    opgen_needs needs;
+    struct opgen_compiled *compiled;       /* a list, for the GPUs that have called it */
+    struct opgen_specialized *specialized; /* likewise, and for each tile */
 } opgen_case;
 
 typedef struct opgen_instance_source {
@@ -56,6 +68,8 @@ typedef struct opgen_request {
     const opgen_op *op;
     const char *header;     /* of opgen's, to include before the operator's */
     const char *expression; /* a kernel's name, or a constant of a struct type */
+    const char *prelude;    /* declarations that the expression needs, or NULL */
+    const char *type;       /* of the case, whose binaries share a folder; or NULL */
     bool is_constant;
     int architecture;
     opgen_reach reach;
@@ -69,6 +83,9 @@ OPGEN_API opgen_status opgen_find_binary(const opgen_request *request, opgen_bin
 OPGEN_API void opgen_free_binary(opgen_binary *binary);
 OPGEN_API void opgen_read_constant(const opgen_binary *binary, void *bytes, size_t count);
 OPGEN_API opgen_status opgen_export_binary(const opgen_binary *binary, const char *folder);
+/* Exports all that the cache has of the request's case, and says whether there was any. */
+OPGEN_API opgen_status opgen_export_cached(const opgen_request *request, const char *folder,
+                                           bool *has_any);
 
 /* Tries these libraries, which colons separate, before the usual places, unless one is loaded. */
 OPGEN_API void opgen_suggest_nvrtc(const char *paths);

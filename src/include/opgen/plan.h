@@ -38,6 +38,7 @@ enum {
     OPGEN_FORCE_GLOBAL_BINS = 64,
     OPGEN_FORCE_STREAMING = 128,
     OPGEN_FORCE_LARGE_TILES = 256, /* those of a long call */
+    OPGEN_FORCE_GENERAL = 512,     /* no specialised kernel, which each of the above implies */
 };
 
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
@@ -71,6 +72,20 @@ typedef struct opgen_plan {
     int count;
     const void *workspace; /* of the CPU thread that folds one segment of a call, or NULL */
     bool is_trial;         /* a GPU's kernels are only found, which may compile them */
+    int choice;            /* the case that its value axes ask for, once a launcher has found it */
+
+    /* Each of these has a bit for each argument. With any, there is a layout. */
+    uint32_t folds;     /* outputs to combine along the axes on which they do not move */
+    uint32_t absent;    /* gradients that are NULL */
+    uint32_t held_back; /* outputs that may be stored only once every input has been read */
+    struct {
+        uint64_t *totals; /* on the device, of each output that all its lists fold into; or NULL */
+        bool is_first, is_last;
+    } batch;
+
+    /* Of a plan that is one chunk of a call. */
+    int64_t whole, first_row; /* the call's `n`, and the chunk's first `row_index` */
+    bool is_widened;          /* its foldable outputs have their compute types */
 } opgen_plan;
 
 opgen_status opgen_plan_typed(opgen_queue *queue, const opgen_op *op, int instance,
@@ -131,6 +146,25 @@ typedef struct opgen_short_divisor {
 } opgen_short_divisor;
 
 opgen_short_divisor opgen_short_divisor_of(int64_t value);
+
+/* One step in folding an output. It sees its values as [outer][length][inner], in their compute
+ * type, and combines each `piece` along the length into one item. */
+typedef struct opgen_fold_axis {
+    opgen_divisor extent;
+    int64_t stride;
+} opgen_fold_axis;
+
+typedef struct opgen_fold_step {
+    int arg;
+    int rank; /* of the output; or zero, if the items stay dense and in their compute type */
+    const void *from, *earlier; /* the second is NULL, or has a value to combine with each item */
+    void *to;
+    int64_t items, length, piece;
+    opgen_divisor inner, pieces;
+    opgen_fold_axis axes[OPGEN_MAX_RANK];
+} opgen_fold_step;
+
+enum { OPGEN_FOLDS_AT_ONCE = 3, OPGEN_LONGEST_FOLD = 1024 }; /* steps, and values for an item */
 
 /* ---- Arguments as kernels take them ---------------------------------------------------------- */
 

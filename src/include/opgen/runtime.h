@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 /* Raise this with any change to this file. A library with another number is refused. */
-enum { OPGEN_ABI = 2 };
+enum { OPGEN_ABI = 3 };
 
 /* Sets the last error, which tells the user to rebuild, unless `abi` is that of libopgen. */
 OPGEN_API opgen_status opgen_check_abi(int abi, const char *name);
@@ -50,6 +50,9 @@ typedef struct opgen_struct {
 struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 
+enum { OPGEN_LARGEST_STATE = 128 }; /* bytes */
+enum { OPGEN_LIKE_NONE = -1 };      /* one value */
+
 struct opgen_op {
     const char *name, *doc;
     opgen_kind kind;
@@ -59,7 +62,7 @@ struct opgen_op {
     int type_count;
     const opgen_type *types;           /* a row for each instance: T, then each argument's type */
     const opgen_launcher *cpu, *gpu;   /* by instance; NULL where that back end is missing */
-    const struct opgen_source *source; /* NULL, unless its GPU kernels are compiled on demand */
+    const struct opgen_source *source; /* for NVRTC, or NULL */
 
     /* Each library plans its own calls, which keeps plans out of this interface. */
     opgen_status (*call)(opgen_queue *queue, const opgen_op *op, const opgen_arg *args,
@@ -79,6 +82,15 @@ struct opgen_op {
     const opgen_arg *defaults;       /* of each argument, all zero where it has none; or NULL */
     const char *const *requirements; /* the message for each `require` that can fail */
     const char *backward;            /* the name of the operator that gives its gradient */
+
+    /* Each of these has a bit for each argument. */
+    uint32_t foldable;  /* outputs that some call can fold, as kernel/folded.hpp lists them */
+    uint32_t folded;    /* those that always have the shape of their `like` */
+    uint32_t gradients; /* of a derived backward, given or wanted. Each may be NULL */
+    uint32_t unchanged; /* wanted ones which, unless they fold, equal the one that is given */
+    const int8_t *like; /* for each foldable output: an input, or OPGEN_LIKE_NONE */
+    bool always_folds;  /* it has a `folded` or an `inout row` */
+
     int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
     int offsets;      /* the argument that cuts it into segments, if it is ragged */
     bool is_ragged, is_ordered;
@@ -97,7 +109,7 @@ struct opgen_library {
     const char *prefix;
     int op_count;
     const opgen_op *const *ops;    /* sorted by name */
-    struct opgen_program *program; /* NULL, unless it is lazy or on demand */
+    struct opgen_program *program; /* NULL if it has nothing for NVRTC, and is not lazy */
 };
 
 /* Sets this thread's last error, and returns `status`. */
@@ -130,6 +142,7 @@ typedef struct opgen_device {
 
 OPGEN_API __attribute__((const)) const opgen_device *opgen_queue_device(const opgen_queue *queue);
 OPGEN_API void opgen_queue_force(opgen_queue *queue, unsigned forced);
+OPGEN_API void opgen_queue_tune(opgen_queue *queue, const struct opgen_tuning *tuning);
 
 /* As opgen_sync(), for all the streams of the queue's context. */
 OPGEN_API opgen_status opgen_sync_device(opgen_queue *queue);
@@ -166,6 +179,7 @@ typedef struct opgen_launch {
     void *parameter;
     opgen_scratch *scratch; /* NULL, or the part of that to fill in before the launch */
     size_t partial_bytes, status_words;
+    const char *why_not_specialized;
     size_t cluster; /* of so many blocks, from sm_90; or zero */
 } opgen_launch;
 

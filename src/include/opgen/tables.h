@@ -47,6 +47,8 @@ enum {
      * arguments may have a value for each row or column. A row's values come from its elements. */
     OPGEN_MAPS_ROWS = 128,
     OPGEN_COMPACTS = 256, /* it goes in row-major order, and its last output counts the others' */
+    OPGEN_FOLDS_OUTPUTS = 512, /* it may have `folded` ones */
+    OPGEN_SPECIALIZES = 1024,  /* gpu/specialized/ has a kernel for it */
 };
 
 static const struct opgen_kind_info {

@@ -4,13 +4,17 @@ static bool is_list(PyObject *value) {
     return value && (PyList_Check(value) || PyTuple_Check(value));
 }
 
-static bool put_in_order(const opgen_op *op, PyObject *given, PyObject *outs, PyObject **values) {
+static bool put_in_order(const Arguments *bound, PyObject *given, PyObject *outs,
+                         PyObject **values) {
+    const opgen_op *op = bound->op;
     Py_ssize_t next_given = 0, next_out = 0;
     for (int arg = 0; arg < op->arg_count; arg++)
         if (op->args[arg].role != OPGEN_OUT)
             values[arg] = PyTuple_GetItem(given, next_given++);
+        else if (outs)
+            values[arg] = PyTuple_GetItem(outs, next_out++);
         else
-            values[arg] = outs ? PyTuple_GetItem(outs, next_out++) : NULL;
+            values[arg] = bound->omitted >> next_out++ & 1 ? Py_None : NULL;
     return !PyErr_Occurred();
 }
 
@@ -28,7 +32,8 @@ static bool count_lists(Arguments *bound, PyObject *const *values) {
         bound->lists = length;
     }
     for (int arg = 0; bound->is_batch && arg < op->arg_count; arg++)
-        if (values[arg] && is_written(op, arg) && !is_list(values[arg]))
+        if (values[arg] && values[arg] != Py_None && is_written(op, arg) && !is_list(values[arg]) &&
+            !is_single_output(op, arg))
             return refuse(PyExc_ValueError, op, arg, "is written, so in a batch it must be a list");
     return bound->lists >= 0;
 }
@@ -72,7 +77,8 @@ static bool bind_value(Arguments *bound, int arg, PyObject *value) {
     opgen_extent extent = bound->op->extents[arg];
     opgen_arg *packed = &bound->args[bound->used];
     Slot *slot = next_slot(bound);
-    if (!value || (value == Py_None && extent == OPGEN_EXTENT_UNKNOWN)) {
+    bool may_be_null = extent == OPGEN_EXTENT_UNKNOWN || bound->op->gradients >> arg & 1;
+    if (!value || (value == Py_None && may_be_null)) {
         *packed = value ? opgen_arg_pointer(NULL) : (opgen_arg){0};
         return true;
     }
@@ -94,7 +100,7 @@ static bool bind_item(Arguments *bound, int arg, PyObject *list, Py_ssize_t at) 
 
 bool bind_arguments(Arguments *bound, Room *room, PyObject *given, PyObject *outs, PyObject *like) {
     PyObject *values[OPGEN_MAX_ARGS] = {0};
-    if (!put_in_order(bound->op, given, outs, values) || !count_lists(bound, values) ||
+    if (!put_in_order(bound, given, outs, values) || !count_lists(bound, values) ||
         !find_room(bound, room))
         return false;
     for (Py_ssize_t list = 0; list < bound->lists; list++)

@@ -13,10 +13,11 @@ typedef struct {
     };
 } Slot;
 
-// Start with the first two members, and the rest zero.
+// Start with the first three members, and the rest zero.
 typedef struct {
     const opgen_op *op;
     bool outs_are_new; // so that even an immutable framework's may be written
+    unsigned omitted;  // a bit for each of those, in their own order, that is not wanted
 
     bool is_batch;
     Py_ssize_t lists;
@@ -37,6 +38,11 @@ typedef struct {
 
 static inline bool is_written(const opgen_op *op, int arg) {
     return arg != LIKE && opgen_roles[op->args[arg].role].is_written;
+}
+
+// Whether it folds to one value, which all the lists of a batch share.
+static inline bool is_single_output(const opgen_op *op, int arg) {
+    return op->folded >> arg & 1 && op->like[arg] == OPGEN_LIKE_NONE;
 }
 
 // `given` and `outs` are tuples. With `outs` NULL, the `out` arguments are left as zeros. `like`

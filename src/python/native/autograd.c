@@ -3,11 +3,12 @@
 // The fields of a Shortcut, and of what its `plan` returns.
 // clang-format off
 enum { ADDRESS, OPTIONS, SHAPE, KEEPDIMS, APPLY, OBSTACLES, PLAIN_TYPES, ARRAYS, CONSTANTS,
-       REASONS_TO_PREPARE, PREPARE, SAVED, SCALARS, PLAN, ORDER, RETURNED, BACKWARD };
+       REASONS_TO_PREPARE, PREPARE, SAVED, SCALARS, PLAN, ORDER, TAKES_NONE, BACKWARD };
 // clang-format on
-enum { PLAN_ADDRESS, PLAN_OPTIONS, PLAN_MADE };
+enum { PLAN_ADDRESS, PLAN_OPTIONS, PLAN_MADE, PLAN_RETURNED };
 
-static PyObject *requires_grad, *to_save, *saved_tensors, *known; // names of attributes
+static PyObject *requires_grad, *to_save, *saved_tensors, *known, *needs_input_grad,
+    *materialize_grads; // names of attributes
 
 static PyObject *item(PyObject *tuple, Py_ssize_t at) {
     return PyTuple_GetItem(tuple, at);
@@ -107,6 +108,8 @@ static bool save(PyObject *context, PyObject *shortcut, PyObject *given, PyObjec
                  const Arguments *bound) {
     PyObject *saved = chosen(extended(Py_NewRef(given), results), item(shortcut, SAVED));
     return set(context, to_save, saved) &&
+           (item(shortcut, TAKES_NONE) != Py_True ||
+            set(context, materialize_grads, Py_NewRef(Py_False))) &&
            set(context, known,
                Py_BuildValue("ONN", shortcut, shapes_of(bound, Py_SIZE(given)),
                              chosen(Py_NewRef(given), item(shortcut, SCALARS))));
@@ -132,8 +135,11 @@ static PyObject *forward(PyObject *module, PyObject *arguments) {
 
 // ---- The backward pass --------------------------------------------------------------------------
 
-// Returns a gradient or None for each argument of `apply`, or else a Declined.
-static PyObject *run_plan(PyObject *shortcut, PyObject *plan, PyObject *kept, PyObject *gradients) {
+// Returns what the backward has made, or NULL. A plan with no address needs no call.
+static PyObject *call_backward(PyObject *shortcut, PyObject *plan, PyObject *kept,
+                               PyObject *gradients) {
+    if (item(plan, PLAN_ADDRESS) == Py_None)
+        return PyTuple_New(0);
     PyObject *all = extended(extended(Py_NewRef(kept), gradients), item(plan, PLAN_MADE));
     PyObject *given = chosen(all, item(shortcut, ORDER));
     if (!given)
@@ -143,33 +149,40 @@ static PyObject *run_plan(PyObject *shortcut, PyObject *plan, PyObject *kept, Py
     Call call;
     PyObject *results = end_call(&call, launch_into_new(&call, &wanted));
     Py_DECREF(given);
+    return results;
+}
+
+// Returns a gradient or None for each argument of `apply`, or else a Declined.
+static PyObject *run_plan(PyObject *shortcut, PyObject *plan, PyObject *kept, PyObject *gradients) {
+    PyObject *results = call_backward(shortcut, plan, kept, gradients);
     if (!results)
         return reason_to_decline();
-    PyObject *returned =
-        chosen(extended(PyTuple_Pack(1, Py_None), results), item(shortcut, RETURNED));
+    PyObject *all = extended(extended(PyTuple_Pack(1, Py_None), gradients), results);
     Py_DECREF(results);
-    return returned;
+    return chosen(all, item(plan, PLAN_RETURNED));
 }
 
 // What is not one plain call goes to Python.
-static PyObject *gradients_of(PyObject *shortcut, PyObject *shapes, PyObject *kept,
+static PyObject *gradients_of(PyObject *notes, PyObject *needs, PyObject *kept,
                               PyObject *gradients) {
-    PyObject *plan = PyObject_CallFunctionObjArgs(item(shortcut, PLAN), shapes, NULL);
+    PyObject *shortcut = item(notes, 0), *shapes = item(notes, 1);
+    PyObject *plan = PyObject_CallFunctionObjArgs(item(shortcut, PLAN), shapes, needs, NULL);
     PyObject *outcome =
         plan && plan != Py_None ? run_plan(shortcut, plan, kept, gradients) : Py_XNewRef(plan);
     Py_XDECREF(plan);
     if (!outcome || PyTuple_CheckExact(outcome))
         return outcome;
-    return PyObject_CallFunction(item(shortcut, BACKWARD), "NOOO", outcome, shapes, kept,
+    return PyObject_CallFunction(item(shortcut, BACKWARD), "NOOOO", outcome, shapes, needs, kept,
                                  gradients);
 }
 
 static PyObject *backward(PyObject *context, PyObject *gradients) {
     PyObject *notes = PyObject_GetAttr(context, known);
+    PyObject *needs = notes ? PyObject_GetAttr(context, needs_input_grad) : NULL;
     PyObject *kept =
-        notes ? extended(PyObject_GetAttr(context, saved_tensors), item(notes, 2)) : NULL;
-    PyObject *found = kept ? gradients_of(item(notes, 0), item(notes, 1), kept, gradients) : NULL;
-    Py_XDECREF(kept), Py_XDECREF(notes);
+        needs ? extended(PyObject_GetAttr(context, saved_tensors), item(notes, 2)) : NULL;
+    PyObject *found = kept ? gradients_of(notes, needs, kept, gradients) : NULL;
+    Py_XDECREF(kept), Py_XDECREF(needs), Py_XDECREF(notes);
     return found;
 }
 
@@ -181,6 +194,8 @@ bool add_autograd_function(PyObject *module) {
            (to_save = PyUnicode_InternFromString("to_save")) &&
            (saved_tensors = PyUnicode_InternFromString("saved_tensors")) &&
            (known = PyUnicode_InternFromString("known")) &&
+           (needs_input_grad = PyUnicode_InternFromString("needs_input_grad")) &&
+           (materialize_grads = PyUnicode_InternFromString("materialize_grads")) &&
            PyModule_AddFunctions(module, functions) == 0 &&
            (bound = PyDescr_NewMethod(&PyBaseObject_Type, &method)) &&
            PyModule_AddObjectRef(module, "backward", bound) == 0;

@@ -25,7 +25,7 @@ static bool read_options(Call *call, PyObject *options, PyObject **like) {
     int type;
     long long n;
     PyObject *axes;
-    if (!PyArg_ParseTuple(options, "iLOO", &type, &n, &axes, like))
+    if (!PyArg_ParseTuple(options, "iLOO|I", &type, &n, &axes, like, &call->bound.omitted))
         return false;
     call->options.type = type;
     call->options.n = n;

@@ -1,7 +1,5 @@
 #include "measure.h"
 
-#include <opgen/jit.h>
-
 static _Thread_local PyObject **wanted; // where the result goes
 
 bool is_measuring(void) {
@@ -41,7 +39,7 @@ static int64_t bytes_of_list(const Call *call, const opgen_arg *args) {
     const opgen_op *op = call->bound.op;
     int64_t elements = call->options.n, bytes = 0;
     for (int arg = 0; arg < op->arg_count; arg++)
-        if (op->extents[arg] == OPGEN_EXTENT_ELEMENT) {
+        if (op->extents[arg] == OPGEN_EXTENT_ELEMENT && args[arg].kind == OPGEN_ARG_TENSOR) {
             int64_t own = distinct_bytes(args[arg].value.tensor, INT64_MAX) /
                           (args[arg].value.tensor->dtype.bits / 8);
             elements = own > elements ? own : elements;
@@ -61,40 +59,32 @@ static int64_t bytes_of_list(const Call *call, const opgen_arg *args) {
 
 // ---- The kernels --------------------------------------------------------------------------------
 
-typedef struct {
-    const opgen_op *op;
-    PyObject *list;
-} Launches;
-
-static void add_launch(Launches *launches, const char *name, unsigned blocks, unsigned threads,
-                       const char *origin) {
-    PyObject *item = Py_BuildValue("sIIs", name, blocks, threads, origin);
-    if (!item || (launches->list && PyList_Append(launches->list, item) != 0))
-        Py_CLEAR(launches->list);
+static void add_launch(PyObject **list, const char *name, unsigned blocks, unsigned threads,
+                       const char *why) {
+    PyObject *item = Py_BuildValue("sIIz", name, blocks, threads, why);
+    if (!item || (*list && PyList_Append(*list, item) != 0))
+        Py_CLEAR(*list);
     Py_XDECREF(item);
 }
 
 static void observe(void *context, const opgen_launch *launch) {
-    Launches *launches = context;
-    const char *origin = launch->kernel->binary ? "on demand"
-                         : launches->op->source ? "nvcc"
-                                                : "prebuilt";
-    add_launch(launches, launch->kernel_name, launch->blocks, launch->threads, origin);
+    add_launch(context, launch->kernel_name, launch->blocks, launch->threads,
+               launch->why_not_specialized);
 }
 
 static PyObject *launches_of(const Call *call) {
     const opgen_op *op = call->bound.op;
-    Launches launches = {op, PyList_New(0)};
+    PyObject *launches = PyList_New(0);
     if (call->lease->backend == OPGEN_CPU)
-        add_launch(&launches, opgen_cpu_instructions(), 0, 0, "cpu");
+        add_launch(&launches, opgen_cpu_instructions(), 0, 0, "the CPU's loops take any layout");
     else if (opgen_kinds[op->kind].traits & OPGEN_IS_OPAQUE)
-        add_launch(&launches, op->name, 0, 0, "template");
+        add_launch(&launches, op->name, 0, 0, "a KERNEL launches its own template");
     opgen_queue_observe(call->lease->queue, observe, &launches);
     opgen_status status = call_again(call);
     opgen_queue_observe(call->lease->queue, NULL, NULL);
     if (!check(status))
-        Py_CLEAR(launches.list);
-    return launches.list;
+        Py_CLEAR(launches);
+    return launches;
 }
 
 bool measure_launch(const Call *call) {

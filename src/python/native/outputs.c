@@ -42,7 +42,8 @@ static PyObject *new_array(const Arguments *bound, const Slot *like, const opgen
 }
 
 static bool takes_the_shape(const opgen_op *op, int arg) {
-    return op->args[arg].role == OPGEN_OUT && op->extents[arg] == OPGEN_EXTENT_ELEMENT;
+    return op->args[arg].role == OPGEN_OUT && op->extents[arg] == OPGEN_EXTENT_ELEMENT &&
+           !(op->folded >> arg & 1);
 }
 
 // `whole` is NULL, or has the shape that the caller gave.
@@ -54,7 +55,7 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
     const opgen_tensor shaped = {.ndim = whole ? whole->rank : 0,
                                  .shape = whole ? whole->shape : NULL};
     for (int arg = 0; whole && arg < op->arg_count; arg++)
-        if (takes_the_shape(op, arg))
+        if (takes_the_shape(op, arg) && !args[arg].kind)
             args[arg].value.tensor = &shaped;
     opgen_result results[OPGEN_MAX_ARGS], *result = results;
     int instance;
@@ -62,8 +63,12 @@ static bool add_to_list(Call *call, Py_ssize_t list, const Slot *like, const opg
     for (int arg = 0; is_done && arg < op->arg_count; arg++) {
         if (op->args[arg].role != OPGEN_OUT)
             continue;
+        const opgen_result *own = result++;
+        if (args[arg].kind)
+            continue;
         Slot *slot = &bound->slots[list * op->arg_count + arg];
-        PyObject *array = new_array(bound, like, result++);
+        PyObject *array = list > 0 && is_single_output(op, arg) ? Py_NewRef(bound->slots[arg].array)
+                                                                : new_array(bound, like, own);
         args[arg] = opgen_arg_tensor((const opgen_tensor *)&slot->tensor);
         is_done = array && bind_array(bound, arg, array, slot);
         Py_XDECREF(array);
@@ -80,9 +85,14 @@ static bool add_new_outputs(Call *call, PyObject *shape, bool keeps_axes) {
     return is_done;
 }
 
-// An array or, for a batch, a list of them.
+// An array or, for a batch, a list of them. One that is omitted is None.
 static PyObject *new_output(const Arguments *bound, int arg) {
-    if (!bound->is_batch)
+    if (bound->lists > 0 && !bound->slots[arg].array)
+        return Py_NewRef(Py_None);
+    if (bound->lists == 0 && is_single_output(bound->op, arg))
+        return refuse(PyExc_ValueError, bound->op, arg, "folds the whole batch, which is empty"),
+               NULL;
+    if (!bound->is_batch || is_single_output(bound->op, arg))
         return Py_NewRef(bound->slots[arg].array);
     PyObject *arrays = PyList_New(bound->lists);
     for (Py_ssize_t list = 0; arrays && list < bound->lists; list++)

@@ -38,8 +38,15 @@ static PyObject *read_default(const opgen_op *op, int arg) {
 static PyObject *read_argument(const void *source, int arg) {
     const opgen_op *op = source;
     const struct opgen_role_info *role = &opgen_roles[op->args[arg].role];
-    return Py_BuildValue("ssNiN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written),
-                         op->extents[arg], read_default(op, arg));
+    int like = opgen_op_arg_like(op, arg);
+    bool is_folded = op->folded >> arg & 1;
+    opgen_extent extent = !is_folded ? op->extents[arg]
+                          : like < 0 ? OPGEN_EXTENT_SINGLE
+                                     : op->extents[like];
+    return Py_BuildValue(
+        "ssNiNzNNN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written), extent,
+        read_default(op, arg), like < 0 ? NULL : op->args[like].name, PyBool_FromLong(is_folded),
+        PyBool_FromLong(op->gradients >> arg & 1), PyBool_FromLong(op->unchanged >> arg & 1));
 }
 
 static PyObject *read_number(const void *row, int column) {

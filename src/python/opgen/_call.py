@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._framework import Shape
-from ._frameworks import framework_of
+from ._frameworks import framework_of, new_array
 from ._native import WANTS_GRADIENT, Declined, run, run_into_new, shape_rules
-from ._table import DTYPE_NAMES, ENTRIES, TYPES, Entry, Extent
+from ._table import DTYPE_NAMES, ENTRIES, TYPES, Argument, Entry, Extent
 
 Values = tuple[Any, ...]
 ONE, ELEMENTS, SEGMENTS = -1, -2, -3  # as in opgen_shape_rule
@@ -24,6 +24,7 @@ class Frame(NamedTuple):
     folded: tuple[int, ...]
     rules: Sequence[tuple[Shape, Shape]]
     offsets: int  # how many a ragged call has
+    given: Sequence[Any]  # the shape of each array
 
     def axes_of(self, extent: int) -> list[int]:
         """Along which such an array moves."""
@@ -74,6 +75,9 @@ class Call(NamedTuple):
     keepdims: bool = False
     shape: Shape | None = None
     keeps_order: bool = False
+    omitted: int = (
+        0  # a bit for each `out` that is not wanted, and in whose place comes an empty array
+    )
 
     @property
     def entry(self) -> Entry:
@@ -95,14 +99,23 @@ class Call(NamedTuple):
             math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])]) if ragged else 0
         )
         return Frame(
-            shape, tuple(axis for axis in range(len(shape)) if bits >> axis & 1), rules, offsets
+            shape,
+            tuple(axis for axis in range(len(shape)) if bits >> axis & 1),
+            rules,
+            offsets,
+            shapes,
         )
 
     def out_shapes(self, frame: Frame) -> list[Shape]:
         return [
-            frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW)
-            for out in self.entry.outs
+            (0,) if self.omitted >> at & 1 else self._shape_of(out, frame)
+            for at, out in enumerate(self.entry.outs)
         ]
+
+    def _shape_of(self, out: Argument, frame: Frame) -> Shape:
+        if out.like:
+            return tuple(frame.given[self.entry.places[out.like]])
+        return frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW)
 
     def instances(self, types: Sequence[int]) -> list[int]:
         """Those that take values of these types, where zero is any."""
@@ -135,16 +148,15 @@ class Call(NamedTuple):
     def new_outs(self, values: Values) -> list[Any]:
         """Empty ones, in the framework of the first array."""
         arrays = arrays_of(self.entry, values)
-        like = next(value for value in (*arrays, values[-1]) if value is not None)
-        framework = framework_of(like.__class__)
-        assert framework
+        like, framework = _first_array(self.entry, values)
         frame = self.frame(shapes_of(self.entry, values))
         strides = self._strides_to_follow(values, frame)
         types = self.out_types([framework.type_of(value) for value in arrays])
         outs = []
         for out, shape, t in zip(self.entry.outs, self.out_shapes(frame), types, strict=True):
             axes = range(len(shape)) if len(shape) == len(strides) else frame.axes_of(out.extent)
-            steps = [strides[axis] for axis in axes] or [0] * len(shape)
+            steps = [0] * len(shape) + [strides[axis] for axis in axes]
+            steps = steps[len(steps) - len(shape) :]
             order = tuple(sorted(range(len(shape)), key=steps.__getitem__, reverse=True))
             outs.append(framework.empty_in_order(shape, order, DTYPE_NAMES[t], like))
         return outs
@@ -169,13 +181,27 @@ class Call(NamedTuple):
         """Updates arrays in place, and returns the `out` ones alone."""
         entry, given = self.entry, values[:-1]
         n = math.prod(self.shape) if self.shape is not None and entry.takes_n else 0
-        options = (self.type, n, self.axes, values[-1])
+        options = (self.type, n, self.axes, values[-1], self.omitted)
         if entry.outs and not outs and not self.keeps_order:
             new = made(entry, run_into_new(self.address, given, options, self.shape, self.keepdims))
-            return (new,) if len(entry.outs) == 1 else tuple(new)
+            new = (new,) if len(entry.outs) == 1 else tuple(new)
+            return self._with_empty_arrays(values, new) if self.omitted else new
         outs = outs or (tuple(self.new_outs(values)) if entry.outs else ())
-        made(entry, run(self.address, given, outs, options))
+        wanted = tuple([None if self.omitted >> at & 1 else out for at, out in enumerate(outs)])
+        made(entry, run(self.address, given, wanted, options))
         return outs
+
+    def _with_empty_arrays(self, values: Values, new: Values) -> Values:
+        like, framework = _first_array(self.entry, values)
+        types = self.out_types([framework.type_of(own) for own in arrays_of(self.entry, values)])
+        pairs = zip(new, types, strict=True)
+        return tuple([new_array((0,), t, like) if own is None else own for own, t in pairs])
+
+
+def _first_array(entry: Entry, values: Values) -> tuple[Any, Any]:
+    """And its framework."""
+    like = next(own for own in (*arrays_of(entry, values), values[-1]) if own is not None)
+    return like, framework_of(like.__class__)
 
 
 def made(entry: Entry, outcome: Any) -> Any:

@@ -78,7 +78,11 @@ def _take_batch(call: Call, values: Values, outs: Values) -> Values | None:
     """One by one. Those that the framework leaves alone run as they are."""
     lengths = {len(value) for value in (*values, *outs) if _is_list(value)}
     written = [*outs, *[values[at] for at in ENTRIES[call.address].updated]]
-    if len(lengths) != 1 or not all([_is_list(value) for value in written]):
+    if (
+        len(lengths) != 1
+        or ENTRIES[call.address].folds_batch
+        or not all([_is_list(value) for value in written])
+    ):
         return None
     items = [
         [tuple([own[at] if _is_list(own) else own for own in part]) for part in (values, outs)]

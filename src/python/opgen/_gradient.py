@@ -23,7 +23,7 @@ class Source(NamedTuple):
 
 def _source_of(own: Argument, forward: Entry) -> Source:
     for at, argument in enumerate(forward.written):
-        if own.name in (argument.name, f"grad_{argument.name}"):
+        if own.name in (argument.name, f"grad_{argument.name}") and argument.role != "inout":
             return Source(
                 "result" if own.name == argument.name else "gradient", at, argument.extent
             )
@@ -42,7 +42,9 @@ class Plan(NamedTuple):
     call: Call
     made: Values  # a scalar, or the shape of a target
     spread: list[tuple[int, Shape]]  # the values that must gain axes, by their places
-    fits: list[tuple[int, Shape | None, Shape | None]]  # an input; shapes to sum and to reshape to
+    fits: list[tuple[int, Shape | None, Shape | None] | None]  # see Gradient._fit
+    passed_on: list[tuple[int, int]]  # the inputs whose gradient is that of a result
+    zeros: list[Shape]  # what stands for the gradient of each result, if that is unused
     is_plain: bool = False  # the backward takes the values as they are, and its results are final
 
 
@@ -59,7 +61,9 @@ class Gradient:
         )
         # A target is added to, so its old value has the gradient of its new one.
         self.passed_on = [
-            (at, forward.written.index(forward.given[at])) for at in forward.updated if backward
+            (at, forward.written.index(forward.given[at]))
+            for at in forward.updated
+            if backward and at not in forward.updated_rows
         ]
         wanted = {target.at for target in self.targets} | {at for at, _ in self.passed_on}
         # A framework would round the gradient of such a result to fp8, and so mostly to zero.
@@ -76,6 +80,10 @@ class Gradient:
             range(len(self.sources)), key=lambda at: PARTS.index(self.sources[at].part)
         )
         self.order = [by_part.index(at) for at in range(len(by_part))]
+        # An input gives its backward the whole's shape, so no gradient need.
+        self.takes_none = bool(
+            backward and backward.is_derived and any(own.is_whole for own in forward.given)
+        )
         self.remembered_plan = functools.lru_cache(256)(self.plan)
 
     def check(self, needs_gradient: Sequence[bool]) -> None:
@@ -108,67 +116,116 @@ class Gradient:
         self, plan: Plan, kept: Sequence[Any], gradients: Sequence[Any], arrays: Arrays
     ) -> list[Any]:
         """One for each value, or None. `kept` has the arrays, and then the scalars."""
+        found: list[Any] = [None] * len(self.forward.given)
+        results = self._run(plan, kept, gradients, arrays) if any(plan.fits) else plan.fits
+        for result, fit in zip(results, plan.fits, strict=True):
+            if fit:
+                at, summed, reshaped = fit
+                own = result if summed is None else arrays.sum_to(result, summed)
+                found[at] = own if reshaped is None else own.reshape(reshaped)
+        for at, written in plan.passed_on:
+            found[at] = gradients[written]
+        return found
+
+    def _run(
+        self, plan: Plan, kept: Sequence[Any], gradients: Sequence[Any], arrays: Arrays
+    ) -> Values:
         known = [*kept, *[gradients[at] for at in self.gradients], *plan.made]
         values = [known[at] for at in self.order]
+        if any(value is None for value in values):
+            self._make_zeros(plan, values, arrays)
         for at, shape in plan.spread:
             values[at] = values[at].reshape(shape)
         if plan.call.entry.updated:
             _make_targets(plan.call, values, gradients[self.gradients[0]], arrays)
-        found: list[Any] = [None] * len(self.forward.given)
-        results = arrays.apply(plan.call, (*values, None))
-        for result, (at, summed, reshaped) in zip(results, plan.fits, strict=True):
-            own = result if summed is None else arrays.sum_to(result, summed)
-            found[at] = own if reshaped is None else own.reshape(reshaped)
-        for at, written in self.passed_on:
-            found[at] = gradients[written]
-        return found
+        return arrays.apply(plan.call, (*values, None))
 
-    def plan(self, call: Call, shapes: Sequence[Any]) -> Plan:
+    def _make_zeros(self, plan: Plan, values: list[Any], arrays: Arrays) -> None:
+        """In place of the gradients of unused results."""
+        entry = plan.call.entry
+        given = [values[at] for at in entry.arrays if values[at] is not None]
+        types = [0] * len(values)
+        for at in entry.arrays:
+            types[at] = (
+                0 if values[at] is None or at in entry.updated else arrays.type_of(values[at])
+            )
+        instance = _instance_for(plan.call, types)
+        for at in entry.arrays:
+            if values[at] is None:
+                shape = plan.zeros[self.sources[at].at]
+                values[at] = arrays.zeros(shape, entry.given[at].types[instance], given[0])
+
+    def plan(self, call: Call, shapes: Sequence[Any], needs: Sequence[bool]) -> Plan:
+        """For the gradients of the values that `needs` marks."""
         backward, frame = self.forward.backward, call.frame(shapes)
         assert backward
         results = in_written_order(
             self.forward, call.out_shapes(frame), [shapes[at] for at in self.forward.updated]
         )
-        made, spread, has_the_shape = [], [], not backward.outs
+        made, spread, has_the_shape = [], [], not backward.outs or backward.is_derived
         for at, (own, source) in enumerate(zip(backward.given, self.sources, strict=True)):
             if source.part == "made":
                 made.append(
                     tuple(shapes[source.at]) if own.is_written else _scalar(own, backward, frame)
                 )
-            elif source.extent in WALKED:
+            elif source.extent in WALKED or own.extent in WALKED:
                 shape = (shapes if source.part == "array" else results)[source.at]
-                spread += [(at, frame.spread(source.extent, shape))] * (own.extent != source.extent)
+                if own.extent != source.extent and shape:
+                    spread.append((at, frame.spread(source.extent, shape)))
                 has_the_shape |= source.extent == Extent.ELEMENT and tuple(shape) == frame.shape
+        omitted, passed_on = self._omissions(frame, shapes, needs)
         axes = frame.folded if backward.folds_axes else None
-        t, whole = (
-            call.type if backward.has_open_type else 0,
-            None if has_the_shape else frame.shape,
-        )
-        own_call = Call(backward.address, t, axes, False, whole, call.keeps_order)
-        fits = self._fits(own_call, frame, shapes)
+        t = call.type if backward.has_open_type else 0
+        whole = None if has_the_shape else frame.shape
+        own_call = Call(backward.address, t, axes, False, whole, call.keeps_order, omitted)
+        fits = [
+            None if omitted >> at & 1 else self._fit(own, target, frame, shapes)
+            for at, (own, target) in enumerate(zip(backward.written, self.targets, strict=True))
+        ]
+        pairs = zip(self.forward.written, results, strict=True)
+        zeros = [
+            (1,) * len(shape) if self.takes_none and own.is_whole else shape for own, shape in pairs
+        ]
         is_plain = not (
             spread or backward.updated or self.passed_on or whole is not None or call.keeps_order
-        )
-        return Plan(
-            own_call, tuple(made), spread, fits, is_plain and all(fit[2] is None for fit in fits)
+        ) and all(not fit or fit[2] is None for fit in fits)
+        return Plan(own_call, tuple(made), spread, fits, passed_on, zeros, is_plain)
+
+    def _omissions(
+        self, frame: Frame, shapes: Sequence[Any], needs: Sequence[bool]
+    ) -> tuple[int, Any]:
+        """The outputs that a derived backward need not write, and the gradients that are passed on."""
+        assert self.forward.backward
+        omitted, passed_on = 0, list(self.passed_on)
+        for at, (own, target) in enumerate(
+            zip(self.forward.backward.written, self.targets, strict=True)
+        ):
+            is_passed_on = (
+                own.is_unchanged and needs[target.at] and tuple(shapes[target.at]) == frame.shape
+            )
+            passed_on += [(target.at, 0)] if is_passed_on else []
+            omitted |= 1 << at if own.is_gradient and (is_passed_on or not needs[target.at]) else 0
+        return omitted, passed_on
+
+    def _fit(self, own: Argument, target: Source, frame: Frame, shapes: Sequence[Any]) -> Any:
+        """The input whose gradient this is, and the shapes to sum it to and to give it, if any."""
+        wanted = tuple(shapes[target.at])
+        if own.is_gradient or own.role != "out":
+            return target.at, None, None
+        if own.is_folded:
+            return target.at, None, wanted
+        shape, spread = frame.shape_of(own.extent, False), frame.spread(target.extent, wanted)
+        summed = tuple(spread[axis] for axis in frame.axes_of(own.extent))
+        return (
+            target.at,
+            None if shape in (wanted, summed) else summed,
+            None if shape == wanted else wanted,
         )
 
-    def _fits(self, call: Call, frame: Frame, shapes: Sequence[Any]) -> list[Any]:
-        entry, fits = call.entry, []
-        made = in_written_order(entry, call.out_shapes(frame), [None] * len(entry.updated))
-        for argument, target, shape in zip(entry.written, self.targets, made, strict=True):
-            wanted = tuple(shapes[target.at])
-            spread = frame.spread(target.extent, wanted)
-            summed = tuple(spread[axis] for axis in frame.axes_of(argument.extent))
-            is_right = shape in (None, wanted)
-            fits.append(
-                (
-                    target.at,
-                    None if is_right or summed == shape else summed,
-                    None if is_right else wanted,
-                )
-            )
-        return fits
+
+def _instance_for(call: Call, types: list[int]) -> int:
+    reals = [t if IS_REAL[t] else 0 for t in types]  # JAX widens the integers later
+    return (call.instances(types) or call.instances(reals) or [0])[0]  # or the call says why
 
 
 def _make_targets(call: Call, values: list[Any], like: Any, arrays: Arrays) -> None:
@@ -177,8 +234,7 @@ def _make_targets(call: Call, values: list[Any], like: Any, arrays: Arrays) -> N
     types = [
         arrays.type_of(value) if own.is_array and not own.is_written else 0 for own, value in pairs
     ]
-    reals = [t if IS_REAL[t] else 0 for t in types]  # JAX widens the integers later
-    instance = (call.instances(types) or call.instances(reals) or [0])[0]  # or the call says why
+    instance = _instance_for(call, types)
     for at in call.entry.updated:
         values[at] = arrays.zeros(values[at], call.entry.given[at].types[instance], like)
 

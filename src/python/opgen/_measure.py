@@ -9,14 +9,6 @@ from ._native import measure_call
 from ._signature import Function
 from ._table import ENTRIES, Entry
 
-WHY_GENERAL = {
-    "prebuilt": "it is prebuilt, for any layout",
-    "on demand": "it is compiled on demand, and has only a form for any layout",
-    "nvcc": "NVRTC could not compile it, so nvcc did, for any layout",
-    "template": "a KERNEL launches its own template",
-    "cpu": "the CPU's loops take any layout",
-}
-
 
 @dataclass(frozen=True)
 class Kernel:
@@ -25,11 +17,12 @@ class Kernel:
     name: str
     blocks: int
     threads: int
-    why_not_specialized: str
+    why_not_specialized: str | None
 
     def __str__(self) -> str:
         grid = f", {self.blocks} blocks of {self.threads} threads" * bool(self.blocks)
-        return f"{self.name}{grid}; not specialised: {self.why_not_specialized}"
+        why = self.why_not_specialized
+        return f"{self.name}{grid}" + (f"; not specialised: {why}" if why else "")
 
 
 @dataclass(frozen=True)
@@ -77,7 +70,7 @@ def measure(op: Function, /, *arguments: Any, **keywords: Any) -> Measurement:
             f"{entry.name}: this call does not run by itself, so it cannot be measured"
         )
     seconds, copy_seconds, count, launches = found
-    kernels = tuple(Kernel(*launch[:3], WHY_GENERAL[launch[3]]) for launch in launches)
+    kernels = tuple(Kernel(*launch) for launch in launches)
     result = Measurement(entry.name, seconds * 1e6, count, copy_seconds / seconds, kernels)
     print(result)
     return result

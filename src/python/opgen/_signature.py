@@ -23,7 +23,7 @@ def _keywords(entry: Entry) -> dict[str, Any]:
     applies = {
         "out": bool(entry.outs),
         "axis": entry.folds_axes and entry.offsets < 0,
-        "keepdims": any(out.extent == Extent.ROW for out in entry.outs),
+        "keepdims": any(out.extent == Extent.ROW and not out.is_folded for out in entry.outs),
         "dtype": entry.has_open_type,
         "shape": has_no_input,
         "like": has_no_input or all(a.extent == Extent.NONE for a in entry.given),
@@ -59,6 +59,8 @@ def _type_of(argument: Argument, entry: Entry) -> str:
 
 def _role_of(argument: Argument, entry: Entry) -> str:
     """As the list spells it. Where every output is a row's, it does not say so."""
+    if argument.is_folded:
+        return f"out folded{f' like {argument.like}' if argument.like else ''}"
     is_spelt = entry.maps_rows and argument.extent in (Extent.ROW, Extent.COLUMN)
     return f"{argument.role} {Extent(argument.extent).name.lower()}" if is_spelt else argument.role
 

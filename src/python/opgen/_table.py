@@ -45,6 +45,10 @@ class Argument(NamedTuple):
     is_written: bool
     extent: int
     default: int | float | None
+    like: str | None  # the input whose shape a new one has
+    is_folded: bool  # its `extent` is then that of its shape
+    is_gradient: bool  # of a derived backward, and so may be None
+    is_unchanged: bool  # unless it folds, it equals the gradient that is given
     types: tuple[int, ...]  # in each instance
     type_names: tuple[str, ...]
 
@@ -54,7 +58,7 @@ class Argument(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return self.extent == Extent.ELEMENT
+        return self.extent == Extent.ELEMENT and not self.is_folded and not self.like
 
 
 @dataclass(eq=False)
@@ -83,12 +87,18 @@ class Entry:
         self.key = str(self.address)
         self.outs = [argument for argument in self.arguments if argument.role == "out"]
         self.compacts = any(argument.extent == Extent.FRONT for argument in self.outs)
-        self.takes_n = self.compacts or not self.outs  # where it has no input array
+        self.takes_n = self.compacts or all(
+            out.is_folded for out in self.outs
+        )  # where it has no input array
         self.given = [
             argument for argument in self.arguments if argument.role != "out"
         ]  # to its Python function
         self.written = [argument for argument in self.arguments if argument.is_written]
         self.updated = [at for at, argument in enumerate(self.given) if argument.is_written]
+        self.places = {argument.name: at for at, argument in enumerate(self.given)}
+        self.is_derived = any(argument.is_gradient for argument in self.arguments)
+        self.folds_batch = any(out.is_folded and not out.like for out in self.outs)
+        self.updated_rows = [at for at in self.updated if self.given[at].extent == Extent.ROW]
         self.has_real_result = any(
             IS_INEXACT[t] for argument in self.written for t in argument.types
         )

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
-from ._call import Call, Values, shapes_of
+from ._call import Call, Values, in_written_order, shapes_of
 from ._framework import Shape
 from ._table import Entry, Extent
 
@@ -21,6 +21,8 @@ class Arrays(Protocol):
 
     def sum_to(self, array: Any, shape: Shape) -> Any:
         """Of the same rank."""
+
+    def broadcast_to(self, array: Any, shape: Shape) -> Any: ...
 
     def each_example(
         self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
@@ -55,6 +57,14 @@ def batched(call: Call, values: Values, are_batched: Sequence[bool], arrays: Arr
         if argument.extent in WALKED:
             first = count if are_batched[at] else 1
             spread[at] = values[at].reshape((first, *frame.spread(argument.extent, shapes[at])))
+    likes = [
+        entry.places.get(out.like or "") if not call.omitted >> at & 1 else None
+        for at, out in enumerate(entry.outs)
+    ]
+    for at in {at for at in likes if at is not None}:  # each example folds by itself
+        spread[at] = arrays.broadcast_to(spread[at], (count, *spread[at].shape[1:]))
     axes = tuple(axis + 1 for axis in frame.folded) if entry.folds_axes else None
     shape = None if call.shape is None else (count, *call.shape)
-    return arrays.apply(call._replace(axes=axes, shape=shape), tuple(spread))
+    results = arrays.apply(call._replace(axes=axes, shape=shape), tuple(spread))
+    alone = in_written_order(entry, call.out_shapes(frame), [shapes[at] for at in entry.updated])
+    return tuple([own.reshape((count, *shape)) for own, shape in zip(results, alone, strict=True)])

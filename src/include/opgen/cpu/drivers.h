@@ -99,6 +99,13 @@ typedef struct opgen_segmenter {
     opgen_launcher fold_long;
 } opgen_segmenter;
 
+/* For an operator whose outputs may fold: see kernel/folded.hpp. */
+typedef struct opgen_output_folder {
+    opgen_launcher unfolded, widened;
+    void (*fold)(const opgen_fold_step *step, int64_t begin, int64_t end); /* those items */
+} opgen_output_folder;
+
+opgen_status opgen_cpu_fold_outputs(const opgen_plan *plan, const opgen_output_folder *folder);
 opgen_status opgen_cpu_map(const opgen_plan *plan, const opgen_mapper *mapper);
 opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
                               opgen_loop store);

@@ -6,6 +6,7 @@
 #include "folding.hpp"
 #include "ranks.hpp"
 
+#include <opgen/kernel/folded.hpp>
 #include <opgen/kernel/row.hpp>
 
 namespace opgen::cpu {
@@ -183,7 +184,9 @@ template <class Op, int... Pass>
 opgen_status map_rows(const opgen_plan *plan, std::integer_sequence<int, Pass...>) {
     using staged = staged_row<Op>;
     using groups = row_groups<staged>;
-    const opgen_row_pass all[] = {folding_pass<staged, Pass>::loops()..., {}};
+    // No pass sees an output, so a widened operator needs none of its own.
+    const opgen_row_pass all[] = {
+        folding_pass<staged_row<typename unwidened<Op>::type>, Pass>::loops()..., {}};
     opgen_row_mapper mapper = {sizeof...(Pass),        all, sizeof(row_results<staged>), {}, {},
                                one_row<staged>::lanes, {}};
     if constexpr (traits<typename groups::rows>::written != 0)

@@ -54,4 +54,31 @@ __device__ __forceinline__ void await_stream() {
 #endif
 }
 
+// The same, once that address is known. ptxas would otherwise move the wait to the kernel's start.
+__device__ __forceinline__ void await_stream_after([[maybe_unused]] i64 address) {
+#if OPGEN_ARCH >= 900
+    asm volatile("{ .reg .pred p; setp.ne.s64 p, %0, -1; @p griddepcontrol.wait; }" ::"l"(address)
+                 : "memory");
+#endif
+}
+
+// Lets the next kernel's blocks start, and wait for this one's end. After await_stream(), no more
+// than two kernels overlap.
+__device__ __forceinline__ void release_stream() {
+#if OPGEN_ARCH >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// The same value, of which the compiler then knows nothing.
+template <class Word> __device__ __forceinline__ Word opaque(Word word) {
+#if OPGEN_ARCH
+    if constexpr (sizeof word == 4)
+        asm volatile("" : "+r"(word));
+    else
+        asm volatile("" : "+l"(word));
+#endif
+    return word;
+}
+
 } // namespace opgen::gpu

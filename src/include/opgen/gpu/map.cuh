@@ -9,10 +9,13 @@
 namespace opgen::gpu {
 
 template <class Op> struct map {
-    static constexpr bool has_packs = !traits<typename Op::opgen_arguments>::has_compounds;
+    static constexpr bool is_plain = !is_widened<Op>;
+    static constexpr bool has_packs =
+        is_plain && !traits<typename Op::opgen_arguments>::has_compounds;
 
-    using kernels = types<map_dense<Op>, map_batch<Op>, kernel_if<has_packs, map_regular<Op>>,
-                          kernel_if<has_packs, map_flat<Op>>, map_tiled<Op>>;
+    using kernels = types<kernel_if<is_plain, map_dense<Op>>, kernel_if<is_plain, map_batch<Op>>,
+                          kernel_if<has_packs, map_regular<Op>>, kernel_if<has_packs, map_flat<Op>>,
+                          map_tiled<Op>>;
 
     static constexpr void describe(opgen_traits &traits) {
         traits.arguments = members_of<typename Op::opgen_arguments>;

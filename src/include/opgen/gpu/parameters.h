@@ -71,6 +71,11 @@ typedef struct opgen_thread_groups {
     int64_t item_sets;     /* of `items` each */
 } opgen_thread_groups;
 
+typedef struct opgen_fold_launch {
+    opgen_thread_groups thread_groups;
+    opgen_fold_step step;
+} opgen_fold_launch;
+
 /* A REDUCE's rows, in pieces. So many lanes take a piece, and load `depth` packs each. */
 typedef struct opgen_row_shape {
     opgen_thread_groups thread_groups; /* of no threads, if the layout does not suit */
@@ -120,15 +125,14 @@ typedef struct opgen_row_work {
     opgen_thread_groups thread_groups;
     int cluster; /* blocks in a cluster, or 1 */
     int threads, log_group_size, shared_bytes;
-    int64_t n, rows, piece;
+    int64_t n, rows, first_row, piece;
     int64_t slots;    /* groups that run side by side: all, unless there is an `out column` */
     int64_t sum_rows; /* partial ones, of each of those */
-    /* A bit for each array whose packs are all aligned and contiguous; or hold whole short rows. */
-    uint32_t whole, interleaved;
+    /* A bit for each array whose packs are all aligned and contiguous. */
+    uint32_t whole;
 
     /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a thread
-     * group. The persistent one's thread groups take packs in turn: a `stretch` is one step, and a
-     * `capacity` a warp's. */
+     * group. */
     opgen_short_divisor splits;
     opgen_cluster_reduction reduction;
     int parts, stretch, log_items;

@@ -2,19 +2,14 @@
 #pragma once
 
 #include "row/general.cuh"
-#include "row/persistent.cuh"
-#include "row/short.cuh"
 #include "row/staged.cuh"
-#include "row/sums.cuh"
 
 namespace opgen::gpu {
 
 template <class Op> struct row {
     using groups = row_groups<Op>;
-    using kernels = types<kernel_if<share_steps<Op> != 0, row_persistent<Op>>, row_staged<Op>,
-                          row_general<Op>, kernel_if<short_length<Op> != 0, row_short<Op>>,
-                          kernel_if<passes<Op>::count != 0, row_splits<Op>>,
-                          kernel_if<groups::has_sums, row_sums<Op>>>;
+    using kernels = types<kernel_if<!is_widened<Op>, row_staged<Op>>, row_general<Op>,
+                          kernel_if<passes<Op>::count != 0, row_splits<Op>>>;
 
     static constexpr void describe(opgen_traits &all) {
         all.arguments = members_of<typename groups::arguments>;
@@ -27,12 +22,9 @@ template <class Op> struct row {
         needs.across = general_rows<Op>::width;
         needs.element = traits<typename groups::elements>::bytes_read;
         needs.sum = traits<typename groups::totals>::bytes_read;
-        needs.column = traits<typename groups::columns>::bytes_read;
         needs.state = passes<Op>::state_bytes;
         needs.results = passes<Op>::result_bytes;
         needs.passes = passes<Op>::count;
-        needs.short_length = short_length<Op>;
-        needs.share_steps = share_steps<Op>;
         needs.is_gradient = first_fast_pass<Op> <= groups::last_pass;
     }
 };

@@ -8,7 +8,8 @@
 namespace opgen::gpu {
 
 template <class Op> struct scan {
-    static constexpr bool is_whole = !is_ragged<Op>, is_forward = is_whole && !Op::opgen_reverse;
+    static constexpr bool is_whole = !is_ragged<Op>,
+                          is_forward = is_whole && !Op::opgen_reverse && !is_widened<Op>;
 
     using kernels = types<
         kernel_if<is_forward && dense_scan<Op>::fits, scan_dense<Op>>,

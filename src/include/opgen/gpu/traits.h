@@ -29,10 +29,9 @@ typedef struct opgen_row_needs {
     int element, sum;   /* of an element's inputs, and of its `out column` totals */
     int state, results; /* at most, of a pass and of all; zero if nothing is folded */
     int passes;
-    int short_length;    /* for which there is a kernel of its own, or zero */
-    int largest_cluster; /* in blocks. The scheduler sets it, for the device */
-    int share_steps;     /* the most packs of a thread in the persistent kernel, or zero */
-    int column;          /* the size of a column's inputs */
+    /* The scheduler sets these two. */
+    int largest_cluster; /* in blocks */
+    bool has_staged;
     bool is_gradient;
 } opgen_row_needs;
 
@@ -41,7 +40,7 @@ typedef struct opgen_bin_bytes {
     uint8_t each, common;
 } opgen_bin_bytes;
 
-enum { OPGEN_MOST_KERNELS = 6 };
+enum { OPGEN_MOST_KERNELS = 5 };
 
 typedef struct opgen_traits {
     opgen_config configs[OPGEN_MOST_KERNELS]; /* from the most used; any may be of no kernel */
@@ -59,6 +58,9 @@ typedef struct opgen_prebuilt {
     const opgen_traits *traits;
     opgen_kernel *kernels;    /* beside the traits' configs */
     const int *architectures; /* in rising order, with 900 for sm_90, and then zero */
+    /* Where outputs may fold: see kernel/folded.hpp. */
+    const struct opgen_prebuilt *widened;
+    opgen_kernel *folder;
 } opgen_prebuilt;
 
 #ifdef __cplusplus

@@ -13,7 +13,6 @@ enum {
     OPGEN_FLAT_DEPTH = 2,
     OPGEN_WIDE_PACK = 8, /* with fewer lanes, finding each costs no more than finding the ends */
     OPGEN_MOST_ROW_THREADS = 1024,
-    OPGEN_PERSISTENT_ROW_THREADS = 512, /* more would each have under 128 registers */
 };
 
 #ifdef __cplusplus
@@ -122,17 +121,6 @@ template <int width, int passes, int state_bytes>
 constexpr int rows_at_once = power_of_two(128 / largest_of({state_bytes, 1}),
                                           passes > 1 ? smaller(width, 4) : width);
 constexpr int general_row_blocks = 3;
-
-// In the persistent kernel, for elements of such sizes. A thread's sums take up to 80 registers,
-// and its two copies of a row 384 bytes. A fifth pack of layer_norm's gradient costs rows of 1,024
-// a twentieth of their speed, and gains a third on those of 576 or 1,152.
-constexpr int persistent_row_steps(int width, int bytes_read, int sum_bytes) {
-    const int by_copies = smaller(192 / (width * largest_of({bytes_read, 1})), 6);
-    return sum_bytes > 0 ? smaller(320 / (width * sum_bytes), by_copies) : 0;
-}
-
-// So many lanes of a gradient are tested for NaN at once. Until then they wait in registers.
-constexpr int lanes_to_test = 2;
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 

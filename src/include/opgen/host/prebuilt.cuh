@@ -1,7 +1,7 @@
 // What nvcc compiles for an instance: each of its kernels, and the table by which C finds them.
 #pragma once
 
-#include <opgen/gpu/grid/entry.cuh>
+#include <opgen/gpu/fold_partials.cuh>
 
 #include <stdio.h>
 
@@ -25,7 +25,7 @@ static inline const char *built_for() {
 }
 
 template <class Kernel> static int find_kernel([[maybe_unused]] void **handle) {
-    if constexpr (Kernel::id == OPGEN_NO_KERNEL)
+    if constexpr (std::is_same_v<Kernel, no_kernel>)
         return cudaErrorInvalidDeviceFunction;
     else
         return cudaGetKernel(reinterpret_cast<cudaKernel_t *>(handle),
@@ -35,12 +35,23 @@ template <class Kernel> static int find_kernel([[maybe_unused]] void **handle) {
 template <class Kind, class... Kernel> static const opgen_prebuilt *prebuilt(types<Kernel...>) {
     static constexpr opgen_traits traits = instance<Kind>::traits();
     static opgen_kernel kernels[] = {{find_kernel<Kernel>, built_for, nullptr, 0}...};
-    static const opgen_prebuilt all = {&traits, kernels, built_architectures};
+    static const opgen_prebuilt all = {&traits, kernels, built_architectures, nullptr, nullptr};
     return &all;
 }
 
 template <class Kind, auto Run = opgen_run_prebuilt> opgen_status launcher(const opgen_plan *plan) {
     return Run(plan, prebuilt<Kind>(typename Kind::kernels()));
+}
+
+// For an operator whose outputs may fold.
+template <template <class> class Kind, class Op> opgen_status folding(const opgen_plan *plan) {
+    static opgen_kernel folder = {find_kernel<fold_partials<Op>>, built_for, nullptr, 0};
+    using plain = Kind<unfolded_t<Op>>;
+    using wide = Kind<widened_t<Op>>;
+    opgen_prebuilt all = *prebuilt<plain>(typename plain::kernels());
+    all.widened = prebuilt<wide>(typename wide::kernels());
+    all.folder = &folder;
+    return opgen_run_prebuilt(plan, &all);
 }
 
 } // namespace opgen::gpu

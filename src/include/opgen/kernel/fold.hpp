@@ -17,7 +17,7 @@ struct fold<Op, group<In...>, group<Out...>, group<Constant...>> {
     using constants = group<Constant...>;
     using arrays = group<In..., Out...>;
 
-    static_assert(sizeof(state) <= 128, "a state has at most 128 bytes");
+    static_assert(sizeof(state) <= OPGEN_LARGEST_STATE, "a state has at most 128 bytes");
     static_assert(traits<arrays>::width > 0); // for its own assertion
 
     fragment<constants, 1> fixed;

@@ -23,7 +23,10 @@ template <class V, template <class> class As> struct given {
 
 template <class F> OPGEN_INLINE F sigmoid_of(F x) {
     const F small = ::exp(-opgen::abs(x));
-    return (x < 0 ? small : 1) / (1 + small);
+    if constexpr (OPGEN_ARCH != 0 && std::is_same_v<F, float>) // which needs no care from 1 to 2
+        return (x < 0 ? small : 1) * quick_reciprocal(1 + small);
+    else
+        return (x < 0 ? small : 1) / (1 + small);
 }
 
 template <class F> OPGEN_INLINE F softplus_of(F x) {

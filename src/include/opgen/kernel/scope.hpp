@@ -6,6 +6,7 @@
 #include "atomic.hpp"
 #include "collectives.hpp"
 #include "complex_maths.hpp"
+#include "folded.hpp"
 #include "hoistable.hpp"
 #include "normal.hpp"
 #include "overridable.hpp"

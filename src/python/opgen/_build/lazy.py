@@ -1,15 +1,13 @@
 """What g++ or nvcc compiles for a lazy library: a small library for each instance."""
 
-import contextlib
 import ctypes
 import pickle
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from .._native import compile_kernels, compile_launcher
+from .._native import compile_launcher
 from .._table import TYPES, Entry
 from .cache import work_in
 from .fingerprint import Fingerprints, Texts, reached_from
@@ -147,15 +145,6 @@ def compile_ahead(address: int, instance: int, on_gpu: bool) -> None:
     architectures = _operators[address][0].toolchain.architectures
     if architectures or not on_gpu:
         compile_launcher(address, instance, architectures[-1] if on_gpu else 0)
-
-
-def compile_in_background(entry: Entry, instance: int) -> None:
-    """Has NVRTC start on a kernel that will soon be called. The call then waits for it."""
-    if is_lazy(entry):
-        for architecture in _operators[entry.address][0].toolchain.architectures[-1:]:
-            arguments = entry.address, instance, architecture
-            with contextlib.suppress(RuntimeError):  # as when Python is about to exit
-                threading.Thread(target=compile_kernels, args=arguments).start()
 
 
 def launcher_for(address: int, instance: int, on_gpu: bool, cause: str) -> int:

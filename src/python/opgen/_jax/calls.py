@@ -24,7 +24,7 @@ from .manual import result_like, staged, varying_axes, varying_over
 JAX: Any = framework_named("jax")
 OLDEST = (0, 7)  # whose FFI tells a handler its device
 TARGET = "opgen"
-TENSOR, FLOAT, INT, UINT, _, COMPLEX = range(1, 7)  # opgen_arg_kind
+TENSOR, FLOAT, INT, UINT, POINTER, COMPLEX = range(1, 7)  # opgen_arg_kind
 WIDER = {"i32": ("i64",), "u32": ("u64", "i64")}
 
 
@@ -64,7 +64,9 @@ def _description(call: Call, values: Values, result_types: Sequence[int]) -> Any
     given, operands = iter(values), 0
     for argument in entry.arguments:
         value = None if argument.role == "out" else next(given)
-        if argument.is_written:
+        if argument.role == "out" and call.omitted >> entry.outs.index(argument) & 1:
+            words += [POINTER, 0, 0]
+        elif argument.is_written:
             words += [
                 TENSOR,
                 result_types[entry.written.index(argument)],
@@ -135,12 +137,12 @@ def _dtype(t: int) -> Any:
     return getattr(jax.numpy, DTYPE_NAMES[t])
 
 
-def _as_array(cotangent: Any) -> Any:
-    """None for that of an integer result."""
+def _as_array(cotangent: Any, takes_none: bool) -> Any:
+    """None for that of an integer result, and for zeros that are not needed."""
     if not isinstance(cotangent, jax.custom_derivatives.SymbolicZero):
         return cotangent
-    is_of_integer = cotangent.dtype == jax.dtypes.float0
-    return None if is_of_integer else jax.numpy.zeros(cotangent.shape, cotangent.dtype)
+    is_needed = cotangent.dtype != jax.dtypes.float0 and not takes_none
+    return jax.numpy.zeros(cotangent.shape, cotangent.dtype) if is_needed else None
 
 
 class Arrays:
@@ -159,6 +161,9 @@ class Arrays:
 
     def sum_to(self, array: Any, shape: Shape) -> Any:
         return array.sum([axis for axis, extent in enumerate(shape) if extent == 1], keepdims=True)
+
+    def broadcast_to(self, array: Any, shape: Shape) -> Any:
+        return jax.numpy.broadcast_to(array, shape)
 
     def each_example(
         self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
@@ -222,16 +227,20 @@ class Function:
 
     def _forward(self, function: Any, primals: list[Any]) -> tuple[Values, Any]:
         gradient = gradient_of(self.entry)
-        gradient.check([own is not None and own.perturbed for own in primals])
+        needs = [own is not None and own.perturbed for own in primals]
+        gradient.check(needs)
         arrays = [own and own.value for own in primals]
         results = function(arrays)
-        return results, gradient.kept(tuple(arrays), results)[0]
+        # As a tree with no leaves, which JAX leaves as it is.
+        marks = [() if is_needed else None for is_needed in needs]
+        return results, (gradient.kept(tuple(arrays), results)[0], marks)
 
-    def _backward(self, saved: Any, cotangents: Values) -> tuple[list[Any]]:
-        gradients = [_as_array(own) for own in cotangents]
-        gradient = gradient_of(self.entry)
+    def _backward(self, residuals: Any, cotangents: Values) -> tuple[list[Any]]:
+        (saved, marks), gradient = residuals, gradient_of(self.entry)
+        gradients = [_as_array(own, gradient.takes_none) for own in cotangents]
+        plan = gradient.plan(self.call, self.shapes, [mark is not None for mark in marks])
         kept = [*saved, *(self.scalars[at] for at in gradient.scalars)]
-        found = gradient.of(gradient.plan(self.call, self.shapes), kept, gradients, Arrays())
+        found = gradient.of(plan, kept, gradients, Arrays())
         pairs = zip(found, self.dtypes, strict=True)
         cast = [None if own is None else own.astype(dtype) for own, dtype in pairs]
         return (varying_over(self.axes, cast),)

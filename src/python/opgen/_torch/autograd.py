@@ -15,15 +15,18 @@ from .._transforms import Arrays, batched
 TORCH: Any = framework_named("torch")
 
 
+def with_copies(values: Values, places: Sequence[int]) -> Values:
+    return tuple(
+        [own.clone() if at in places and own is not None else own for at, own in enumerate(values)]
+    )
+
+
 def run_purely(call: Call, values: Values) -> Values:
     entry = call.entry
     if not entry.updated:
         return call.run(values)
-    own = [
-        value.clone() if at in entry.updated and value is not None else value
-        for at, value in enumerate(values)
-    ]
-    return in_written_order(entry, call.run(tuple(own)), [own[at] for at in entry.updated])
+    own = with_copies(values, entry.updated)
+    return in_written_order(entry, call.run(own), [own[at] for at in entry.updated])
 
 
 def save(context: Any, call: Call, values: Values, results: Values) -> None:
@@ -32,6 +35,7 @@ def save(context: Any, call: Call, values: Values, results: Values) -> None:
     arrays, scalars = gradient.kept(values, results)
     context.known = gradient, call, shapes_of(entry, values), scalars
     context.save_for_backward(*arrays)
+    context.set_materialize_grads(not gradient.takes_none)
 
 
 def differentiate(
@@ -40,7 +44,7 @@ def differentiate(
     """A gradient or None for each value. Only an eager call's shapes are sure to be numbers."""
     gradient, call, shapes, scalars = context.known
     gradient.check(needs)
-    plan = (gradient.remembered_plan if is_eager else gradient.plan)(call, shapes)
+    plan = (gradient.remembered_plan if is_eager else gradient.plan)(call, shapes, tuple(needs))
     return [*gradient.of(plan, [*context.saved_tensors, *scalars], gradients, arrays), None]
 
 
@@ -79,6 +83,9 @@ class Tensors:
     def sum_to(self, array: Any, shape: Shape) -> Any:
         return array.sum_to_size(shape)
 
+    def broadcast_to(self, array: Any, shape: Shape) -> Any:
+        return array.expand(shape)
+
     def each_example(
         self, work: Callable[[Values], Values], values: Values, are_batched: Sequence[bool]
     ) -> Values:
@@ -112,6 +119,25 @@ class Eager(torch.autograd.Function):  # type: ignore[misc]
     def backward(context: Any, *gradients: Any) -> Values:
         needs = context.needs_input_grad[1:]
         return None, *differentiate(context, needs, gradients, context.tensors, True)
+
+
+class UpdatingRows(torch.autograd.Function):  # type: ignore[misc]
+    """Updates each `inout row` in place, keeps what it held, and returns the `out` arrays alone."""
+
+    @staticmethod
+    def forward(context: Any, recipe: Recipe, *values: Any) -> Values:
+        entry = recipe.call.entry
+        before, outs = with_copies(values, entry.updated), recipe.call.run(values)
+        context.tensors, context.entry = recipe.tensors, entry
+        save(
+            context, recipe.call, before, in_written_order(entry, outs, [None] * len(entry.updated))
+        )
+        return outs
+
+    @staticmethod
+    def backward(context: Any, *gradients: Any) -> Values:
+        unused = [None] * len(context.entry.updated)
+        return Eager.backward(context, *in_written_order(context.entry, gradients, unused))
 
 
 class Transformed(torch.autograd.Function):  # type: ignore[misc]

@@ -13,7 +13,7 @@ import torch
 from .._call import Call, Values, arrays_of
 from .._gradient import gradient_of
 from .._table import DTYPE_NAMES, ENTRIES, IS_REAL, TYPES, Entry, type_code
-from .autograd import TORCH
+from .autograd import TORCH, Recipe, UpdatingRows, with_copies
 from .framework import constant
 from .registry import TENSORS, record
 
@@ -129,11 +129,19 @@ def _apply(call: Call, values: Values, is_compiling: bool) -> Values:
     if entry.updated and not is_followed:
         is_traced = is_compiling or TORCH.must_be_seen(values)
         return record(call, values, True) if is_traced else call.run(values)
-    results = record(call, values) if is_compiling else TENSORS.apply(call, values)
+    rows = entry.updated_rows
+    if (
+        rows
+        and rows == entry.updated
+        and not (is_compiling or TORCH.is_transformed() or TORCH.must_be_seen(values))
+    ):
+        return tuple(UpdatingRows.apply(Recipe(call, TENSORS), *values))
+    before = with_copies(values, rows)  # for the backward
+    results = record(call, before) if is_compiling else TENSORS.apply(call, before)
     pairs = list(zip(entry.written, results, strict=True))
     updates = [new for own, new in pairs if own.role != "out"]
     for at, new in zip(entry.updated, updates, strict=True):
-        values[at].copy_(new)
+        values[at].copy_(new.detach() if at in rows else new)
     return tuple([new for own, new in pairs if own.role == "out"])
 
 

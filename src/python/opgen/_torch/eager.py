@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import torch
 
 from .. import _native
-from .._build.lazy import compile_in_background
 from .._call import Call, Values, made
 from .._gradient import gradient_of
 from .._table import ENTRIES
@@ -35,9 +34,9 @@ class Shortcut(NamedTuple):
     prepare: Callable[[Values], Values]
     saved: Places  # among the values, and then the results
     scalars: Places
-    plan: Callable[[Values], Values | None]
+    plan: Callable[[Values, Values], Values | None]
     order: Places  # among the saved arrays, the scalars, the gradients, and what the plan makes
-    returned: Places  # among a None and the backward's results
+    takes_none: bool  # for the gradient of an unused result
     backward: Callable[..., Values]
 
 
@@ -55,32 +54,28 @@ class Steps:
 
     def __init__(self, call: Call) -> None:
         self.call, self.entry, self.gradient = call, call.entry, gradient_of(call.entry)
-        self.is_new = True
 
     def prepare(self, given: Values) -> Values:
-        if suits(self.entry, (*given, None), ()):
-            given = autocast(self.call, (*given, None))[:-1]
-        if self.is_new and given[self.entry.arrays[0]].is_cuda:
-            self._start_compiling_backward(given)
-        self.is_new = False
-        return given
+        values = (*given, None)
+        return autocast(self.call, values)[:-1] if suits(self.entry, values, ()) else given
 
-    def _start_compiling_backward(self, given: Values) -> None:
-        entry, backward = self.entry, self.entry.backward
-        types = [isinstance(value, torch.Tensor) and TORCH.type_of(value) for value in given]
-        for at in self.call.instances(types)[:1]:
-            if backward and entry.types[at] in backward.types:
-                compile_in_background(backward, backward.types.index(entry.types[at]))
+    def plan(self, shapes: Values, needs: Values) -> Values | None:
+        """None unless the backward is one plain call, or none. Its last part has the place of each
+        gradient: among a None, the gradients that are given, and the backward's results."""
+        plan = self.gradient.remembered_plan(self.call, shapes, needs[1:])
+        call, first = plan.call, 1 + len(self.entry.outs)
+        places = {fit[0]: first + at for at, fit in enumerate(plan.fits) if fit}
+        address = call.address if places else None
+        places |= {at: 1 + result for at, result in plan.passed_on}
+        returned = (0, *[places.get(at, 0) for at in range(len(shapes))])
+        options = call.type, 0, call.axes, None, call.omitted
+        return (address, options, plan.made, returned) if plan.is_plain else None
 
-    def plan(self, shapes: Values) -> Values | None:
-        """None unless the backward is one plain call."""
-        plan = self.gradient.remembered_plan(self.call, shapes)
-        options = plan.call.type, 0, plan.call.axes, None
-        return (plan.call.address, options, plan.made) if plan.is_plain else None
-
-    def backward(self, reason: Any, shapes: Values, kept: Values, gradients: Values) -> Values:
+    def backward(
+        self, reason: Any, shapes: Values, needs: Values, kept: Values, gradients: Values
+    ) -> Values:
         """With the C module's reason for declining the call, if it has tried."""
-        plan = self.gradient.remembered_plan(self.call, shapes)
+        plan = self.gradient.remembered_plan(self.call, shapes, needs[1:])
         if reason is not None and not TORCH.is_concerned(kept + gradients):
             made(plan.call.entry, reason)
         return None, *self.gradient.of(plan, kept, gradients, TENSORS)
@@ -88,7 +83,7 @@ class Steps:
 
 @functools.lru_cache(1024)
 def shortcut_for(address: int, options: Any, shape: Any, keepdims: bool) -> Shortcut | None:
-    entry, (t, _, axes, _) = ENTRIES[address], options or (0, 0, None, None)
+    entry, (t, _, axes, *_) = ENTRIES[address], options or (0, 0, None, None)
     if not entry.backward or entry.updated:
         return None
     steps = Steps(Call(address, t, axes, keepdims, shape))
@@ -97,7 +92,6 @@ def shortcut_for(address: int, options: Any, shape: Any, keepdims: bool) -> Shor
     kept = len(saved) + len(gradient.scalars)
     sources = [*range(kept), *[kept + at for at in gradient.gradients]]
     sources += [kept + len(entry.outs) + at for at in range(len(gradient.order) - len(sources))]
-    targets = {target.at: at + 1 for at, target in enumerate(gradient.targets)}
     return Shortcut(
         address,
         options,
@@ -108,12 +102,12 @@ def shortcut_for(address: int, options: Any, shape: Any, keepdims: bool) -> Shor
         plain_types=(torch.Tensor, torch.nn.Parameter),
         arrays=tuple(entry.arrays),
         constants=tuple(at for at in gradient.constants if at in entry.arrays),
-        reasons_to_prepare=((vars(steps), "is_new", False), torch._C._is_any_autocast_enabled),
+        reasons_to_prepare=(torch._C._is_any_autocast_enabled,),
         prepare=steps.prepare,
         saved=saved,
         scalars=tuple(gradient.scalars),
         plan=functools.lru_cache(256)(steps.plan),
         order=tuple(sources[at] for at in gradient.order),
-        returned=(0, *[targets.get(at, 0) for at in range(count)]),
+        takes_none=gradient.takes_none and len(entry.outs) > 1,
         backward=steps.backward,
     )

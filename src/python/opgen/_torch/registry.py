@@ -19,7 +19,7 @@ from .autograd import Tensors, differentiate, run_purely, save, to_the_front
 from .framework import constant
 
 # The fields of a Call but its address, after `like`.
-OPTIONS = "Tensor? like, int type, int[]? axes, bool keepdims, SymInt[]? shape, bool keeps_order"
+OPTIONS = "Tensor? like, int type, int[]? axes, bool keepdims, SymInt[]? shape, bool keeps_order, int omitted"
 FIELDS = len(Call._fields) - 1
 _library = torch.library.Library("opgen", "FRAGMENT")
 
@@ -134,7 +134,7 @@ def registered(address: int, in_place: bool = False) -> Any:
 
 
 def record(call: Call, values: Values, in_place: bool = False) -> Values:
-    options = call.type, call.axes, call.keepdims, call.shape, call.keeps_order
+    options = call.type, call.axes, call.keepdims, call.shape, call.keeps_order, call.omitted
     given, varying = list(values[:-1]), []
     for at in ENTRIES[call.address].real_scalars:
         varying.append(_as_tensor_if_varying(given[at]))

@@ -8,14 +8,10 @@
 
 namespace opgen::gpu {
 
-// Which warps wait for one another. A row's take a barrier of their own, and a kernel that does so
-// is given all sixteen, of which a multiprocessor has few sets.
-enum waiting { by_block, by_row };
-
 // A block's warps publish their states in shared memory. In a cluster each block then writes
 // straight into all the others', whose barriers count the bytes. The cluster's own would flush the
 // caches each time.
-template <waiting Who> class cluster_reduction {
+class cluster_reduction {
     const opgen_cluster_reduction &plan;
     const int row, part, block; // among the block's rows, the row's warps here, and the cluster
     u32 turns = 0;
@@ -28,24 +24,13 @@ template <waiting Who> class cluster_reduction {
     // A block may publish once all have opened. The wait is apart, so that loads can start before
     // it.
     __device__ __forceinline__ void open() const {
-#if OPGEN_ARCH >= 900
-        if (plan.blocks.count == 1)
-            return;
-        if (threadIdx.x == 0) {
-            barriers()[0].start_for_threads(1);
-            barriers()[1].start_for_threads(1);
-            asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
-        }
-        __syncwarp();
-        asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
-#endif
+        if (plan.blocks.count > 1)
+            open_cluster(barriers());
     }
 
     __device__ __forceinline__ void await_opening() const {
-#if OPGEN_ARCH >= 900
         if (plan.blocks.count > 1)
-            asm volatile("barrier.cluster.wait;" ::: "memory");
-#endif
+            await_open_cluster();
     }
 
     // The whole block must call this, and the whole cluster. Unless it is `ForAll`, only the first
@@ -111,11 +96,7 @@ template <waiting Who> class cluster_reduction {
         padded<State> *shared = capacity_in<State>(plan.warps);
         if (lane_id() == 0)
             shared[part].state = state;
-        if constexpr (Who == by_row)
-            asm volatile("bar.sync %0, %1;" ::"r"(1 + row), "r"(plan.warps.count * warp_size)
-                         : "memory");
-        else
-            __syncthreads();
+        __syncthreads();
         return shared;
     }
 

@@ -9,11 +9,13 @@ namespace opgen::gpu {
 // that lets the compiler work out whatever is the same in every tree, such as counts.
 template <int Count, int First = 0, class Fold, class Part>
 __device__ __forceinline__ auto pairwise(const Fold &fold, const Part &part) {
-    if constexpr (Count == 1)
+    constexpr int half = power_of_two(Count - 1, Count);
+    if constexpr (Count == 1) {
         return part(First);
-    else
-        return fold.combine(pairwise<Count / 2, First>(fold, part),
-                            pairwise<Count / 2, First + Count / 2>(fold, part));
+    } else {
+        const auto earlier = pairwise<half, First>(fold, part);
+        return fold.combine(earlier, pairwise<Count - half, First + half>(fold, part));
+    }
 }
 
 // Inclusive, within each run of `length` lanes, a power of two.

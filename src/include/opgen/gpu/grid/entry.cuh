@@ -3,7 +3,7 @@
 #pragma once
 
 #include <opgen/gpu/machine.cuh>
-#include <opgen/kernel/arguments.hpp>
+#include <opgen/kernel/folded.hpp>
 
 namespace opgen::gpu {
 

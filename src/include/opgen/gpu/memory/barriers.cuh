@@ -72,4 +72,23 @@ struct barrier {
     }
 };
 
+// Starts two barriers to which a cluster's other blocks may send, once they have waited for that.
+__device__ __forceinline__ void open_cluster([[maybe_unused]] barrier *both) {
+#if OPGEN_ARCH >= 900
+    if (threadIdx.x == 0) {
+        both[0].start_for_threads(1);
+        both[1].start_for_threads(1);
+        asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+    }
+    __syncwarp();
+    asm volatile("barrier.cluster.arrive.relaxed;" ::: "memory");
+#endif
+}
+
+__device__ __forceinline__ void await_open_cluster() {
+#if OPGEN_ARCH >= 900
+    asm volatile("barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
 } // namespace opgen::gpu

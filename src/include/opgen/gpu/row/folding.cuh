@@ -85,7 +85,7 @@ template <class Op, int Pass> struct stretch_fold {
 // Leaves the results in `part.known`. Returns false if the round has ended.
 template <int Pass = 0, class Op>
 __device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &part,
-                                            [[maybe_unused]] cluster_reduction<by_block> &reducer) {
+                                            [[maybe_unused]] cluster_reduction &reducer) {
     if constexpr (Pass == passes<Op>::count) {
         return true;
     } else {

@@ -54,7 +54,8 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
         walk([&](i64 i, const along &at) {
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
-                values.run_for_outputs(lane, {i, work.shape.n, row_of(lane)}, known[lane]);
+                values.run_for_outputs(lane, {i, work.shape.n, work.shape.first_row + row_of(lane)},
+                                       known[lane]);
             values.template store<elements>(policy(), at);
             values.add_to(round.totals_from<Op>(sum_row * work.shape.n + i), is_first, last + 1);
         });
@@ -101,8 +102,9 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
         walk([&](i64 i, const along &) {
             OPGEN_UNROLL
             for (int lane = 0; lane < width; lane++)
-                values.template run<Pass>(lane, {i, work.shape.n, row_of(lane)}, known[lane],
-                                          acc[lane]);
+                values.template run<Pass>(lane,
+                                          {i, work.shape.n, work.shape.first_row + row_of(lane)},
+                                          known[lane], acc[lane]);
         });
         if (work.shape.thread_groups.group_size > 1)
             share_totals(clauses, acc, thread, work.shape.thread_groups.group_size);

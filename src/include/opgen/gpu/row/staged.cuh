@@ -21,7 +21,7 @@ template <class Op> struct row_staged : kernel_base<OPGEN_ROW_STAGED> {
         stretch<Op> part(work, round, int(short_divisor{shape.splits}.take_from(slot)));
         const stretch_writer<Op> writer = {part};
         [[maybe_unused]] const stretch_totals<Op> totals = {part};
-        cluster_reduction<by_block> reducer(shape.reduction, part.item, part.part, part.split);
+        cluster_reduction reducer(shape.reduction, part.item, part.part, part.split);
         await_stream();
         reducer.open();
         if constexpr (has_sums)

@@ -125,7 +125,8 @@ template <class Op> struct stretch : row_groups<Op> {
     template <int Pass, int Width>
     __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, int e) const {
         values.adopt(fixed);
-        return values.template run_along<Pass>({begin + e, work.shape.n, row}, known);
+        return values.template run_along<Pass>(
+            {begin + e, work.shape.n, work.shape.first_row + row}, known);
     }
 
     template <int Pass, int Width>
@@ -133,7 +134,7 @@ template <class Op> struct stretch : row_groups<Op> {
                                                bool &has_missed) const {
         values.adopt(fixed);
         const auto total = values.template run_along<Pass, true>(
-            {begin + e, work.shape.n, row, 0, &has_missed}, known);
+            {begin + e, work.shape.n, work.shape.first_row + row, 0, &has_missed}, known);
         has_missed |= values.template met_nan<Pass>(total);
         return total;
     }

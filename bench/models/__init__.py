@@ -1,0 +1,1 @@
+"""The scoreboard of the sizes that models have."""

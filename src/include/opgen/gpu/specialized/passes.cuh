@@ -1,0 +1,311 @@
+// The specialised kernel of a ROW: its passes, and then its outputs. A REDUCE is the case of one
+// pass and only a row's outputs, and a MAP that of no pass. Each kind has a `Body`:
+//
+//     op, arguments, is_of_row<Member>, writes_elements
+//     passes, and for each of those: fold_of<Pass>(parameter), with a `state` and a `finish`
+//     results      what the passes have found for a row
+//     has_fast_path<Pass>, folds_pairwise
+//     run<Pass, IsFast>(values, position, results, state, is_first)
+#pragma once
+
+#include "walker.cuh"
+
+namespace opgen::gpu {
+
+struct nothing {};
+
+// What a ROW's body may ask about its element.
+struct row_position {
+    i64 i, n, row_index;
+    int lane; // among neighbours in the row, or -1
+};
+
+template <class Values, class State> struct one_element {
+    Values values;
+    State state;
+};
+
+// A gradient's fast path makes NaN of zero times infinity. That is rare, so this is out of line.
+template <class Body, int Pass, class State, class Values>
+__device__ OPGEN_OUT_OF_LINE one_element<Values, State>
+run_nan_safely(Values values, row_position position, typename Body::results known) {
+    State state = {};
+    Body::template run<Pass, false>(values, position, known, state, true);
+    return {values, state};
+}
+
+template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
+    using base = tile_walker<Body, Tile>;
+    using base::at, base::fetch, base::inputs, base::outputs, base::threads;
+    using rows = typename base::rows;
+    using along = typename base::along;
+    using values = typename base::values;
+    using results = typename Body::results;
+    static constexpr int last_pass = Body::passes, kept = all_axes & ~Tile::folded;
+    static constexpr bool is_one_pass = Tile::pass != OPGEN_ALL_PASSES;
+
+    results known[rows::size];
+
+    __device__ __forceinline__ void run() {
+        this->template for_each_tile<base::loops_over_rows>([&] {
+            recall_results();
+            run_from<0>();
+        });
+    }
+
+  private:
+    template <int Pass> __device__ __forceinline__ void run_from() {
+        if constexpr (Pass == last_pass) {
+            write_outputs();
+        } else if constexpr (is_one_pass && Pass + 1 < Tile::pass) {
+            run_from<Pass + 1>();
+        } else {
+            const auto fold = Body::template fold_of<Pass>(*at.given);
+            typename decltype(fold)::state totals[rows::size];
+            if constexpr (is_one_pass && Pass + 1 == Tile::pass)
+                gather_splits(fold, totals);
+            else
+                fold_rows<Pass>(fold, totals);
+            if constexpr (Pass == Tile::pass) {
+                leave_split(totals);
+            } else {
+                finish_pass(fold, totals);
+                run_from<Pass + 1>();
+            }
+        }
+    }
+
+    template <class Fold, class State>
+    __device__ __forceinline__ void finish_pass(const Fold &fold,
+                                                const State (&totals)[rows::size]) {
+        OPGEN_UNROLL
+        for (int row = 0; row < rows::size; row++)
+            fold.finish(totals[row], known[row]);
+        if constexpr (is_one_pass && Tile::pass < last_pass)
+            save_results();
+        if constexpr (Tile::recomputes)
+            inputs.forget();
+    }
+
+    __device__ __forceinline__ row_position position_of(int element) const {
+        using array = tile_array<Tile, OPGEN_TILE_POSITION>;
+        const int lane = array::index_of(element) % smaller(array::access, 8);
+        return {at.position_of(element), member<count>(at.given->arguments).n, at.row_of(element),
+                array::access > 1 ? lane : -1};
+    }
+
+    // ---- A pass ----
+
+    // Neighbours in a row, which are all within the arrays or all beyond them.
+    static constexpr int run_length = Tile::folded & 1   ? tile_axis<Tile, 0>::grain
+                                      : Tile::folded & 2 ? tile_axis<Tile, 1>::grain
+                                                         : tile_axis<Tile, 2>::grain;
+
+    template <int Pass, class Fold, class State>
+    __device__ __forceinline__ void fold_rows(const Fold &fold, State (&totals)[rows::size]) {
+        if constexpr (base::loops_along_rows) {
+            OPGEN_UNROLL
+            for (State &total : totals)
+                total = fold.identity();
+            this->template for_each_tile<true>([&] {
+                State more[rows::size];
+                fold_tile<Pass>(fold, more);
+                OPGEN_UNROLL
+                for (int row = 0; row < rows::size; row++)
+                    totals[row] = fold.combine(totals[row], more[row]);
+            });
+        } else {
+            fold_tile<Pass>(fold, totals);
+        }
+        threads.template reduce<Tile::folded, true>(fold, totals);
+    }
+
+    template <int Pass, class Fold, class State>
+    __device__ __forceinline__ void fold_tile(const Fold &fold, State (&totals)[rows::size]) {
+        constexpr bool is_fast = Body::template has_fast_path<Pass>;
+        for_each_run(fold, totals, [&](int row, int first) {
+            return fold_run<Pass, is_fast, State>(fold, row, first);
+        });
+        if constexpr (is_fast) {
+            bool has_nan = false;
+            OPGEN_UNROLL
+            for (const State &total : totals)
+                has_nan |= fold.has_nan(total);
+            if (__builtin_expect(has_nan, false))
+                for_each_run(fold, totals, [&](int row, int first) {
+                    return pairwise<run_length>(fold, [&](int lane) {
+                        return nan_safely<Pass, State>(element_of(row, first + lane)).state;
+                    });
+                });
+        }
+    }
+
+    static __device__ __forceinline__ constexpr int element_of(int row, int index) {
+        return rows::element_of(row) + along::element_of(index);
+    }
+
+    template <class Fold, class State, class FoldRun>
+    __device__ __forceinline__ void for_each_run(const Fold &fold, State (&totals)[rows::size],
+                                                 const FoldRun &fold_run) {
+        OPGEN_UNROLL
+        for (int row = 0; row < rows::size; row++)
+            totals[row] = fold.identity();
+        OPGEN_UNROLL
+        for (int first = 0; first < along::size; first += run_length) {
+            OPGEN_UNROLL
+            for (int row = 0; row < rows::size; row++) {
+                if (!at.visits(element_of(row, first)))
+                    continue;
+                const State more = fold_run(row, first);
+                if (at.template has<Tile::folded>(along::element_of(first)))
+                    totals[row] = first == 0 ? more : fold.combine(totals[row], more);
+            }
+        }
+    }
+
+    template <int Pass, bool IsFast, class State, class Fold>
+    __device__ __forceinline__ State fold_run(const Fold &fold, int row, int first) {
+        const auto add = [&](State &total, int lane, bool is_first) {
+            const int element = element_of(row, first + lane);
+            values own = fetch(element);
+            Body::template run<Pass, IsFast>(own, position_of(element), known[row], total,
+                                             is_first);
+            return total;
+        };
+        State total = {};
+        if constexpr (Body::folds_pairwise) {
+            return pairwise<run_length>(fold, [&](int lane) { return add(total, lane, true); });
+        } else {
+            OPGEN_UNROLL
+            for (int lane = 0; lane < run_length; lane++)
+                add(total, lane, lane == 0);
+            return total;
+        }
+    }
+
+    template <int Pass, class State>
+    __device__ __forceinline__ one_element<values, State> nan_safely(int element) {
+        return run_nan_safely<Body, Pass, State>(fetch(element), position_of(element),
+                                                 known[rows::index_of(element)]);
+    }
+
+    // ---- From launch to launch. A row's first thread writes for it. ----
+
+    template <class Write> __device__ __forceinline__ void for_each_row(const Write &write) const {
+        OPGEN_UNROLL
+        for (int row = 0; row < rows::size; row++)
+            if (at.template visits<kept>(rows::element_of(row)))
+                write(row, at.row_of(rows::element_of(row)),
+                      at.template has<kept>(rows::element_of(row)));
+    }
+
+    __device__ __forceinline__ i64 split() const {
+        return at.template offset_in<tile_array<Tile, OPGEN_TILE_SPLIT>>(0);
+    }
+
+    template <class State>
+    __device__ __forceinline__ void leave_split(const State (&totals)[rows::size]) const {
+        const opgen_tile_grid &grid = at.given->grid;
+        for_each_row([&](int row, i64 number, bool exists) {
+            if (exists && at.template leads<Tile::folded, true>())
+                static_cast<State *>(grid.states)[split() * grid.rows + number] = totals[row];
+        });
+    }
+
+    // Every block finds the totals for itself, which takes less time than a launch would.
+    template <class Fold, class State>
+    __device__ __forceinline__ void gather_splits(const Fold &fold, State (&totals)[rows::size]) {
+        using group = tile_group<Tile, Tile::folded>;
+        const opgen_tile_grid &grid = at.given->grid;
+        OPGEN_UNROLL
+        for (State &total : totals)
+            total = fold.identity();
+#pragma unroll(rows::size > 2 ? 2 : 4)
+        for (int from = group::rank(); from < grid.splits; from += group::size)
+            for_each_row([&](int row, i64 number, bool) {
+                const auto *states = static_cast<const State *>(grid.earlier_states);
+                totals[row] = fold.combine(totals[row], states[from * grid.rows + number]);
+            });
+        threads.template reduce<Tile::folded, false>(fold, totals);
+    }
+
+    // The launch for each pass has results of its own, since its other blocks may yet read the
+    // last.
+    __device__ __forceinline__ results *saved_by(int pass) const {
+        return static_cast<results *>(at.given->grid.results) + pass % 2 * at.given->grid.rows;
+    }
+
+    __device__ __forceinline__ void save_results() const {
+        for_each_row([&](int row, i64 number, bool exists) {
+            if (exists && split() == 0 && at.template leads<Tile::folded, true>())
+                saved_by(Tile::pass)[number] = known[row];
+        });
+    }
+
+    __device__ __forceinline__ void recall_results() {
+        OPGEN_UNROLL
+        for (results &own : known)
+            own = {};
+        if constexpr (Tile::pass > 1)
+            for_each_row(
+                [&](int row, i64 number, bool) { known[row] = saved_by(Tile::pass - 1)[number]; });
+    }
+
+    // ---- The outputs ----
+
+    using written = std::conditional_t<Body::writes_elements, typename base::whole, rows>;
+    static constexpr int grain = written::template count<0> > 1 ? tile_axis<Tile, 0>::grain : 1;
+    static constexpr int batch = grain % 8 == 0 ? 8 : grain;
+
+    __device__ __forceinline__ void write_outputs() {
+        constexpr bool loops = base::loops_along_rows && Body::writes_elements;
+        if constexpr (base::loops_along_rows && !loops) {
+            base::move(at, at.cluster[Tile::loop_axis]);
+            inputs.template load<true>(at);
+        }
+        this->template for_each_tile<loops>([&] {
+            this->write_tile([&] {
+                OPGEN_UNROLL
+                for (int first = 0; first < written::size; first += batch)
+                    if (at.visits(written::element_of(first)))
+                        write_batch(first);
+            });
+        });
+    }
+
+    // With no branch between them, its elements hide one another's waits.
+    __device__ __forceinline__ void write_batch(int first) {
+        constexpr bool is_fast = Body::template has_fast_path<last_pass>;
+        values found[batch];
+        OPGEN_UNROLL
+        for (int lane = 0; lane < batch; lane++) {
+            const int element = written::element_of(first + lane);
+            typename Body::no_state none;
+            found[lane] = fetch(element);
+            Body::template run<last_pass, is_fast>(found[lane], position_of(element),
+                                                   known[rows::index_of(element)], none, true);
+        }
+        if constexpr (is_fast)
+            mend_nans(found, first);
+        OPGEN_UNROLL
+        for (int lane = 0; lane < batch; lane++)
+            outputs.put(at, written::element_of(first + lane), found[lane]);
+    }
+
+    __device__ __forceinline__ void mend_nans(values (&found)[batch], int first) {
+        bool has_nan = false;
+        OPGEN_UNROLL
+        for (int lane = 0; lane < batch; lane += 2)
+            has_nan |= outputs.has_nan(written::element_of(first + lane), found[lane],
+                                       found[smaller(lane + 1, batch - 1)]);
+        if (__builtin_expect(has_nan, false)) {
+            OPGEN_UNROLL
+            for (int lane = 0; lane < batch; lane++)
+                found[lane] = nan_safely<last_pass, typename Body::no_state>(
+                                  written::element_of(first + lane))
+                                  .values;
+        }
+    }
+};
+
+} // namespace opgen::gpu

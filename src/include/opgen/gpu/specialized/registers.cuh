@@ -1,0 +1,316 @@
+// Each argument's part of a tile, in one thread's registers.
+#pragma once
+
+#include "exchange.cuh"
+#include "place.cuh"
+
+#include <opgen/kernel/folded.hpp>
+#include <opgen/kernel/fragment.hpp>
+
+namespace opgen::gpu {
+
+template <class Tile, class Member>
+using array_in = tile_array<Tile, OPGEN_TILE_ARGUMENTS + traits<Member>::column>;
+
+// A partial output is in its compute type.
+template <class Tile, class Member, class S = typename traits<Member>::stored>
+using held_in =
+    std::conditional_t<array_in<Tile, Member>::use == OPGEN_USE_PARTIAL, compute_t<S>, S>;
+
+// NVRTC splits a plain store that stands under a condition.
+template <class Pack, class X>
+__device__ __forceinline__ void store_whole(const Pack &packed, X *to) {
+    struct as_words {
+        u32 word[(sizeof(Pack) + 3) / 4];
+    };
+    if constexpr (OPGEN_ARCH != 0 && sizeof(Pack) == 16) {
+        const auto own = bit_cast<as_words>(packed);
+        asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
+                     "r"(own.word[0]), "r"(own.word[1]), "r"(own.word[2]), "r"(own.word[3])
+                     : "memory");
+    } else if constexpr (OPGEN_ARCH != 0 && sizeof(Pack) == 8) {
+        const auto own = bit_cast<as_words>(packed);
+        asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)),
+                     "r"(own.word[0]), "r"(own.word[1])
+                     : "memory");
+    } else {
+        packed.store(to);
+    }
+}
+
+// A thread at one tile.
+template <class Op, class Tile, bool IsMirrored> struct tile_cursor : tile_place<Tile, IsMirrored> {
+    const tile_parameter<Op, Tile> *given;
+
+    template <class Array> __device__ __forceinline__ i64 offset_in(int element) const {
+        const i64 *strides = given->strides[Array::column];
+        return this->template origin_in<Array>(strides) +
+               this->template distance_in<Array>(strides, element);
+    }
+
+    i64 origins[Tile::columns]; // of each array, as an address
+
+    // Returns a bitwise or of the inputs' addresses, which is never -1.
+    template <class... Member> __device__ __forceinline__ i64 locate(types<group<Member...>>) {
+        return (locate<Member>() | ... | 0);
+    }
+
+    template <class Member> __device__ __forceinline__ auto *address(int element) const {
+        using array = array_in<Tile, Member>;
+        return in_global_memory<bits_t<held_in<Tile, Member>>>(origins[array::column]) +
+               this->template distance_in<array>(given->strides[array::column], element);
+    }
+
+    // Lanes that are seen to count from a multiple of their number can share a random block.
+    __device__ __forceinline__ i64 position_of(int element) const {
+        using array = tile_array<Tile, OPGEN_TILE_POSITION>;
+        const int lane = array::index_of(element) % array::access;
+        const i64 first = member<position>(given->arguments).first;
+        return ((first + offset_in<array>(element - lane)) & -array::access) + lane;
+    }
+
+    __device__ __forceinline__ i64 row_of(int element) const {
+        return offset_in<tile_array<Tile, OPGEN_TILE_ROW>>(element);
+    }
+
+  private:
+    template <class Member> __device__ __forceinline__ i64 locate() {
+        if constexpr (is_array<Member>) {
+            using array = array_in<Tile, Member>;
+            origins[array::column] =
+                i64(member<Member>(given->arguments).data) +
+                offset_in<array>(0) * i64(sizeof(bits_t<held_in<Tile, Member>>));
+            return traits<Member>::is_read && array::use == OPGEN_USE_PLAIN ? origins[array::column]
+                                                                            : 0;
+        }
+        return 0;
+    }
+};
+
+// ---- Inputs. `load` comes once before a loop, and in each of its turns. -------------------------
+
+template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_input {
+    static constexpr bool changes_in_loop = false;
+    slot<Member, 1> constant;
+
+    template <class Cursor> __device__ __forceinline__ void load(const Cursor &at) {
+        constant.load(whole_policy(), member<Member>(at.given->arguments));
+    }
+    template <class Cursor>
+    __device__ __forceinline__ auto get([[maybe_unused]] const Cursor &at,
+                                        [[maybe_unused]] int element,
+                                        [[maybe_unused]] bool counts) {
+        if constexpr (std::is_same_v<Member, position>)
+            return at.position_of(element);
+        else if constexpr (std::is_same_v<Member, requirements>)
+            return requirements{constant.value.failure, constant.value.messages, !counts};
+        else if constexpr (traits<Member>::is_written)
+            return compute_t<typename traits<Member>::stored>();
+        else
+            return constant.value;
+    }
+    __device__ __forceinline__ void forget() {}
+};
+
+template <class Tile, class Member> struct tile_input<Tile, Member, true> {
+    using array = array_in<Tile, Member>;
+    using S = typename traits<Member>::stored;
+    static constexpr int access = array::access;
+    static constexpr bool changes_in_loop = array::changes_in_loop;
+
+    pack<S, access> packs[array::size / access];
+
+    template <class Cursor> __device__ __forceinline__ void load(const Cursor &at) {
+        if constexpr (array::use == OPGEN_USE_PLAIN) {
+            OPGEN_UNROLL
+            for (int index = 0; index < array::size; index += access)
+                if (at.template visits<array::moves>(array::element_of(index)))
+                    load_pack(at, index);
+        }
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ compute_t<S> get(const Cursor &at, int element, bool /*counts*/) {
+        const int index = array::index_of(element);
+        if (array::use == OPGEN_USE_LATE && index % access == 0)
+            load_pack(at, index);
+        return array::use == OPGEN_USE_ABSENT ? compute_t<S>()
+                                              : packs[index / access][index % access];
+    }
+
+    // Hides that these are the same values, so that no register keeps what was worked out of them.
+    __device__ __forceinline__ void forget() {
+        if constexpr (OPGEN_ARCH != 0 && array::use == OPGEN_USE_PLAIN && sizeof *packs >= 4) {
+            OPGEN_UNROLL
+            for (auto &own : packs) {
+                OPGEN_UNROLL
+                for (auto &word : own.words)
+                    word = opaque(word);
+            }
+        }
+    }
+
+  private:
+    template <class Cursor> __device__ __forceinline__ void load_pack(const Cursor &at, int index) {
+        packs[index / access] =
+            pack<S, access>::load(at.template address<Member>(array::element_of(index)));
+    }
+};
+
+// What a body is given for one element.
+template <class Member> struct element_value {
+    using type = decltype(std::declval<slot<Member, 1> &>().get(0));
+    std::remove_reference_t<type> value;
+};
+
+template <class Group> struct tile_element;
+
+template <class... Member> struct tile_element<group<Member...>> : element_value<Member>... {
+    template <class Which> __device__ __forceinline__ auto &get() {
+        return element_value<Which>::value;
+    }
+};
+
+template <class Tile, class Group> struct tile_inputs;
+
+template <class Tile, class... Member>
+struct tile_inputs<Tile, group<Member...>> : tile_input<Tile, Member>... {
+    template <bool InLoop, class Cursor> __device__ __forceinline__ void load(const Cursor &at) {
+        ((tile_input<Tile, Member>::changes_in_loop == InLoop ? tile_input<Tile, Member>::load(at)
+                                                              : void()),
+         ...);
+    }
+    __device__ __forceinline__ void adopt([[maybe_unused]] const tile_inputs &loaded) {
+        ((tile_input<Tile, Member>::changes_in_loop
+              ? void(static_cast<tile_input<Tile, Member> &>(*this) = loaded)
+              : void()),
+         ...);
+    }
+    // Unless the element `counts`, no `require` does.
+    template <class Cursor>
+    __device__ __forceinline__ tile_element<group<Member...>> get(const Cursor &at, int element,
+                                                                  bool counts) {
+        return {{tile_input<Tile, Member>::get(at, element, counts)}...};
+    }
+    __device__ __forceinline__ void forget() { (tile_input<Tile, Member>::forget(), ...); }
+};
+
+// ---- Outputs ------------------------------------------------------------------------------------
+
+template <class Op, class Tile, class Member, bool IsOfRow, bool = traits<Member>::is_written>
+struct tile_output {
+    static constexpr bool changes_in_loop = false;
+
+    __device__ __forceinline__ void clear() {}
+    template <class... Any> __device__ __forceinline__ void put(const Any &...) {}
+    template <class... Any> __device__ __forceinline__ void flush(Any &...) {}
+    template <class... Any> static __device__ __forceinline__ bool has_nan(const Any &...) {
+        return false;
+    }
+};
+
+// One that `IsOfRow` takes only the value of a row's first element.
+template <class Op, class Tile, class Member, bool IsOfRow>
+struct tile_output<Op, Tile, Member, IsOfRow, true> {
+    using array = array_in<Tile, Member>;
+    using C = compute_t<typename traits<Member>::stored>;
+    using S = held_in<Tile, Member>;
+    using fold = folded_at<Op, traits<Member>::column>;
+    static constexpr int access = array::access, ignored = IsOfRow ? Tile::folded : 0;
+    static constexpr bool changes_in_loop = array::changes_in_loop;
+
+    C values[array::size / access][access];
+
+    __device__ __forceinline__ void clear() {
+        if constexpr (array::folds) {
+            OPGEN_UNROLL
+            for (int index = 0; index < array::size; index++)
+                at_index(index) = fold::identity();
+        }
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ void put(const Cursor &at, int element, C value) {
+        if (!takes(element))
+            return;
+        const int index = array::index_of(element);
+        const bool counts = at.has(element) && at.template is_at_origin<ignored>();
+        if constexpr (array::folds) {
+            at_index(index) = counts ? fold::combine(at_index(index), value) : at_index(index);
+        } else {
+            at_index(index) = value;
+            if (index % access == access - 1 && counts)
+                store_pack(at, index / access);
+        }
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ void flush(const Cursor &at, exchange<Tile> &threads) {
+        if constexpr (array::folds) {
+            constexpr int axes = all_axes & ~array::moves;
+            C totals[array::size];
+            OPGEN_UNROLL
+            for (int index = 0; index < array::size; index++)
+                totals[index] = at_index(index);
+            threads.template reduce<axes, array::folds_in_cluster>(fold(), totals);
+            OPGEN_UNROLL
+            for (int index = 0; index < array::size; index++) {
+                at_index(index) = totals[index];
+                if (index % access == access - 1 &&
+                    at.template leads<axes, array::folds_in_cluster>() &&
+                    at.template has<array::moves>(array::element_of(index)))
+                    store_pack(at, index / access);
+            }
+        }
+    }
+
+    // A GPU tests two values at once.
+    static __device__ __forceinline__ bool has_nan(int element, C a, C b) {
+        return takes(element) && !((a < b) | (a >= b));
+    }
+
+  private:
+    static __device__ __forceinline__ constexpr bool takes(int element) {
+        return array::use != OPGEN_USE_ABSENT && tile_part<Tile, ignored>::index_of(element) == 0;
+    }
+
+    __device__ __forceinline__ C &at_index(int index) {
+        return values[index / access][index % access];
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ void store_pack(const Cursor &at, int number) const {
+        store_whole(pack<S, access>::of(values[number]),
+                    at.template address<Member>(array::element_of(number * access)));
+    }
+};
+
+template <class Body, class Tile, class = typename Body::arguments> struct tile_outputs;
+
+template <class Body, class Tile, class Member>
+using output_in = tile_output<typename Body::op, Tile, Member, Body::template is_of_row<Member>>;
+
+template <class Body, class Tile, class... Member>
+struct tile_outputs<Body, Tile, group<Member...>> : output_in<Body, Tile, Member>... {
+    template <class Which> using of = output_in<Body, Tile, Which>;
+    using values = tile_element<group<Member...>>;
+
+    // One that changes in the loop is cleared and flushed in each turn, and any other once.
+    template <bool InLoop> __device__ __forceinline__ void clear() {
+        ((of<Member>::changes_in_loop == InLoop ? of<Member>::clear() : void()), ...);
+    }
+    template <bool InLoop, class Cursor>
+    __device__ __forceinline__ void flush(const Cursor &at, exchange<Tile> &threads) {
+        ((of<Member>::changes_in_loop == InLoop ? of<Member>::flush(at, threads) : void()), ...);
+    }
+    template <class Cursor>
+    __device__ __forceinline__ void put(const Cursor &at, int element, values &found) {
+        (of<Member>::put(at, element, found.template get<Member>()), ...);
+    }
+    static __device__ __forceinline__ bool has_nan(int element, values &a, values &b) {
+        return (of<Member>::has_nan(element, a.template get<Member>(), b.template get<Member>()) |
+                ...);
+    }
+};
+
+} // namespace opgen::gpu
