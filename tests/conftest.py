@@ -76,7 +76,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def has_a_use(item):
-    """To force a kernel rules out the specialised ones. Small thresholds are for those, and for chunks."""
+    """A forced kernel is never specialised. Small thresholds are for those, and for chunks."""
     given = item.callspec.params if hasattr(item, "callspec") else {}
     if given.get("variant") == SMALL:
         return given.get("queue") == "specialized" or item.path.name == "test_folded.py"

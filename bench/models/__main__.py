@@ -53,7 +53,7 @@ def report(fixed: list[Row], drawn: list[Row], seed: int) -> list[str]:
     heading = ["case", "part", "opgen", *PEERS, "copy", "over the best peer", "of copy"]
     return [
         "# Scoreboard of models' sizes\n",
-        f"On an {torch.cuda.get_device_name()}, with PyTorch {torch.__version__} and the seed {seed}.",
+        f"On an {torch.cuda.get_device_name()}, with PyTorch {torch.__version__}, seed {seed}.",
         "Times are in microseconds. [Performance](performance.md) has the method.\n",
         *table(averages, [summary(name, rows) for name, rows in parts.items() if rows]),
         "## Fixed cases\n",

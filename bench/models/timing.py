@@ -110,7 +110,7 @@ def filler() -> Any:
 
 
 def race(contenders: dict[str, list[Callable[[], Any]]]) -> dict[str, float]:
-    """Microseconds a call: the median of rounds in which all take turns. Not on the default stream."""
+    """Microseconds a call: the median of rounds in which all take turns. Needs a side stream."""
     replays = {name: Replay(calls) for name, calls in contenders.items()}
     rounds = [[own.microseconds() for own in replays.values()] for _ in range(1 + ROUNDS)][1:]
     return dict(zip(replays, map(statistics.median, zip(*rounds, strict=True)), strict=True))

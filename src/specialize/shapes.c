@@ -276,10 +276,13 @@ static bool cover_resident(Draft *draft, const Rows *rows) {
         most = tuning->most_row_bytes;
     Rows held = *rows;
     held.read += sums;
-    int wanted = draft->plan->op->gradients ? tuning->gradient_row_bytes : tuning->row_bytes;
+    int packs = draft->plan->op->gradients ? tuning->gradient_row_packs : tuning->row_packs;
+    int wanted = packs * rows->pack * held.read;
     int64_t block_bytes = rows->length * rows->count * rows->read;
     if ((block_bytes <= tuning->row_block_bytes || draft->largest_cluster == 1) &&
-        cover_in_cluster(draft, rows, budget_of(&held, tuning->most_row_threads, wanted, most), 1))
+        cover_in_cluster(
+            draft, rows,
+            budget_of(&held, tuning->most_row_threads, wanted, (int)larger(most, wanted)), 1))
         return true;
     for (int bytes = sums ? most : tuning->clustered_bytes; threads <= 512;) {
         if (cover_in_cluster(draft, rows, budget_of(&held, threads, bytes, bytes),
@@ -323,7 +326,7 @@ const char *opgen_shape_row(Draft *draft) {
     if (fits_a_thread(draft, &rows)) {
         shape_thread_rows(draft, &rows);
     } else if (draft->needs.passes == 0) {
-        int bytes = tuning->row_bytes;
+        int bytes = tuning->thread_bytes;
         opgen_cover_reduced(draft, rows.first,
                             budget_of(&rows, tuning->stream_threads, bytes, bytes));
         cover_the_rest(draft, &rows, tuning->tile_threads);

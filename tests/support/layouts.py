@@ -94,7 +94,7 @@ def random_broadcast(rng, queue, name, shape):
 
 
 def variants(table):
-    """Each table's first is the kernel that is planned, which then runs with small thresholds too."""
+    """The kernel that is planned, whose variant is 0, runs with small thresholds too."""
     table = table | {"small thresholds": SMALL} if 0 in table.values() else table
     return pytest.mark.parametrize("variant", table.values(), ids=list(table))
 

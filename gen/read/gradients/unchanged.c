@@ -47,7 +47,7 @@ bool is_added_to_output(const Entry *primal, const Argument *input, const Header
     Spans statements = split(primal->body, ";");
     while (statements.count > 0 && length_of(statements.items[statements.count - 1]) == 0)
         statements.count--;
-    if (primal->kind->row != &opgen_kinds[OPGEN_MAP] || outputs.count != 1 || statements.count == 0)
+    if (!equal(kind_name(primal), "MAP") || outputs.count != 1 || statements.count == 0)
         return false;
     const Argument *output = outputs.items;
     Span last = statements.items[statements.count - 1];

@@ -194,7 +194,7 @@ class Gradient:
     def _omissions(
         self, frame: Frame, shapes: Sequence[Any], needs: Sequence[bool]
     ) -> tuple[int, Any]:
-        """The outputs that a derived backward need not write, and the gradients that are passed on."""
+        """The outputs that a derived backward need not write, and the gradients passed on."""
         assert self.forward.backward
         omitted, passed_on = 0, list(self.passed_on)
         for at, (own, target) in enumerate(

@@ -19,7 +19,10 @@ from .autograd import Tensors, differentiate, run_purely, save, to_the_front
 from .framework import constant
 
 # The fields of a Call but its address, after `like`.
-OPTIONS = "Tensor? like, int type, int[]? axes, bool keepdims, SymInt[]? shape, bool keeps_order, int omitted"
+OPTIONS = (
+    "Tensor? like, int type, int[]? axes, bool keepdims, SymInt[]? shape, bool keeps_order, "
+    "int omitted"
+)
 FIELDS = len(Call._fields) - 1
 _library = torch.library.Library("opgen", "FRAGMENT")
 

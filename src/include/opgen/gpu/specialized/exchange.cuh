@@ -84,17 +84,17 @@ template <class Tile> class exchange {
     __device__ __forceinline__ void reduce(const Fold &fold, State (&own)[Count]) {
         using group = tile_group<Tile, Axes>;
         constexpr int senders = InCluster ? blocks : 1;
-        OPGEN_UNROLL
-        for (State &state : own)
-            state = over_lanes<group, 2>(
-                fold, over_lanes<group, 1>(fold, over_lanes<group, 0>(fold, state)));
+        static_for<Count>([&](int k) {
+            own[k] = over_lanes<group, 2>(
+                fold, over_lanes<group, 1>(fold, over_lanes<group, 0>(fold, own[k])));
+        });
         if constexpr (group::parts * senders > 1) {
             constexpr int each = largest_of({group::parts, senders}) * group::items;
             constexpr int at_once =
                 smaller(Count, largest_of({1, most_bytes / each / int(sizeof(words<State>))}));
-            OPGEN_UNROLL
-            for (int first = 0; first < Count; first += at_once)
+            static_for<Count, at_once>([&](int first) {
                 over_parts<group, senders, at_once>(fold, own + first, Count - first);
+            });
         }
     }
 
@@ -105,29 +105,26 @@ template <class Tile> class exchange {
                                          State (&carried)[Count]) {
         using group = tile_group<Tile, 1 << A>;
         State whole[Count];
-        OPGEN_UNROLL
-        for (int k = 0; k < Count; k++)
-            whole[k] = scan_lanes<group, A>(fold, own[k]);
+        static_for<Count>([&](int k) { whole[k] = scan_lanes<group, A>(fold, own[k]); });
         if constexpr (group::parts * blocks > 1) {
             const auto *parts = publish<group, Count>(whole, Count);
             scan_parts<group, group::parts>(fold, parts, group::part(), own, whole);
         }
         if constexpr (blocks > 1) {
             auto *received = remote_buffer<State, blocks * Count * group::items>();
-            OPGEN_UNROLL
-            for (int k = 0; k < Count; k++)
+            static_for<Count>([&](int k) {
                 OPGEN_NO_UNROLL
-            for (int to = tile_axis<Tile, A>::thread(); to < blocks;
-                 to += group::template threads<A>)
-                send(to, received + (block() * Count + k) * group::items + group::item(), whole[k]);
+                for (int to = group::rank(); to < blocks; to += group::size)
+                    send(to, received + (block() * Count + k) * group::items + group::item(),
+                         whole[k]);
+            });
             await_sent<State>(Count * group::items);
             scan_parts<group, blocks>(fold, received, block(), own, whole);
         }
-        OPGEN_UNROLL
-        for (int k = 0; k < Count; k++) {
+        static_for<Count>([&](int k) {
             own[k] = fold.combine(carried[k], own[k]);
             carried[k] = fold.combine(carried[k], whole[k]);
-        }
+        });
     }
 
   private:
@@ -184,11 +181,11 @@ template <class Tile> class exchange {
     template <class Group, int Count, class State>
     __device__ __forceinline__ const words<State> *publish(const State *own, int left) {
         auto *all = local_buffer<State, Group::parts * Count * Group::items>();
-        OPGEN_UNROLL
-        for (int k = 0; k < Count; k++)
+        static_for<Count>([&](int k) {
             if (Group::is_last_lane())
                 all[(Group::part() * Count + k) * Group::items + Group::item()] =
                     words<State>::of(own[k < left ? k : 0]);
+        });
         __syncthreads();
         return all;
     }
@@ -211,10 +208,10 @@ template <class Tile> class exchange {
             __syncthreads();
             take_totals<Group, 1, Count>(fold, found, own, left);
         } else {
-            OPGEN_UNROLL
-            for (int k = 0; k < Count; k++)
+            static_for<Count>([&](int k) {
                 if (k < left)
                     own[k] = total_at<Parts, totals>(fold, parts, k * Group::items + Group::item());
+            });
         }
     }
 
@@ -239,18 +236,17 @@ template <class Tile> class exchange {
     static __device__ __forceinline__ void scan_parts(const Fold &fold, const words<State> *parts,
                                                       int own_part, State (&own)[Count],
                                                       State (&whole)[Count]) {
-        OPGEN_UNROLL
-        for (int k = 0; k < Count; k++) {
+        static_for<Count>([&](int k) {
             const words<State> *column = parts + k * Group::items + Group::item();
             State before = fold.identity();
             whole[k] = column->state();
-            OPGEN_UNROLL
-            for (int part = 1; part < Parts; part++) {
-                before = part == own_part ? whole[k] : before;
-                whole[k] = fold.combine(whole[k], column[part * Count * Group::items].state());
-            }
+            static_for<Parts - 1>([&](int part) {
+                before = part + 1 == own_part ? whole[k] : before;
+                whole[k] =
+                    fold.combine(whole[k], column[(part + 1) * Count * Group::items].state());
+            });
             own[k] = fold.combine(before, own[k]);
-        }
+        });
     }
 
     // ---- Across a cluster. Each block writes straight into the others' shared memory. ----

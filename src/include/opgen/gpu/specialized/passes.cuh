@@ -17,7 +17,8 @@ struct nothing {};
 // What a ROW's body may ask about its element.
 struct row_position {
     i64 i, n, row_index;
-    int lane; // among neighbours in the row, or -1
+    int lane;   // among neighbours in the row, or -1
+    int *unmet; // where a failed `require` is noted, or NULL
 };
 
 template <class Values, class State> struct one_element {
@@ -78,20 +79,18 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     template <class Fold, class State>
     __device__ __forceinline__ void finish_pass(const Fold &fold,
                                                 const State (&totals)[rows::size]) {
-        OPGEN_UNROLL
-        for (int row = 0; row < rows::size; row++)
-            fold.finish(totals[row], known[row]);
+        static_for<rows::size>([&](int row) { fold.finish(totals[row], known[row]); });
         if constexpr (is_one_pass && Tile::pass < last_pass)
             save_results();
         if constexpr (Tile::recomputes)
             inputs.forget();
     }
 
-    __device__ __forceinline__ row_position position_of(int element) const {
+    __device__ __forceinline__ row_position position_of(int element, int *unmet = nullptr) const {
         using array = tile_array<Tile, OPGEN_TILE_POSITION>;
         const int lane = array::index_of(element) % smaller(array::access, 8);
         return {at.position_of(element), member<count>(at.given->arguments).n, at.row_of(element),
-                array::access > 1 ? lane : -1};
+                array::access > 1 ? lane : -1, unmet};
     }
 
     // ---- A pass ----
@@ -104,15 +103,12 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     template <int Pass, class Fold, class State>
     __device__ __forceinline__ void fold_rows(const Fold &fold, State (&totals)[rows::size]) {
         if constexpr (base::loops_along_rows) {
-            OPGEN_UNROLL
-            for (State &total : totals)
-                total = fold.identity();
+            fill(totals, fold.identity());
             this->template for_each_tile<true>([&] {
                 State more[rows::size];
                 fold_tile<Pass>(fold, more);
-                OPGEN_UNROLL
-                for (int row = 0; row < rows::size; row++)
-                    totals[row] = fold.combine(totals[row], more[row]);
+                static_for<rows::size>(
+                    [&](int row) { totals[row] = fold.combine(totals[row], more[row]); });
             });
         } else {
             fold_tile<Pass>(fold, totals);
@@ -128,9 +124,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         });
         if constexpr (is_fast) {
             bool has_nan = false;
-            OPGEN_UNROLL
-            for (const State &total : totals)
-                has_nan |= fold.has_nan(total);
+            static_for<rows::size>([&](int row) { has_nan |= fold.has_nan(totals[row]); });
             if (__builtin_expect(has_nan, false))
                 for_each_run(fold, totals, [&](int row, int first) {
                     return pairwise<run_length>(fold, [&](int lane) {
@@ -147,20 +141,16 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     template <class Fold, class State, class FoldRun>
     __device__ __forceinline__ void for_each_run(const Fold &fold, State (&totals)[rows::size],
                                                  const FoldRun &fold_run) {
-        OPGEN_UNROLL
-        for (int row = 0; row < rows::size; row++)
-            totals[row] = fold.identity();
-        OPGEN_UNROLL
-        for (int first = 0; first < along::size; first += run_length) {
-            OPGEN_UNROLL
-            for (int row = 0; row < rows::size; row++) {
+        fill(totals, fold.identity());
+        static_for<along::size, run_length>([&](int first) {
+            static_for<rows::size>([&](int row) {
                 if (!at.visits(element_of(row, first)))
-                    continue;
+                    return;
                 const State more = fold_run(row, first);
                 if (at.template has<Tile::folded>(along::element_of(first)))
                     totals[row] = first == 0 ? more : fold.combine(totals[row], more);
-            }
-        }
+            });
+        });
     }
 
     template <int Pass, bool IsFast, class State, class Fold>
@@ -176,9 +166,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         if constexpr (Body::folds_pairwise) {
             return pairwise<run_length>(fold, [&](int lane) { return add(total, lane, true); });
         } else {
-            OPGEN_UNROLL
-            for (int lane = 0; lane < run_length; lane++)
-                add(total, lane, lane == 0);
+            static_for<run_length>([&](int lane) { add(total, lane, lane == 0); });
             return total;
         }
     }
@@ -192,11 +180,11 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     // ---- From launch to launch. A row's first thread writes for it. ----
 
     template <class Write> __device__ __forceinline__ void for_each_row(const Write &write) const {
-        OPGEN_UNROLL
-        for (int row = 0; row < rows::size; row++)
+        static_for<rows::size>([&](int row) {
             if (at.template visits<kept>(rows::element_of(row)))
                 write(row, at.row_of(rows::element_of(row)),
                       at.template has<kept>(rows::element_of(row)));
+        });
     }
 
     __device__ __forceinline__ i64 split() const {
@@ -217,9 +205,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     __device__ __forceinline__ void gather_splits(const Fold &fold, State (&totals)[rows::size]) {
         using group = tile_group<Tile, Tile::folded>;
         const opgen_tile_grid &grid = at.given->grid;
-        OPGEN_UNROLL
-        for (State &total : totals)
-            total = fold.identity();
+        fill(totals, fold.identity());
 #pragma unroll(rows::size > 2 ? 2 : 4)
         for (int from = group::rank(); from < grid.splits; from += group::size)
             for_each_row([&](int row, i64 number, bool) {
@@ -243,9 +229,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     }
 
     __device__ __forceinline__ void recall_results() {
-        OPGEN_UNROLL
-        for (results &own : known)
-            own = {};
+        fill(known, results());
         if constexpr (Tile::pass > 1)
             for_each_row(
                 [&](int row, i64 number, bool) { known[row] = saved_by(Tile::pass - 1)[number]; });
@@ -265,10 +249,10 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         }
         this->template for_each_tile<loops>([&] {
             this->write_tile([&] {
-                OPGEN_UNROLL
-                for (int first = 0; first < written::size; first += batch)
+                static_for<written::size, batch>([&](int first) {
                     if (at.visits(written::element_of(first)))
                         write_batch(first);
+                });
             });
         });
     }
@@ -277,33 +261,34 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     __device__ __forceinline__ void write_batch(int first) {
         constexpr bool is_fast = Body::template has_fast_path<last_pass>;
         values found[batch];
-        OPGEN_UNROLL
-        for (int lane = 0; lane < batch; lane++) {
+        int unmet = 0;
+        static_for<batch>([&](int lane) {
             const int element = written::element_of(first + lane);
             typename Body::no_state none;
             found[lane] = fetch(element);
-            Body::template run<last_pass, is_fast>(found[lane], position_of(element),
+            Body::template run<last_pass, is_fast>(found[lane], position_of(element, &unmet),
                                                    known[rows::index_of(element)], none, true);
-        }
+        });
+        member<requirements>(at.given->arguments)
+            .value()(!unmet | !at.has(written::element_of(first)), unmet - 1);
         if constexpr (is_fast)
             mend_nans(found, first);
-        OPGEN_UNROLL
-        for (int lane = 0; lane < batch; lane++)
-            outputs.put(at, written::element_of(first + lane), found[lane]);
+        static_for<batch>(
+            [&](int lane) { outputs.put(at, written::element_of(first + lane), found[lane]); });
     }
 
     __device__ __forceinline__ void mend_nans(values (&found)[batch], int first) {
         bool has_nan = false;
-        OPGEN_UNROLL
-        for (int lane = 0; lane < batch; lane += 2)
+        static_for<batch, 2>([&](int lane) {
             has_nan |= outputs.has_nan(written::element_of(first + lane), found[lane],
                                        found[smaller(lane + 1, batch - 1)]);
+        });
         if (__builtin_expect(has_nan, false)) {
-            OPGEN_UNROLL
-            for (int lane = 0; lane < batch; lane++)
+            static_for<batch>([&](int lane) {
                 found[lane] = nan_safely<last_pass, typename Body::no_state>(
                                   written::element_of(first + lane))
                                   .values;
+            });
         }
     }
 };

@@ -48,7 +48,9 @@ template <class Op, class Tile, bool IsMirrored> struct tile_cursor : tile_place
                this->template distance_in<Array>(strides, element);
     }
 
-    i64 origins[Tile::columns]; // of each array, as an address
+    // Of each array. As integers, these could hang the optimiser of CUDA 13.0 as it looks for their
+    // memory space.
+    const void *origins[Tile::columns];
 
     // Returns a bitwise or of the inputs' addresses, which is never -1.
     template <class... Member> __device__ __forceinline__ i64 locate(types<group<Member...>>) {
@@ -57,7 +59,7 @@ template <class Op, class Tile, bool IsMirrored> struct tile_cursor : tile_place
 
     template <class Member> __device__ __forceinline__ auto *address(int element) const {
         using array = array_in<Tile, Member>;
-        return in_global_memory<bits_t<held_in<Tile, Member>>>(origins[array::column]) +
+        return (bits_t<held_in<Tile, Member>> *)origins[array::column] +
                this->template distance_in<array>(given->strides[array::column], element);
     }
 
@@ -77,11 +79,11 @@ template <class Op, class Tile, bool IsMirrored> struct tile_cursor : tile_place
     template <class Member> __device__ __forceinline__ i64 locate() {
         if constexpr (is_array<Member>) {
             using array = array_in<Tile, Member>;
-            origins[array::column] =
-                i64(member<Member>(given->arguments).data) +
-                offset_in<array>(0) * i64(sizeof(bits_t<held_in<Tile, Member>>));
-            return traits<Member>::is_read && array::use == OPGEN_USE_PLAIN ? origins[array::column]
-                                                                            : 0;
+            const void *origin =
+                (const bits_t<held_in<Tile, Member>> *)member<Member>(given->arguments).data +
+                offset_in<array>(0);
+            origins[array::column] = origin;
+            return traits<Member>::is_read && array::use == OPGEN_USE_PLAIN ? i64(origin) : 0;
         }
         return 0;
     }
@@ -122,10 +124,10 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
 
     template <class Cursor> __device__ __forceinline__ void load(const Cursor &at) {
         if constexpr (array::use == OPGEN_USE_PLAIN) {
-            OPGEN_UNROLL
-            for (int index = 0; index < array::size; index += access)
+            static_for<array::size, access>([&](int index) {
                 if (at.template visits<array::moves>(array::element_of(index)))
                     load_pack(at, index);
+            });
         }
     }
 
@@ -141,12 +143,11 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     // Hides that these are the same values, so that no register keeps what was worked out of them.
     __device__ __forceinline__ void forget() {
         if constexpr (OPGEN_ARCH != 0 && array::use == OPGEN_USE_PLAIN && sizeof *packs >= 4) {
-            OPGEN_UNROLL
-            for (auto &own : packs) {
-                OPGEN_UNROLL
-                for (auto &word : own.words)
-                    word = opaque(word);
-            }
+            constexpr int words = sizeof *packs / sizeof *packs->words;
+            static_for<array::size / access * words>([&](int at) {
+                auto &word = packs[at / words].words[at % words];
+                word = opaque(word);
+            });
         }
     }
 
@@ -223,9 +224,7 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
 
     __device__ __forceinline__ void clear() {
         if constexpr (array::folds) {
-            OPGEN_UNROLL
-            for (int index = 0; index < array::size; index++)
-                at_index(index) = fold::identity();
+            static_for<array::size>([&](int index) { at_index(index) = fold::identity(); });
         }
     }
 
@@ -249,18 +248,15 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
         if constexpr (array::folds) {
             constexpr int axes = all_axes & ~array::moves;
             C totals[array::size];
-            OPGEN_UNROLL
-            for (int index = 0; index < array::size; index++)
-                totals[index] = at_index(index);
+            static_for<array::size>([&](int index) { totals[index] = at_index(index); });
             threads.template reduce<axes, array::folds_in_cluster>(fold(), totals);
-            OPGEN_UNROLL
-            for (int index = 0; index < array::size; index++) {
+            static_for<array::size>([&](int index) {
                 at_index(index) = totals[index];
                 if (index % access == access - 1 &&
                     at.template leads<axes, array::folds_in_cluster>() &&
                     at.template has<array::moves>(array::element_of(index)))
                     store_pack(at, index / access);
-            }
+            });
         }
     }
 

@@ -30,7 +30,7 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
                                                const results &known, pass_state<Op, Pass> &total,
                                                bool is_first) {
         row_pass<Op, Pass, IsFast> pass = {
-            {at.i, at.n, at.row_index, at.lane}, known, total, is_first};
+            {at.i, at.n, at.row_index, at.lane, nullptr, at.unmet}, known, total, is_first};
         Op::opgen_body(pass, own.template get<Member>()...);
     }
 };

@@ -25,9 +25,7 @@ struct scan_walker : tile_walker<scan_body<Op>, Tile, Op::opgen_reverse> {
     __device__ __forceinline__ void run() {
         const tile_fold<Op> fold(*at.given);
         state carried[lines::size];
-        OPGEN_UNROLL
-        for (state &own : carried)
-            own = fold.identity();
+        fill(carried, fold.identity());
         this->template for_each_tile<base::loops_along_rows>([&] {
             state loaded[size], totals[lines::size];
             fold_runs(fold, loaded, totals);
@@ -39,23 +37,19 @@ struct scan_walker : tile_walker<scan_body<Op>, Tile, Op::opgen_reverse> {
   private:
     // `visit` gets a line, and an element of it.
     template <class Visit> __device__ __forceinline__ void in_order(const Visit &visit) const {
-        OPGEN_UNROLL
-        for (int index = 0; index < along::size; index++) {
-            OPGEN_UNROLL
-            for (int line = 0; line < lines::size; line++) {
+        static_for<along::size>([&](int index) {
+            static_for<lines::size>([&](int line) {
                 const int own = Op::opgen_reverse ? along::size - 1 - index : index;
                 const int element = lines::element_of(line) + along::element_of(own);
                 if (at.visits(element))
                     visit(line, element);
-            }
-        }
+            });
+        });
     }
 
     __device__ __forceinline__ void fold_runs(const tile_fold<Op> &fold, state (&loaded)[size],
                                               state (&totals)[lines::size]) {
-        OPGEN_UNROLL
-        for (state &total : totals)
-            total = fold.identity();
+        fill(totals, fold.identity());
         in_order([&](int line, int element) {
             values own = fetch(element);
             loaded[element] = body::load(own);
@@ -75,10 +69,10 @@ struct scan_walker : tile_walker<scan_body<Op>, Tile, Op::opgen_reverse> {
             body::store_element(Op::opgen_exclusive ? before[line] : next, found[element]);
             before[line] = next;
         });
-        OPGEN_UNROLL
-        for (int element = 0; element < size; element++)
+        static_for<size>([&](int element) {
             if (at.visits(element))
                 outputs.put(at, element, found[element]);
+        });
     }
 };
 

@@ -24,6 +24,23 @@ template <class Fixed> struct tile : Fixed {
     static constexpr int looped = loop_axis == OPGEN_NO_AXIS ? 0 : 1 << loop_axis;
 };
 
+template <int Step, class Visit, int... At>
+__device__ __forceinline__ void visit_all(std::integer_sequence<int, At...>,
+                                          [[maybe_unused]] const Visit &visit) {
+    (visit(At * Step), ...);
+}
+
+// A loop that is always unrolled, however long its body.
+template <int End, int Step = 1, class Visit>
+__device__ __forceinline__ void static_for(const Visit &visit) {
+    visit_all<Step>(std::make_integer_sequence<int, (End + Step - 1) / Step>(), visit);
+}
+
+template <class X, int Count>
+__device__ __forceinline__ void fill(X (&all)[Count], const X &value) {
+    static_for<Count>([&](int at) { all[at] = value; });
+}
+
 constexpr int all_axes = (1 << OPGEN_TILE_RANK) - 1;
 
 // Each `spacing` is that between neighbours along this axis, in a count over all three.
