@@ -67,14 +67,11 @@ class Problem:
     def calls(self, function: Call) -> list[Callable[[], Any]]:
         return [functools.partial(step, function, *own) for own in self.sets]
 
-    def copies(self) -> list[Callable[[], Any]]:
+    def copies(self, copy: Call) -> list[Callable[[], Any]]:
         """Each reads and writes as many bytes in all."""
         size = max(self.bytes // 32, 1) * 16
         count = min(max(BEYOND_CACHE // size, 2), MOST_CALLS)
-        return [
-            torch.randint(256, (size,), dtype=torch.uint8, device="cuda").clone
-            for _ in range(count)
-        ]
+        return [functools.partial(copy, torch.rand(size // 4, device="cuda")) for _ in range(count)]
 
 
 def widened(tensor: Any) -> Any:

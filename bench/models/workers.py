@@ -77,13 +77,15 @@ def checked(case: Case, ops: Any, gpu: Any) -> tuple[Case, dict[str, Call], dict
     return case, functions, errors
 
 
-def timed(case: Case, functions: dict[str, Call], errors: dict[str, float]) -> Row:
+def timed(ops: Any, case: Case, functions: dict[str, Call], errors: dict[str, float]) -> Row:
+    """The driver's copy is at times far slower than a kernel's, so the quicker of them counts."""
     problem = Problem(case)
     calls = {name: problem.calls(function) for name, function in functions.items()}
-    row = Row(case, race(calls | {"copy": problem.copies()}), errors)
+    times = race(calls | {"copy": problem.copies(ops.copy), "clone": problem.copies(torch.clone)})
+    times["copy"] = min(times["copy"], times.pop("clone"))
     del problem, calls
     torch.cuda.empty_cache()
-    return row
+    return Row(case, times, errors)
 
 
 def work(waiting: Any, gpu: Any, all_compiled: Any) -> list[Row]:
@@ -95,7 +97,7 @@ def work(waiting: Any, gpu: Any, all_compiled: Any) -> list[Row]:
         finally:
             all_compiled.wait()
         with gpu:
-            return [timed(*own) for own in ready]
+            return [timed(ops, *own) for own in ready]
 
 
 def measure(cases: list[Case]) -> Iterator[Row]:

@@ -15,7 +15,7 @@
 
 #define HELPERS                                                                                    \
     "abs min max clamp rsqrt sigmoid softplus floor_mod shift_left shift_right convert lowest "    \
-    "highest wrapped normal_cdf quick_exp quick_reciprocal divide"
+    "highest wrapped normal_cdf quick_exp quick_reciprocal quick_silu divide"
 
 // As exp or expf.
 static bool is_among(const char *word, const char *maths) {

@@ -10,6 +10,7 @@ enum {
     MOST_AXES = OPGEN_MAX_RANK + OPGEN_TILE_RANK,
     MOST_COLUMNS = OPGEN_TILE_ARGUMENTS + OPGEN_MAX_ARGS,
     PACK_BYTES = 16,
+    REGISTERS = 64 << 10, // of a multiprocessor
 };
 
 typedef struct {

@@ -24,7 +24,7 @@ static int next_reduced(const Draft *draft, int a) {
 static bool is_interleaved(const Draft *draft, int widest) {
     int second = next_reduced(draft, 1);
     int64_t extent = draft->axes[0].extent;
-    return second < OPGEN_TILE_RANK && extent * widest < 2 * SECTOR &&
+    return second < OPGEN_TILE_RANK && extent * widest < tuned(draft->plan)->interleaved_bytes &&
            lead_stride(draft, second) >= 2 * extent;
 }
 
@@ -107,7 +107,7 @@ static void shape_thread_rows(Draft *draft, const Rows *rows) {
         (int)power_below(larger(tuned(draft->plan)->most_row_bytes / rows->read / rows->length, 1));
     if (rows->is_across) {
         axes[0].width = (int16_t)smaller(axes[0].width, most);
-        opgen_cover_reduced(draft, 0, (Budget){1, WARP, WARP});
+        axes[next_reduced(draft, 0)].steps = (int16_t)rows->length;
     } else {
         axes[0].width = (int16_t)draft->axes[0].extent;
         int to_align = rows->pack / opgen_width_for(rows->length, rows->pack);
@@ -142,35 +142,44 @@ static int64_t blocks_beside(const Draft *draft, int a) {
     return clusters_of(draft) / draft->axes[a].clusters * cluster_of(&draft->tile);
 }
 
-static int64_t count_registers(const Draft *draft, int loop_axis) {
+// That a thread holds of the arrays which change from turn to turn of that loop, or of the others.
+static int64_t count_held_bytes(const Draft *draft, int loop_axis, bool is_streamed) {
     const opgen_plan *plan = draft->plan;
     int64_t bytes = 0;
-    for (int arg = 0; arg < plan->op->arg_count; arg++) {
-        if (!is_present(draft, arg) || (is_written(plan->op, arg) && !is_among(draft->folds, arg)))
-            continue;
-        bool is_streamed = draft->axes[loop_axis].strides[arg] != 0;
-        int64_t each =
-            is_streamed ? size_of(plan, arg) << draft->tile.prefetches : total_size(plan, arg);
-        bytes += opgen_count_held(draft, arg) * each;
-    }
-    return round_up(bytes / 4 + tuned(plan)->spare_registers, 8);
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_present(draft, arg) && (!is_written(plan->op, arg) || is_among(draft->folds, arg)) &&
+            (draft->axes[loop_axis].strides[arg] != 0) == is_streamed)
+            bytes += opgen_count_held(draft, arg) * (is_streamed ? size_of : total_size)(plan, arg);
+    return bytes;
 }
 
 // A persistent grid, whose blocks keep their column sums in registers from row to row.
 static void loop_over_rows(Draft *draft) {
+    const opgen_tuning *tuning = tuned(draft->plan);
     uint32_t sums = column_sums(draft);
     int a = sums ? axis_with_most_tiles(draft, false, sums) : OPGEN_NO_AXIS;
     if (a == OPGEN_NO_AXIS)
         return;
     opgen_tile *tile = &draft->tile;
-    int64_t threads = round_up(threads_of(tile), WARP);
-    tile->prefetches = (int16_t)tuned(draft->plan)->prefetches_rows;
-    int64_t each = clamped((64 << 10) / threads / count_registers(draft, a), 1, 1024 / threads);
+    int64_t streamed = count_held_bytes(draft, a, true), threads = round_up(threads_of(tile), WARP);
+    bool prefetches = streamed <= tuning->prefetched_bytes;
+    int64_t registers = ((streamed << prefetches) + count_held_bytes(draft, a, false)) / 4;
+    registers = round_up(registers + tuning->spare_registers, 8);
+    int64_t each = clamped(REGISTERS / threads / registers, 1, 1024 / threads);
     int64_t resident = each * processors(draft->plan);
     loop_along(draft, a,
                (cluster_of(tile) > 1 ? resident * 7 / 8 : resident) / blocks_beside(draft, a));
-    tile->min_blocks = (int16_t)(tile->loop_axis == OPGEN_NO_AXIS ? 0 : each);
-    tile->prefetches &= (int16_t)(tile->loop_axis != OPGEN_NO_AXIS);
+    if (tile->loop_axis == OPGEN_NO_AXIS)
+        return;
+    tile->min_blocks = (int16_t)each;
+    tile->prefetches = prefetches;
+    tile->lookahead = !prefetches;
+}
+
+static void look_ahead(Draft *draft) {
+    bool loops = draft->tile.loop_axis != OPGEN_NO_AXIS;
+    draft->tile.prefetches = (int16_t)(loops && tuned(draft->plan)->prefetches_streams);
+    draft->tile.lookahead = (int16_t)(loops * tuned(draft->plan)->stream_lookahead);
 }
 
 static int64_t splits_of(const Draft *draft) {
@@ -192,8 +201,7 @@ static void split_rows(Draft *draft, int64_t blocks, int cluster) {
         (int16_t)smaller(fills_one ? power_above(blocks) : power_below(blocks), cluster);
     opgen_settle_axes(draft);
     loop_along(draft, a, fills_one ? 1 : blocks / draft->tile.axes[a].cluster);
-    draft->tile.prefetches =
-        (int16_t)(draft->tile.loop_axis >= 0 && tuned(draft->plan)->prefetches_streams);
+    look_ahead(draft);
     if (splits_of(draft) > 1 && draft->needs.passes > 0)
         draft->tile.pass = 0;
 }
@@ -212,6 +220,7 @@ const char *opgen_shape_reduce(Draft *draft) {
         blocks <= 2 * draft->largest_cluster ||
         tile_bytes <= (int64_t)draft->largest_cluster * tuning->clustered_block_bytes;
     blocks = smaller(blocks, divide_up(tile_bytes, tuning->least_block_bytes));
+    blocks = tile_bytes <= tuning->least_shared_bytes ? 1 : blocks;
     blocks = is_one_cluster ? smaller(blocks, draft->largest_cluster) : blocks;
     int bytes = (int)smaller(power_above(divide_up(tile_bytes, blocks * tuning->stream_threads)),
                              tuning->stream_bytes);
@@ -269,28 +278,82 @@ static int count_sum_bytes(const Draft *draft) {
     return bytes;
 }
 
+// Such an array is best served by a warp that spans many rows.
+static bool has_transposed_array(const Draft *draft, const Rows *rows) {
+    bool has_one = false;
+    for (int arg = 0; !rows->is_across && arg < draft->plan->op->arg_count; arg++)
+        has_one |= is_present(draft, arg) &&
+                   has_extent(draft->plan->op, arg, OPGEN_EXTENT_ELEMENT) &&
+                   magnitude(draft->axes[0].strides[arg]) * size_of(draft->plan, arg) >= SECTOR;
+    return has_one;
+}
+
+// That each thread should hold of a row.
+static int64_t wanted_elements(const Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    bool is_gradient = draft->plan->op->gradients;
+    int64_t packs = divide_up(rows->length * rows->count, rows->pack);
+    int64_t threads = is_gradient ? tuning->gradient_row_threads : tuning->row_threads;
+    int64_t least = has_transposed_array(draft, rows)                      ? 4
+                    : packs <= (is_gradient ? 2 : tuning->short_row_packs) ? 1
+                    : packs <= tuning->warp_row_packs                      ? larger(packs / WARP, 2)
+                                                                           : 2;
+    return larger(least, divide_up(packs, threads)) * rows->pack;
+}
+
 // In one block if it fits, and else in a cluster of the smallest blocks that will do.
 static bool cover_resident(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int sums = count_sum_bytes(draft) / 2, threads = tuning->clustered_threads,
-        most = tuning->most_row_bytes;
+    int sums = count_sum_bytes(draft) / 2, scale = draft->plan->op->gradients ? 2 : 1;
+    int most = tuning->most_row_bytes, threads = tuning->clustered_threads;
     Rows held = *rows;
     held.read += sums;
-    int packs = draft->plan->op->gradients ? tuning->gradient_row_packs : tuning->row_packs;
-    int wanted = packs * rows->pack * held.read;
+    int in_block = (int)larger(2 * most, tuning->least_most_packs * rows->pack * held.read);
+    int wanted = (int)smaller(wanted_elements(draft, rows) * held.read, in_block);
     int64_t block_bytes = rows->length * rows->count * rows->read;
-    if ((block_bytes <= tuning->row_block_bytes || draft->largest_cluster == 1) &&
-        cover_in_cluster(
-            draft, rows,
-            budget_of(&held, tuning->most_row_threads, wanted, (int)larger(most, wanted)), 1))
+    if ((block_bytes <= scale * tuning->row_block_bytes || draft->largest_cluster == 1) &&
+        cover_in_cluster(draft, rows, budget_of(&held, tuning->most_row_threads, wanted, in_block),
+                         1))
         return true;
-    for (int bytes = sums ? most : tuning->clustered_bytes; threads <= 512;) {
+    most = scale > 1 && !rows->is_across ? tuning->gradient_clustered_bytes : most;
+    for (int bytes = sums ? tuning->most_row_bytes : tuning->clustered_bytes; threads <= 512;) {
         if (cover_in_cluster(draft, rows, budget_of(&held, threads, bytes, bytes),
                              draft->largest_cluster))
             return true;
         *(bytes < most ? &bytes : &threads) *= 2;
     }
     return false;
+}
+
+// A small call deals each of a warp's steps to another warp, which changes no result.
+static void spread_steps(Draft *draft, const Rows *rows) {
+    opgen_axis_tile *axis = &draft->tile.axes[0];
+    int threads = axis->threads * axis->steps;
+    if (rows->is_across || draft->axes[0].extent != rows->length || axis->width < rows->pack ||
+        axis->threads > WARP || axis->cluster > 1 || threads % WARP != 0 || axis->steps == 1 ||
+        draft->size / axis->width > processors(draft->plan) * tuned(draft->plan)->spread_threads)
+        return;
+    draft->tile.spread = axis->steps;
+    axis->threads = (int16_t)threads;
+    axis->steps = 1;
+}
+
+static void clear_tile(Draft *draft) {
+    FOR_EACH_TILE_AXIS(a)
+    draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
+}
+
+// Where rows lie across, a narrower tile holds longer ones.
+static bool cover_narrowing(Draft *draft, Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    for (int bytes = tuning->row_across_bytes / 2; !cover_resident(draft, rows); bytes /= 2) {
+        if (!rows->is_across || rows->first || draft->plan->op->gradients ||
+            bytes < tuning->least_across_bytes)
+            return false;
+        clear_tile(draft);
+        *rows = measure_rows(draft, bytes, tuning->row_across_width);
+    }
+    return true;
 }
 
 static int count_along(const opgen_tile *tile) {
@@ -303,15 +366,16 @@ static int count_along(const opgen_tile *tile) {
 // Each block of the next launch reads all of a row's states, so there must not be too many.
 static void shape_streamed_rows(Draft *draft) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    FOR_EACH_TILE_AXIS(a)
-    draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
+    clear_tile(draft);
     Rows rows = measure_rows(draft, tuning->long_rows_across_bytes, tuning->long_rows_width);
     int bytes = tuning->long_rows_bytes;
     opgen_cover_reduced(draft, rows.first, budget_of(&rows, tuning->stream_threads, bytes, bytes));
     cover_the_rest(draft, &rows, tuning->stream_threads);
     int64_t run = rows.is_across ? lead_stride(draft, next_reduced(draft, rows.first)) : 1;
     int64_t beside = rows.is_across ? divide_up(run, (int64_t)rows.threads * rows.held) : 1;
-    int64_t blocks = larger(tuning->long_rows_blocks / beside, 1);
+    int64_t blocks =
+        draft->plan->op->gradients ? tuning->long_gradient_blocks : tuning->long_rows_blocks;
+    blocks = clamped(blocks / beside, 1, rows.first ? tuning->most_interleaved_splits : blocks);
     blocks = smaller(blocks, rows.length / tuning->least_split + 1);
     int cluster =
         (int)smaller(rows.is_across ? tuning->long_rows_cluster : 1, draft->largest_cluster);
@@ -323,6 +387,9 @@ static void shape_streamed_rows(Draft *draft) {
 const char *opgen_shape_row(Draft *draft) {
     const opgen_tuning *tuning = tuned(draft->plan);
     Rows rows = measure_rows(draft, tuning->row_across_bytes, tuning->row_across_width);
+    if (tuning->realigns_rows && !draft->folds && !rows.is_across && rows.held == 1 &&
+        rows.pack > 1 && rows.length >= tuning->longest_narrow_row)
+        return "its rows do not start at packs, and are realigned";
     if (fits_a_thread(draft, &rows)) {
         shape_thread_rows(draft, &rows);
     } else if (draft->needs.passes == 0) {
@@ -330,13 +397,20 @@ const char *opgen_shape_row(Draft *draft) {
         opgen_cover_reduced(draft, rows.first,
                             budget_of(&rows, tuning->stream_threads, bytes, bytes));
         cover_the_rest(draft, &rows, tuning->tile_threads);
-    } else if (cover_resident(draft, &rows)) {
-        cover_the_rest(draft, &rows, tuning->tile_threads);
+    } else if (cover_narrowing(draft, &rows)) {
+        spread_steps(draft, &rows);
+        cover_the_rest(draft, &rows,
+                       column_sums(draft) ? tuning->summing_threads : tuning->tile_threads);
     } else {
         return shape_streamed_rows(draft), NULL;
     }
     int kept = draft->plan->op->gradients ? tuning->kept_gradient_elements : tuning->kept_elements;
     draft->tile.recomputes = (int16_t)(count_along(&draft->tile) * rows.width > kept);
+    draft->tile.min_blocks =
+        (int16_t)(cluster_of(&draft->tile) > 1 && draft->plan->op->gradients &&
+                          tuning->resident_threads
+                      ? larger(tuning->resident_threads / threads_of(&draft->tile), 1)
+                      : 0);
     loop_over_rows(draft);
     return NULL;
 }
@@ -354,6 +428,7 @@ void opgen_shape_last_launch(Draft *draft) {
     tile->axes[each].cluster = 1;
     tile->loop_axis = OPGEN_NO_AXIS;
     tile->prefetches = false;
+    tile->lookahead = 0;
     opgen_settle_axes(draft);
     if (!writes_elements(draft->plan->op)) {
         FOR_EACH_TILE_AXIS(each)
@@ -362,8 +437,7 @@ void opgen_shape_last_launch(Draft *draft) {
         loop_over_rows(draft);
     } else if (a != OPGEN_NO_AXIS) {
         loop_along(draft, a, blocks);
-        tile->prefetches =
-            (int16_t)(tile->loop_axis >= 0 && tuned(draft->plan)->prefetches_streams);
+        look_ahead(draft);
     }
 }
 
@@ -378,7 +452,8 @@ const char *opgen_shape_scan(Draft *draft) {
     if (rows.is_across || axis->width < 4)
         axis->width = (int16_t)smaller(run, power_above(rows.length));
     else if (rows.length % run == 0 && rows.length >= 1024)
-        axis->width = (int16_t)larger(run, axis->width);
+        axis->width =
+            (int16_t)larger(rows.length > tuning->short_scan ? run : run / 2, axis->width);
     int64_t most = power_below(larger(tuning->scan_threads / rows.threads, 1));
     axis->threads = (int16_t)smaller(power_above(divide_up(rows.length, axis->width)), most);
     int least = threads_of(&draft->tile) * rows.threads;

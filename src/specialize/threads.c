@@ -73,7 +73,11 @@ int64_t opgen_cover_reduced(Draft *draft, int first, Budget budget) {
         int64_t share = is_exact    ? runs / tiles
                         : tiles > 1 ? room
                                     : smaller(top_of_class(runs), room);
-        deal(axis, share, spacing, budget);
+        // Threads go to the contiguous axis first, since steps can go to the next.
+        bool takes_threads = a == 0 && share <= budget.threads &&
+                             (draft->axes[1].is_reduced || draft->axes[2].is_reduced);
+        deal(axis, share, spacing,
+             takes_threads ? (Budget){budget.threads, 1, budget.most_steps} : budget);
         axis->cluster = 1;
         blocks *= tiles_along(draft, a);
         spacing *= axis->threads;

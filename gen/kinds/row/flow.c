@@ -178,8 +178,7 @@ static const Step *follow_step(Flow *flow, const Step *step, const Step *end) {
 
 // ---- The verdict --------------------------------------------------------------------------------
 
-// Whether it has control flow that Steps do not show.
-static bool is_obscure(const Entry *entry, const HeaderWords *taken) {
+bool is_obscure(const Entry *entry, const HeaderWords *taken) {
     for (const Token *token = entry->body.begin; token < entry->body.end; token++)
         if (map_get(&taken->macros, token->text) || is_one_of(token->text, "goto try static asm") ||
             (is(token, "(") && is(token + 1, "{")) || (is(token, "[") && is(token + 1, "[")))

@@ -17,6 +17,8 @@ const Token *skip_collective(const Entry *entry, const Token *token);
 
 // flow.c: gives each collective its pass, and sees whether the entry must be checked as it runs.
 bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken);
+// Whether it has control flow that Steps do not show.
+bool is_obscure(const Entry *entry, const HeaderWords *taken);
 
 // reverse.c: to a backward that has the collectives of its primal, adds its own.
 bool reverse_row(Entry *backward, const HeaderWords *taken);

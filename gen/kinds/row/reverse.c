@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "base/diagnostic.h"
+#include "text/code.h"
 #include "text/scopes.h"
 
 enum { THE_OUTPUTS = -1, ITS_TIES = -1 }; // as in tape.hpp
@@ -33,11 +34,24 @@ static bool is_attached(const Entry *backward, int number) {
     return backward->attached >> number & 1;
 }
 
+// In straight code, a collective cannot depend on an input that is first named after it.
+static bool may_depend(const Entry *backward, int of, const Argument *input,
+                       const HeaderWords *taken) {
+    const Entry *primal = backward->primal;
+    if (of == THE_OUTPUTS || is_obscure(primal, taken))
+        return true;
+    Span before = {primal->body.begin, backward->collectives.items[of].call.end};
+    return mentions(before, input->name) || mentions(before, "for") || mentions(before, "while") ||
+           mentions(before, "do");
+}
+
 // In the directions that a whole row shares: those of its inputs, and of results before that pass.
-static void add_slopes(Entry *backward, int of, int pass) {
+static void add_slopes(Entry *backward, int of, int pass, const HeaderWords *taken) {
     const Entry *primal = backward->primal;
     FOR_EACH (input, primal->arguments)
-        if (input->is_wanted && (input->extent == OPGEN_EXTENT_ROW || input->role == ROLE_UNIFORM))
+        if (input->is_wanted &&
+            (input->extent == OPGEN_EXTENT_ROW || input->role == ROLE_UNIFORM) &&
+            may_depend(backward, of, input, taken))
             PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, input)}));
     for (int number = 0; number < backward->collectives.count; number++)
         if (is_attached(backward, number) && backward->collectives.items[number].pass < pass)
@@ -64,11 +78,11 @@ bool reverse_row(Entry *backward, const HeaderWords *taken) {
     int count = backward->collectives.count;
     int pass = count ? backward->collectives.items[count - 1].pass + 1 : 0;
     if (has_gradient_by_element(backward))
-        add_slopes(backward, THE_OUTPUTS, pass);
+        add_slopes(backward, THE_OUTPUTS, pass, taken);
     for (int number = 0; number < count; number++) {
         const Collective *collective = &backward->collectives.items[number];
         if (is_attached(backward, number))
-            add_slopes(backward, number, collective->pass);
+            add_slopes(backward, number, collective->pass, taken);
         if (is_attached(backward, number) && is_one_of(collective->way, "row_min row_max")) {
             PUSH(backward->row_slopes, ((RowSlope){number, ITS_TIES}));
             backward->has_ties = true;

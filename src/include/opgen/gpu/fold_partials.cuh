@@ -10,6 +10,7 @@ namespace opgen::gpu {
 
 template <class Op> struct fold_partials {
     static constexpr int max_threads = OPGEN_THREADS, min_blocks = 0;
+    static constexpr int depth = 8; // of the loads that a thread waits for together
 
     opgen_fold_launch steps[OPGEN_FOLDS_AT_ONCE];
 
@@ -18,8 +19,6 @@ template <class Op> struct fold_partials {
         u32 block = blockIdx.x;
         while (block >= steps[at].thread_groups.item_sets)
             block -= u32(steps[at++].thread_groups.item_sets);
-        await_stream();
-        release_stream();
         visit_folded(typename Op::opgen_folded(), steps[at].step.arg,
                      [&](auto fold) { run_step(fold, steps[at], block); });
     }
@@ -32,10 +31,15 @@ template <class Op> struct fold_partials {
         const int size = own.thread_groups.group_size;
         const i64 item = i64(block) * own.thread_groups.items + thread.item;
         const partials_of<Folded> parts(own.step, smaller(item, own.step.items - 1));
+        await_stream_after(i64(parts.first) | (i64(own.step.to) & 1));
+        release_stream();
         auto total = fold.identity();
-#pragma unroll 8
-        for (int at = thread.rank; at < parts.count; at += size)
-            total = fold.combine(total, parts[at]);
+        OPGEN_NO_UNROLL
+        for (int first = thread.rank; first < parts.count; first += depth * size) {
+            OPGEN_UNROLL
+            for (int at = first, k = 0; k < depth; k++, at += size)
+                total = fold.combine(total, at < parts.count ? parts[at] : fold.identity());
+        }
         total = group_reduce(fold, total, size, thread.spacing);
         if (thread.rank == 0 && item < own.step.items)
             store_totals<Folded>(own.step, item, &total, 1);

@@ -41,6 +41,8 @@ typedef struct opgen_tile {
     int16_t loop_axis;  /* along which a block takes one tile after another */
     int16_t runs_back;  /* from that axis's end, whose tiles the L2 cache may still hold */
     int16_t prefetches; /* the next tile, into registers */
+    int16_t lookahead; /* it asks the L2 cache for the tile of so many turns on, unless that is 0 */
+    int16_t spread;    /* over so many times the threads, each with one of a row's steps */
     int16_t min_blocks; /* for each multiprocessor, or zero */
     int16_t recomputes; /* in each pass, and keeps only the inputs as they were loaded */
     /* Where blocks that share a row cannot wait for each other, each pass is a launch. */

@@ -290,4 +290,19 @@ OPGEN_INLINE float quick_exp(float x) {
 #endif
 }
 
+// On a GPU it is about as far off as quick_exp, and the scale keeps a subnormal result.
+OPGEN_INLINE float quick_sigmoid(float x) {
+#if OPGEN_ARCH
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(x) : "f"(::fmaf(x, -1.44269504f, -16)));
+    return quick_reciprocal(x + 0x1p-16f) * 0x1p-16f;
+#else
+    const float small = ::exp(-abs(x));
+    return (x < 0 ? small : 1) / (1 + small);
+#endif
+}
+
+OPGEN_INLINE float quick_silu(float x) {
+    return max(x, -800) * quick_sigmoid(x);
+}
+
 } // namespace opgen

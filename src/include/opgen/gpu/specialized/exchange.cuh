@@ -98,6 +98,28 @@ template <class Tile> class exchange {
         }
     }
 
+    // The same for rows of so many runs, whose steps are spread over threads. It combines those in
+    // the order that one thread would.
+    template <class Fold, class State, int Count>
+    __device__ __forceinline__ void reduce_spread(const Fold &fold, State (&own)[Count], int runs) {
+        using axis = tile_axis<Tile, 0>;
+        constexpr int lanes = axis::threads / Tile::spread, all = threads_in<Tile>;
+        auto *steps = local_buffer<State, Count * all>();
+        static_for<Count>([&](int k) { steps[k * all + threadIdx.x] = words<State>::of(own[k]); });
+        __syncthreads();
+        const int lane = int(threadIdx.x % lanes);
+        steps += threadIdx.x - axis::thread() + lane;
+        static_for<Count>([&](int k) {
+            static_for<axis::threads, lanes>([&](int first) {
+                const State more = steps[k * all + first].state();
+                own[k] = first == 0            ? more
+                         : first + lane < runs ? fold.combine(own[k], more)
+                                               : own[k];
+            });
+            own[k] = over_lanes<tile_group<Tile, 1>, 0, lanes>(fold, own[k]);
+        });
+    }
+
     // Replaces each state by all that precedes it along axis A, from `carried` on. That then takes
     // in the whole tile.
     template <int A, class Fold, class State, int Count>
@@ -132,12 +154,13 @@ template <class Tile> class exchange {
 
     // ---- Within a warp ----
 
-    template <class Group, int A, class Fold, class State>
+    template <class Group, int A, int Lanes = Group::template lanes<A>, class Fold, class State>
     static __device__ __forceinline__ State over_lanes(const Fold &fold, State state) {
         OPGEN_UNROLL
-        for (int distance = 1; distance < Group::template lanes<A>; distance *= 2) {
+        for (int distance = 1; distance < Lanes; distance *= 2) {
             const State other = from_partner(state, distance * tile_axis<Tile, A>::thread_spacing);
-            const bool is_later = !Fold::commutes_exactly && Group::template lane<A>() & distance;
+            const bool is_later =
+                !Fold::commutes_exactly && tile_axis<Tile, A>::thread() & distance;
             state = fold.combine(is_later ? other : state, is_later ? state : other);
         }
         return state;

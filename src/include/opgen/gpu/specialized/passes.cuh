@@ -89,7 +89,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     __device__ __forceinline__ row_position position_of(int element, int *unmet = nullptr) const {
         using array = tile_array<Tile, OPGEN_TILE_POSITION>;
         const int lane = array::index_of(element) % smaller(array::access, 8);
-        return {at.position_of(element), member<count>(at.given->arguments).n, at.row_of(element),
+        return {at.position_of(element), at.given->row_length(), at.row_of(element),
                 array::access > 1 ? lane : -1, unmet};
     }
 
@@ -113,53 +113,42 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         } else {
             fold_tile<Pass>(fold, totals);
         }
-        threads.template reduce<Tile::folded, true>(fold, totals);
+        if constexpr (Tile::spread > 1)
+            threads.reduce_spread(fold, totals, int(at.given->row_length() / at.x.width));
+        else
+            threads.template reduce<Tile::folded, true>(fold, totals);
     }
 
     template <int Pass, class Fold, class State>
     __device__ __forceinline__ void fold_tile(const Fold &fold, State (&totals)[rows::size]) {
-        constexpr bool is_fast = Body::template has_fast_path<Pass>;
-        for_each_run(fold, totals, [&](int row, int first) {
-            return fold_run<Pass, is_fast, State>(fold, row, first);
+        fill(totals, fold.identity());
+        static_for<along::size, run_length>([&](int first) {
+            static_for<rows::size>([&](int row) {
+                if (!at.visits(element_of(row, first)))
+                    return;
+                const State more = fold_run<Pass, State>(fold, row, first);
+                if (at.template has<Tile::folded>(along::element_of(first)))
+                    totals[row] = first == 0 ? more : fold.combine(totals[row], more);
+            });
         });
-        if constexpr (is_fast) {
-            bool has_nan = false;
-            static_for<rows::size>([&](int row) { has_nan |= fold.has_nan(totals[row]); });
-            if (__builtin_expect(has_nan, false))
-                for_each_run(fold, totals, [&](int row, int first) {
-                    return pairwise<run_length>(fold, [&](int lane) {
-                        return nan_safely<Pass, State>(element_of(row, first + lane)).state;
-                    });
-                });
-        }
+        if constexpr (Body::template has_fast_path<Pass>)
+            static_for<rows::size>([&](int row) {
+                if (__builtin_expect(fold.has_nan(totals[row]), false))
+                    totals[row] = fold_nan_safely<Pass, State>(fold, row);
+            });
     }
 
     static __device__ __forceinline__ constexpr int element_of(int row, int index) {
         return rows::element_of(row) + along::element_of(index);
     }
 
-    template <class Fold, class State, class FoldRun>
-    __device__ __forceinline__ void for_each_run(const Fold &fold, State (&totals)[rows::size],
-                                                 const FoldRun &fold_run) {
-        fill(totals, fold.identity());
-        static_for<along::size, run_length>([&](int first) {
-            static_for<rows::size>([&](int row) {
-                if (!at.visits(element_of(row, first)))
-                    return;
-                const State more = fold_run(row, first);
-                if (at.template has<Tile::folded>(along::element_of(first)))
-                    totals[row] = first == 0 ? more : fold.combine(totals[row], more);
-            });
-        });
-    }
-
-    template <int Pass, bool IsFast, class State, class Fold>
+    template <int Pass, class State, class Fold>
     __device__ __forceinline__ State fold_run(const Fold &fold, int row, int first) {
         const auto add = [&](State &total, int lane, bool is_first) {
             const int element = element_of(row, first + lane);
             values own = fetch(element);
-            Body::template run<Pass, IsFast>(own, position_of(element), known[row], total,
-                                             is_first);
+            Body::template run<Pass, Body::template has_fast_path<Pass>>(
+                own, position_of(element), known[row], total, is_first);
             return total;
         };
         State total = {};
@@ -171,10 +160,20 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         }
     }
 
-    template <int Pass, class State>
-    __device__ __forceinline__ one_element<values, State> nan_safely(int element) {
-        return run_nan_safely<Body, Pass, State>(fetch(element), position_of(element),
-                                                 known[rows::index_of(element)]);
+    // The NaN-safe path loads its inputs again. Otherwise they would all keep their registers.
+    template <int Pass, class State, class Fold>
+    __device__ __forceinline__ State fold_nan_safely(const Fold &fold, int row) {
+        State total = fold.identity();
+        OPGEN_NO_UNROLL
+        for (int index = 0; index < along::size; index++) {
+            const int element = element_of(row, index);
+            if (at.has(element))
+                total = fold.combine(
+                    total, run_nan_safely<Body, Pass, State>(inputs.reload(at, element),
+                                                             position_of(element), known[row])
+                               .state);
+        }
+        return total;
     }
 
     // ---- From launch to launch. A row's first thread writes for it. ----
@@ -206,11 +205,16 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         using group = tile_group<Tile, Tile::folded>;
         const opgen_tile_grid &grid = at.given->grid;
         fill(totals, fold.identity());
-#pragma unroll(rows::size > 2 ? 2 : 4)
-        for (int from = group::rank(); from < grid.splits; from += group::size)
-            for_each_row([&](int row, i64 number, bool) {
-                const auto *states = static_cast<const State *>(grid.earlier_states);
-                totals[row] = fold.combine(totals[row], states[from * grid.rows + number]);
+        const auto *states = static_cast<const State *>(grid.earlier_states);
+        constexpr int depth = sizeof totals > 32 ? 2 : 4; // of loads that wait together
+        OPGEN_NO_UNROLL
+        for (int first = group::rank(); first < grid.splits; first += depth * group::size)
+            static_for<depth * group::size, group::size>([&](int more) {
+                const int from = smaller(first + more, grid.splits - 1);
+                for_each_row([&](int row, i64 number, bool) {
+                    const State both = fold.combine(totals[row], states[from * grid.rows + number]);
+                    totals[row] = from == first + more ? both : totals[row];
+                });
             });
         threads.template reduce<Tile::folded, false>(fold, totals);
     }
@@ -238,31 +242,48 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     // ---- The outputs ----
 
     using written = std::conditional_t<Body::writes_elements, typename base::whole, rows>;
-    static constexpr int grain = written::template count<0> > 1 ? tile_axis<Tile, 0>::grain : 1;
-    static constexpr int batch = grain % 8 == 0 ? 8 : grain;
+    static constexpr int batch = 8;
+
+    // So many elements in turn are all within the arrays, or all beyond them.
+    template <int A = 0> static constexpr int count_alike() {
+        if constexpr (A == OPGEN_TILE_RANK)
+            return 1;
+        else if (constexpr int count = written::template count<A>;
+                 count == 1 || tile_axis<Tile, A>::is_full)
+            return count * count_alike<A + 1>();
+        else
+            return tile_axis<Tile, A>::grain;
+    }
 
     __device__ __forceinline__ void write_outputs() {
         constexpr bool loops = base::loops_along_rows && Body::writes_elements;
+        if (Tile::constants.releases_late & 8)
+            release_stream();
         if constexpr (base::loops_along_rows && !loops) {
             base::move(at, at.cluster[Tile::loop_axis]);
             inputs.template load<true>(at);
         }
         this->template for_each_tile<loops>([&] {
             this->write_tile([&] {
-                static_for<written::size, batch>([&](int first) {
-                    if (at.visits(written::element_of(first)))
-                        write_batch(first);
+                constexpr int alike = count_alike();
+                static_for<written::size, alike>([&](int start) {
+                    if (!at.visits(written::element_of(start)))
+                        return;
+                    static_for<alike / batch>(
+                        [&](int at) { write_batch<batch>(start + at * batch); });
+                    if constexpr (alike % batch > 0)
+                        write_batch<alike % batch>(start + alike / batch * batch);
                 });
             });
         });
     }
 
     // With no branch between them, its elements hide one another's waits.
-    __device__ __forceinline__ void write_batch(int first) {
+    template <int Count> __device__ __forceinline__ void write_batch(int first) {
         constexpr bool is_fast = Body::template has_fast_path<last_pass>;
-        values found[batch];
+        values found[Count];
         int unmet = 0;
-        static_for<batch>([&](int lane) {
+        static_for<Count>([&](int lane) {
             const int element = written::element_of(first + lane);
             typename Body::no_state none;
             found[lane] = fetch(element);
@@ -273,22 +294,29 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
             .value()(!unmet | !at.has(written::element_of(first)), unmet - 1);
         if constexpr (is_fast)
             mend_nans(found, first);
-        static_for<batch>(
+        static_for<Count>(
             [&](int lane) { outputs.put(at, written::element_of(first + lane), found[lane]); });
     }
 
-    __device__ __forceinline__ void mend_nans(values (&found)[batch], int first) {
+    template <int Count>
+    __device__ __forceinline__ void mend_nans(values (&found)[Count], int first) {
         bool has_nan = false;
-        static_for<batch, 2>([&](int lane) {
+        static_for<Count, 2>([&](int lane) {
             has_nan |= outputs.has_nan(written::element_of(first + lane), found[lane],
-                                       found[smaller(lane + 1, batch - 1)]);
+                                       found[smaller(lane + 1, Count - 1)]);
         });
-        if (__builtin_expect(has_nan, false)) {
-            static_for<batch>([&](int lane) {
-                found[lane] = nan_safely<last_pass, typename Body::no_state>(
-                                  written::element_of(first + lane))
-                                  .values;
-            });
+        if (__builtin_expect(!has_nan, true))
+            return;
+        OPGEN_NO_UNROLL
+        for (int lane = 0; lane < Count; lane++) {
+            const int element = written::element_of(first + lane);
+            results of_row = known[0];
+            static_for<rows::size>(
+                [&](int row) { of_row = row == rows::index_of(element) ? known[row] : of_row; });
+            const values mended = run_nan_safely<Body, last_pass, typename Body::no_state>(
+                                      inputs.reload(at, element), position_of(element), of_row)
+                                      .values;
+            static_for<Count>([&](int k) { found[k] = k == lane ? mended : found[k]; });
         }
     }
 };

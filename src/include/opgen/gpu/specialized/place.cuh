@@ -13,6 +13,11 @@ template <class Op, class Tile> struct tile_parameter {
     short_divisor clusters[Tile::rank]; // along each axis
     i64 strides[Tile::columns][Tile::rank];
     joined_t<typename Op::opgen_passed, group<position, count, requirements>> arguments;
+
+    __device__ __forceinline__ i64 row_length() const {
+        constexpr i64 known = tile_axis<Tile, OPGEN_TILE_RANK - 1>::row_length;
+        return known ? known : member<count>(arguments).n;
+    }
 };
 
 // Along one axis. A thread that lies beyond the end works on the axis's first run instead, so that

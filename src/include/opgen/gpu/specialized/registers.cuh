@@ -17,25 +17,28 @@ template <class Tile, class Member, class S = typename traits<Member>::stored>
 using held_in =
     std::conditional_t<array_in<Tile, Member>::use == OPGEN_USE_PARTIAL, compute_t<S>, S>;
 
-// NVRTC splits a plain store that stands under a condition.
+// NVRTC would split a plain store that stands under a condition, and put all that leads up to it
+// behind a branch.
 template <class Pack, class X>
-__device__ __forceinline__ void store_whole(const Pack &packed, X *to) {
-    struct as_words {
-        u32 word[(sizeof(Pack) + 3) / 4];
-    };
-    if constexpr (OPGEN_ARCH != 0 && sizeof(Pack) == 16) {
-        const auto own = bit_cast<as_words>(packed);
-        asm volatile("st.global.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(to)),
-                     "r"(own.word[0]), "r"(own.word[1]), "r"(own.word[2]), "r"(own.word[3])
-                     : "memory");
-    } else if constexpr (OPGEN_ARCH != 0 && sizeof(Pack) == 8) {
-        const auto own = bit_cast<as_words>(packed);
-        asm volatile("st.global.v2.u32 [%0], {%1, %2};" ::"l"(__cvta_generic_to_global(to)),
-                     "r"(own.word[0]), "r"(own.word[1])
-                     : "memory");
-    } else {
-        packed.store(to);
-    }
+__device__ __forceinline__ void store_if(bool is_wanted, const Pack &packed, X *to) {
+    [[maybe_unused]] const auto own = words<Pack>::of(packed);
+#define OPGEN_STORE(type, list, ...)                                                               \
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %0, 0; @p st.global." type " [%1], " list         \
+                 "; }" ::"r"(int(is_wanted)),                                                      \
+                 "l"(__cvta_generic_to_global(to)), __VA_ARGS__                                    \
+                 : "memory")
+    if constexpr (sizeof packed == 16)
+        OPGEN_STORE("v4.u32", "{%2, %3, %4, %5}", "r"(own.word[0]), "r"(own.word[1]),
+                    "r"(own.word[2]), "r"(own.word[3]));
+    else if constexpr (sizeof packed == 8)
+        OPGEN_STORE("v2.u32", "{%2, %3}", "r"(own.word[0]), "r"(own.word[1]));
+    else if constexpr (sizeof packed == 4)
+        OPGEN_STORE("u32", "%2", "r"(own.word[0]));
+    else if constexpr (sizeof packed == 2)
+        OPGEN_STORE("u16", "%2", "h"(u16(*packed.words)));
+    else
+        OPGEN_STORE("u8", "%2", "h"(u16(*packed.words)));
+#undef OPGEN_STORE
 }
 
 // A thread at one tile.
@@ -111,6 +114,10 @@ template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_
         else
             return constant.value;
     }
+    template <class Cursor> __device__ __forceinline__ auto reload(const Cursor &at, int element) {
+        return get(at, element, at.has(element));
+    }
+    template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &) {}
     __device__ __forceinline__ void forget() {}
 };
 
@@ -131,6 +138,15 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
         }
     }
 
+    template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
+        if constexpr (array::use == OPGEN_USE_PLAIN && changes_in_loop) {
+            static_for<array::size, access>([&](int index) {
+                if (at.template visits<array::moves>(array::element_of(index)))
+                    prefetch_line(at.template address<Member>(array::element_of(index)));
+            });
+        }
+    }
+
     template <class Cursor>
     __device__ __forceinline__ compute_t<S> get(const Cursor &at, int element, bool /*counts*/) {
         const int index = array::index_of(element);
@@ -138,6 +154,15 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
             load_pack(at, index);
         return array::use == OPGEN_USE_ABSENT ? compute_t<S>()
                                               : packs[index / access][index % access];
+    }
+
+    // From memory, and so the element need not be a constant.
+    template <class Cursor>
+    static __device__ __forceinline__ compute_t<S> reload(const Cursor &at, int element) {
+        if constexpr (array::use == OPGEN_USE_ABSENT)
+            return {};
+        else
+            return pack<S, 1>::load(at.template address<Member>(element))[0];
     }
 
     // Hides that these are the same values, so that no register keeps what was worked out of them.
@@ -181,6 +206,9 @@ struct tile_inputs<Tile, group<Member...>> : tile_input<Tile, Member>... {
                                                               : void()),
          ...);
     }
+    template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
+        (tile_input<Tile, Member>::prefetch(at), ...);
+    }
     __device__ __forceinline__ void adopt([[maybe_unused]] const tile_inputs &loaded) {
         ((tile_input<Tile, Member>::changes_in_loop
               ? void(static_cast<tile_input<Tile, Member> &>(*this) = loaded)
@@ -192,6 +220,11 @@ struct tile_inputs<Tile, group<Member...>> : tile_input<Tile, Member>... {
     __device__ __forceinline__ tile_element<group<Member...>> get(const Cursor &at, int element,
                                                                   bool counts) {
         return {{tile_input<Tile, Member>::get(at, element, counts)}...};
+    }
+    template <class Cursor>
+    __device__ __forceinline__ tile_element<group<Member...>> reload(const Cursor &at,
+                                                                     int element) {
+        return {{tile_input<Tile, Member>::reload(at, element)}...};
     }
     __device__ __forceinline__ void forget() { (tile_input<Tile, Member>::forget(), ...); }
 };
@@ -238,8 +271,8 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
             at_index(index) = counts ? fold::combine(at_index(index), value) : at_index(index);
         } else {
             at_index(index) = value;
-            if (index % access == access - 1 && counts)
-                store_pack(at, index / access);
+            if (index % access == access - 1)
+                store_pack(at, index / access, counts);
         }
     }
 
@@ -252,10 +285,10 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
             threads.template reduce<axes, array::folds_in_cluster>(fold(), totals);
             static_for<array::size>([&](int index) {
                 at_index(index) = totals[index];
-                if (index % access == access - 1 &&
-                    at.template leads<axes, array::folds_in_cluster>() &&
-                    at.template has<array::moves>(array::element_of(index)))
-                    store_pack(at, index / access);
+                if (index % access == access - 1)
+                    store_pack(at, index / access,
+                               at.template leads<axes, array::folds_in_cluster>() &&
+                                   at.template has<array::moves>(array::element_of(index)));
             });
         }
     }
@@ -275,9 +308,9 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
     }
 
     template <class Cursor>
-    __device__ __forceinline__ void store_pack(const Cursor &at, int number) const {
-        store_whole(pack<S, access>::of(values[number]),
-                    at.template address<Member>(array::element_of(number * access)));
+    __device__ __forceinline__ void store_pack(const Cursor &at, int number, bool is_wanted) const {
+        store_if(is_wanted, pack<S, access>::of(values[number]),
+                 at.template address<Member>(array::element_of(number * access)));
     }
 };
 

@@ -22,7 +22,7 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
 
     template <int Pass, class Parameter>
     static __device__ __forceinline__ pass_fold<Op, Pass> fold_of(const Parameter &given) {
-        return {member<count>(given.arguments).n};
+        return {given.row_length()};
     }
 
     template <int Pass, bool IsFast>

@@ -12,6 +12,7 @@ template <class Fixed> struct tile : Fixed {
 
     static constexpr int rank = constants.rank, columns = constants.columns;
     static constexpr int loop_axis = constants.loop_axis, pass = constants.pass;
+    static constexpr int lookahead = constants.lookahead, spread = constants.spread;
     static constexpr bool runs_back = constants.runs_back, prefetches = constants.prefetches;
     static constexpr bool recomputes = constants.recomputes;
 
@@ -52,6 +53,11 @@ template <class Tile, int A> struct tile_axis {
     static constexpr int grain = own.grain, sure_steps = own.sure_steps;
     static constexpr bool has_one_tile = own.has_one_tile;
     static constexpr int count = width * own.steps; // of a thread's elements
+    static constexpr bool is_full = sure_steps == own.steps;
+    // Of a row, over this axis and those within it; or zero, if that is not a constant.
+    static constexpr i64 row_length =
+        inner::row_length *
+        (own.is_folded ? (has_one_tile && is_full) * count * threads * cluster : 1);
     static constexpr int spacing = inner::spacing * inner::count;
     static constexpr int thread_spacing = inner::thread_spacing * inner::threads;
     static constexpr int block_spacing = inner::block_spacing * inner::cluster;
@@ -70,7 +76,7 @@ template <class Tile, int A> struct tile_axis {
 };
 
 template <class Tile> struct tile_axis<Tile, -1> {
-    static constexpr int count = 1, threads = 1, cluster = 1;
+    static constexpr int count = 1, threads = 1, cluster = 1, row_length = 1;
     static constexpr int spacing = 1, thread_spacing = 1, block_spacing = 1;
 };
 

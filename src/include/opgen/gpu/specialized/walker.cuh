@@ -25,15 +25,16 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
         at.given = &given;
         at.start(given);
         const i64 addresses = at.locate(types<typename Body::arguments>());
+        u32 touched = 0;
+        if (Tile::constants.releases_late & 2)
+            static_for<sizeof given / 4, 16>([&](int at) { touched |= ((const u32 *)&given)[at]; }),
+                touched |= ((const u32 *)&given)[sizeof given / 4 - 1];
+        await_stream_after(addresses | touched);
         if (Tile::constants.releases_late & 4)
             release_stream();
-        if (Tile::constants.releases_late & 2)
-            await_stream();
-        else
-            await_stream_after(addresses);
-        if (!(Tile::constants.releases_late & 5))
-            release_stream();
         inputs.template load<false>(at);
+        if (!(Tile::constants.releases_late & 13))
+            release_stream();
         outputs.template clear<false>();
         threads.await_opening();
     }
@@ -53,17 +54,20 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
             u32 turn = at.cluster[Tile::loop_axis];
             auto ahead = inputs;
             if constexpr (Tile::prefetches)
-                load_turn(ahead, turn);
+                ahead.template load<true>(at_turn(turn));
             OPGEN_NO_UNROLL
             do {
                 move(at, turn);
                 if constexpr (Tile::prefetches) {
                     inputs.adopt(ahead);
                     if (turn + stride < grid.tiles)
-                        load_turn(ahead, turn + stride);
+                        ahead.template load<true>(at_turn(turn + stride));
                 } else {
                     inputs.template load<true>(at);
                 }
+                if constexpr (Tile::lookahead > 0)
+                    if (turn + Tile::lookahead * stride < grid.tiles)
+                        inputs.prefetch(at_turn(turn + Tile::lookahead * stride));
                 visit();
             } while ((turn += stride) < grid.tiles);
         } else {
@@ -84,10 +88,10 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
     }
 
   private:
-    template <class Inputs> __device__ __forceinline__ void load_turn(Inputs &to, u32 turn) const {
+    __device__ __forceinline__ cursor at_turn(u32 turn) const {
         cursor there = at;
         move(there, turn);
-        to.template load<true>(there);
+        return there;
     }
 };
 

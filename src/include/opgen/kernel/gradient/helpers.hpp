@@ -24,6 +24,12 @@ OPGEN_INLINE dual<C, N, Mode> rsqrt(const dual<C, N, Mode> &x) {
     return {y, x.rise * y * (C(-0.5) * y * y)};
 }
 
+template <class C, int N, mode Mode>
+OPGEN_INLINE dual<C, N, Mode> quick_silu(const dual<C, N, Mode> &x) {
+    const float gate = quick_sigmoid(float(x.value)), y = opgen::max(float(x.value), -800) * gate;
+    return {y, x.rise * C(gate + opgen::min(y, 800) * (1 - gate))};
+}
+
 // At a bound, x has all of the gradient.
 template <class X, class L, class H, class D = dual_of<X, L, H>>
 OPGEN_INLINE D clamp(const X &given, const L &lower, const H &upper) {
@@ -99,7 +105,7 @@ namespace opgen {
 using duals::abs, duals::clamp, duals::max, duals::min, duals::rsqrt;
 using duals::convert, duals::highest, duals::lowest, duals::to_index;
 using duals::divide, duals::floor_div, duals::floor_mod, duals::is_negative;
-using duals::normal_cdf, duals::quick_exp, duals::quick_reciprocal;
+using duals::normal_cdf, duals::quick_exp, duals::quick_reciprocal, duals::quick_silu;
 } // namespace opgen
 
 namespace opgen_body {
