@@ -70,6 +70,16 @@ static inline int64_t clusters_of(const Draft *draft) {
     return clusters;
 }
 
+static inline int next_reduced(const Draft *draft, int a) {
+    while (a < OPGEN_TILE_RANK && !draft->axes[a].is_reduced)
+        a++;
+    return a;
+}
+
+static inline int64_t blocks_beside(const Draft *draft, int a) {
+    return clusters_of(draft) / draft->axes[a].clusters * cluster_of(&draft->tile);
+}
+
 // axes.c
 void opgen_arrange_axes(Draft *draft, const opgen_layout *layout);
 bool opgen_all_fold_along(const Axis *axis, uint32_t outputs);
@@ -97,6 +107,38 @@ int64_t opgen_cover_reduced(Draft *draft, int first, Budget budget);
 void opgen_cover_kept(Draft *draft, int threads, int elements);
 // Once every axis has its threads, and again if its cluster changes.
 void opgen_settle_axes(Draft *draft);
+
+// rows.c
+
+// How the reduced axes lie in memory, by their own extents and strides alone.
+typedef struct {
+    int pack;    // the elements in a thread's widest access
+    int read;    // bytes, for each element
+    int first;   // of the axes that have yet to get their threads
+    int threads; // that stand side by side across the rows, or 1
+    int width;   // that each of those can take
+    int held;    // by a thread in each step
+    int count;   // that a tile takes side by side
+    bool is_across;
+    int64_t length;
+} Rows;
+
+// A tile takes so many bytes across the rows, if that is how they lie.
+Rows opgen_measure_rows(Draft *draft, int across_bytes, int across_width);
+// For a block of so many threads, each of which holds so many bytes: by choice, and at most.
+Budget opgen_budget_of(const Rows *rows, int threads, int bytes, int most_bytes);
+int opgen_elements_for(const Draft *draft, int read, int most_bytes);
+// Once the reduced axes have their threads, this adds rows, up to so many bytes for each thread.
+void opgen_cover_the_rest(Draft *draft, const Rows *rows, int threads, int bytes);
+bool opgen_fits_a_thread(const Draft *draft, const Rows *rows);
+void opgen_shape_thread_rows(Draft *draft, const Rows *rows);
+
+// loops.c
+void opgen_loop_along(Draft *draft, int a, int64_t clusters);
+void opgen_loop_over_rows(Draft *draft);
+void opgen_split_rows(Draft *draft, int64_t blocks, int cluster);
+
+// shape_*.c
 
 // Each of these returns NULL, or why a kernel for any layout suits the call better.
 const char *opgen_shape_map(Draft *draft), *opgen_shape_reduce(Draft *draft);

@@ -137,8 +137,7 @@ static const char *obstacle_in(const opgen_plan *plan) {
     const opgen_op *op = plan->op;
     if (!has_trait(op, OPGEN_SPECIALIZES))
         return "its kind has kernels for any layout alone";
-    if (tuned(plan)->general)
-        return "general";
+
     if (plan->count > 1)
         return "the lists of a batch share a launch";
     if (opgen_queue_device(plan->queue)->forced)
@@ -169,15 +168,9 @@ static const char *shape(Draft *draft, const Site *site, const opgen_layout *lay
     memset(&draft->tile, 0, offsetof(opgen_tile, arrays));
     draft->tile.loop_axis = OPGEN_NO_AXIS;
     draft->tile.pass = OPGEN_ALL_PASSES;
-    draft->tile.releases_late = (int16_t)tuned(plan)->releases_late;
+
     opgen_arrange_axes(draft, layout);
-    const char *obstacle = shapers[plan->op->kind](draft);
-    // Unless it knows that one block is enough, ptxas saves registers by putting loads off.
-    if (clusters_of(draft) * cluster_of(&draft->tile) * threads_of(&draft->tile) <=
-            processors(plan) * tuned(plan)->roomy_threads &&
-        draft->tile.pass == OPGEN_ALL_PASSES && !draft->tile.min_blocks)
-        draft->tile.min_blocks = 1;
-    return obstacle;
+    return shapers[plan->op->kind](draft);
 }
 
 static const char *find_pass_kernels(Job *job, const Site *site) {

@@ -32,7 +32,7 @@ SMALL_TUNING = dict(
     clustered_bytes=16, largest_cluster=3, early_column_bytes=8, kept_elements=4,
     kept_gradient_elements=4, spare_registers=1000, long_rows_bytes=16, long_rows_blocks=6,
     long_rows_cluster=2, least_split=16, stream_threads=64, stream_bytes=16, stream_blocks=1,
-    least_block_bytes=1024, clustered_block_bytes=1024, prefetches_streams=1, scan_threads=64,
+    least_block_bytes=1024, clustered_block_bytes=1024, scan_threads=64,
     scan_elements=4, most_scan_turns=1 << 20,
 )  # fmt: skip
 

@@ -70,10 +70,6 @@ __device__ __forceinline__ void release_stream() {
 #endif
 }
 
-__device__ __forceinline__ void prefetch_line(const void *within) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(within));
-}
-
 // The same value, of which the compiler then knows nothing.
 template <class Word> __device__ __forceinline__ Word opaque(Word word) {
 #if OPGEN_ARCH

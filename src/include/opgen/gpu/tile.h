@@ -31,6 +31,12 @@ typedef struct opgen_tile_array {
     int16_t use;
 } opgen_tile_array;
 
+typedef enum opgen_prefetch {
+    OPGEN_NO_PREFETCH,
+    OPGEN_PREFETCH_TO_REGISTERS,
+    OPGEN_PREFETCH_TO_L2,
+} opgen_prefetch;
+
 /* Three numbers go through the axes as arrays do. The operator's arguments follow them. */
 enum { OPGEN_TILE_POSITION, OPGEN_TILE_ROW, OPGEN_TILE_SPLIT, OPGEN_TILE_ARGUMENTS };
 
@@ -40,14 +46,12 @@ typedef struct opgen_tile {
     int16_t rank, columns;
     int16_t loop_axis;  /* along which a block takes one tile after another */
     int16_t runs_back;  /* from that axis's end, whose tiles the L2 cache may still hold */
-    int16_t prefetches; /* the next tile, into registers */
-    int16_t lookahead; /* it asks the L2 cache for the tile of so many turns on, unless that is 0 */
-    int16_t spread;    /* over so many times the threads, each with one of a row's steps */
+    int16_t prefetch;   /* of the loop's next tile */
+    int16_t spread;     /* over so many times the threads, each with one of a row's steps */
     int16_t min_blocks; /* for each multiprocessor, or zero */
     int16_t recomputes; /* in each pass, and keeps only the inputs as they were loaded */
     /* Where blocks that share a row cannot wait for each other, each pass is a launch. */
     int16_t pass;
-    int16_t releases_late;
     opgen_tile_array arrays[OPGEN_TILE_ARGUMENTS + OPGEN_MAX_ARGS];
 } opgen_tile;
 

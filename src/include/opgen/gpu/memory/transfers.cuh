@@ -70,6 +70,10 @@ __device__ __forceinline__ void prefetch_runs([[maybe_unused]] const group<Membe
     (prefetch_run<Count>(member<Member>(at)), ...);
 }
 
+__device__ __forceinline__ void prefetch_line(const void *within) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(within));
+}
+
 // An element for each lane of a warp, as if they were contiguous. A wrong guess cannot fault.
 template <class Member> __device__ __forceinline__ void prefetch_row([[maybe_unused]] Member at) {
     if constexpr (is_array<Member>) {

@@ -58,6 +58,10 @@ template <class Tile, int Axes> struct tile_group {
     }
 };
 
+// Whose states a reduction takes in, and who gets the total: each block for itself, all of a
+// cluster's blocks, or only the first of those, which takes far fewer messages.
+enum class scope { block, cluster, first_of_cluster };
+
 // All of a cluster's threads must make the same calls.
 template <class Tile> class exchange {
     static constexpr int blocks = blocks_in_cluster<Tile>;
@@ -79,11 +83,13 @@ template <class Tile> class exchange {
             await_open_cluster();
     }
 
+    static __device__ __forceinline__ bool is_in_first_block() { return block() == 0; }
+
     // Gives every thread its group's total of each state.
-    template <int Axes, bool InCluster, class Fold, class State, int Count>
+    template <int Axes, scope Scope, class Fold, class State, int Count>
     __device__ __forceinline__ void reduce(const Fold &fold, State (&own)[Count]) {
         using group = tile_group<Tile, Axes>;
-        constexpr int senders = InCluster ? blocks : 1;
+        constexpr int senders = Scope == scope::block ? 1 : blocks;
         static_for<Count>([&](int k) {
             own[k] = over_lanes<group, 2>(
                 fold, over_lanes<group, 1>(fold, over_lanes<group, 0>(fold, own[k])));
@@ -93,7 +99,7 @@ template <class Tile> class exchange {
             constexpr int at_once =
                 smaller(Count, largest_of({1, most_bytes / each / int(sizeof(words<State>))}));
             static_for<Count, at_once>([&](int first) {
-                over_parts<group, senders, at_once>(fold, own + first, Count - first);
+                over_parts<group, Scope, at_once>(fold, own + first, Count - first);
             });
         }
     }
@@ -140,7 +146,7 @@ template <class Tile> class exchange {
                     send(to, received + (block() * Count + k) * group::items + group::item(),
                          whole[k]);
             });
-            await_sent<State>(Count * group::items);
+            await_sent(blocks * Count * group::items * sizeof(words<State>));
             scan_parts<group, blocks>(fold, received, block(), own, whole);
         }
         static_for<Count>([&](int k) {
@@ -238,20 +244,25 @@ template <class Tile> class exchange {
         }
     }
 
-    template <class Group, int Senders, int Count, class Fold, class State>
+    template <class Group, scope Scope, int Count, class Fold, class State>
     __device__ __forceinline__ void over_parts(const Fold &fold, State *own, int left) {
         constexpr int totals = Count * Group::items;
         const words<State> *parts = publish<Group, Count>(own, left);
-        if constexpr (Senders > 1) {
-            auto *received = remote_buffer<State, Senders * totals>();
+        if constexpr (Scope == scope::block || blocks == 1) {
+            take_totals<Group, Group::parts, Count>(fold, parts, own, left);
+        } else {
+            constexpr int receivers = Scope == scope::cluster ? blocks : 1;
+            auto *received = remote_buffer<State, blocks * totals>();
             OPGEN_NO_UNROLL
-            for (u32 at = threadIdx.x; at < Senders * totals; at += threads_in<Tile>)
+            for (u32 at = threadIdx.x; at < receivers * totals; at += threads_in<Tile>)
                 send(at / totals, received + block() * totals + at % totals,
                      total_at<Group::parts, totals>(fold, parts, at % totals));
-            await_sent<State>(totals);
-            take_totals<Group, Senders, Count>(fold, received, own, left);
-        } else {
-            take_totals<Group, Group::parts, Count>(fold, parts, own, left);
+            if (Scope == scope::first_of_cluster && !is_in_first_block())
+                return await_sent(sizeof(u32));
+            await_sent(blocks * totals * sizeof(words<State>));
+            if constexpr (Scope == scope::first_of_cluster)
+                acknowledge();
+            take_totals<Group, blocks, Count>(fold, received, own, left);
         }
     }
 
@@ -291,10 +302,19 @@ template <class Tile> class exchange {
         arrivals()[remote_turns % 2].send(to, place, words<State>::of(state).word);
     }
 
-    template <class State> __device__ __forceinline__ void await_sent(int from_each) {
+    // The turn that has just ended. It keeps a block from running two turns ahead of another.
+    __device__ __forceinline__ void acknowledge() const {
+        __shared__ u32 token[2];
+        const u32 turn = (remote_turns - 1) % 2;
+        OPGEN_NO_UNROLL
+        for (int to = 1 + threadIdx.x; to < blocks; to += threads_in<Tile>)
+            arrivals()[turn].send(to, token + turn, words<u32>().word);
+    }
+
+    __device__ __forceinline__ void await_sent(u32 bytes) {
         barrier &own = arrivals()[remote_turns % 2];
         if (threadIdx.x == 0)
-            own.arrive_expecting(blocks * from_each * sizeof(words<State>));
+            own.arrive_expecting(bytes);
         own.await(remote_turns++ / 2);
     }
 };

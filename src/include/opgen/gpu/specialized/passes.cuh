@@ -4,7 +4,7 @@
 //     op, arguments, is_of_row<Member>, writes_elements
 //     passes, and for each of those: fold_of<Pass>(parameter), with a `state` and a `finish`
 //     results      what the passes have found for a row
-//     has_fast_path<Pass>, folds_pairwise
+//     has_fast_path<Pass>, is_reduction
 //     run<Pass, IsFast>(values, position, results, state, is_first)
 #pragma once
 
@@ -69,7 +69,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
                 fold_rows<Pass>(fold, totals);
             if constexpr (Pass == Tile::pass) {
                 leave_split(totals);
-            } else {
+            } else if (scope_of<Pass> == scope::cluster || threads.is_in_first_block()) {
                 finish_pass(fold, totals);
                 run_from<Pass + 1>();
             }
@@ -95,6 +95,11 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
 
     // ---- A pass ----
 
+    // No other block needs a split's totals, or a REDUCE's.
+    template <int Pass>
+    static constexpr scope scope_of =
+        Pass == Tile::pass || Body::is_reduction ? scope::first_of_cluster : scope::cluster;
+
     // Neighbours in a row, which are all within the arrays or all beyond them.
     static constexpr int run_length = Tile::folded & 1   ? tile_axis<Tile, 0>::grain
                                       : Tile::folded & 2 ? tile_axis<Tile, 1>::grain
@@ -116,7 +121,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         if constexpr (Tile::spread > 1)
             threads.reduce_spread(fold, totals, int(at.given->row_length() / at.x.width));
         else
-            threads.template reduce<Tile::folded, true>(fold, totals);
+            threads.template reduce<Tile::folded, scope_of<Pass>>(fold, totals);
     }
 
     template <int Pass, class Fold, class State>
@@ -152,9 +157,9 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
             return total;
         };
         State total = {};
-        if constexpr (Body::folds_pairwise) {
+        if constexpr (Body::is_reduction) {
             return pairwise<run_length>(fold, [&](int lane) { return add(total, lane, true); });
-        } else {
+        } else { // a chain lets products fuse with their sum
             static_for<run_length>([&](int lane) { add(total, lane, lane == 0); });
             return total;
         }
@@ -216,7 +221,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
                     totals[row] = from == first + more ? both : totals[row];
                 });
             });
-        threads.template reduce<Tile::folded, false>(fold, totals);
+        threads.template reduce<Tile::folded, scope::block>(fold, totals);
     }
 
     // The launch for each pass has results of its own, since its other blocks may yet read the
@@ -257,8 +262,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
 
     __device__ __forceinline__ void write_outputs() {
         constexpr bool loops = base::loops_along_rows && Body::writes_elements;
-        if (Tile::constants.releases_late & 8)
-            release_stream();
+
         if constexpr (base::loops_along_rows && !loops) {
             base::move(at, at.cluster[Tile::loop_axis]);
             inputs.template load<true>(at);

@@ -4,6 +4,7 @@
 #include "exchange.cuh"
 #include "place.cuh"
 
+#include <opgen/gpu/memory/transfers.cuh>
 #include <opgen/kernel/folded.hpp>
 #include <opgen/kernel/fragment.hpp>
 
@@ -139,10 +140,11 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
-        if constexpr (array::use == OPGEN_USE_PLAIN && changes_in_loop) {
-            static_for<array::size, access>([&](int index) {
-                if (at.template visits<array::moves>(array::element_of(index)))
-                    prefetch_line(at.template address<Member>(array::element_of(index)));
+        if constexpr (array::use == OPGEN_USE_PLAIN && changes_in_loop && array::contiguous == 0) {
+            const int bytes = smaller(at.x.left, at.x.count * at.x.threads) * sizeof(bits_t<S>);
+            static_for<array::size, array::template count<0>>([&](int index) {
+                if (at.x.thread() == 0 && at.has(array::element_of(index)))
+                    prefetch_bytes(at.template address<Member>(array::element_of(index)), bytes);
             });
         }
     }
@@ -282,7 +284,8 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
             constexpr int axes = all_axes & ~array::moves;
             C totals[array::size];
             static_for<array::size>([&](int index) { totals[index] = at_index(index); });
-            threads.template reduce<axes, array::folds_in_cluster>(fold(), totals);
+            threads.template reduce<axes, array::folds_in_cluster ? scope::first_of_cluster
+                                                                  : scope::block>(fold(), totals);
             static_for<array::size>([&](int index) {
                 at_index(index) = totals[index];
                 if (index % access == access - 1)

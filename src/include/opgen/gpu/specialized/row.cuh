@@ -16,7 +16,7 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
     static constexpr int passes = opgen::passes<Op>::count;
     using no_state = pass_state<Op, passes>;
     static constexpr bool writes_elements = row_groups<Op>::writes_elements;
-    static constexpr bool folds_pairwise = false; // a chain lets products fuse with their sum
+    static constexpr bool is_reduction = false;
     template <class Which> static constexpr bool is_of_row = is_in<Which, typename Op::opgen_rows>;
     template <int Pass> static constexpr bool has_fast_path = Pass >= first_fast_pass<Op>;
 

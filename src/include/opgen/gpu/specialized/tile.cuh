@@ -12,8 +12,8 @@ template <class Fixed> struct tile : Fixed {
 
     static constexpr int rank = constants.rank, columns = constants.columns;
     static constexpr int loop_axis = constants.loop_axis, pass = constants.pass;
-    static constexpr int lookahead = constants.lookahead, spread = constants.spread;
-    static constexpr bool runs_back = constants.runs_back, prefetches = constants.prefetches;
+    static constexpr int prefetch = constants.prefetch, spread = constants.spread;
+    static constexpr bool runs_back = constants.runs_back;
     static constexpr bool recomputes = constants.recomputes;
 
     // Each of these three has a bit for each axis.

@@ -25,16 +25,9 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
         at.given = &given;
         at.start(given);
         const i64 addresses = at.locate(types<typename Body::arguments>());
-        u32 touched = 0;
-        if (Tile::constants.releases_late & 2)
-            static_for<sizeof given / 4, 16>([&](int at) { touched |= ((const u32 *)&given)[at]; }),
-                touched |= ((const u32 *)&given)[sizeof given / 4 - 1];
-        await_stream_after(addresses | touched);
-        if (Tile::constants.releases_late & 4)
-            release_stream();
+        await_stream_after(addresses);
+        release_stream();
         inputs.template load<false>(at);
-        if (!(Tile::constants.releases_late & 13))
-            release_stream();
         outputs.template clear<false>();
         threads.await_opening();
     }
@@ -52,22 +45,23 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
             const opgen_tile_grid &grid = at.given->grid;
             const u32 stride = at.given->clusters[Tile::loop_axis].value;
             u32 turn = at.cluster[Tile::loop_axis];
+            constexpr bool in_registers = Tile::prefetch == OPGEN_PREFETCH_TO_REGISTERS;
             auto ahead = inputs;
-            if constexpr (Tile::prefetches)
+            if constexpr (in_registers)
                 ahead.template load<true>(at_turn(turn));
             OPGEN_NO_UNROLL
             do {
                 move(at, turn);
-                if constexpr (Tile::prefetches) {
+                if constexpr (in_registers)
                     inputs.adopt(ahead);
-                    if (turn + stride < grid.tiles)
-                        ahead.template load<true>(at_turn(turn + stride));
-                } else {
+                else
                     inputs.template load<true>(at);
+                if (turn + stride < grid.tiles) {
+                    if constexpr (in_registers)
+                        ahead.template load<true>(at_turn(turn + stride));
+                    else if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_L2)
+                        inputs.prefetch(at_turn(turn + stride));
                 }
-                if constexpr (Tile::lookahead > 0)
-                    if (turn + Tile::lookahead * stride < grid.tiles)
-                        inputs.prefetch(at_turn(turn + Tile::lookahead * stride));
                 visit();
             } while ((turn += stride) < grid.tiles);
         } else {

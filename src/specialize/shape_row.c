@@ -1,0 +1,219 @@
+// The tile of a ROW. How a row is folded must not depend on the other rows.
+#include "draft.h"
+
+static bool is_gradient(const Draft *draft) {
+    return draft->plan->op->gradients;
+}
+
+static void clear_tile(Draft *draft) {
+    FOR_EACH_TILE_AXIS(a)
+    draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
+}
+
+// ---- Rows that stay in registers ----------------------------------------------------------------
+
+static bool cover_in_blocks(Draft *draft, const Rows *rows, Budget budget, int most_blocks) {
+    if (opgen_cover_reduced(draft, rows->first, budget) > most_blocks)
+        return false;
+    FOR_EACH_TILE_AXIS(a)
+    if (draft->axes[a].is_reduced)
+        draft->tile.axes[a].cluster = (int16_t)tiles_along(draft, a);
+    return true;
+}
+
+// That a thread would keep for each element, if there were many rows. One gradient is taken to be
+// the whole's, and so to need none.
+static int count_sum_bytes(const Draft *draft) {
+    const opgen_plan *plan = draft->plan;
+    int bytes = 0;
+    bool has_whole = !plan->op->gradients;
+    for (uint32_t left = opgen_moving_along_rows(draft, plan->op->foldable & ~plan->absent); left;
+         left &= left - 1) {
+        bool is_whole =
+            !has_whole && has_extent(plan->op, __builtin_ctz(left), OPGEN_EXTENT_ELEMENT);
+        bytes += is_whole ? 0 : (int)total_size(plan, __builtin_ctz(left));
+        has_whole |= is_whole;
+    }
+    return bytes;
+}
+
+// Such an array is best served by a warp that spans many rows.
+static bool has_transposed_array(const Draft *draft, const Rows *rows) {
+    bool has_one = false;
+    for (int arg = 0; !rows->is_across && arg < draft->plan->op->arg_count; arg++)
+        has_one |= is_present(draft, arg) &&
+                   has_extent(draft->plan->op, arg, OPGEN_EXTENT_ELEMENT) &&
+                   magnitude(draft->axes[0].strides[arg]) * size_of(draft->plan, arg) >= SECTOR;
+    return has_one;
+}
+
+// That each thread should hold of a row. A row that one warp can hold needs no barrier.
+static int64_t wanted_packs(const Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int64_t packs = divide_up(rows->length * rows->count, rows->pack);
+    if (has_transposed_array(draft, rows))
+        return 4;
+    if (packs <= (is_gradient(draft) ? 2 : WARP))
+        return 1;
+    if (packs <= tuning->warp_row_packs && rows->held == rows->pack)
+        return larger(packs / WARP, 2);
+    if (!rows->is_across && rows->held == 1 && rows->pack < 8)
+        return tuning->narrow_packs;
+    return packs < (is_gradient(draft) ? tuning->long_gradient_packs : tuning->long_row_packs) ? 2
+                                                                                               : 4;
+}
+
+// `rows->read` also counts what a thread keeps of column sums.
+static bool cover_in_one_block(Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int pack_bytes = rows->pack * rows->read;
+    int64_t most = larger(tuning->most_row_bytes * 2, tuning->least_most_packs * pack_bytes);
+    int64_t wanted = wanted_packs(draft, rows);
+    while (wanted * pack_bytes > most)
+        wanted = wanted == 4 && rows->length > tuning->warp_row_packs * rows->pack ? 2 : wanted - 1;
+    return cover_in_blocks(
+        draft, rows,
+        opgen_budget_of(rows, tuning->most_row_threads, (int)wanted * pack_bytes, (int)most), 1);
+}
+
+// Of the smallest blocks that will do. A gradient has more to pay for each block's exchanges.
+static bool cover_in_cluster(Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int scale = is_gradient(draft) && !rows->is_across ? tuning->gradient_scale : 1;
+    int threads = tuning->clustered_threads / scale, bytes = tuning->clustered_bytes * scale;
+    for (; threads <= 512; *(bytes < tuning->most_row_bytes * scale ? &bytes : &threads) *= 2)
+        if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, bytes, bytes),
+                            draft->largest_cluster))
+            return true;
+    return false;
+}
+
+// Where rows lie across, a narrower tile holds longer ones.
+static bool narrow_to_fit(Draft *draft, Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    for (int bytes = tuning->row_across_bytes / 2;
+         bytes >= SECTOR && rows->length * rows->count * rows->read > tuning->across_tile_bytes;
+         bytes /= 2) {
+        clear_tile(draft);
+        *rows = opgen_measure_rows(draft, bytes, tuning->row_across_width);
+    }
+    return rows->length * rows->count * rows->read <= tuning->most_across_tile_bytes;
+}
+
+static bool cover_resident(Draft *draft, Rows *rows) {
+    if (rows->is_across && !rows->first && !narrow_to_fit(draft, rows))
+        return false;
+    int64_t most = tuned(draft->plan)->row_block_bytes << (is_gradient(draft) && !rows->is_across);
+    bool is_short = rows->length * rows->count * rows->read <= most || draft->largest_cluster == 1;
+    Rows held = *rows;
+    held.read += count_sum_bytes(draft) / 2;
+    return (is_short && cover_in_one_block(draft, &held)) || cover_in_cluster(draft, &held);
+}
+
+// A small call deals each of a warp's steps to another warp, which changes no result.
+static void spread_steps(Draft *draft, const Rows *rows) {
+    opgen_axis_tile *axis = &draft->tile.axes[0];
+    int threads = axis->threads * axis->steps;
+    if (rows->is_across || draft->axes[0].extent != rows->length || axis->width < rows->pack ||
+        axis->threads > WARP || axis->cluster > 1 || threads % WARP != 0 || axis->steps < 3 ||
+        draft->size / axis->width > processors(draft->plan) * tuned(draft->plan)->spread_threads)
+        return;
+    draft->tile.spread = axis->steps;
+    axis->threads = (int16_t)threads;
+    axis->steps = 1;
+}
+
+static int count_along(const opgen_tile *tile) {
+    int count = 1;
+    FOR_EACH_TILE_AXIS(a)
+    count *= tile->axes[a].is_folded ? tile->axes[a].width * tile->axes[a].steps : 1;
+    return count;
+}
+
+static void finish_resident(Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    opgen_tile *tile = &draft->tile;
+    int kept = is_gradient(draft) ? tuning->kept_gradient_elements : tuning->kept_elements;
+    tile->recomputes = (int16_t)(count_along(tile) * rows->width > kept);
+    // While some of a multiprocessor's blocks wait for their clusters, others must have work.
+    if (tile->recomputes && cluster_of(tile) > 1 && rows->pack >= 4 && !rows->is_across)
+        tile->min_blocks =
+            (int16_t)((tuning->resident_threads >> is_gradient(draft)) / threads_of(tile));
+    opgen_loop_over_rows(draft);
+}
+
+// ---- Rows that are read in each pass ------------------------------------------------------------
+
+// Each block of the next launch reads all of a row's states, so there must not be too many.
+static void shape_streamed_rows(Draft *draft) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    clear_tile(draft);
+    Rows rows = opgen_measure_rows(draft, tuning->long_rows_across_bytes, tuning->row_across_width);
+    int bytes = tuning->long_rows_bytes;
+    opgen_cover_reduced(draft, rows.first,
+                        opgen_budget_of(&rows, tuning->stream_threads, bytes, bytes));
+    opgen_cover_the_rest(draft, &rows, tuning->stream_threads, tuning->thread_bytes);
+    int64_t run = rows.is_across ? lead_stride(draft, next_reduced(draft, rows.first)) : 1;
+    int64_t beside = rows.is_across ? divide_up(run, (int64_t)rows.threads * rows.held) : 1;
+    int64_t blocks = is_gradient(draft) ? tuning->long_gradient_blocks : tuning->long_rows_blocks;
+    blocks = clamped(blocks / beside, 1, rows.first ? tuning->most_interleaved_splits : blocks);
+    blocks = smaller(blocks, rows.length / tuning->least_split + 1);
+    opgen_split_rows(
+        draft, blocks,
+        (int)smaller(rows.is_across ? tuning->long_rows_cluster : 1, draft->largest_cluster));
+    // Unless it knows that so few blocks will do, ptxas saves registers by putting loads off.
+    draft->tile.min_blocks = (int16_t)(tuning->long_rows_threads / threads_of(&draft->tile));
+    if (column_sums(draft) && draft->needs.passes > 0)
+        draft->tile.pass = 0;
+}
+
+// ---- Choosing -----------------------------------------------------------------------------------
+
+const char *opgen_shape_row(Draft *draft) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    Rows rows = opgen_measure_rows(draft, tuning->row_across_bytes, tuning->row_across_width);
+    int bytes = tuning->thread_bytes;
+    if (is_gradient(draft) && !rows.is_across && rows.held == 1 && rows.pack > 4 &&
+        rows.length >= tuning->longest_narrow_row && count_sum_bytes(draft) == 0)
+        return "its rows do not start at packs, and are realigned";
+    if (opgen_fits_a_thread(draft, &rows)) {
+        opgen_shape_thread_rows(draft, &rows);
+    } else if (draft->needs.passes == 0) {
+        opgen_cover_reduced(draft, rows.first,
+                            opgen_budget_of(&rows, tuning->stream_threads, bytes, bytes));
+        opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes);
+    } else if (cover_resident(draft, &rows)) {
+        spread_steps(draft, &rows);
+        // Where small elements have several passes, a second row shares their barriers.
+        bool doubles = rows.pack > 4 && draft->needs.passes > 1 &&
+                       threads_of(&draft->tile) > WARP && !is_gradient(draft);
+        opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes << doubles);
+    } else {
+        return shape_streamed_rows(draft), NULL;
+    }
+    return finish_resident(draft, &rows), NULL;
+}
+
+static bool writes_elements(const opgen_op *op) {
+    return output_with(op, OPGEN_EXTENT_ELEMENT) >= 0 || output_with(op, OPGEN_EXTENT_COLUMN) >= 0;
+}
+
+// It has the same threads, and so adds up the splits as the passes did.
+void opgen_shape_last_launch(Draft *draft) {
+    opgen_tile *tile = &draft->tile;
+    int a = tile->loop_axis;
+    int64_t blocks = a == OPGEN_NO_AXIS ? 0 : draft->axes[a].clusters * tile->axes[a].cluster;
+    FOR_EACH_TILE_AXIS(each)
+    tile->axes[each].cluster = 1;
+    tile->loop_axis = OPGEN_NO_AXIS;
+
+    opgen_settle_axes(draft);
+    if (!writes_elements(draft->plan->op)) {
+        FOR_EACH_TILE_AXIS(each)
+        draft->axes[each].clusters = draft->axes[each].is_folded ? 1 : draft->axes[each].clusters;
+    } else if (column_sums(draft)) {
+        opgen_loop_over_rows(draft);
+    } else if (a != OPGEN_NO_AXIS) {
+        opgen_loop_along(draft, a, blocks);
+    }
+}

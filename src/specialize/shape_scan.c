@@ -1,0 +1,35 @@
+// The tile of a SCAN.
+#include "draft.h"
+
+const char *opgen_shape_scan(Draft *draft) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    Rows rows = opgen_measure_rows(draft, tuning->scan_across_bytes, tuning->scan_width);
+    int a = next_reduced(draft, 0);
+    opgen_axis_tile *axis = &draft->tile.axes[a];
+    int run = (int)larger(tuning->scan_elements / rows.width, 1);
+    if (rows.is_across || axis->width < 4)
+        axis->width = (int16_t)smaller(run, power_above(rows.length));
+    else if (rows.length % run == 0 && rows.length >= 1024)
+        axis->width =
+            (int16_t)larger(rows.length > tuning->short_scan ? run : run / 2, axis->width);
+    int64_t most = power_below(larger(tuning->scan_threads / rows.threads, 1));
+    axis->threads = (int16_t)smaller(power_above(divide_up(rows.length, axis->width)), most);
+    int least = threads_of(&draft->tile) * rows.threads;
+    opgen_cover_kept(draft, (int)larger(tuning->tile_threads, least), 1);
+    opgen_settle_axes(draft);
+    int64_t lines = blocks_beside(draft, a), tiles = draft->axes[a].clusters;
+    int64_t blocks = smaller(tiles, tuning->scan_blocks * processors(draft->plan) / lines);
+    axis->cluster =
+        (int16_t)smaller(blocks == tiles ? power_above(blocks) : power_below(larger(blocks, 1)),
+                         draft->largest_cluster);
+    opgen_settle_axes(draft);
+    if (lines * axis->cluster < processors(draft->plan) &&
+        draft->axes[a].clusters > tuning->most_scan_turns && !draft->folds)
+        return "it has few lines, and long ones, for which many blocks look back";
+    opgen_loop_along(draft, a, 1);
+    if (draft->tile.loop_axis != OPGEN_NO_AXIS) {
+        draft->tile.prefetch = OPGEN_PREFETCH_TO_REGISTERS;
+        draft->tile.runs_back = draft->needs.is_reverse;
+    }
+    return NULL;
+}
