@@ -65,13 +65,22 @@ class Problem:
         )
 
     def calls(self, function: Call) -> list[Callable[[], Any]]:
-        return [functools.partial(step, function, *own) for own in self.sets]
+        """Each contender gets its results' gradients in the layout that it gave those results."""
+        results = tree_leaves(function(*self.sets[0][0]))
+        return [
+            functools.partial(step, function, inputs, [*map(laid_out_as, gradients, results)])
+            for inputs, gradients in self.sets
+        ]
 
     def copies(self, copy: Call) -> list[Callable[[], Any]]:
         """Each reads and writes as many bytes in all."""
         size = max(self.bytes // 32, 1) * 16
         count = min(max(BEYOND_CACHE // size, 2), MOST_CALLS)
         return [functools.partial(copy, torch.rand(size // 4, device="cuda")) for _ in range(count)]
+
+
+def laid_out_as(tensor: Any, like: Any) -> Any:
+    return torch.empty_like(like).copy_(tensor)
 
 
 def widened(tensor: Any) -> Any:

@@ -36,11 +36,6 @@ static inline bool is_shared_by_batch(const opgen_plan *plan, int arg) {
     return plan->batch.totals && is_among(single_outputs_of(plan->op), arg);
 }
 
-// Whether an output may not be stored before the whole kernel has ended.
-static inline bool must_wait_for_all(const opgen_plan *plan, int arg) {
-    return is_among(plan->held_back, arg) || is_shared_by_batch(plan, arg);
-}
-
 // ---- rewrite.c ----------------------------------------------------------------------------------
 
 // A plan with copies of all that it points to, which may then be changed.

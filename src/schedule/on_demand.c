@@ -137,11 +137,6 @@ static opgen_status find_folder(const void *context, opgen_kernel **kernel) {
     return failure ? opgen_fail(OPGEN_ERROR_NOT_COMPILED, "%s", failure) : OPGEN_OK;
 }
 
-static Site site_of(opgen_request request, opgen_case *variant) {
-    request.type = variant->type;
-    return (Site){request, variant};
-}
-
 // Threads that meet here store the same values.
 static opgen_status learn_values(opgen_request request, opgen_instance_source *source) {
     if (__atomic_load_n(&source->has_values, __ATOMIC_ACQUIRE))
@@ -160,33 +155,6 @@ static opgen_status learn_values(opgen_request request, opgen_instance_source *s
     free(values);
     __atomic_store_n(&source->has_values, true, __ATOMIC_RELEASE);
     return OPGEN_OK;
-}
-
-static opgen_instance_source *source_of(const opgen_plan *plan) {
-    const opgen_op *op = plan->op;
-    return &op->source->instances[(plan->types - op->types) / (1 + op->arg_count)];
-}
-
-static opgen_request request_for(const opgen_plan *plan) {
-    const opgen_device *device = opgen_queue_device(plan->queue);
-    return (opgen_request){plan->op, .architecture = device->architecture,
-                           .reach = device->may_compile ? OPGEN_COMPILED : OPGEN_EXPORTED};
-}
-
-const char *opgen_find_site(const opgen_plan *plan, Site *site) {
-    const opgen_program *program = plan->op->source ? plan->op->source->program : NULL;
-    if (!program)
-        return "NVRTC has no source for it";
-    if (program->foreign_macro && *program->foreign_macro)
-        return *program->foreign_macro;
-    if (!program->exported && program->forbids_nvrtc)
-        return "its library was loaded with specialize=False";
-    if (!program->exported && !opgen_queue_device(plan->queue)->may_compile)
-        return "opgen_queue_specialize has not allowed it";
-    if (__atomic_load_n(&source_of(plan)->has_failed, __ATOMIC_RELAXED))
-        return "NVRTC could not compile it, so nvcc did";
-    *site = site_of(request_for(plan), &source_of(plan)->cases[plan->choice]);
-    return NULL;
 }
 
 static opgen_status run(const opgen_plan *given, opgen_instance_source *source) {

@@ -34,8 +34,21 @@ typedef struct {
     opgen_case *variant;
 } Site;
 
-// on_demand.c: returns NULL, or why NVRTC is of no use to the plan.
-const char *opgen_find_site(const opgen_plan *plan, Site *site);
+static inline Site site_of(opgen_request request, opgen_case *variant) {
+    request.type = variant->type;
+    return (Site){request, variant};
+}
+
+static inline opgen_instance_source *source_of(const opgen_plan *plan) {
+    const opgen_op *op = plan->op;
+    return &op->source->instances[(plan->types - op->types) / (1 + op->arg_count)];
+}
+
+static inline opgen_request request_for(const opgen_plan *plan) {
+    const opgen_device *device = opgen_queue_device(plan->queue);
+    return (opgen_request){plan->op, .architecture = device->architecture,
+                           .reach = device->may_compile ? OPGEN_COMPILED : OPGEN_EXPORTED};
+}
 
 // specialize/launches.c: it has done nothing, if it leaves a reason in `obstacle`.
 opgen_status opgen_run_specialized(const opgen_plan *plan, const char **obstacle);

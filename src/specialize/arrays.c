@@ -93,6 +93,7 @@ static bool loads_late(const Draft *draft, int arg) {
     const opgen_plan *plan = draft->plan;
     return has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN) &&
            draft->tile.loop_axis == OPGEN_NO_AXIS &&
+           (draft->size > tuned(plan)->early_column_size || draft->tile.min_blocks) &&
            opgen_count_held(draft, arg) * size_of(plan, arg) > tuned(plan)->early_column_bytes;
 }
 
@@ -103,8 +104,9 @@ static opgen_tile_array describe_argument(const Draft *draft, int arg, int64_t *
     if (!is_present(draft, arg))
         return (opgen_tile_array){.access = 1,
                                   .use = is_walked(plan->op, arg) ? OPGEN_USE_ABSENT : 0};
+    // An `inout row` too, since all that read the old value take part in its reduction.
     bool is_folded = is_among(draft->folds, arg);
-    if (is_folded && (opgen_count_parts(draft, arg) > 1 || must_wait_for_all(plan, arg)))
+    if (is_folded && (opgen_count_parts(draft, arg) > 1 || is_shared_by_batch(plan, arg)))
         return describe_partial(draft, arg, strides);
     int64_t size = size_of(plan, arg);
     opgen_tile_array array =

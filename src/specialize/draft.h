@@ -165,5 +165,7 @@ int64_t opgen_count_parts(const Draft *draft, int arg);
 
 // kernels.c
 
+// Returns NULL, or why NVRTC is of no use to the plan.
+const char *opgen_find_site(const opgen_plan *plan, Site *site);
 // Returns NULL, or why it is not there. A failure is remembered, and so is tried only once.
 const char *opgen_find_specialized(const Site *site, const opgen_tile *tile, opgen_kernel **kernel);

@@ -91,6 +91,22 @@ static Specialized *find(const Site *site, const Part *part) {
     return own;
 }
 
+const char *opgen_find_site(const opgen_plan *plan, Site *site) {
+    const opgen_program *program = plan->op->source ? plan->op->source->program : NULL;
+    if (!program)
+        return "NVRTC has no source for it";
+    if (program->foreign_macro && *program->foreign_macro)
+        return *program->foreign_macro;
+    if (!program->exported && program->forbids_nvrtc)
+        return "its library was loaded with specialize=False";
+    if (!program->exported && !opgen_queue_device(plan->queue)->may_compile)
+        return "opgen_queue_specialize has not allowed it";
+    if (__atomic_load_n(&source_of(plan)->has_failed, __ATOMIC_RELAXED))
+        return "NVRTC could not compile it, so nvcc did";
+    *site = site_of(request_for(plan), &source_of(plan)->cases[plan->choice]);
+    return NULL;
+}
+
 const char *opgen_find_specialized(const Site *site, const opgen_tile *tile,
                                    opgen_kernel **kernel) {
     size_t size = offsetof(opgen_tile, arrays) + tile->columns * sizeof *tile->arrays;

@@ -19,14 +19,17 @@ void opgen_loop_along(Draft *draft, int a, int64_t clusters) {
     draft->tile.loop_axis = (int16_t)(turns > 1 ? a : OPGEN_NO_AXIS);
 }
 
-// That a thread holds of the arrays which change from turn to turn of that loop, or of the others.
-static int64_t count_held_bytes(const Draft *draft, int loop_axis, bool is_streamed) {
+// By each thread. What stays from turn to turn of that loop is in its compute type.
+static int64_t count_held_bytes(const Draft *draft, int loop_axis) {
     const opgen_plan *plan = draft->plan;
     int64_t bytes = 0;
-    for (int arg = 0; arg < plan->op->arg_count; arg++)
-        if (is_present(draft, arg) && (!is_written(plan->op, arg) || is_among(draft->folds, arg)) &&
-            (draft->axes[loop_axis].strides[arg] != 0) == is_streamed)
-            bytes += opgen_count_held(draft, arg) * (is_streamed ? size_of : total_size)(plan, arg);
+    for (int arg = 0; arg < plan->op->arg_count; arg++) {
+        if (!is_present(draft, arg) || (is_written(plan->op, arg) && !is_among(draft->folds, arg)))
+            continue;
+        bool stays = draft->axes[loop_axis].strides[arg] == 0;
+        bytes +=
+            opgen_count_held(draft, arg) * (stays ? total_size(plan, arg) : size_of(plan, arg));
+    }
     return bytes;
 }
 
@@ -38,10 +41,8 @@ void opgen_loop_over_rows(Draft *draft) {
     if (a == OPGEN_NO_AXIS)
         return;
     opgen_tile *tile = &draft->tile;
-    int64_t streamed = count_held_bytes(draft, a, true), threads = round_up(threads_of(tile), WARP);
-    bool prefetches = streamed <= tuning->prefetched_bytes;
-    int64_t registers = ((streamed << prefetches) + count_held_bytes(draft, a, false)) / 4;
-    registers = round_up(registers + tuning->spare_registers, 8);
+    int64_t threads = round_up(threads_of(tile), WARP);
+    int64_t registers = round_up(count_held_bytes(draft, a) / 4 + tuning->spare_registers, 8);
     int64_t each = clamped(REGISTERS / threads / registers, 1, 1024 / threads);
     int64_t resident = each * processors(draft->plan);
     opgen_loop_along(
@@ -49,7 +50,7 @@ void opgen_loop_over_rows(Draft *draft) {
     if (tile->loop_axis == OPGEN_NO_AXIS)
         return;
     tile->min_blocks = (int16_t)each;
-    tile->prefetch = prefetches ? OPGEN_PREFETCH_TO_REGISTERS : OPGEN_PREFETCH_TO_L2;
+    tile->prefetch = OPGEN_PREFETCH_TO_L2;
 }
 
 static int64_t splits_of(const Draft *draft) {

@@ -17,7 +17,8 @@ static Split choose_split(const Draft *draft, int64_t tiles, int64_t tile_bytes)
     int64_t blocks = divide_up(processors(draft->plan) * tuning->stream_blocks, tiles);
     if (blocks <= 2 * cluster || tile_bytes <= (int64_t)cluster * tuning->clustered_block_bytes)
         return (Split){smaller(smaller(blocks, most), cluster), cluster};
-    return (Split){smaller(blocks * (draft->folds ? tuning->folding_waves : 1), most), 1};
+    // A MAP may need so many registers that not all of its blocks fit at once. More even that out.
+    return (Split){smaller(blocks * (draft->folds ? 2 : 1), most), 1};
 }
 
 const char *opgen_shape_reduce(Draft *draft) {
@@ -37,7 +38,7 @@ const char *opgen_shape_reduce(Draft *draft) {
                         opgen_budget_of(&rows, tuning->stream_threads, bytes, bytes));
     opgen_cover_the_rest(draft, &rows, tuning->stream_threads, tuning->thread_bytes);
     opgen_split_rows(draft, split.blocks, split.cluster);
-    draft->tile.min_blocks = (int16_t)(bytes >= 64 ? tuning->reduce_min_blocks : 0);
+
     return NULL;
 }
 

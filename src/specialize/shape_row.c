@@ -47,7 +47,8 @@ static bool has_transposed_array(const Draft *draft, const Rows *rows) {
     return has_one;
 }
 
-// That each thread should hold of a row. A row that one warp can hold needs no barrier.
+// That each thread should hold of a row. Each collective costs every thread as much, whatever it
+// holds, and a row that one warp can hold needs no barrier.
 static int64_t wanted_packs(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t packs = divide_up(rows->length * rows->count, rows->pack);
@@ -55,31 +56,30 @@ static int64_t wanted_packs(const Draft *draft, const Rows *rows) {
         return 4;
     if (packs <= (is_gradient(draft) ? 2 : WARP))
         return 1;
-    if (packs <= tuning->warp_row_packs && rows->held == rows->pack)
-        return larger(packs / WARP, 2);
-    if (!rows->is_across && rows->held == 1 && rows->pack < 8)
-        return tuning->narrow_packs;
-    return packs < (is_gradient(draft) ? tuning->long_gradient_packs : tuning->long_row_packs) ? 2
-                                                                                               : 4;
+    if (packs <= tuning->warp_row_packs)
+        return rows->held == rows->pack ? larger(packs / WARP, 2) : 2;
+    bool is_costly =
+        draft->needs.result_bytes / 8 >= tuning->many_collectives && !count_sum_bytes(draft);
+    bool is_long = packs + (draft->needs.passes > 1) > tuning->long_row_packs;
+    return is_costly || is_long ? 4 : 2;
 }
 
 // `rows->read` also counts what a thread keeps of column sums.
 static bool cover_in_one_block(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int pack_bytes = rows->pack * rows->read;
-    int64_t most = larger(tuning->most_row_bytes * 2, tuning->least_most_packs * pack_bytes);
-    int64_t wanted = wanted_packs(draft, rows);
-    while (wanted * pack_bytes > most)
-        wanted = wanted == 4 && rows->length > tuning->warp_row_packs * rows->pack ? 2 : wanted - 1;
-    return cover_in_blocks(
-        draft, rows,
-        opgen_budget_of(rows, tuning->most_row_threads, (int)wanted * pack_bytes, (int)most), 1);
+    int pack_bytes = rows->pack * rows->read, wanted = (int)wanted_packs(draft, rows);
+    int most = (int)larger(2 * tuning->most_row_bytes / pack_bytes, tuning->least_most_packs);
+    bool is_short = rows->length <= (int64_t)tuning->warp_row_packs * rows->pack;
+    wanted = wanted <= most ? wanted : is_short ? most : (int)power_below(most);
+    Budget budget =
+        opgen_budget_of(rows, tuning->most_row_threads, wanted * pack_bytes, most * pack_bytes);
+    return cover_in_blocks(draft, rows, budget, 1);
 }
 
 // Of the smallest blocks that will do. A gradient has more to pay for each block's exchanges.
 static bool cover_in_cluster(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int scale = is_gradient(draft) && !rows->is_across ? tuning->gradient_scale : 1;
+    int scale = is_gradient(draft) && !rows->is_across ? 2 : 1;
     int threads = tuning->clustered_threads / scale, bytes = tuning->clustered_bytes * scale;
     for (; threads <= 512; *(bytes < tuning->most_row_bytes * scale ? &bytes : &threads) *= 2)
         if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, bytes, bytes),
@@ -136,9 +136,9 @@ static void finish_resident(Draft *draft, const Rows *rows) {
     int kept = is_gradient(draft) ? tuning->kept_gradient_elements : tuning->kept_elements;
     tile->recomputes = (int16_t)(count_along(tile) * rows->width > kept);
     // While some of a multiprocessor's blocks wait for their clusters, others must have work.
-    if (tile->recomputes && cluster_of(tile) > 1 && rows->pack >= 4 && !rows->is_across)
-        tile->min_blocks =
-            (int16_t)((tuning->resident_threads >> is_gradient(draft)) / threads_of(tile));
+    if (tile->recomputes && cluster_of(tile) > 1 && rows->pack >= 4 && !rows->is_across &&
+        !is_gradient(draft) && threads_of(tile) <= 256)
+        tile->min_blocks = (int16_t)(tuning->resident_threads / threads_of(tile));
     opgen_loop_over_rows(draft);
 }
 
@@ -155,14 +155,15 @@ static void shape_streamed_rows(Draft *draft) {
     opgen_cover_the_rest(draft, &rows, tuning->stream_threads, tuning->thread_bytes);
     int64_t run = rows.is_across ? lead_stride(draft, next_reduced(draft, rows.first)) : 1;
     int64_t beside = rows.is_across ? divide_up(run, (int64_t)rows.threads * rows.held) : 1;
-    int64_t blocks = is_gradient(draft) ? tuning->long_gradient_blocks : tuning->long_rows_blocks;
+    int64_t blocks = tuning->long_rows_blocks * (rows.is_across ? 1 : 2);
     blocks = clamped(blocks / beside, 1, rows.first ? tuning->most_interleaved_splits : blocks);
     blocks = smaller(blocks, rows.length / tuning->least_split + 1);
     opgen_split_rows(
         draft, blocks,
         (int)smaller(rows.is_across ? tuning->long_rows_cluster : 1, draft->largest_cluster));
-    // Unless it knows that so few blocks will do, ptxas saves registers by putting loads off.
-    draft->tile.min_blocks = (int16_t)(tuning->long_rows_threads / threads_of(&draft->tile));
+    // All of the blocks must fit at once.
+    draft->tile.min_blocks =
+        (int16_t)(rows.is_across ? tuning->long_rows_threads / threads_of(&draft->tile) : 0);
     if (column_sums(draft) && draft->needs.passes > 0)
         draft->tile.pass = 0;
 }
@@ -184,10 +185,7 @@ const char *opgen_shape_row(Draft *draft) {
         opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes);
     } else if (cover_resident(draft, &rows)) {
         spread_steps(draft, &rows);
-        // Where small elements have several passes, a second row shares their barriers.
-        bool doubles = rows.pack > 4 && draft->needs.passes > 1 &&
-                       threads_of(&draft->tile) > WARP && !is_gradient(draft);
-        opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes << doubles);
+        opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes);
     } else {
         return shape_streamed_rows(draft), NULL;
     }

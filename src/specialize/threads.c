@@ -60,6 +60,14 @@ static void deal(opgen_axis_tile *axis, int64_t runs, int spacing, Budget budget
     }
 }
 
+// Threads go to the contiguous axis first, as far as steps can go to the others.
+static Budget less_later_steps(const Draft *draft, Budget budget) {
+    for (int a = 1; a < OPGEN_TILE_RANK; a++)
+        if (draft->axes[a].is_reduced)
+            budget.steps = (int)divide_up(budget.steps, draft->axes[a].extent);
+    return budget;
+}
+
 int64_t opgen_cover_reduced(Draft *draft, int first, Budget budget) {
     int64_t blocks = 1;
     for (int a = first, spacing = 1; a < OPGEN_TILE_RANK; a++) {
@@ -73,11 +81,8 @@ int64_t opgen_cover_reduced(Draft *draft, int first, Budget budget) {
         int64_t share = is_exact    ? runs / tiles
                         : tiles > 1 ? room
                                     : smaller(top_of_class(runs), room);
-        // Threads go to the contiguous axis first, since steps can go to the next.
-        bool takes_threads = a == 0 && share <= budget.threads &&
-                             (draft->axes[1].is_reduced || draft->axes[2].is_reduced);
         deal(axis, share, spacing,
-             takes_threads ? (Budget){budget.threads, 1, budget.most_steps} : budget);
+             a == 0 && share <= budget.threads ? less_later_steps(draft, budget) : budget);
         axis->cluster = 1;
         blocks *= tiles_along(draft, a);
         spacing *= axis->threads;

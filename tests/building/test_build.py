@@ -63,11 +63,11 @@ def test_a_kernel_and_its_functors_are_rebuilt_apart(tmp_path):
     kernel = tmp_path / "kernel.cuh"
     kernel.write_text("template <class F> __global__ void each(float *x, F f) { *x = f(*x); }")
     start = '\nKERNEL(each, f32, (T *x, T f(T)), from("kernel.cuh"), grid(1), block(1))\n'
-    project = Project(tmp_path, "mine", start + LAST)
-    assert project.compile() == ["mine.c", "mine_each_last.cu", *sources("mine_last")]
+    project, tables = Project(tmp_path, "mine", start + LAST), ["mine-program.c", "mine.c"]
+    assert project.compile() == [*tables, "mine_each_last.cu", *sources("mine_last")]
 
     project.list.write_text(start + ADDED + LAST)
-    assert project.compile() == ["mine.c", *sources("mine_added"), "mine_each_added.cu"]
+    assert project.compile() == [*tables, *sources("mine_added"), "mine_each_added.cu"]
 
     kernel.write_text(kernel.read_text().replace("f(*x)", "f(f(*x))"))
     assert project.compile() == ["mine_each_added.cu", "mine_each_last.cu"]

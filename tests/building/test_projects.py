@@ -49,7 +49,7 @@ def finding(prefix):
 
 def test_the_generator_runs_from_any_folder(prefix, tmp_path):
     awkward = tmp_path / "Zoë's `tools', $1"
-    for part in ("bin", "share"):
+    for part in ("bin", "include", "share"):
         shutil.copytree(prefix / part, awkward / part)
     (tmp_path / "link").symlink_to(awkward / "bin/opgen")
     (tmp_path / "ops.def").write_text(OWN_LIST)

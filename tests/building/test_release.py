@@ -32,7 +32,7 @@ def has_changed(path, released):
 
 
 def test_its_lists_compile(released, tmp_path):
-    lists = [path for path in released.rglob("*.def") if "gen" not in path.parts]
+    lists = [path for path in released.rglob("*.def") if not {"gen", "include"} & {*path.parts}]
     assert len(lists) > 20
     for source in filter(lambda path: has_changed(path, released), lists):
         folder, folders = tmp_path / source.stem, ["-I", released, "-I", source.parent]

@@ -71,4 +71,5 @@ def test_only_a_kinds_own_file_asks_for_it():
     found = {
         path.name for path in sources if path.suffix != ".pyc" and asking.search(path.read_text())
     }
-    assert found == {f"{kind.lower()}.c" for kind in kinds} | {"opgen.h", "lambda.cuh"}
+    tables = {"opgen.h", "lambda.cuh", "launches.c"}
+    assert found == {f"{kind.lower()}.c" for kind in kinds} | tables

@@ -108,7 +108,7 @@ MISTAKES = {
     "SELECT(a, f32, (inout T x, out i64 c), keep(x))": "a SELECT has no 'inout' arguments",
     "MAP(a, f32, (in row T x, out T y), y = x)": "a MAP has no 'in row' arguments",
     "ROW(a, f32, (inout column T x), x = 1)": "only 'in' or 'out' can stand before 'column'",
-    "ROW(a, f32, (in row T x, out row T y), y = x)": "that is no row or column, to give the shape",
+    "ROW(a, f32, (in row T x, out row T y), y = x)": "no row, column or folded, to give the shape",
     "ROW(a, f32, (in T x), ;) ROW(a, f64, (in T x, out row T y), y = 1)": "'a' have other roles",
     f"KERNEL(k1, f32, (T f(T, T, T)), {FROM})": "no operator has a functor that fits 'f'",
     f"KERNEL(k2, f32, (T f(T)), {FROM}, only(godo))": "did you mean 'good'?",

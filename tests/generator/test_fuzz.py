@@ -63,6 +63,7 @@ def test_the_checks_of_a_call(tmp_path):
     linked = (
         sources("src/plan")
         + sources("src/schedule", "on_demand")
+        + sources("src/specialize", "kernels")
         + sources("src/core", "cuda", "driver", "launch", "mailbox", "scratch")
     )
     draws = random.Random(0)

@@ -43,7 +43,6 @@ REFUSED = {
     "GRADIENT(f, wrt(gain))": "'gain' is no floating-point input array",
     "GRADIENT(f, wrt(y))": "'y' is no floating-point input array",
     "GRADIENT(looked)": "the gradient of the lookup 'table' cannot be derived",
-    "GRADIENT(looked, wrt(by))": "the gradient of the uniform 'by' cannot be derived",
     "GRADIENT(updating)": "overwrites 'x'",
     "GRADIENT(whole)": "has no floating-point output",
     "GRADIENT(made)": "has no floating-point input array",

@@ -23,8 +23,8 @@ static const struct {
 
 static opgen_device device = {
     .backend = OPGEN_CPU, .processors = 80, .cache_bytes = 4 << 20, .may_compile = true};
-static long launches;
-static char launched[256]; // by the last call
+static long launches, specialized; // the second counts what would be compiled
+static char launched[256];         // by the last call
 
 const opgen_device *opgen_queue_device(UNUSED const opgen_queue *queue) {
     return &device;
@@ -47,6 +47,7 @@ opgen_status opgen_find_binary(const opgen_request *request, opgen_binary **bina
     opgen_request for_sm_90 = *request;
     for_sm_90.architecture = 90;
     *binary = (opgen_binary *)&device;
+    specialized += request->prelude != NULL;
     return request->is_constant ? real(&for_sm_90, binary) : OPGEN_OK;
 }
 
@@ -88,8 +89,9 @@ static opgen_tensor tensor_for(opgen_queue *q, Call call, int at, int64_t shape[
                                [OPGEN_EXTENT_SINGLE] = 1,
                                [OPGEN_EXTENT_FRONT] = call.rows * call.n,
                                [OPGEN_EXTENT_ELEMENT] = call.rows * call.n};
-    opgen_extent extent = call.op->extents[at];
-    int rank = extent == OPGEN_EXTENT_ROW && axis < 0 ? 0 : 1;
+    int like = call.op->folded >> at & 1 ? call.op->like[at] : at;
+    opgen_extent extent = like == OPGEN_LIKE_NONE ? OPGEN_EXTENT_SINGLE : call.op->extents[like];
+    int rank = (extent == OPGEN_EXTENT_ROW && axis < 0) || like == OPGEN_LIKE_NONE ? 0 : 1;
     shape[0] = lengths[extent], strides[0] = 1;
     if (extent == OPGEN_EXTENT_ELEMENT && !call.op->is_ragged) {
         Layout layout = call.op->args[at].role == OPGEN_IN ? call.layout : DENSE;
@@ -220,11 +222,43 @@ static void check_that_tuning_is_followed(opgen_queue *q) {
     device.tuning = NULL;
 }
 
+static int64_t draw_up_to(int bits) {
+    static uint64_t state = 1;
+    state = state * 6364136223846793005 + 1442695040888963407;
+    int64_t power = (int64_t)1 << (state >> 56) % bits;
+    return power + (int64_t)(state >> 24) % power;
+}
+
+// Each of these calls has a shape of its own, with up to 16,383 rows of up to 32,767 elements.
+static void check_that_shapes_share_kernels(opgen_queue *q, const char *name, Layout layout) {
+    Call call = {opgen_find(ops_library(), name), .layout = layout};
+    while (opgen_type_row(call.op, call.instance)[0] != OPGEN_BF16)
+        call.instance++;
+    specialized = 0;
+    for (int at = 0; at < 10000; at++) {
+        call.rows = draw_up_to(14), call.n = draw_up_to(15);
+        SUCCEEDS(schedule(q, call));
+    }
+    fprintf(stderr, "%s has %ld kernels\n", name, specialized);
+    CHECK(specialized > 0 && specialized < 2000);
+}
+
 int main(void) {
     opgen_queue *q = queue_or_skip("cpu");
+    device.architecture = 90, device.shared_bytes = 227 << 10;
+    check_that_shapes_share_kernels(q, "neg", DENSE);
+    check_that_shapes_share_kernels(q, "sum", ALONG_ROWS);
+    check_that_shapes_share_kernels(q, "sum", DOWN_COLUMNS);
+    check_that_shapes_share_kernels(q, "cumsum", ALONG_ROWS);
+    check_that_shapes_share_kernels(q, "softmax", ALONG_ROWS);
+    check_that_shapes_share_kernels(q, "rms_norm", ALONG_ROWS);
     for (size_t at = 0; at < sizeof gpus / sizeof *gpus; at++) {
         device.architecture = gpus[at].architecture;
         device.shared_bytes = gpus[at].kilobytes << 10;
+        device.forced = 0;
+        if (device.architecture / 10 == 8 || device.architecture == 90)
+            try_library(q, probe_library());
+        device.forced = OPGEN_FORCE_GENERAL;
         try_library(q, ops_library());
         try_library(q, model_library());
         try_library(q, probe_library());

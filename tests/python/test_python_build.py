@@ -90,7 +90,7 @@ def test_a_kernels_file_counts_in_each_pass_of_nvcc(tmp_path, capsys):
         opgen.build(tmp_path / "ops.def", cache=tmp_path, gpu_arch=[90])
         return re.findall(r"\] (ops\S+)", capsys.readouterr().err)
 
-    assert len(compiled(1, 1)) == 4
+    assert len(compiled(1, 1)) == 5
     assert compiled(2, 1) == compiled(2, 2) == ["ops_each_added.cu"]
     assert compiled(2, 2) == []
 
@@ -189,7 +189,7 @@ def test_a_definition_reaches_nvcc_whole(tmp_path):
 def test_with_a_toolkit_it_builds_gpu_kernels_too(tmp_path, capsys):
     (tmp_path / "ops.def").write_text(ADDED)
     library = opgen.build(tmp_path / "ops.def", prefix="mine", cache=tmp_path, gpu_arch=[90])
-    assert re.search(r"sm_90 \[\d/4\] mine_added\.cu", capsys.readouterr().err)
+    assert re.search(r"sm_90 \[\d/5\] mine_added\.cu", capsys.readouterr().err)
     assert library.added(ONE) == 3
     exported = run("nm", "--dynamic", "--defined-only", library.__file__).stdout
     assert all(line.split()[-1].startswith("mine_") for line in exported.splitlines())

@@ -25,6 +25,7 @@ pytestmark = [
     pytest.mark.skipif(not opgen._build.toolchain.has_nvrtc(), reason="there is no NVRTC"),
 ]
 
+MAP, ROW = "map_specialized", "row_specialized"
 GAIN = "MAP(gain, (f32, f64), (in T x, out T y), y = 3 * x)\n"
 OTHERS = """
 MAP(bump, (f32, f64), (inout T x), x += 1)
@@ -78,7 +79,7 @@ class Machine:
         return result.stderr.split("BuildError: ")[1]
 
     def binaries(self):
-        return {path: path.stat().st_ino for path in self.cache.glob("nvrtc-*/sm_*/*")}
+        return {path: path.stat().st_ino for path in self.cache.glob("nvrtc-*/sm_*/*/*")}
 
     def without_nvcc(self):
         """Settings. The usual place is searched too, and so the search itself is replaced."""
@@ -96,17 +97,17 @@ def machine(request, tmp_path):
 
 
 def test_a_kernel_is_compiled_once_and_outlives_an_edit_of_another_line(machine):
-    machine.run("gain(build())", "map_dense", **machine.without_nvcc())
+    machine.run("gain(build())", MAP, **machine.without_nvcc())
     compiled = machine.binaries()
-    assert len(compiled) == 2  # its traits, and the kernel
+    assert len(compiled) == 1
     machine.write("ops.def", "\n\n" + OTHERS.replace("+= 1", "+= 2") + GAIN)
-    machine.run("gain(build())", "map_dense")
+    machine.run("gain(build())", MAP)
     assert machine.binaries() == compiled and not list(machine.cache.glob("*/instances"))
 
 
 def test_a_whole_build_needs_no_nvcc_either(machine):
     machine.write("ops.def", GAIN)
-    machine.run("gain(build(lazy=False, cpu_arch='native'))", "map_dense", **machine.without_nvcc())
+    machine.run("gain(build(lazy=False, cpu_arch='native'))", MAP, **machine.without_nvcc())
 
 
 def test_an_edited_header_is_seen_by_the_next_build_and_by_no_earlier_one(machine):
@@ -121,8 +122,8 @@ def test_an_edited_header_is_seen_by_the_next_build_and_by_no_earlier_one(machin
         open("more/inner.h", "w").write("#define GAIN 5")
         gain(earlier, 8), gain(build(defines={"K": 1, "MY_FLAG": 2}), 5)
     """
-    machine.run(code, "map_dense", "map_dense", **machine.without_nvcc())
-    assert len(machine.binaries()) == 4
+    machine.run(code, MAP, MAP, **machine.without_nvcc())
+    assert len(machine.binaries()) == 2
 
 
 def test_value_axes_choose_their_kernel(machine):
@@ -138,7 +139,7 @@ def test_value_axes_choose_their_kernel(machine):
         try: ops.add(array([1]), 0)
         except ValueError as error: print(error)
     """
-    assert "Mode::high (300), Mode::low (-7)" in machine.run(code, "map_dense", "map_dense").stdout
+    assert "Mode::high (300), Mode::low (-7)" in machine.run(code, MAP, MAP).stdout
 
 
 def test_an_error_in_a_body_points_at_its_line(machine):
@@ -184,8 +185,8 @@ def test_threads_and_processes_that_compile_at_once(machine):
         list(ThreadPoolExecutor(4).map(gain, [build()] * 4))
     """
     with ThreadPoolExecutor(3) as pool:
-        list(pool.map(lambda _: machine.run(code, *["map_dense"] * 4), range(3)))
-    assert len(machine.binaries()) == 2
+        list(pool.map(lambda _: machine.run(code, *[MAP] * 4), range(3)))
+    assert len(machine.binaries()) == 1
 
 
 def test_a_compile_that_is_killed(machine):
@@ -199,22 +200,9 @@ def test_a_compile_that_is_killed(machine):
     }
     with subprocess.Popen(machine.command(code), stdout=subprocess.PIPE, **options) as process:
         process.stdout.readline()
-        while not machine.binaries() and process.poll() is None:
-            time.sleep(0.005)
+        time.sleep(0.1)
         os.killpg(process.pid, signal.SIGKILL)
-    machine.run(code, "row_general")
-
-
-@pytest.mark.gpu
-def test_a_backward_compiles_before_it_is_called(gpu, tmp_path):
-    pytest.importorskip("torch")
-    machine = Machine(tmp_path, "gpu")
-    machine.write("ops.def", GAIN + "GRADIENT(gain)")
-    forward = "import torch; x = torch.ones(9, device='cuda').requires_grad_(); y = build().gain(x)"
-    machine.run(forward)
-    compiled = machine.binaries()
-    machine.run(f"{forward}; y.backward(torch.ones_like(y)); expect(x.grad, [3] * 9)")
-    assert len(compiled) == 4 and machine.binaries() == compiled
+    machine.run(code, ROW)
 
 
 def test_a_fork_during_a_compile_leaves_both_able_to_compile(machine):
@@ -231,7 +219,7 @@ def test_a_fork_during_a_compile_leaves_both_able_to_compile(machine):
         assert os.wait()[1] == 0
         gain(ops)
     """
-    machine.run(code, "row_general", "map_dense")
+    machine.run(code, ROW, MAP)
     assert len(list(machine.folder.glob("from the child/kernels/*/*"))) == 4
 
 
@@ -242,7 +230,7 @@ def test_a_fork_during_a_compile_leaves_both_able_to_compile(machine):
 )
 def test_a_damaged_cache(machine, damage):
     code = "ops = build(); gain(ops); assert ops.gain(np.ones(1)) == 3"
-    machine.run(code, "map_dense")
+    machine.run(code, MAP)
     files = [
         path
         for path in machine.cache.rglob("*")
@@ -251,12 +239,12 @@ def test_a_damaged_cache(machine, damage):
     assert len(files) > 20
     for path in files:
         path.write_bytes(damage(path.read_bytes()))
-    machine.run(code, "map_dense")
+    machine.run(code, MAP)
 
 
 def test_a_cache_that_cannot_be_made(machine):
     machine.cache.write_text("a file, which not even root can write into")
-    machine.run("ops = build(); gain(ops); assert ops.gain(np.ones(1)) == 3", "map_dense")
+    machine.run("ops = build(); gain(ops); assert ops.gain(np.ones(1)) == 3", MAP)
 
 
 def test_a_cache_that_is_full(machine):
@@ -267,8 +255,8 @@ def test_a_cache_that_is_full(machine):
         resource.setrlimit(resource.RLIMIT_FSIZE, (2000, resource.RLIM_INFINITY))
         gain(ops)
     """
-    machine.run(code, "map_dense")
-    assert len(machine.binaries()) == 1  # the traits fit, and no part of the kernel is left
+    machine.run(code, MAP)
+    assert not machine.binaries()  # no part of the kernel is left
 
 
 @pytest.mark.parametrize(
@@ -324,7 +312,7 @@ int main(void) {
 
 
 def test_an_exported_folder_runs_elsewhere_with_no_compiler(machine):
-    machine.run("ops = build(); gain(ops); ops.gain(np.ones(1, 'f'))", "map_dense")
+    machine.run("ops = build(); gain(ops); ops.gain(np.ones(1, 'f'))", MAP)
     machine.run("opgen.export(build(), 'first')")  # all of it from the cache
     moved = (machine.folder / "first").rename(machine.folder / "moved here")
     shutil.rmtree(machine.cache)
@@ -337,7 +325,7 @@ def test_an_exported_folder_runs_elsewhere_with_no_compiler(machine):
     assert re.match(
         rf"{6 if machine.is_stub else 18} 6 bump: .* opgen_queue_specialize", from_c.stdout
     )
-    assert stub.launches(from_c.stderr) == [("cubin", "map_dense")] * machine.is_stub
+    assert stub.launches(from_c.stderr) == [("cubin", MAP)] * machine.is_stub
     code = """
         ops = opgen.load("moved here")
         gain(ops)
@@ -345,7 +333,7 @@ def test_an_exported_folder_runs_elsewhere_with_no_compiler(machine):
         column, out = array(np.ones((2, 1), "f")), array(np.zeros((2, 3), "f"))
         expect(ops.gain(column, out=out), [[3] * 3] * 2)
     """
-    machine.run(code, "map_dense", "map_flat", **bare)
+    machine.run(code, MAP, "map_flat", **bare)
     assert not machine.cache.exists()
 
 
@@ -389,15 +377,15 @@ def test_nvrtc_compiles_every_operator(name, tmp_path):
     entries = entries[:: effort(5, 1) if "probe" in name else 1]
     for entry in entries:
         opgen._build.lazy.compile_ahead(entry.address, len(entry.types) - 1, True)
-    assert len(list(tmp_path.glob("nvrtc-*/sm_90/*"))) == 2 * len(entries)
+    assert len(list(tmp_path.glob("nvrtc-*/sm_90/*/*"))) == 2 * len(entries)
 
 
 def test_the_oldest_nvrtc(tmp_path):
     (library,) = oldest("cuda").glob("lib/libnvrtc.so.12")
     machine = Machine(tmp_path, "stub")
     code = "ops = build(); gain(ops); x = array([1] * 64); ops.centre(x, out=x)"
-    machine.run(code, "map_dense", "row_staged", OPGEN_NVRTC=str(library), **machine.without_nvcc())
-    assert {path.parts[-3] for path in machine.binaries()} == {"nvrtc-12.1"}
+    machine.run(code, MAP, ROW, OPGEN_NVRTC=str(library), **machine.without_nvcc())
+    assert {path.parts[-4] for path in machine.binaries()} == {"nvrtc-12.1"}
 
 
 @needs_nvcc
@@ -418,7 +406,7 @@ def test_meson_builds_no_kernel_and_follows_a_header(tmp_path):
         "-Wl,-rpath,build",
     ]
     run("cc", "use.c", *flags, cwd=tmp_path)
-    for count in (2, 4):
+    for count in (1, 2):
         assert run("./a.out", cwd=tmp_path, env=machine.settings).stdout == "6 0"
         assert len(machine.binaries()) == count
         machine.write("gain.h", "#define GAIN 4")

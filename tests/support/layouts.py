@@ -29,7 +29,9 @@ SMALL = 1 << 16
 SMALL_TUNING = dict(
     gpu_chunk=700, cpu_chunk=700, wave_threads=1, small_map_bytes=1 << 30, tiny_map=0,
     most_row_bytes=32, most_row_threads=64, row_block_bytes=512, clustered_threads=32,
-    clustered_bytes=16, largest_cluster=3, early_column_bytes=8, kept_elements=4,
+    clustered_bytes=16, largest_cluster=3, early_column_bytes=8, early_column_size=0,
+    least_most_packs=1, across_tile_bytes=2048, most_across_tile_bytes=4096, least_shared_bytes=0,
+    clustered_stream_bytes=16, spread_threads=0, kept_elements=4,
     kept_gradient_elements=4, spare_registers=1000, long_rows_bytes=16, long_rows_blocks=6,
     long_rows_cluster=2, least_split=16, stream_threads=64, stream_bytes=16, stream_blocks=1,
     least_block_bytes=1024, clustered_block_bytes=1024, scan_threads=64,

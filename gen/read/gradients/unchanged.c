@@ -47,7 +47,8 @@ bool is_added_to_output(const Entry *primal, const Argument *input, const Header
     Spans statements = split(primal->body, ";");
     while (statements.count > 0 && length_of(statements.items[statements.count - 1]) == 0)
         statements.count--;
-    if (!equal(kind_name(primal), "MAP") || outputs.count != 1 || statements.count == 0)
+    unsigned traits = primal->kind->row->traits & (OPGEN_FOLDS_OUTPUTS | OPGEN_FOLDS_AXES);
+    if (traits != OPGEN_FOLDS_OUTPUTS || outputs.count != 1 || statements.count == 0)
         return false;
     const Argument *output = outputs.items;
     Span last = statements.items[statements.count - 1];

@@ -67,17 +67,23 @@ template <class Op, class... Member> struct widen_member<Op, group<Member...>> {
 };
 
 // The operator, with those outputs in their compute types. Each kind has its own groups.
-template <class Op, class = void> struct widened_groups : Op {
-    using opgen_arguments = typename widen_member<Op, typename Op::opgen_arguments>::type;
+template <class Op, class Group> using widened_group = typename widen_member<Op, Group>::type;
+
+template <class Op, class = void> constexpr bool has_clauses = false;
+template <class Op> constexpr bool has_clauses<Op, std::void_t<typename Op::opgen_outputs>> = true;
+
+template <class Op, bool = has_clauses<Op>, class = void> struct widened_groups : Op {
+    using opgen_arguments = widened_group<Op, typename Op::opgen_arguments>;
 };
-template <class Op> struct widened_groups<Op, std::void_t<typename Op::opgen_outputs>> : Op {
-    using opgen_outputs = typename widen_member<Op, typename Op::opgen_outputs>::type;
+template <class Op> struct widened_groups<Op, true> : Op {
+    using opgen_outputs = widened_group<Op, typename Op::opgen_outputs>;
 };
-template <class Op> struct widened_groups<Op, std::void_t<typename Op::opgen_elements>> : Op {
-    using opgen_arguments = typename widen_member<Op, typename Op::opgen_arguments>::type;
-    using opgen_elements = typename widen_member<Op, typename Op::opgen_elements>::type;
-    using opgen_rows = typename widen_member<Op, typename Op::opgen_rows>::type;
-    using opgen_sums = typename widen_member<Op, typename Op::opgen_sums>::type;
+template <class Op>
+struct widened_groups<Op, false, std::void_t<typename Op::opgen_elements>> : Op {
+    using opgen_arguments = widened_group<Op, typename Op::opgen_arguments>;
+    using opgen_elements = widened_group<Op, typename Op::opgen_elements>;
+    using opgen_rows = widened_group<Op, typename Op::opgen_rows>;
+    using opgen_sums = widened_group<Op, typename Op::opgen_sums>;
 };
 template <class Op> struct widened : widened_groups<Op> {};
 

@@ -302,7 +302,7 @@ OPGEN_INLINE float quick_sigmoid(float x) {
 }
 
 OPGEN_INLINE float quick_silu(float x) {
-    return max(x, -800) * quick_sigmoid(x);
+    return x * quick_sigmoid(x);
 }
 
 } // namespace opgen

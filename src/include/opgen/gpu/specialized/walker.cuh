@@ -28,6 +28,7 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
         await_stream_after(addresses);
         release_stream();
         inputs.template load<false>(at);
+        start_loads();
         outputs.template clear<false>();
         threads.await_opening();
     }
@@ -52,10 +53,12 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
             OPGEN_NO_UNROLL
             do {
                 move(at, turn);
-                if constexpr (in_registers)
+                if constexpr (in_registers) {
                     inputs.adopt(ahead);
-                else
+                } else {
                     inputs.template load<true>(at);
+                    start_loads();
+                }
                 if (turn + stride < grid.tiles) {
                     if constexpr (in_registers)
                         ahead.template load<true>(at_turn(turn + stride));
@@ -82,6 +85,10 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
     }
 
   private:
+    // ptxas would save registers by putting some loads off until others have arrived. It does not
+    // before this instruction, which has no effect a second time.
+    static __device__ __forceinline__ void start_loads() { release_stream(); }
+
     __device__ __forceinline__ cursor at_turn(u32 turn) const {
         cursor there = at;
         move(there, turn);

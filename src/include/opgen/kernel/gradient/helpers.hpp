@@ -26,7 +26,7 @@ OPGEN_INLINE dual<C, N, Mode> rsqrt(const dual<C, N, Mode> &x) {
 
 template <class C, int N, mode Mode>
 OPGEN_INLINE dual<C, N, Mode> quick_silu(const dual<C, N, Mode> &x) {
-    const float gate = quick_sigmoid(float(x.value)), y = opgen::max(float(x.value), -800) * gate;
+    const float gate = quick_sigmoid(float(x.value)), y = float(x.value) * gate;
     return {y, x.rise * C(gate + opgen::min(y, 800) * (1 - gate))};
 }
 
