@@ -179,8 +179,11 @@ static opgen_status noting_failure(opgen_instance_source *source, opgen_status s
     return status;
 }
 
+// Where the queue has not allowed it, NVRTC has not been tried.
 opgen_status opgen_run_on_demand(const opgen_plan *plan) {
-    return noting_failure(source_of(plan), run(plan, source_of(plan)));
+    opgen_status status = run(plan, source_of(plan));
+    return opgen_queue_device(plan->queue)->may_compile ? noting_failure(source_of(plan), status)
+                                                        : status;
 }
 
 // ---- Ahead of the calls -------------------------------------------------------------------------

@@ -70,7 +70,7 @@ def test_a_kernel_and_its_functors_are_rebuilt_apart(tmp_path):
     assert project.compile() == [*tables, *sources("mine_added"), "mine_each_added.cu"]
 
     kernel.write_text(kernel.read_text().replace("f(*x)", "f(f(*x))"))
-    assert project.compile() == ["mine_each_added.cu", "mine_each_last.cu"]
+    assert project.compile() == ["mine-program.c", "mine_each_added.cu", "mine_each_last.cu"]
 
 
 @pytest.mark.gpu

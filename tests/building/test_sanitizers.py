@@ -12,7 +12,7 @@ pytestmark = pytest.mark.toolchain
 
 RACY = "no_identity or several_transposed or constants_reach or several_targets or length_and_share"
 RACY += " or positions_and_lengths or reverse_exclusive or struct_as_a_state"
-RACY += " or own_alignment or deposit_whose_pattern"
+RACY += " or own_alignment or deposit_whose_pattern or test_folded"
 
 
 def run_tests(marks, *wrapper, chosen, env, options=()):

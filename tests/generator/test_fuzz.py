@@ -62,8 +62,7 @@ def test_the_list_parser(tmp_path):
 def test_the_checks_of_a_call(tmp_path):
     linked = (
         sources("src/plan")
-        + sources("src/schedule", "on_demand")
-        + sources("src/specialize", "kernels")
+        + sources("src/schedule", "on_demand", "prebuilt", "schedule")
         + sources("src/core", "cuda", "driver", "launch", "mailbox", "scratch")
     )
     draws = random.Random(0)

@@ -2,9 +2,13 @@
 #include "ops.h"
 
 #include <opgen/gpu/traits.h>
+#include <opgen/jit.h>
+
+extern opgen_program opgen_program_ops;
 
 // ema
 
+extern const struct opgen_source opgen_source_ops_ema;
 extern const opgen_launcher opgen_cpu_ops_ema[];
 extern const opgen_launcher opgen_gpu_ops_ema[];
 
@@ -25,6 +29,7 @@ static const opgen_op opgen_listed_ema = {
     .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_ema,
     .gpu = opgen_gpu_ops_ema,
+    .source = &opgen_source_ops_ema,
 };
 
 opgen_status ops_ema_f16(opgen_queue *q, void *m, const void *g, float beta, int64_t n) {
@@ -39,6 +44,7 @@ opgen_status ops_ema_f32(opgen_queue *q, float *m, const float *g, float beta, i
 
 // take
 
+extern const struct opgen_source opgen_source_ops_take;
 extern const opgen_launcher opgen_cpu_ops_take[];
 extern const opgen_launcher opgen_gpu_ops_take[];
 
@@ -60,6 +66,7 @@ static const opgen_op opgen_listed_take = {
     .uses_count = true,
     .cpu = opgen_cpu_ops_take,
     .gpu = opgen_gpu_ops_take,
+    .source = &opgen_source_ops_take,
 };
 
 opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, int32_t *y, bool *last, int64_t n) {
@@ -69,6 +76,7 @@ opgen_status ops_take_i32(opgen_queue *q, const int32_t *src, int64_t src_size, 
 
 // span
 
+extern const struct opgen_source opgen_source_ops_span;
 extern const opgen_launcher opgen_cpu_ops_span[];
 extern const opgen_launcher opgen_gpu_ops_span[];
 
@@ -88,6 +96,7 @@ static const opgen_op opgen_listed_span = {
     .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_span,
     .gpu = opgen_gpu_ops_span,
+    .source = &opgen_source_ops_span,
 };
 
 opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, int64_t n) {
@@ -97,6 +106,7 @@ opgen_status ops_span_f32(opgen_queue *q, const float *x, float *lo, float *hi, 
 
 // offsets
 
+extern const struct opgen_source opgen_source_ops_offsets;
 extern const opgen_launcher opgen_cpu_ops_offsets[];
 extern const opgen_launcher opgen_gpu_ops_offsets[];
 
@@ -116,6 +126,7 @@ static const opgen_op opgen_listed_offsets = {
     .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_offsets,
     .gpu = opgen_gpu_ops_offsets,
+    .source = &opgen_source_ops_offsets,
 };
 
 opgen_status ops_offsets_i32(opgen_queue *q, const int32_t *x, int64_t *y, int64_t n) {
@@ -211,6 +222,7 @@ opgen_status ops_positive_f32(opgen_queue *q, const float *x, float *y, int64_t 
 
 // centre
 
+extern const struct opgen_source opgen_source_ops_centre;
 extern const opgen_launcher opgen_cpu_ops_centre[];
 extern const opgen_launcher opgen_gpu_ops_centre[];
 
@@ -230,6 +242,7 @@ static const opgen_op opgen_listed_centre = {
     .shape_rules = opgen_plan_shape_rules,
     .cpu = opgen_cpu_ops_centre,
     .gpu = opgen_gpu_ops_centre,
+    .source = &opgen_source_ops_centre,
 };
 
 opgen_status ops_centre_f32(opgen_queue *q, const float *x, const float *w, float *y, float *mean, int64_t rows, int64_t n) {
@@ -281,8 +294,13 @@ const opgen_library *ops_library(void) {
         .prefix = "ops",
         .op_count = sizeof by_name / sizeof *by_name - 1,
         .ops = by_name,
+        .program = &opgen_program_ops,
     };
     return &library;
+}
+
+__attribute__((constructor)) static void opgen_find_exported(void) {
+    opgen_open_program(ops_library(), NULL);
 }
 
 // For the lambdas of ops.cuh, which are planned and scheduled like any other MAP.

@@ -15,10 +15,11 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
     using opgen_columns = opgen::group<opgen::in<1, storage_t>>;
     using opgen_sums = opgen::group<>;
     using opgen_constants = opgen::group<>;
+    using opgen_passed = opgen::group<opgen::in<0, storage_t>, opgen::in<1, storage_t>, opgen::out<2, storage_t>, opgen::out<3, storage_t>>;
+    using opgen_folded = opgen::types<>;
     using opgen_collectives = opgen::types<
         opgen::collective<0, opgen::row_mean>>;
     static constexpr bool opgen_is_checked = false;
-    static constexpr int opgen_short_length = 0;
 
     template <class opgen_pass>
     static OPGEN_INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, const T x, const T w, T &y, T &mean) {
@@ -26,7 +27,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
 #line 18 "golden.def"
             mean = OPGEN_COLLECTIVE(0, x); OPGEN_LEAVE_IF_DONE;
             y = (x - mean) * w;
-#line 30 "ops_centre.hpp"
+#line 31 "ops_centre.hpp"
         }
     }
 };

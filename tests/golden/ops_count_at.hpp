@@ -14,6 +14,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
     using opgen_outputs = opgen::group<opgen::target<0, T>>;
     using opgen_constants = opgen::group<>;
     using opgen_stored_targets = opgen::group<opgen::target<0, storage_t>>;
+    using opgen_folded = opgen::types<>;
     using opgen_builtin = opgen::builtin::add;
 
     using opgen_state = T;
@@ -26,7 +27,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen::to_index(k);
-#line 30 "ops_count_at.hpp"
+#line 31 "ops_count_at.hpp"
         }
     }
 
@@ -34,7 +35,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen_make(1);
-#line 38 "ops_count_at.hpp"
+#line 39 "ops_count_at.hpp"
         }
     }
 
@@ -42,7 +43,7 @@ template <class storage_t> struct count_at_op<storage_t, opgen::if_one_of<storag
         {
 #line 14 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 46 "ops_count_at.hpp"
+#line 47 "ops_count_at.hpp"
         }
     }
 };

@@ -12,12 +12,14 @@ template <class storage_t> struct ema_op<storage_t, opgen::if_one_of<storage_t, 
     using T = opgen::compute_t<storage_t>;
     using literal_t = opgen::literal_t<T>;
     using opgen_arguments = opgen::group<opgen::inout<0, storage_t>, opgen::in<1, storage_t>, opgen::scalar<2, storage_t>>;
+    using opgen_passed = opgen::group<opgen::inout<0, storage_t>, opgen::in<1, storage_t>, opgen::scalar<2, storage_t>>;
+    using opgen_folded = opgen::types<>;
 
     static OPGEN_INLINE void opgen_body(T &m, const T g, const T beta) {
         {
 #line 4 "golden.def"
             opgen::rounding<storage_t>(m) = beta * m + (literal_t(1.0) - beta) * g;
-#line 21 "ops_ema.hpp"
+#line 23 "ops_ema.hpp"
         }
     }
 };

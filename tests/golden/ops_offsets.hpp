@@ -12,6 +12,8 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
     using opgen_inputs = opgen::group<opgen::in<0, storage_t>>;
     using opgen_outputs = opgen::group<opgen::out<1, i64>>;
     using opgen_constants = opgen::group<>;
+    using opgen_passed = opgen::group<opgen::in<0, storage_t>, opgen::out<1, i64>>;
+    using opgen_folded = opgen::types<>;
     using opgen_builtin = opgen::builtin::add;
     static constexpr bool opgen_exclusive = true;
     static constexpr bool opgen_reverse = false;
@@ -26,7 +28,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return opgen_builtin::identity<opgen_state>();
-#line 30 "ops_offsets.hpp"
+#line 32 "ops_offsets.hpp"
         }
     }
 
@@ -34,7 +36,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return x;
-#line 38 "ops_offsets.hpp"
+#line 40 "ops_offsets.hpp"
         }
     }
 
@@ -42,7 +44,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 46 "ops_offsets.hpp"
+#line 48 "ops_offsets.hpp"
         }
     }
 
@@ -50,7 +52,7 @@ template <class storage_t> struct offsets_op<storage_t, opgen::if_one_of<storage
         {
 #line 13 "golden.def"
             y = acc;
-#line 54 "ops_offsets.hpp"
+#line 56 "ops_offsets.hpp"
         }
     }
 };

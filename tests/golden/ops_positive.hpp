@@ -13,13 +13,14 @@ template <class storage_t> struct positive_op<storage_t, opgen::if_one_of<storag
     using opgen_outputs = opgen::group<opgen::out<1, storage_t>>;
     using opgen_counts = opgen::group<opgen::out<2, i64>>;
     using opgen_constants = opgen::group<>;
+    using opgen_folded = opgen::types<>;
     using opgen_state = bool;
 
     static OPGEN_INLINE bool opgen_load(const T x) {
         {
 #line 16 "golden.def"
             return bool(x > 0);
-#line 23 "ops_positive.hpp"
+#line 24 "ops_positive.hpp"
         }
     }
 
@@ -27,7 +28,7 @@ template <class storage_t> struct positive_op<storage_t, opgen::if_one_of<storag
         {
 #line 16 "golden.def"
             y = x;
-#line 31 "ops_positive.hpp"
+#line 32 "ops_positive.hpp"
         }
     }
 };

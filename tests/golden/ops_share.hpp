@@ -13,6 +13,7 @@ template <class storage_t> struct share_op<storage_t, opgen::if_one_of<storage_t
     using opgen_outputs = opgen::group<opgen::target<0, T>>;
     using opgen_constants = opgen::group<>;
     using opgen_stored_targets = opgen::group<opgen::target<0, storage_t>>;
+    using opgen_folded = opgen::types<>;
     using opgen_builtin = opgen::builtin::add;
     static constexpr bool opgen_has_updates = true;
 
@@ -21,7 +22,7 @@ template <class storage_t> struct share_op<storage_t, opgen::if_one_of<storage_t
         {
 #line 15 "golden.def"
             to(x, 1); to(x + 1, 1);
-#line 25 "ops_share.hpp"
+#line 26 "ops_share.hpp"
         }
     }
 
@@ -30,7 +31,7 @@ template <class storage_t> struct share_op<storage_t, opgen::if_one_of<storage_t
         {
 #line 15 "golden.def"
             return opgen_builtin::combine(a, b);
-#line 34 "ops_share.hpp"
+#line 35 "ops_share.hpp"
         }
     }
 };

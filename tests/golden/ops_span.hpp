@@ -12,6 +12,8 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
     using opgen_inputs = opgen::group<opgen::in<0, storage_t>>;
     using opgen_outputs = opgen::group<opgen::out<1, storage_t>, opgen::out<2, storage_t>>;
     using opgen_constants = opgen::group<>;
+    using opgen_passed = opgen::group<opgen::in<0, storage_t>, opgen::out<1, storage_t>, opgen::out<2, storage_t>>;
+    using opgen_folded = opgen::types<>;
     using opgen_builtin = opgen::builtin::none;
     static constexpr bool opgen_ordered = false;
 
@@ -31,7 +33,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
             return opgen_make(highest<T>(),
 #line 11 "golden.def"
             lowest<T>());
-#line 35 "ops_span.hpp"
+#line 37 "ops_span.hpp"
         }
     }
 
@@ -39,7 +41,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 11 "golden.def"
             return opgen_make(x, x);
-#line 43 "ops_span.hpp"
+#line 45 "ops_span.hpp"
         }
     }
 
@@ -47,7 +49,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 12 "golden.def"
             return opgen_make(min(a.least, b.least), max(a.most, b.most));
-#line 51 "ops_span.hpp"
+#line 53 "ops_span.hpp"
         }
     }
 
@@ -55,7 +57,7 @@ template <class storage_t> struct span_op<storage_t, opgen::if_one_of<storage_t,
         {
 #line 12 "golden.def"
             lo = acc.least; hi = acc.most;
-#line 59 "ops_span.hpp"
+#line 61 "ops_span.hpp"
         }
     }
 };

@@ -10,13 +10,15 @@ template <class storage_t, class = void> struct take_op : opgen::unlisted_type<s
 template <class storage_t> struct take_op<storage_t, opgen::if_one_of<storage_t, i32>> {
     using T = opgen::compute_t<storage_t>;
     using opgen_arguments = opgen::group<opgen::lookup<0, storage_t>, opgen::out<1, storage_t>, opgen::out<2, bool>, opgen::position, opgen::count>;
+    using opgen_passed = opgen::group<opgen::lookup<0, storage_t>, opgen::out<1, storage_t>, opgen::out<2, bool>>;
+    using opgen_folded = opgen::types<>;
 
     static OPGEN_INLINE void opgen_body(const opgen::table<storage_t> src, T &y, bool &last, const i64 i, const i64 n) {
         {
 #line 7 "golden.def"
             y = src[n - 1 - i];
             last = i == n - 1;
-#line 20 "ops_take.hpp"
+#line 22 "ops_take.hpp"
         }
     }
 };

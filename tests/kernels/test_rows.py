@@ -105,12 +105,14 @@ def moments(queue, x, **options):
     return [out.read() for out in outs]
 
 
-@pytest.mark.parametrize("n", [3, 64, 197, 1024, 4099, 4104, 32_768, 50_257, 262_144, 800_001])
+@pytest.mark.parametrize(
+    "n", [3, 64, 197, 384, 1000, 1024, 4099, 4104, 32_768, 50_257, 262_144, 800_001]
+)
 def test_a_rows_folds_do_not_depend_on_its_place_or_its_company(queue, n):
     rng = np.random.default_rng(n)
     row = types.array("bf16", rng.normal(size=n) * np.exp(rng.normal(size=n)))
     alone = moments(queue, upload(queue, row[None]))
-    for rows, offset in [(1, 1), (2, 0), (9, 3), (300 if n < 5000 else 3, 4)]:
+    for rows, offset in [(1, 1), (2, 0), (9, 3), (3000 if n < 5000 else 3, 4)]:
         together = moments(queue, upload(queue, np.tile(row, (rows, 1)), offset))
         for got, wanted in zip(together[:2], alone[:2], strict=True):
             assert_same(got, np.repeat(wanted, rows))

@@ -91,7 +91,7 @@ def test_a_kernels_file_counts_in_each_pass_of_nvcc(tmp_path, capsys):
         return re.findall(r"\] (ops\S+)", capsys.readouterr().err)
 
     assert len(compiled(1, 1)) == 5
-    assert compiled(2, 1) == compiled(2, 2) == ["ops_each_added.cu"]
+    assert compiled(2, 1) == compiled(2, 2) == ["ops-program.c", "ops_each_added.cu"]
     assert compiled(2, 2) == []
 
 

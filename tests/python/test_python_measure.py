@@ -19,9 +19,7 @@ def test_it_counts_the_bytes_that_must_move_and_names_the_kernels(xp, capsys):
     assert found.bytes == 2 * x.nbytes + x[0].nbytes
     assert found.microseconds > 0 and found.share_of_copy > 0
     (kernel,) = found.kernels
-    assert (kernel.name == "map_regular") == (
-        xp is not np
-    ) and "any layout" in kernel.why_not_specialized
+    assert (kernel.name == "map_specialized") == (xp is not np) == (not kernel.why_not_specialized)
     assert capsys.readouterr().out == f"{found}\n" and "4,198,400 bytes" in str(found)
     assert opgen.measure(ops.sum, x, axis=0).bytes == x.nbytes + x[0].nbytes
 

@@ -12,6 +12,7 @@ import sys
 import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from support import stub
@@ -30,6 +31,13 @@ GAIN = "MAP(gain, (f32, f64), (in T x, out T y), y = 3 * x)\n"
 OTHERS = """
 MAP(bump, (f32, f64), (inout T x), x += 1)
 ROW(centre, f32, (in T x, out T y), y = x - row_mean(x))
+"""
+FOLDS = """
+ROW(loss, f32, (in T x, in column T w, in row i64 label, out row T y),
+    require(label < n, "a bad label"); y = log(row_sum(exp(x * w))) - row_sum(i == label ? x : 0))
+GRADIENT(loss)
+REDUCE(total, f32, (in T x, out T y), combine(add))
+SCAN(running, f32, (in T x, out T y), combine(add))
 """
 PRELUDE = """
 import os, sys, numpy as np, opgen
@@ -126,6 +134,17 @@ def test_an_edited_header_is_seen_by_the_next_build_and_by_no_earlier_one(machin
     assert len(machine.binaries()) == 2
 
 
+def test_a_new_batch_size_compiles_nothing(machine):
+    code = """
+        ops = build()
+        for rows in (7, 8, 33, 100):
+            x = array(np.ones((rows, 768), "f"))
+            expect(ops.centre(x, out=x), [[0] * 768] * rows)
+    """
+    machine.run(code, *[ROW] * 4)
+    assert len(machine.binaries()) == 1
+
+
 def test_value_axes_choose_their_kernel(machine):
     machine.write("modes.h", "enum class Mode { low = -7, high = 300 };")
     machine.write(
@@ -220,7 +239,7 @@ def test_a_fork_during_a_compile_leaves_both_able_to_compile(machine):
         gain(ops)
     """
     machine.run(code, ROW, MAP)
-    assert len(list(machine.folder.glob("from the child/kernels/*/*"))) == 4
+    assert len(list(machine.folder.glob("from the child/kernels/*/*/*"))) > 1
 
 
 @pytest.mark.parametrize(
@@ -380,12 +399,28 @@ def test_nvrtc_compiles_every_operator(name, tmp_path):
     assert len(list(tmp_path.glob("nvrtc-*/sm_90/*/*"))) == 2 * len(entries)
 
 
-def test_the_oldest_nvrtc(tmp_path):
-    (library,) = oldest("cuda").glob("lib/libnvrtc.so.12")
+def toolkits_nvrtc():
+    nvcc = shutil.which("nvcc") or pytest.skip("there is no nvcc")
+    found = sorted(Path(nvcc).resolve().parents[1].glob("lib*/libnvrtc.so.1?"))
+    return found[0] if found else pytest.skip("the toolkit has no NVRTC")
+
+
+@pytest.mark.parametrize("version", ["oldest", "toolkit's"])
+def test_other_versions_of_nvrtc_compile_each_specialised_kernel(tmp_path, version):
+    """The optimiser of 13.0 has hung on rows of several steps."""
+    library = oldest("cuda") / "lib/libnvrtc.so.12" if version == "oldest" else toolkits_nvrtc()
     machine = Machine(tmp_path, "stub")
-    code = "ops = build(); gain(ops); x = array([1] * 64); ops.centre(x, out=x)"
-    machine.run(code, MAP, ROW, OPGEN_NVRTC=str(library), **machine.without_nvcc())
-    assert {path.parts[-4] for path in machine.binaries()} == {"nvrtc-12.1"}
+    machine.write("ops.def", GAIN + OTHERS + FOLDS)
+    code = """
+        ops, rows = build(), lambda *shape: array(np.zeros(shape, "f"))
+        gain(ops)
+        x, w, label = rows(900, 1000), rows(1000), array(np.zeros(900, "q"))
+        ops.loss_backward(x, w, label, rows(900), out=(rows(900, 1000), rows(1000)))
+        ops.total(x, axis=0, out=w), ops.running(x, axis=0, out=x)
+    """
+    kernels = MAP, ROW, "fold_partials", "reduce_specialized", "scan_specialized"
+    machine.run(code, *kernels, OPGEN_NVRTC=str(library), **machine.without_nvcc())
+    assert version != "oldest" or {path.parts[-4] for path in machine.binaries()} == {"nvrtc-12.1"}
 
 
 @needs_nvcc

@@ -33,7 +33,7 @@ def build(
 ) -> Library:
     """Compiles what has changed in an operator list, and loads it.
 
-    A `path` that is no file may name an installed list: "array_api" or "transformer".
+    A `path` that is no file may name an installed list: "array_api", "norms" or "transformer".
     `only` keeps subsets of operators' combinations, each as in "add: T == f32".
     By default there are GPU kernels for this machine's GPUs, if it has any, and nvcc or NVRTC.
     `gpu_arch`, such as [80, 90], names others. The cache is $OPGEN_CACHE, or ~/.cache/opgen.
