@@ -110,18 +110,6 @@ static void a_queue_for_each_stream_dropped_while_it_waits() {
     });
 }
 
-static void graphs_on_streams_dropped_while_they_wait() {
-    cudaStream_t capturing = new_stream();
-    opgen_queue *q = queue_on(capturing);
-    std::map<const folds *, cudaGraphExec_t> graphs;
-    side_by_side(q, [&](const folds &work, const gate &start) {
-        if (!graphs[&work])
-            graphs[&work] = capture(capturing, [&] { work.run(q, rounds); });
-        on_a_dropped_stream(
-            start, [&](cudaStream_t stream) { SUCCEEDS(cudaGraphLaunch(graphs[&work], stream)); });
-    });
-}
-
 static void the_per_thread_stream_of_threads_that_end() {
     opgen_queue *q = queue_on(cudaStreamPerThread);
     side_by_side(q, [&](const folds &work, const gate &start) {
@@ -204,9 +192,56 @@ static void memory_stays_flat_as_rows_repeat() {
     CHECK(free_bytes() >= before && work.has_run());
 }
 
+static void memory_stays_flat_as_graphs_come_and_go() {
+    cudaStream_t stream = new_stream();
+    opgen_queue *q = queue_on(stream);
+    const folds work(q);
+    size_t before = 0;
+    for (int round = 0; round < 500; round++) {
+        before = round == 100 ? free_bytes() : before;
+        cudaGraphExec_t graph = capture(stream, [&] { work.run(q, 1); });
+        SUCCEEDS(cudaGraphLaunch(graph, stream));
+        SUCCEEDS(cudaGraphExecDestroy(graph));
+        SUCCEEDS(opgen_sync(q));
+    }
+    CHECK(free_bytes() + (50 << 20) > before && work.has_run(500));
+}
+
+// Were their scratch taken for spare, each would have the same, and they would spoil it.
+template <class Capture> static void graphs_keep_their_scratch(Capture graph_of) {
+    cudaStream_t capturing = new_stream();
+    opgen_queue *q = queue_on(capturing);
+    std::map<const folds *, cudaGraphExec_t> graphs;
+    side_by_side(q, [&](const folds &work, const gate &start) {
+        if (!graphs[&work])
+            graphs[&work] = graph_of(capturing, [&] { work.run(q, rounds); });
+        on_a_dropped_stream(
+            start, [&](cudaStream_t stream) { SUCCEEDS(cudaGraphLaunch(graphs[&work], stream)); });
+    });
+}
+
+static void graphs_on_streams_dropped_while_they_wait() {
+    graphs_keep_their_scratch(
+        [](cudaStream_t stream, auto calls) { return capture(stream, calls); });
+}
+
+static void graphs_within_others() {
+    graphs_keep_their_scratch([](cudaStream_t stream, auto calls) {
+        cudaGraph_t inner, outer;
+        cudaGraphNode_t node;
+        SUCCEEDS(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+        calls();
+        SUCCEEDS(cudaStreamEndCapture(stream, &inner));
+        SUCCEEDS(cudaGraphCreate(&outer, 0));
+        SUCCEEDS(cudaGraphAddChildGraphNode(&node, outer, nullptr, 0, inner));
+        SUCCEEDS(cudaGraphDestroy(inner));
+        return instantiate_and_destroy(outer);
+    });
+}
+
 #if CUDART_VERSION >= 13000
 
-// Captures the calls as the body of an `if` that holds. Returns NULL if CUDA or a call refuses.
+// Captures the calls as the body of an `if` that holds.
 template <class Calls> static cudaGraphExec_t conditionally(cudaStream_t stream, Calls calls) {
     cudaGraph_t graph;
     cudaGraphNode_t node;
@@ -221,27 +256,14 @@ template <class Calls> static cudaGraphExec_t conditionally(cudaStream_t stream,
     cudaGraph_t body = branch.conditional.phGraph_out[0];
     SUCCEEDS(cudaStreamBeginCaptureToGraph(stream, body, nullptr, nullptr, 0,
                                            cudaStreamCaptureModeGlobal));
-    const bool called = calls() == OPGEN_OK;
-    const bool ended = cudaStreamEndCapture(stream, &body) == cudaSuccess;
-    cudaGraphExec_t executable;
-    return called && ended && cudaGraphInstantiate(&executable, graph) == cudaSuccess ? executable
-                                                                                      : nullptr;
+    calls();
+    SUCCEEDS(cudaStreamEndCapture(stream, &body));
+    return instantiate_and_destroy(graph);
 }
 
-// As the manual says: what needs no scratch runs there, and CUDA refuses the rest.
 static void the_body_of_a_conditional_node() {
-    cudaStream_t stream = new_stream();
-    opgen_queue *q = queue_on(stream);
-    const folds work(q);
-    cudaGraphExec_t small = conditionally(stream, [&] {
-        SUCCEEDS(ops_add_f32(q, work.ones, work.ones, work.running, many));
-        return ops_sum_f32(q, work.running, work.results, 1000);
-    });
-    CHECK(small && cudaGraphLaunch(small, stream) == cudaSuccess);
-    CHECK(all_equal(work.results, 2000, 1));
-    CHECK(!conditionally(stream, [&] { return ops_sum_f32(q, work.ones, work.results, many); }));
-    work.run(q, 1);
-    CHECK(work.has_run(1));
+    graphs_keep_their_scratch(
+        [](cudaStream_t stream, auto calls) { return conditionally(stream, calls); });
 }
 
 #else
@@ -263,6 +285,8 @@ int main(int argument_count, char **words) {
     CASE(memory_stays_flat_as_streams_come_and_go);
     CASE(rows_in_a_graph_that_outlives_their_queue);
     CASE(memory_stays_flat_as_rows_repeat);
+    CASE(memory_stays_flat_as_graphs_come_and_go);
+    CASE(graphs_within_others);
     CASE(the_body_of_a_conditional_node);
     return 1;
 }

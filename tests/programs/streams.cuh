@@ -1,4 +1,5 @@
-// What the programs that test streams share. Each runs the one case that its argument names.
+// What the programs that test streams share. Each runs the one case that its first argument names,
+// with the sort of kernel that its second does.
 #pragma once
 
 #include "check.h"
@@ -15,9 +16,12 @@ inline cudaStream_t new_stream() {
     return stream;
 }
 
+inline bool is_specialized;
+
 inline opgen_queue *queue_on(cudaStream_t stream) {
     opgen_queue *q;
     SUCCEEDS(opgen_queue_create(&q, OPGEN_CUDA, 0, stream));
+    SUCCEEDS(opgen_queue_specialize(q, is_specialized));
     return q;
 }
 
@@ -36,19 +40,24 @@ inline bool all_equal(const float *data, float value, size_t n = count) {
     return host == std::vector<float>(n, value);
 }
 
-template <class Calls> inline cudaGraphExec_t capture(cudaStream_t stream, Calls calls) {
-    cudaGraph_t graph;
+inline cudaGraphExec_t instantiate_and_destroy(cudaGraph_t graph) {
     cudaGraphExec_t executable;
-    SUCCEEDS(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    calls();
-    SUCCEEDS(cudaStreamEndCapture(stream, &graph));
     SUCCEEDS(cudaGraphInstantiate(&executable, graph));
     SUCCEEDS(cudaGraphDestroy(graph));
     return executable;
 }
 
+template <class Calls> inline cudaGraphExec_t capture(cudaStream_t stream, Calls calls) {
+    cudaGraph_t graph;
+    SUCCEEDS(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    calls();
+    SUCCEEDS(cudaStreamEndCapture(stream, &graph));
+    return instantiate_and_destroy(graph);
+}
+
 inline std::string chosen_case(int argument_count, char **words) {
-    CHECK(argument_count == 2);
+    CHECK(argument_count == 3);
+    is_specialized = words[2] == std::string("specialized");
     alarm(60); // a hang is a failure
     opgen_queue_destroy(queue_or_skip("gpu"));
     return words[1];
