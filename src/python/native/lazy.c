@@ -98,7 +98,7 @@ PyObject *compile_kernels(PyObject *module, PyObject *arguments) {
     int instance, architecture;
     const char *folder = NULL;
     const opgen_op *op =
-        PyArg_ParseTuple(arguments, "Oii|y", &address, &instance, &architecture, &folder)
+        PyArg_ParseTuple(arguments, "Oiiy", &address, &instance, &architecture, &folder)
             ? PyLong_AsVoidPtr(address)
             : NULL;
     if (!op)

@@ -75,9 +75,7 @@ class Call(NamedTuple):
     keepdims: bool = False
     shape: Shape | None = None
     keeps_order: bool = False
-    omitted: int = (
-        0  # a bit for each `out` that is not wanted, and in whose place comes an empty array
-    )
+    omitted: int = 0  # a bit for each `out` that is not wanted, and so comes back empty
 
     @property
     def entry(self) -> Entry:

@@ -117,8 +117,8 @@ class Gradient:
     ) -> list[Any]:
         """One for each value, or None. `kept` has the arrays, and then the scalars."""
         found: list[Any] = [None] * len(self.forward.given)
-        results = self._run(plan, kept, gradients, arrays) if any(plan.fits) else plan.fits
-        for result, fit in zip(results, plan.fits, strict=True):
+        results = self._run(plan, kept, gradients, arrays) if any(plan.fits) else ()
+        for result, fit in zip(results, plan.fits, strict=False):
             if fit:
                 at, summed, reshaped = fit
                 own = result if summed is None else arrays.sum_to(result, summed)

@@ -1,8 +1,8 @@
 from typing import Any, TypeAlias
 
 _Values: TypeAlias = tuple[Any, ...]
-# T or zero, n, the axes, and an array that says where to run.
-_Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any] | None
+# T or zero, n, the axes, an array that says where to run, and a bit for each omitted `out`.
+_Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any, int] | None
 
 # Why a call was not made. It holds an exception, which is taken out to be raised: the frames that
 # still held it would form a cycle with its traceback, and keep the call's arrays alive.
@@ -43,19 +43,18 @@ def open_program(address: int, file: bytes, cache: bytes | None, specialize: boo
 def program_digest(address: int, /) -> str | None: ...
 
 # Writes all the kernels of an instance, if any of them has been compiled on demand.
-def compile_kernels(
-    address: int, instance: int, architecture: int, folder: bytes = ..., /
-) -> None: ...
+def compile_kernels(address: int, instance: int, architecture: int, folder: bytes, /) -> None: ...
 
 # As in opgen/jit.h.
 def suggest_nvrtc(paths: bytes, /) -> None: ...
 def nvrtc_version() -> int: ...
 
 # Calls the function, and times the launch that it makes. Returns the seconds of that and of a copy,
-# the bytes, and each kernel's name, blocks, threads and origin; or None if it has made none.
+# the bytes, and each kernel's name, blocks, threads and why it is not specialised; or None if it has
+# made none.
 def measure_call(
     function: Any, arguments: _Values, keywords: dict[str, Any], /
-) -> tuple[float, float, int, list[tuple[str, int, int, str]]] | None: ...
+) -> tuple[float, float, int, list[tuple[str, int, int, str | None]]] | None: ...
 
 # An opgen_shape_rules: a bit for each folded axis, and two rules for each extent.
 def shape_rules(

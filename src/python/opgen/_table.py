@@ -87,9 +87,8 @@ class Entry:
         self.key = str(self.address)
         self.outs = [argument for argument in self.arguments if argument.role == "out"]
         self.compacts = any(argument.extent == Extent.FRONT for argument in self.outs)
-        self.takes_n = self.compacts or all(
-            out.is_folded for out in self.outs
-        )  # where it has no input array
+        # That is, where it has no input array.
+        self.takes_n = self.compacts or all(out.is_folded for out in self.outs)
         self.given = [
             argument for argument in self.arguments if argument.role != "out"
         ]  # to its Python function
