@@ -1,8 +1,9 @@
 from typing import Any, TypeAlias
 
 _Values: TypeAlias = tuple[Any, ...]
-# T or zero, n, the axes, an array that says where to run, and a bit for each omitted `out`.
-_Options: TypeAlias = tuple[int, int, tuple[int, ...] | None, Any, int] | None
+# T or zero, n, the axes, an array that says where to run, and perhaps a bit for each omitted `out`.
+_Axes: TypeAlias = tuple[int, ...] | None
+_Options: TypeAlias = tuple[int, int, _Axes, Any] | tuple[int, int, _Axes, Any, int] | None
 
 # Why a call was not made. It holds an exception, which is taken out to be raised: the frames that
 # still held it would form a cycle with its traceback, and keep the call's arrays alive.
@@ -50,8 +51,8 @@ def suggest_nvrtc(paths: bytes, /) -> None: ...
 def nvrtc_version() -> int: ...
 
 # Calls the function, and times the launch that it makes. Returns the seconds of that and of a copy,
-# the bytes, and each kernel's name, blocks, threads and why it is not specialised; or None if it has
-# made none.
+# the bytes, and each kernel's name, blocks, threads and why it is not specialised; or None if it
+# has made none.
 def measure_call(
     function: Any, arguments: _Values, keywords: dict[str, Any], /
 ) -> tuple[float, float, int, list[tuple[str, int, int, str | None]]] | None: ...
