@@ -122,11 +122,13 @@ bool opgen_have_same_shape(const View *a, const View *b) {
     return same;
 }
 
-// The input whose shape an output has by default, or NULL.
+static bool is_like_an_input(const opgen_op *op, int arg) {
+    return is_among(op->foldable & (op->folded | op->gradients), arg);
+}
+
+// The input whose shape such an output has by default.
 static const View *view_like(const opgen_op *op, int arg, const View *views) {
     static const View single = {.size = 1};
-    if (!is_among(op->foldable & (op->folded | op->gradients), arg))
-        return NULL;
     return op->like[arg] == OPGEN_LIKE_NONE ? &single : &views[op->like[arg]];
 }
 
@@ -185,13 +187,13 @@ static opgen_status check_ragged(const opgen_op *op, const View *views, const Fr
 // A derived gradient may have its input's shape, or else the one that its values have.
 static opgen_status check_array(const opgen_op *op, int arg, const View *views,
                                 const Frame *frame) {
-    const View *like = view_like(op, arg, views);
+    const View *own = &views[arg];
     if (is_among(op->folded, arg))
-        return check_folded(op, arg, &views[arg], like);
-    if ((like && opgen_have_same_shape(&views[arg], like)) ||
+        return check_folded(op, arg, own, view_like(op, arg, views));
+    if ((is_like_an_input(op, arg) && opgen_have_same_shape(own, view_like(op, arg, views))) ||
         (!is_written(op, arg) && shapes_the_frame(op, arg)))
         return OPGEN_OK;
-    return check_fit(op, arg, &views[arg], frame);
+    return check_fit(op, arg, own, frame);
 }
 
 opgen_status opgen_find_frame(const Call *call, const View *views, uint32_t absent, Frame *frame) {
@@ -229,7 +231,7 @@ opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool 
         bool is_row = has_extent(op, arg, OPGEN_EXTENT_ROW);
         Frame result = shape_of(op->extents[arg], &frame, keeps_axes && is_row,
                                 op->is_ragged ? count_segments(op, views) : 0);
-        const View *like = view_like(op, arg, views);
+        const View *like = is_like_an_input(op, arg) ? view_like(op, arg, views) : NULL;
         results->rank = like ? like->rank : result.rank;
         for (int axis = 0; axis < results->rank; axis++)
             results->shape[axis] = like ? like->shape[axis] : result.shape[axis];

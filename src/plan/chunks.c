@@ -19,8 +19,10 @@ typedef struct {
     } buffers[OPGEN_MAX_ARGS];
 } Job;
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_EACH_BIT(arg, bits)                                                                    \
     for (uint32_t left = (bits), arg; left && (arg = __builtin_ctz(left), true); left &= left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // ---- What goes where ----------------------------------------------------------------------------
 

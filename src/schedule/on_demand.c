@@ -94,11 +94,12 @@ static char *spell_type(const opgen_request *request, bool is_widened) {
 
 static opgen_status add_compiled(const Site *site, bool is_widened, Compiled **compiled) {
     Compiled *own = calloc(1, sizeof *own);
+    if (!own)
+        return out_of_memory(site->request.op);
     char *type = spell_type(&site->request, is_widened);
     opgen_request request = site->request;
     opgen_binary *binary = NULL;
-    opgen_status status =
-        own && type ? find_traits(&request, type, &binary) : out_of_memory(request.op);
+    opgen_status status = type ? find_traits(&request, type, &binary) : out_of_memory(request.op);
     if (status != OPGEN_OK) {
         free(own), free(type);
         return status;

@@ -43,7 +43,7 @@ static opgen_tile_array describe(const Draft *draft, const int64_t *strides, uin
     const opgen_axis_tile *axes = draft->tile.axes;
     opgen_tile_array array = {.contiguous = OPGEN_NO_AXIS, .access = 1};
     for (int a = OPGEN_TILE_RANK - 1; a >= 0; a--) {
-        array.moves |= (int16_t)((strides[a] != 0) << a);
+        array.moves = (int16_t)(array.moves | (strides[a] != 0) << a);
         array.contiguous = (int16_t)(strides[a] == 1 ? a : array.contiguous);
     }
     if (array.contiguous == OPGEN_NO_AXIS)
@@ -91,10 +91,12 @@ static opgen_tile_array describe_partial(const Draft *draft, int arg, int64_t *s
 // Weights that would crowd the row out of the registers.
 static bool loads_late(const Draft *draft, int arg) {
     const opgen_plan *plan = draft->plan;
+    int64_t threads = larger(threads_of(&draft->tile), 256);
     return has_extent(plan->op, arg, OPGEN_EXTENT_COLUMN) &&
            draft->tile.loop_axis == OPGEN_NO_AXIS &&
            (draft->size > tuned(plan)->early_column_size || draft->tile.min_blocks) &&
-           opgen_count_held(draft, arg) * size_of(plan, arg) > tuned(plan)->early_column_bytes;
+           opgen_count_held(draft, arg) * size_of(plan, arg) * threads >
+               tuned(plan)->early_column_bytes;
 }
 
 static opgen_tile_array describe_argument(const Draft *draft, int arg, int64_t *strides) {
@@ -111,9 +113,9 @@ static opgen_tile_array describe_argument(const Draft *draft, int arg, int64_t *
     int64_t size = size_of(plan, arg);
     opgen_tile_array array =
         describe(draft, strides, plan->operands[arg].natural >> log2_up(size), size);
-    array.use = is_folded                ? OPGEN_USE_FOLDED
-                : loads_late(draft, arg) ? OPGEN_USE_LATE
-                                         : OPGEN_USE_PLAIN;
+    array.use = (int16_t)(is_folded                ? OPGEN_USE_FOLDED
+                          : loads_late(draft, arg) ? OPGEN_USE_LATE
+                                                   : OPGEN_USE_PLAIN);
     return array;
 }
 

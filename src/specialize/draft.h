@@ -35,6 +35,7 @@ typedef struct {
     opgen_tile tile;
 } Draft;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define FOR_EACH_TILE_AXIS(a) for (int a = 0; a < OPGEN_TILE_RANK; a++)
 
 static inline bool is_present(const Draft *draft, int arg) {
@@ -139,6 +140,8 @@ void opgen_loop_over_rows(Draft *draft);
 void opgen_split_rows(Draft *draft, int64_t blocks, int cluster);
 
 // shape_*.c
+
+#define REALIGNED "its rows do not start at packs, and are realigned"
 
 // Each of these returns NULL, or why a kernel for any layout suits the call better.
 const char *opgen_shape_map(Draft *draft), *opgen_shape_reduce(Draft *draft);

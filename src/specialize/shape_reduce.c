@@ -21,11 +21,27 @@ static Split choose_split(const Draft *draft, int64_t tiles, int64_t tile_bytes)
     return (Split){smaller(blocks * (draft->folds ? 2 : 1), most), 1};
 }
 
+// The general kernels read any row in whole packs, and keep one state for each thread and column.
+static const char *obstacle_in(const Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int64_t bytes = draft->folds ? 0 : draft->size * rows->read;
+    bool is_long = rows->length >= tuning->longest_narrow_row;
+    if (rows->is_across)
+        return bytes > tuning->large_call_bytes ? "it is large, and folds down columns" : NULL;
+    if (rows->held < rows->pack &&
+        bytes > (is_long ? tuning->unaligned_call_bytes : tuning->large_call_bytes))
+        return REALIGNED;
+    return NULL;
+}
+
 const char *opgen_shape_reduce(Draft *draft) {
     const opgen_tuning *tuning = tuned(draft->plan);
     Rows rows = opgen_measure_rows(draft, tuning->stream_across_bytes, PACK_BYTES);
     if (opgen_fits_a_thread(draft, &rows))
         return opgen_shape_thread_rows(draft, &rows), NULL;
+    const char *obstacle = obstacle_in(draft, &rows);
+    if (obstacle)
+        return obstacle;
     int64_t tile_bytes = rows.length * rows.count * rows.read;
     Split split = choose_split(draft, divide_up(draft->size / rows.length, rows.count), tile_bytes);
     int most = split.cluster > 1 || split.blocks == 1 ? tuning->clustered_stream_bytes
@@ -38,7 +54,6 @@ const char *opgen_shape_reduce(Draft *draft) {
                         opgen_budget_of(&rows, tuning->stream_threads, bytes, bytes));
     opgen_cover_the_rest(draft, &rows, tuning->stream_threads, tuning->thread_bytes);
     opgen_split_rows(draft, split.blocks, split.cluster);
-
     return NULL;
 }
 
@@ -52,7 +67,7 @@ const char *opgen_shape_map(Draft *draft) {
     if (is_large && !draft->folds && plan->layout && plan->layout->transposed)
         return "an input is transposed, and goes through shared memory";
     if (is_large && !draft->folds && 2 * width < pack)
-        return "its rows do not start at packs, and are realigned";
+        return REALIGNED;
     bool is_tiny = draft->size < tuned(plan)->tiny_map;
     draft->tile.axes[0].width = (int16_t)smaller(width, is_tiny ? larger(pack / 2, 1) : pack);
     opgen_cover_kept(draft, tuned(plan)->map_threads,

@@ -130,14 +130,20 @@ static int count_along(const opgen_tile *tile) {
     return count;
 }
 
+// While one of a multiprocessor's blocks waits for its row or its cluster, others must have work.
+static bool needs_company(const Draft *draft) {
+    const opgen_tile *tile = &draft->tile;
+    if (cluster_of(tile) > 1)
+        return tile->recomputes && threads_of(tile) <= 256;
+    return threads_of(tile) > 256 && draft->size > tuned(draft->plan)->early_column_size;
+}
+
 static void finish_resident(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     opgen_tile *tile = &draft->tile;
     int kept = is_gradient(draft) ? tuning->kept_gradient_elements : tuning->kept_elements;
     tile->recomputes = (int16_t)(count_along(tile) * rows->width > kept);
-    // While some of a multiprocessor's blocks wait for their clusters, others must have work.
-    if (tile->recomputes && cluster_of(tile) > 1 && rows->pack >= 4 && !rows->is_across &&
-        !is_gradient(draft) && threads_of(tile) <= 256)
+    if (needs_company(draft) && rows->pack >= 4 && !rows->is_across && !is_gradient(draft))
         tile->min_blocks = (int16_t)(tuning->resident_threads / threads_of(tile));
     opgen_loop_over_rows(draft);
 }
@@ -174,9 +180,10 @@ const char *opgen_shape_row(Draft *draft) {
     const opgen_tuning *tuning = tuned(draft->plan);
     Rows rows = opgen_measure_rows(draft, tuning->row_across_bytes, tuning->row_across_width);
     int bytes = tuning->thread_bytes;
-    if (is_gradient(draft) && !rows.is_across && rows.held == 1 && rows.pack > 4 &&
-        rows.length >= tuning->longest_narrow_row && count_sum_bytes(draft) == 0)
-        return "its rows do not start at packs, and are realigned";
+    if (!rows.is_across && rows.held == 1 && rows.pack > 4 &&
+        draft->axes[0].extent == rows.length && rows.length >= tuning->longest_narrow_row &&
+        count_sum_bytes(draft) == 0)
+        return REALIGNED;
     if (opgen_fits_a_thread(draft, &rows)) {
         opgen_shape_thread_rows(draft, &rows);
     } else if (draft->needs.passes == 0) {

@@ -1,9 +1,18 @@
 // The tile of a SCAN.
 #include "draft.h"
 
+// A thread's run is contiguous, so a warp's accesses are not. The general kernels stage theirs.
+static bool is_better_staged(const Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int64_t most = rows->held < 4 ? tuning->unaligned_call_bytes : tuning->large_call_bytes;
+    return !rows->is_across && !draft->folds && draft->size * rows->read > most;
+}
+
 const char *opgen_shape_scan(Draft *draft) {
     const opgen_tuning *tuning = tuned(draft->plan);
     Rows rows = opgen_measure_rows(draft, tuning->scan_across_bytes, tuning->scan_width);
+    if (is_better_staged(draft, &rows))
+        return "it is large, and its lines go through shared memory";
     int a = next_reduced(draft, 0);
     opgen_axis_tile *axis = &draft->tile.axes[a];
     int run = (int)larger(tuning->scan_elements / rows.width, 1);

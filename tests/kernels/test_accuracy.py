@@ -20,12 +20,9 @@ MANUAL += (ROOT / "docs/array-api.md").read_text().split("## Accuracy")[1]
 @pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is too short here")
 @pytest.mark.parametrize("t", ["f32", "f64"])
 @pytest.mark.parametrize("name", accuracy.CASES)
-def test_the_worst_error_is_the_manuals(queue, name, t, request):
-    backend = request.node.callspec.params["queue"]
+def test_the_worst_error_is_the_manuals(queue, name, t):
     measured = max(accuracy.worst_error(queue, name, t) for _ in each_way(queue))
-    print(f"\n{name} {backend} {t}: {measured:.2f} ulps")
-    stated = accuracy.stated_error(MANUAL, name, backend, t)
-    assert measured <= 1.5 * stated  # another maths library or GPU rounds a little differently
+    accuracy.assert_as_stated(MANUAL, name, queue, t, measured)
 
 
 def reduced(queue, name, t, values):

@@ -127,10 +127,8 @@ def worst_error(queue, name, t):
 @pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is too short here")
 @pytest.mark.parametrize("t", ["f32", "f64"])
 @pytest.mark.parametrize("name", standard.INEXACT)
-def test_the_worst_error_is_the_manuals(queue, name, t, request):
-    backend, measured = request.node.callspec.params["queue"], worst_error(queue, name, t)
-    print(f"\nstandard {name} {backend} {t}: {measured:.2f} ulps")
-    assert measured <= 1.5 * accuracy.stated_error(MANUAL, name, backend, t)
+def test_the_worst_error_is_the_manuals(queue, name, t):
+    accuracy.assert_as_stated(MANUAL, name, queue, t, worst_error(queue, name, t))
 
 
 @pytest.mark.parametrize("name", standard.INEXACT)
@@ -212,7 +210,7 @@ FOLDS = {
 @pytest.mark.skipif(np.finfo(np.longdouble).nmant < 63, reason="long double is too short here")
 @pytest.mark.parametrize("t", ["f32", "f64"])
 @pytest.mark.parametrize("name", FOLDS)
-def test_the_worst_error_of_a_fold_is_the_manuals(queue, name, t, request):
+def test_the_worst_error_of_a_fold_is_the_manuals(queue, name, t):
     (reference, source, *scalars), rng, errors = FOLDS[name], np.random.default_rng(0), []
     for _ in range(16 if library()[name].kind == "REDUCE" else 1):
         x = source(rng, t)
@@ -220,9 +218,7 @@ def test_the_worst_error_of_a_fold_is_the_manuals(queue, name, t, request):
         errors += [
             accuracy.ulps_off(folded(queue, name, x, 0, *scalars), exact) for _ in each_way(queue)
         ]
-    backend = request.node.callspec.params["queue"]
-    print(f"\nstandard {name} {backend} {t}: {max(errors):.2f} ulps")
-    assert max(errors) <= 1.5 * accuracy.stated_error(MANUAL, name, backend, t)
+    accuracy.assert_as_stated(MANUAL, name, queue, t, max(errors))
 
 
 def test_logcumsumexp_does_not_overflow(queue):

@@ -145,6 +145,21 @@ def test_a_new_batch_size_compiles_nothing(machine):
     assert len(machine.binaries()) == 1
 
 
+def test_calls_that_the_general_kernels_do_sooner(tmp_path):
+    """A ROW's choice must not depend on the number of rows, since its bits would."""
+    machine = Machine(tmp_path, "stub")
+    machine.write("ops.def", FOLDS + "ROW(centre, f16, (in T x, out T y), y = x - row_mean(x))")
+    code = """
+        ops, rows = build(), lambda *shape, t="f": array(np.empty(shape, t))
+        for count in (2, 1000):
+            x, half = rows(count, 5001), rows(count, 5001, t="e")
+            ops.total(x, axis=1, out=rows(count)), ops.running(x, axis=1, out=x)
+            ops.centre(half, out=half)
+    """
+    small = "reduce_specialized", "scan_specialized", "row_staged"
+    machine.run(code, *small, "reduce_rows", "scan_tiled", "row_staged")
+
+
 def test_value_axes_choose_their_kernel(machine):
     machine.write("modes.h", "enum class Mode { low = -7, high = 300 };")
     machine.write(

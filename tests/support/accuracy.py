@@ -8,7 +8,7 @@ import numpy as np
 
 from . import types
 from .arrays import evaluate, poisoned, upload
-from .binding import ops
+from .binding import CUDA, ops
 
 COUNT = 2**18
 WIDE = np.longdouble
@@ -117,11 +117,15 @@ def ulps_off(got, exact):
     return float(np.where(np.isnan(errors), np.inf, errors).max())
 
 
-def stated_error(page, name, backend, t):
-    """From a table whose last four columns are these."""
+def assert_as_stated(page, name, queue, t, measured):
+    """The page has a table whose last four columns are these."""
     columns = [("gpu", "f32"), ("gpu", "f64"), ("cpu", "f32"), ("cpu", "f64")]
     row = re.search(rf"^\| [^|]*`{name}`[^|]*\|[^|]*\|(.*)\|$", page, re.M)[1].split("|")
-    return float(row[columns.index((backend, t))].replace(",", ""))
+    backend = "gpu" if queue.backend == CUDA else "cpu"
+    print(f"\n{name} {backend} {t}: {measured:.2f} ulps")
+    stated = float(row[columns.index((backend, t))].replace(",", ""))
+    # Another maths library or GPU rounds a little differently.
+    assert measured <= 1.5 * stated, f"{measured:.2f} ulps, and the manual says {stated}"
 
 
 def result_of(queue, op, t, inputs):
