@@ -215,6 +215,7 @@ OPGEN_INLINE auto check_row(Pass &opgen_row, const requirements &require, Output
     u64 hash = 0;
     ((hash = hash_with(hash, of_row)), ...);
     const u64 least = OPGEN_COLLECTIVE(Count, hash), most = OPGEN_COLLECTIVE(Count + 1, hash);
+    OPGEN_LEAVE_IF_DONE;
     require(least == most, row_outputs_agree, opgen_row);
 }
 
