@@ -93,24 +93,22 @@ static char *spell_type(const opgen_request *request, bool is_widened) {
 }
 
 static opgen_status add_compiled(const Site *site, bool is_widened, Compiled **compiled) {
-    Compiled *own = calloc(1, sizeof *own);
-    if (!own)
-        return out_of_memory(site->request.op);
-    char *type = spell_type(&site->request, is_widened);
-    opgen_request request = site->request;
+    Compiled draft = {NULL, site->request.architecture, site->request, is_widened,
+                      .type = spell_type(&site->request, is_widened)};
     opgen_binary *binary = NULL;
-    opgen_status status = type ? find_traits(&request, type, &binary) : out_of_memory(request.op);
-    if (status != OPGEN_OK) {
-        free(own), free(type);
-        return status;
-    }
-    *own = (Compiled){NULL, site->request.architecture, request, is_widened, .type = type};
-    opgen_read_constant(binary, &own->traits, sizeof own->traits);
+    opgen_status status = draft.type ? find_traits(&draft.request, draft.type, &binary)
+                                     : out_of_memory(site->request.op);
+    if (status != OPGEN_OK)
+        return free(draft.type), status;
+    opgen_read_constant(binary, &draft.traits, sizeof draft.traits);
     opgen_free_binary(binary);
+    Compiled *own = *compiled = malloc(sizeof draft);
+    if (!own)
+        return free(draft.type), out_of_memory(site->request.op);
+    *own = draft;
     while (!__atomic_compare_exchange_n(&site->variant->compiled, &own->next, own, true,
                                         __ATOMIC_RELEASE, __ATOMIC_RELAXED))
         continue;
-    *compiled = own;
     return OPGEN_OK;
 }
 
