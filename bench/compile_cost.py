@@ -23,17 +23,17 @@ ROUNDS, SHAPES, LARGEST_EXTENT = 5, 10_000, 8192
 Call = Callable[[Any, int, int], object]
 
 
-def arrays(*shapes: Any) -> tuple[Any, ...]:
-    return tuple(stub.Array(np.empty(shape, np.float16)) for shape in shapes)
+def array(shape: Any) -> Any:
+    return stub.Array(np.empty(shape, np.float16))
 
 
 def calling(name: str, inputs: str, outputs: str, **keywords: Any) -> Call:
-    """Each letter is an array: a whole one, a column or a row."""
+    """Each letter is an array: a whole one, a column or a row. Or it is an epsilon."""
 
     def call(ops: Any, rows: int, n: int) -> object:
         shapes = {"w": (rows, n), "c": n, "r": rows}
-        given, out = (arrays(*map(shapes.get, letters)) for letters in (inputs, outputs))
-        return ops[name](*given, out=out, **keywords)
+        given = [1e-6 if letter == "e" else array(shapes[letter]) for letter in inputs]
+        return ops[name](*given, out=tuple(array(shapes[letter]) for letter in outputs), **keywords)
 
     return call
 
@@ -47,8 +47,8 @@ FORWARD = {
 }
 BACKWARD = {
     "softmax's backward": calling("softmax_backward", "ww", "w"),
-    "rms_norm's backward": calling("rms_norm_backward", "wcw", "wc"),
-    "layer_norm's backward": calling("layer_norm_backward", "wccw", "wcc"),
+    "rms_norm's backward": calling("rms_norm_backward", "wcew", "wc"),
+    "layer_norm's backward": calling("layer_norm_backward", "wccew", "wcc"),
 }
 DRAWS: dict[str, Callable[[random.Random], int]] = {
     "even": lambda rng: rng.randint(1, LARGEST_EXTENT),

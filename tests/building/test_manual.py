@@ -104,10 +104,15 @@ def test_python_runs_or_is_an_excerpt(code, tmp_path):
     run(sys.executable, "-c", PYTHON_CONTEXT + code, cwd=tmp_path, env=environment(tmp_path))
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text().lower(), re.M)
+    return [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
     for path, anchor in re.findall(r"\]\(([^)# ]*)#?([^) ]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower(), anchor
+        assert not anchor or anchor in anchors_of(target), anchor

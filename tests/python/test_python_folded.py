@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from support.frameworks import require
 from support.gradients import built
 from support.package import opgen
 from support.paths import ROOT
@@ -47,7 +46,7 @@ def test_and_through_a_trace(device):
 
 
 def test_and_under_jax():
-    jax = require("jax", "cpu")
+    jax = pytest.importorskip("jax", minversion="0.7")
     x, w = np.arange(6, dtype="f").reshape(2, 3), np.ones(3, "f")
     with jax.default_device(jax.devices("cpu")[0]):
         of_x, of_w = jax.jit(jax.grad(lambda *both: ops.scaled(*both)[1].sum(), (0, 1)))(x, w)
