@@ -51,8 +51,8 @@ BACKWARD = {
     "layer_norm's backward": calling("layer_norm_backward", "wccew", "wcc"),
 }
 DRAWS: dict[str, Callable[[random.Random], int]] = {
-    "even": lambda rng: rng.randint(1, LARGEST_EXTENT),
-    "even in their logarithm": lambda rng: round(math.pow(LARGEST_EXTENT, rng.random())),
+    "uniform": lambda rng: rng.randint(1, LARGEST_EXTENT),
+    "log-uniform": lambda rng: round(math.pow(LARGEST_EXTENT, rng.random())),
 }
 
 
