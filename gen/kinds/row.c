@@ -50,7 +50,10 @@ static bool link_to_list(Entry *entry, Operators all, const HeaderWords *taken) 
         !is_taken("row_index", entry, taken) && uses_implicit(entry, entry->body, "row_index");
     entry->extremes = helpers_among("min max clamp", entry, taken);
     entry->draws = helpers_among("random_bits random_uniform random_normal", entry, taken);
-    return follow_body(entry, steps, taken);
+    if (!follow_body(entry, steps, taken))
+        return false;
+    entry->picks = picks_elements(entry);
+    return true;
 }
 
 static bool derive(Entry *backward, const HeaderWords *taken) {
@@ -58,6 +61,7 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
     backward->kind = primal->kind;
     backward->folds_by_position = primal->folds_by_position;
     backward->folds_in_order = primal->folds_in_order;
+    backward->picks = primal->picks;
     backward->uses_row_index = primal->uses_row_index;
     FOR_EACH (collective, primal->collectives)
         PUSH(backward->collectives, *collective);
@@ -67,7 +71,7 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
 // A checked body has one more pass, of two collectives.
 static opgen_needs needs(const Entry *entry) {
     int count = entry->collectives.count + 2 * entry->is_checked;
-    opgen_needs found = {0, 2 * (int)sizeof(double) * count, (int)sizeof(double) * count, false};
+    opgen_needs found = {0, 3 * (int)sizeof(double) * count, OPGEN_LARGEST_RESULT * count, false};
     FOR_EACH (collective, entry->collectives) {
         found.passes = collective->pass < found.passes ? found.passes : collective->pass + 1;
         found.state_bytes += collective->reduction ? OPGEN_LARGEST_STATE : 0;

@@ -132,6 +132,7 @@ typedef struct Entry {
     const char *builtin;          // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
+    bool picks;              // an element, by `i == k`
     bool is_checked;         // a ROW's rules were not proved, so its kernels check them
     const bool *is_argument; // for each token of a ROW's body: it surely names an input, or `i`
     bool has_requirements;   // its own, or opgen's

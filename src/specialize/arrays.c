@@ -20,12 +20,32 @@ ElementBytes opgen_element_bytes(const Draft *draft) {
     return bytes;
 }
 
+int64_t opgen_widest_inner_stride(const Draft *draft) {
+    int64_t widest = 0;
+    for (int arg = 0; arg < draft->plan->op->arg_count; arg++)
+        if (is_present(draft, arg) && has_extent(draft->plan->op, arg, OPGEN_EXTENT_ELEMENT))
+            widest = larger(widest, magnitude(draft->axes[0].strides[arg]));
+    return widest;
+}
+
 int opgen_count_held(const Draft *draft, int arg) {
     int count = 1;
     FOR_EACH_TILE_AXIS(a)
     if (draft->axes[a].strides[arg] != 0)
         count *= draft->tile.axes[a].width * draft->tile.axes[a].steps;
     return count;
+}
+
+int64_t opgen_staged_bytes(const Draft *draft) {
+    const opgen_plan *plan = draft->plan;
+    int64_t bytes = 0;
+    for (int arg = 0; arg < plan->op->arg_count; arg++)
+        if (is_present(draft, arg) && role_of(plan->op, arg) != OPGEN_OUT &&
+            draft->axes[draft->tile.loop_axis].strides[arg] != 0)
+            bytes += round_up(opgen_count_held(draft, arg) * size_of(plan, arg) *
+                                  threads_of(&draft->tile),
+                              PACK_BYTES);
+    return bytes;
 }
 
 // ---- Packs --------------------------------------------------------------------------------------

@@ -33,6 +33,7 @@ typedef struct {
     int rank;
     Axis axes[MOST_AXES]; // the tile's come first, each part in the order of memory
     opgen_tile tile;
+    int64_t ahead; // as in opgen_tile_grid
 } Draft;
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
@@ -157,8 +158,13 @@ typedef struct {
 } ElementBytes;
 
 ElementBytes opgen_element_bytes(const Draft *draft);
+// Along axis 0, among those arrays.
+int64_t opgen_widest_inner_stride(const Draft *draft);
 // How many of an array's values each thread holds.
 int opgen_count_held(const Draft *draft, int arg);
+
+// Of the inputs that a block loads in each turn of its loop.
+int64_t opgen_staged_bytes(const Draft *draft);
 
 typedef int64_t Strides[MOST_AXES];
 

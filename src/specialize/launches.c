@@ -81,6 +81,7 @@ static void put_grid(Step *step, const Job *job, const Draft *draft, const Scrat
     *grid = (opgen_tile_grid){.tiles = tile->loop_axis == OPGEN_NO_AXIS
                                            ? 0
                                            : (uint32_t)tiles_along(draft, tile->loop_axis),
+                              .ahead = (uint32_t)draft->ahead,
                               .splits = (int)job->splits,
                               .rows = job->rows,
                               .earlier_states = scratch->states[!(pass % 2)],
@@ -103,6 +104,8 @@ static opgen_status launch(Job *job, const opgen_plan *plan, const Scratch *scra
     opgen_open_step(&step, plan, names[plan->op->kind], threads_of(&draft->tile));
     step.launch.kernel = job->kernels[pass];
     step.launch.cluster = cluster_of(&draft->tile);
+    if (draft->tile.prefetch == OPGEN_PREFETCH_TO_SHARED)
+        step.launch.shared_bytes = (unsigned)opgen_staged_bytes(draft);
     put_grid(&step, job, draft, scratch, pass);
     for (int column = 0; column < draft->tile.columns; column++)
         memcpy(RESERVE(&step, int64_t, draft->rank),
@@ -166,6 +169,7 @@ static const char *shape(Draft *draft, const Site *site, const opgen_layout *lay
     draft->size = layout->kept.size * layout->folded.size;
     draft->folds = plan->folds | (column_sums_of(plan->op) & ~plan->absent);
     memset(&draft->tile, 0, offsetof(opgen_tile, arrays));
+    draft->ahead = 0;
     draft->tile.loop_axis = OPGEN_NO_AXIS;
     draft->tile.pass = OPGEN_ALL_PASSES;
 

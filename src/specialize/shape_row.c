@@ -5,6 +5,10 @@ static bool is_gradient(const Draft *draft) {
     return draft->plan->op->gradients;
 }
 
+static bool writes_elements(const opgen_op *op) {
+    return output_with(op, OPGEN_EXTENT_ELEMENT) >= 0 || output_with(op, OPGEN_EXTENT_COLUMN) >= 0;
+}
+
 static void clear_tile(Draft *draft) {
     FOR_EACH_TILE_AXIS(a)
     draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
@@ -37,29 +41,23 @@ static int count_sum_bytes(const Draft *draft) {
     return bytes;
 }
 
-// Such an array is best served by a warp that spans many rows.
-static bool has_transposed_array(const Draft *draft, const Rows *rows) {
-    bool has_one = false;
-    for (int arg = 0; !rows->is_across && arg < draft->plan->op->arg_count; arg++)
-        has_one |= is_present(draft, arg) &&
-                   has_extent(draft->plan->op, arg, OPGEN_EXTENT_ELEMENT) &&
-                   magnitude(draft->axes[0].strides[arg]) * size_of(draft->plan, arg) >= SECTOR;
-    return has_one;
-}
-
 // That each thread should hold of a row. Each collective costs every thread as much, whatever it
 // holds, and a row that one warp can hold needs no barrier.
 static int64_t wanted_packs(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t packs = divide_up(rows->length * rows->count, rows->pack);
-    if (has_transposed_array(draft, rows))
-        return 4;
+    bool is_short = packs <= tuning->warp_row_packs;
+    // A transposed array is best served by a warp that spans eight rows.
+    if (!rows->is_across && opgen_widest_inner_stride(draft) >= 2 * rows->pack)
+        return is_short ? larger(divide_up(packs, WARP / 8), 4) : 4;
+    if (is_short && !writes_elements(draft->plan->op))
+        return clamped(packs / 2, 1, tuning->folded_packs);
     if (packs <= (is_gradient(draft) ? 2 : WARP))
         return 1;
-    if (packs <= tuning->warp_row_packs)
+    if (is_short)
         return rows->held == rows->pack ? larger(packs / WARP, 2) : 2;
-    bool is_costly =
-        draft->needs.result_bytes / 8 >= tuning->many_collectives && !count_sum_bytes(draft);
+    bool is_costly = draft->needs.result_bytes / OPGEN_LARGEST_RESULT >= tuning->many_collectives &&
+                     !count_sum_bytes(draft);
     bool is_long = packs + (draft->needs.passes > 1) > tuning->long_row_packs;
     return is_costly || is_long ? 4 : 2;
 }
@@ -76,10 +74,16 @@ static bool cover_in_one_block(Draft *draft, const Rows *rows) {
     return cover_in_blocks(draft, rows, budget, 1);
 }
 
-// Of the smallest blocks that will do. A gradient has more to pay for each block's exchanges.
+// A gradient has more to pay for each block's exchanges, so its blocks take twice the bytes where
+// that is no more elements.
+static int block_scale(const Draft *draft, const Rows *rows) {
+    return is_gradient(draft) && !rows->is_across && rows->read * rows->pack > PACK_BYTES ? 2 : 1;
+}
+
+// Of the smallest blocks that will do.
 static bool cover_in_cluster(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int scale = is_gradient(draft) && !rows->is_across ? 2 : 1;
+    int scale = block_scale(draft, rows);
     int threads = tuning->clustered_threads / scale, bytes = tuning->clustered_bytes * scale;
     for (; threads <= 512; *(bytes < tuning->most_row_bytes * scale ? &bytes : &threads) *= 2)
         if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, bytes, bytes),
@@ -103,7 +107,7 @@ static bool narrow_to_fit(Draft *draft, Rows *rows) {
 static bool cover_resident(Draft *draft, Rows *rows) {
     if (rows->is_across && !rows->first && !narrow_to_fit(draft, rows))
         return false;
-    int64_t most = tuned(draft->plan)->row_block_bytes << (is_gradient(draft) && !rows->is_across);
+    int64_t most = (int64_t)tuned(draft->plan)->row_block_bytes * block_scale(draft, rows);
     bool is_short = rows->length * rows->count * rows->read <= most || draft->largest_cluster == 1;
     Rows held = *rows;
     held.read += count_sum_bytes(draft) / 2;
@@ -138,14 +142,36 @@ static bool needs_company(const Draft *draft) {
     return threads_of(tile) > 256 && draft->size > tuned(draft->plan)->early_column_size;
 }
 
+// Few blocks of long rows fit on a multiprocessor, and none loads while it computes.
+static void prefetch_ahead(Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int64_t bytes = draft->size * rows->read;
+    if (draft->tile.loop_axis != OPGEN_NO_AXIS || rows->is_across ||
+        !writes_elements(draft->plan->op) || bytes < tuning->least_prefetched_call ||
+        rows->length * rows->read < tuning->least_prefetched_row)
+        return;
+    draft->tile.prefetch = OPGEN_PREFETCH_TO_L2;
+    draft->ahead = divide_up(tuning->ahead_bytes, divide_up(bytes, clusters_of(draft)));
+}
+
+// It doubles the code, of which NVRTC inlines only so much.
+static bool guesses_picks(const Draft *draft, const Rows *rows) {
+    return !rows->is_across && rows->held >= 4 &&
+           rows->length >= tuned(draft->plan)->shortest_guessed_row &&
+           count_along(&draft->tile) <= (is_gradient(draft) ? 40 : 64);
+}
+
 static void finish_resident(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     opgen_tile *tile = &draft->tile;
     int kept = is_gradient(draft) ? tuning->kept_gradient_elements : tuning->kept_elements;
     tile->recomputes = (int16_t)(count_along(tile) * rows->width > kept);
-    if (needs_company(draft) && rows->pack >= 4 && !rows->is_across && !is_gradient(draft))
+    if (needs_company(draft) && rows->pack >= 4 && !rows->is_across &&
+        block_scale(draft, rows) == 1)
         tile->min_blocks = (int16_t)(tuning->resident_threads / threads_of(tile));
+    tile->guesses_picks = guesses_picks(draft, rows);
     opgen_loop_over_rows(draft);
+    prefetch_ahead(draft, rows);
 }
 
 // ---- Rows that are read in each pass ------------------------------------------------------------
@@ -164,9 +190,10 @@ static void shape_streamed_rows(Draft *draft) {
     int64_t blocks = tuning->long_rows_blocks * (rows.is_across ? 1 : 2);
     blocks = clamped(blocks / beside, 1, rows.first ? tuning->most_interleaved_splits : blocks);
     blocks = smaller(blocks, rows.length / tuning->least_split + 1);
-    opgen_split_rows(
-        draft, blocks,
-        (int)smaller(rows.is_across ? tuning->long_rows_cluster : 1, draft->largest_cluster));
+    int cluster = !rows.is_across ? 1
+                  : rows.first    ? tuning->interleaved_cluster
+                                  : tuning->long_rows_cluster;
+    opgen_split_rows(draft, blocks, (int)smaller(cluster, draft->largest_cluster));
     // All of the blocks must fit at once.
     draft->tile.min_blocks =
         (int16_t)(rows.is_across ? tuning->long_rows_threads / threads_of(&draft->tile) : 0);
@@ -191,16 +218,14 @@ const char *opgen_shape_row(Draft *draft) {
                             opgen_budget_of(&rows, tuning->stream_threads, bytes, bytes));
         opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes);
     } else if (cover_resident(draft, &rows)) {
+        bool has_few_sums = column_sums(draft) && draft->size <= tuning->early_column_size;
         spread_steps(draft, &rows);
-        opgen_cover_the_rest(draft, &rows, tuning->tile_threads, bytes);
+        opgen_cover_the_rest(draft, &rows,
+                             has_few_sums ? tuning->summing_threads : tuning->tile_threads, bytes);
     } else {
         return shape_streamed_rows(draft), NULL;
     }
     return finish_resident(draft, &rows), NULL;
-}
-
-static bool writes_elements(const opgen_op *op) {
-    return output_with(op, OPGEN_EXTENT_ELEMENT) >= 0 || output_with(op, OPGEN_EXTENT_COLUMN) >= 0;
 }
 
 // It has the same threads, and so adds up the splits as the passes did.

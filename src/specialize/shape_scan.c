@@ -1,11 +1,14 @@
 // The tile of a SCAN.
 #include "draft.h"
 
-// A thread's run is contiguous, so a warp's accesses are not. The general kernels stage theirs.
+// A thread's run is contiguous, so a warp's accesses are not. The general kernels stage theirs, and
+// can transpose them too.
 static bool is_better_staged(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int64_t most = rows->held < 4 ? tuning->unaligned_call_bytes : tuning->large_call_bytes;
-    return !rows->is_across && !draft->folds && draft->size * rows->read > most;
+    int64_t bytes = draft->folds ? 0 : draft->size * rows->read;
+    if (opgen_widest_inner_stride(draft) > 1 || (!rows->is_across && rows->held < 4))
+        return bytes > tuning->unaligned_call_bytes;
+    return !rows->is_across && bytes > tuning->large_call_bytes;
 }
 
 const char *opgen_shape_scan(Draft *draft) {
@@ -24,7 +27,9 @@ const char *opgen_shape_scan(Draft *draft) {
     int64_t most = power_below(larger(tuning->scan_threads / rows.threads, 1));
     axis->threads = (int16_t)smaller(power_above(divide_up(rows.length, axis->width)), most);
     int least = threads_of(&draft->tile) * rows.threads;
-    opgen_cover_kept(draft, (int)larger(tuning->tile_threads, least), 1);
+    bool is_short = rows.length <= (int64_t)WARP * axis->width;
+    opgen_cover_kept(draft, (int)larger(tuning->tile_threads, least),
+                     is_short ? opgen_elements_for(draft, rows.read, tuning->thread_bytes) : 1);
     opgen_settle_axes(draft);
     int64_t lines = blocks_beside(draft, a), tiles = draft->axes[a].clusters;
     int64_t blocks = smaller(tiles, tuning->scan_blocks * processors(draft->plan) / lines);

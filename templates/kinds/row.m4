@@ -6,6 +6,7 @@ m4_define(`ROW_BODY', `    using opgen_collectives = opgen::types<EACH(COLLECTIV
         opgen::collective<PASS, opgen::WAY`'IF_ANY(CASES, `<storage_t`'EACH(CASES, `, REDUCTION()_op<TYPE>')>')`'ARGUMENT>', `,')IF(IS_CHECKED, `IF_ANY(COLLECTIVES, `,')
         opgen::collective<CHECKING_PASS, opgen::row_min>, opgen::collective<CHECKING_PASS, opgen::row_max>')>;
     static constexpr bool opgen_is_checked = IF(IS_CHECKED, `true', `false');
+    static constexpr bool opgen_picks = IF(PICKS, `true', `false');
 EACH(BODY, `
     template <class opgen_pass>
     static INLINE auto opgen_`'IF(IS_CHECKED, `unchecked', `body')([[maybe_unused]] opgen_pass &opgen_row, EACH(PARAMETERS, `DECLARATION', `, ')) {

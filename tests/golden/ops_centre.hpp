@@ -20,6 +20,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
     using opgen_collectives = opgen::types<
         opgen::collective<0, opgen::row_mean>>;
     static constexpr bool opgen_is_checked = false;
+    static constexpr bool opgen_picks = false;
 
     template <class opgen_pass>
     static OPGEN_INLINE auto opgen_body([[maybe_unused]] opgen_pass &opgen_row, const T x, const T w, T &y, T &mean) {
@@ -27,7 +28,7 @@ template <class storage_t> struct centre_op<storage_t, opgen::if_one_of<storage_
 #line 18 "golden.def"
             mean = OPGEN_COLLECTIVE(0, x); OPGEN_LEAVE_IF_DONE;
             y = (x - mean) * w;
-#line 31 "ops_centre.hpp"
+#line 32 "ops_centre.hpp"
         }
     }
 };

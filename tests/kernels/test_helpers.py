@@ -50,3 +50,11 @@ def test_sigmoid_never_overflows(queue, t):
     with np.errstate(invalid="ignore"):
         wanted = np.exp(-np.logaddexp(0, -x.astype(np.longdouble))).astype(np.float64)
     assert_close(evaluate(queue, probe["logistic"], t, x), wanted, ulps=4)
+
+
+@pytest.mark.parametrize("t", ["f32", "f64"])
+def test_a_shrink_factor_is_a_normal_power_of_two(queue, t):
+    limits = np.finfo(types.DTYPE[t])
+    x = types.array(t, [0, 1e-40, 1.99, 2, -5, 2.0**100, limits.max, np.inf, np.nan])
+    wanted = types.array(t, [1, 1, 1, 0.5, 0.25, 2.0**-100, *[limits.tiny] * 3])
+    assert np.array_equal(evaluate(queue, probe["shrinker"], t, x), wanted)

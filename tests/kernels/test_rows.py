@@ -98,6 +98,37 @@ def test_the_least_of_16_bit_values(queue, t, n):
         assert_same(y.read(), (wide - wide.min(1, keepdims=True)).astype(np.float32))
 
 
+def variances(queue, x, axis=1):
+    out = poisoned(queue, "f64", x.shape[1 - axis])
+    probe["variance_of"](queue, upload(queue, x), out, axes=[axis])
+    return out.read()
+
+
+@pytest.mark.parametrize("axis", [0, 1])
+@pytest.mark.parametrize("n", [1, 2, 37, 768, 5000, 300_001])
+@pytest.mark.parametrize(("t", "error"), [("i16", 1e-12), ("bf16", 3e-5), ("f64", 1e-12)])
+def test_a_variance_far_from_zero_or_beside_an_outlier(queue, t, error, n, axis):
+    x = np.random.default_rng(n).normal([[0], [2000], [0], [77]], [[9], [20], [9], [0]], (4, n))
+    x[2, 0] = 30_000
+    x = types.array(t, x.round())
+    got = variances(queue, x if axis else x.T.copy(), axis)
+    np.testing.assert_allclose(got, types.widen(x).astype("f8").var(1), rtol=error)
+
+
+@pytest.mark.parametrize("n", [1, 300])
+def test_a_variance_with_an_infinity_is_nan(queue, n):
+    x = np.ones((3, n), "f")
+    x[:, n // 2] = np.inf, -np.inf, np.nan
+    assert np.isnan(variances(queue, x)).all()
+
+
+@pytest.mark.parametrize("t", ["bf16", "f32"])
+@pytest.mark.parametrize("n", [384, 576, 640, 768, 1024, 1280])
+def test_a_variance_does_not_depend_on_the_number_of_rows(queue, t, n):
+    x = types.array(t, np.random.default_rng(n).normal(size=(3000, n)))
+    assert_same(variances(queue, x[:20]), variances(queue, x)[:20])
+
+
 def moments(queue, x, **options):
     rows, n = x.shape[::-1] if options else x.shape
     outs = poisoned(queue, "f32", rows), poisoned(queue, "f32", rows), poisoned(queue, "bf16", n)

@@ -167,6 +167,16 @@ def test_the_result_of_a_collective_is_waited_for(device):
     assert trained.neg(pending).tolist() == [-1, -2]
 
 
+def test_a_variance_has_slopes_by_its_elements_and_by_what_a_row_shares(device):
+    def expected(x, r):
+        v = (x * r[:, None] + x * x.sum(1, keepdim=True)).var(1, correction=0)
+        return x * (x * v[:, None]).var(1, correction=0, keepdim=True)
+
+    x, r = normal(device, 5, 37), normal(device, 5)
+    assert_same_with_gradients(lambda x, r: trained.varied(x, r)[0], expected, x, r)
+    assert torch.autograd.gradcheck(trained.varied, [normal(device, 2, 3), normal(device, 2)])
+
+
 def test_broadcast_inputs_get_their_own_shapes(device):
     x, z = normal(device, 4, 1, 3), normal(device, 5, 1)
     assert_same_with_gradients(trained.mul, torch.mul, x, z)

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define COLLECTIVES "row_sum row_mean row_rms row_max row_min row_fold"
+#define COLLECTIVES "row_sum row_mean row_rms row_var row_max row_min row_fold"
 
 const Step *step_with(Steps steps, const Token *token) {
     FOR_EACH (step, steps)

@@ -93,6 +93,7 @@ void describe_row_entry(Record *record, const Entry *entry) {
         add_record(&collectives, item);
     }
     describe_checks(record, entry);
+    set_flag(record, "PICKS", entry->picks);
     set_strings(record, "IMPLICIT_NAMES", "IMPLICIT", implicit_names(entry));
     set_strings(record, "UPDATED_ROWS", "UPDATED", updated_rows(entry));
     set_strings(record, "EXTREMES", "EXTREME", entry->extremes);

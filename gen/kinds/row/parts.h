@@ -25,6 +25,7 @@ bool reverse_row(Entry *backward, const HeaderWords *taken);
 
 // rewrite.c
 Span rewritten_body(const Entry *entry);
+bool picks_elements(const Entry *entry);
 
 // describe.c
 void describe_row_entry(Record *record, const Entry *entry);

@@ -127,3 +127,9 @@ Span rewritten_body(const Entry *entry) {
     mark_requirements(entry, tokens);
     return with_exits(entry, tokens);
 }
+
+bool picks_elements(const Entry *entry) {
+    Token *tokens = copy_of(entry->body);
+    mark_picks(entry, tokens);
+    return mentions((Span){tokens, tokens + length_of(entry->body)}, PICK);
+}

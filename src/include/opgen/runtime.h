@@ -50,8 +50,8 @@ typedef struct opgen_struct {
 struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 
-enum { OPGEN_LARGEST_STATE = 128 }; /* bytes */
-enum { OPGEN_LIKE_NONE = -1 };      /* one value */
+enum { OPGEN_LARGEST_STATE = 128, OPGEN_LARGEST_RESULT = 16 }; /* bytes, of a fold */
+enum { OPGEN_LIKE_NONE = -1 };                                 /* one value */
 
 struct opgen_op {
     const char *name, *doc;

@@ -33,8 +33,9 @@ typedef struct opgen_tile_array {
 
 typedef enum opgen_prefetch {
     OPGEN_NO_PREFETCH,
-    OPGEN_PREFETCH_TO_REGISTERS,
-    OPGEN_PREFETCH_TO_L2,
+    OPGEN_PREFETCH_TO_REGISTERS, /* the loop's next tile */
+    OPGEN_PREFETCH_TO_SHARED,    /* the same */
+    OPGEN_PREFETCH_TO_L2,        /* with no loop, a later cluster's tile */
 } opgen_prefetch;
 
 /* Three numbers go through the axes as arrays do. The operator's arguments follow them. */
@@ -44,12 +45,13 @@ enum { OPGEN_TILE_POSITION, OPGEN_TILE_ROW, OPGEN_TILE_SPLIT, OPGEN_TILE_ARGUMEN
 typedef struct opgen_tile {
     opgen_axis_tile axes[OPGEN_TILE_RANK];
     int16_t rank, columns;
-    int16_t loop_axis;  /* along which a block takes one tile after another */
-    int16_t runs_back;  /* from that axis's end, whose tiles the L2 cache may still hold */
-    int16_t prefetch;   /* of the loop's next tile */
-    int16_t spread;     /* over so many times the threads, each with one of a row's steps */
-    int16_t min_blocks; /* for each multiprocessor, or zero */
-    int16_t recomputes; /* in each pass, and keeps only the inputs as they were loaded */
+    int16_t loop_axis;     /* along which a block takes one tile after another */
+    int16_t runs_back;     /* from that axis's end, whose tiles the L2 cache may still hold */
+    int16_t prefetch;      /* an opgen_prefetch */
+    int16_t spread;        /* over so many times the threads, each with one of a row's steps */
+    int16_t min_blocks;    /* for each multiprocessor, or zero */
+    int16_t recomputes;    /* in each pass, and keeps only the inputs as they were loaded */
+    int16_t guesses_picks; /* that a run holds no element which an `i == k` picks */
     /* Where blocks that share a row cannot wait for each other, each pass is a launch. */
     int16_t pass;
     opgen_tile_array arrays[OPGEN_TILE_ARGUMENTS + OPGEN_MAX_ARGS];
@@ -58,6 +60,7 @@ typedef struct opgen_tile {
 typedef struct opgen_tile_grid {
     int64_t extent[OPGEN_TILE_RANK];
     uint32_t tiles; /* along the loop's axis, each a cluster's */
+    uint32_t ahead; /* a cluster prefetches to L2 for the one that is so many later */
     /* Where each pass is a launch: a state for each split of each row, and each row's results. */
     int splits;
     int64_t rows;

@@ -73,6 +73,25 @@ struct row_mean : plain_way {
     template <class X> using of = mean<X>;
 };
 
+// A whole row waits for these two, so a GPU leaves out their last bit.
+
+template <class F> OPGEN_INLINE F quick_ratio(F x, F count) {
+    if constexpr (OPGEN_ARCH != 0 && sizeof(F) == 4)
+        return x * quick_reciprocal(count);
+    else
+        return x / count;
+}
+
+template <class F> OPGEN_INLINE F quick_sqrt(F x) {
+#if OPGEN_ARCH
+    if constexpr (sizeof(F) == 4) {
+        asm("sqrt.approx.f32 %0, %0;" : "+f"(x));
+        return x;
+    } else
+#endif
+        return ::sqrt(x);
+}
+
 // The squares add up at two scales, and the smaller counts only if the other has overflowed.
 template <class F> struct root_mean_square {
     struct state {
@@ -94,7 +113,8 @@ template <class F> struct root_mean_square {
     }
     static OPGEN_INLINE F finish(state acc, i64 n) {
         const bool is_huge = acc.plain == highest<F>();
-        return ::sqrt((is_huge ? acc.shrunk : acc.plain) / F(n)) * (is_huge ? scale : 1);
+        return quick_sqrt(quick_ratio(is_huge ? acc.shrunk : acc.plain, F(n))) *
+               (is_huge ? scale : 1);
     }
 };
 
@@ -102,6 +122,38 @@ struct row_rms : plain_way {
     static constexpr int most_bytes = 16;
     template <class X>
     using of = root_mean_square<std::conditional_t<std::is_integral_v<X>, double, X>>;
+};
+
+// Welford's method, with Chan's rule for two parts. It needs no earlier pass for the mean.
+template <class F> struct variance {
+    struct state {
+        F count, mean, squares;
+        using opgen_fields = fields<&state::count, &state::mean, &state::squares>;
+    };
+    using result = F;
+    // A gradient needs the mean too.
+    struct with_mean {
+        F value, mean;
+        OPGEN_INLINE explicit operator F() const { return value; }
+    };
+    static constexpr bool commutes_exactly = false, is_ordered = false;
+
+    static OPGEN_INLINE state identity(i64 /*n*/) { return {0, 0, 0}; }
+    static OPGEN_INLINE state load(i64 /*i*/, i64 /*n*/, F x) { return {1, x, F(-0.0)}; }
+    static OPGEN_INLINE state combine(state a, state b, i64 /*n*/) {
+        const F count = a.count + b.count, step = b.mean - a.mean;
+        const F share = a.count == 0 ? 1 : quick_ratio(b.count, count);
+        return {count, a.mean + step * share,
+                a.squares + b.squares + step * (step * (a.count * share))};
+    }
+    static OPGEN_INLINE with_mean finish(state acc, i64 n) {
+        return {acc.squares / F(n) + acc.mean * 0, acc.mean}; // NaN for a lone infinity
+    }
+};
+
+struct row_var : plain_way {
+    static constexpr int most_bytes = 24;
+    template <class X> using of = variance<std::conditional_t<std::is_integral_v<X>, double, X>>;
 };
 
 // ---- row_fold -----------------------------------------------------------------------------------

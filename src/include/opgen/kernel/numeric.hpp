@@ -239,6 +239,13 @@ OPGEN_INLINE float quick_reciprocal(float x) {
 #endif
 }
 
+// A power of two that brings a magnitude down to less than 4. Below 2 it is 1.
+template <class F> OPGEN_INLINE F shrink_factor(F magnitude) {
+    constexpr bits_t<F> step = bits_t<F>(1) << (sizeof(F) == 4 ? 23 : 52);
+    const bits_t<F> one = encode<F>(1), power = encode<F>(magnitude) & encode<F>(highest<F>());
+    return decode<F>(2 * one - clamp(power, one, 2 * one - step));
+}
+
 // a / b. Where b is the same for many elements, a GPU divides once, and corrects each product with
 // the reciprocal. That rounds as a division does, if b and the result are normal numbers.
 template <class A, class B, class F = common_t<A, B>> OPGEN_INLINE F divide(A a, B b) {

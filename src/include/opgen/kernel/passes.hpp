@@ -25,7 +25,7 @@ template <class Op, class... Collective> struct passes<Op, types<Collective...>>
     }
     // No pass's state is larger, nor all the results.
     static constexpr int state_bytes = largest_of({bytes_of(Collective::pass)...});
-    static constexpr int result_bytes = 8 * collectives;
+    static constexpr int result_bytes = OPGEN_LARGEST_RESULT * collectives;
 };
 
 // ---- The types that a body gives its collectives ------------------------------------------------
@@ -98,6 +98,7 @@ template <class Op> struct survey : row_place {
     OPGEN_INLINE typename answer<Op, Number, compute_t<X>...>::result opgen_take(X...) const {
         return {};
     }
+    template <int Number> OPGEN_INLINE int opgen_mean_in() const { return 0; }
     OPGEN_INLINE bool opgen_is_done() const { return false; }
     OPGEN_INLINE bool opgen_reached_each_once(int) const { return true; }
 };
@@ -127,12 +128,14 @@ OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
     return own.value;
 }
 
+template <class Fold> using finished_t = decltype(Fold::finish(Fold::identity(0), 0));
+
 template <class Op, class = std::make_integer_sequence<int, passes<Op>::collectives>>
 struct row_results;
 
 template <class Op, int... Number>
 struct row_results<Op, std::integer_sequence<int, Number...>>
-    : cell<Number, typename fold_t<Op, Number>::result>... {};
+    : cell<Number, finished_t<fold_t<Op, Number>>>... {};
 
 // The collectives of one pass, as one fold.
 template <class Op, int Pass,
@@ -188,11 +191,15 @@ template <class Op, int Pass, bool IsFast = false> struct row_pass : row_place {
             taken++;
         }
         if constexpr (own_pass < Pass)
-            return cell_at<Number>(known);
+            return typename fold::result(cell_at<Number>(known));
         else // unused, but an integer may yet be divided by it, or by the difference of two
             return typename fold::result(61 + 2 * Number);
     }
 
+    // Of a row_var.
+    template <int Number> OPGEN_INLINE auto opgen_mean_in() const {
+        return cell_at<Number>(known).mean;
+    }
     OPGEN_INLINE bool opgen_is_done() const {
         return taken > 0 && taken == passes<Op>::template size<Pass>;
     }

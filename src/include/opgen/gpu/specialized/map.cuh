@@ -13,7 +13,7 @@ template <class Op, class... Member> struct map_body<Op, group<Member...>> {
     using results = nothing;
     using no_state = nothing;
     static constexpr int passes = 0;
-    static constexpr bool writes_elements = true, is_reduction = false;
+    static constexpr bool writes_elements = true, is_reduction = false, picks = false;
     template <class> static constexpr bool is_of_row = false;
     template <int> static constexpr bool has_fast_path = has_efforts<Op>;
 

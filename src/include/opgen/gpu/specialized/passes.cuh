@@ -4,7 +4,7 @@
 //     op, arguments, is_of_row<Member>, writes_elements
 //     passes, and for each of those: fold_of<Pass>(parameter), with a `state` and a `finish`
 //     results      what the passes have found for a row
-//     has_fast_path<Pass>, is_reduction
+//     has_fast_path<Pass>, is_reduction, picks
 //     run<Pass, IsFast>(values, position, results, state, is_first)
 #pragma once
 
@@ -17,8 +17,9 @@ struct nothing {};
 // What a ROW's body may ask about its element.
 struct row_position {
     i64 i, n, row_index;
-    int lane;   // among neighbours in the row, or -1
-    int *unmet; // where a failed `require` is noted, or NULL
+    int lane;         // among neighbours in the row, or -1
+    int *unmet;       // where a failed `require` is noted, or NULL
+    bool *has_missed; // or NULL: see `with_picks`
 };
 
 template <class Values, class State> struct one_element {
@@ -86,11 +87,28 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
             inputs.forget();
     }
 
-    __device__ __forceinline__ row_position position_of(int element, int *unmet = nullptr) const {
+    __device__ __forceinline__ row_position position_of(int element, int *unmet = nullptr,
+                                                        bool *has_missed = nullptr) const {
         using array = tile_array<Tile, OPGEN_TILE_POSITION>;
         const int lane = array::index_of(element) % smaller(array::access, 8);
-        return {at.position_of(element), at.given->row_length(), at.row_of(element),
-                array::access > 1 ? lane : -1, unmet};
+        return {at.position_of(element),
+                at.given->row_length(),
+                at.row_of(element),
+                array::access > 1 ? lane : -1,
+                unmet,
+                has_missed};
+    }
+
+    // In a long row, few runs hold the element that an `i == k` picks. So each is first taken to
+    // hold none, and is run again if it has missed one.
+    template <class Run> static __device__ __forceinline__ void with_picks(const Run &run) {
+        if constexpr (Body::picks && Tile::constants.guesses_picks) {
+            bool has_missed = false;
+            run(&has_missed);
+            if (__builtin_expect(!has_missed, true))
+                return;
+        }
+        run(nullptr);
     }
 
     // ---- A pass ----
@@ -131,7 +149,10 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
             static_for<rows::size>([&](int row) {
                 if (!at.visits(element_of(row, first)))
                     return;
-                const State more = fold_run<Pass, State>(fold, row, first);
+                State more;
+                with_picks([&](auto has_missed) {
+                    more = fold_run<Pass, State>(fold, row, first, has_missed);
+                });
                 if (at.template has<Tile::folded>(along::element_of(first)))
                     totals[row] = first == 0 ? more : fold.combine(totals[row], more);
             });
@@ -148,12 +169,13 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     }
 
     template <int Pass, class State, class Fold>
-    __device__ __forceinline__ State fold_run(const Fold &fold, int row, int first) {
+    __device__ __forceinline__ State fold_run(const Fold &fold, int row, int first,
+                                              bool *has_missed) {
         const auto add = [&](State &total, int lane, bool is_first) {
             const int element = element_of(row, first + lane);
             values own = fetch(element);
             Body::template run<Pass, Body::template has_fast_path<Pass>>(
-                own, position_of(element), known[row], total, is_first);
+                own, position_of(element, nullptr, has_missed), known[row], total, is_first);
             return total;
         };
         State total = {};
@@ -286,13 +308,17 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
     template <int Count> __device__ __forceinline__ void write_batch(int first) {
         constexpr bool is_fast = Body::template has_fast_path<last_pass>;
         values found[Count];
-        int unmet = 0;
-        static_for<Count>([&](int lane) {
-            const int element = written::element_of(first + lane);
-            typename Body::no_state none;
-            found[lane] = fetch(element);
-            Body::template run<last_pass, is_fast>(found[lane], position_of(element, &unmet),
-                                                   known[rows::index_of(element)], none, true);
+        int unmet;
+        with_picks([&](auto has_missed) {
+            unmet = 0;
+            static_for<Count>([&](int lane) {
+                const int element = written::element_of(first + lane);
+                typename Body::no_state none;
+                found[lane] = fetch(element);
+                Body::template run<last_pass, is_fast>(found[lane],
+                                                       position_of(element, &unmet, has_missed),
+                                                       known[rows::index_of(element)], none, true);
+            });
         });
         member<requirements>(at.given->arguments)
             .value()(!unmet | !at.has(written::element_of(first)), unmet - 1);

@@ -56,13 +56,13 @@ template <class Tile, bool IsMirrored = false> struct tile_place {
     tile_coordinate<Tile, 2> z;
     u32 cluster[Tile::rank]; // its number along each axis
 
-    template <class Parameter> __device__ __forceinline__ void start(const Parameter &given) {
+    template <class Parameter>
+    __device__ __forceinline__ void start(const Parameter &given, u32 number) {
         constexpr bool is_single[] = {axis<0>::has_one_tile, axis<1>::has_one_tile,
                                       axis<2>::has_one_tile};
         constexpr int last = Tile::rank > OPGEN_TILE_RANK ? Tile::rank - 1
                              : !is_single[2]              ? 2
                                                           : !is_single[1];
-        u32 number = blockIdx.x / blocks_in_cluster<Tile>;
         OPGEN_UNROLL
         for (int a = 0; a < Tile::rank; a++)
             cluster[a] = a < OPGEN_TILE_RANK && is_single[a % OPGEN_TILE_RANK] ? 0

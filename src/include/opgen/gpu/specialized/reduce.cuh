@@ -11,7 +11,7 @@ template <class Op> struct reduce_body : clauses_body<Op> {
     using results = typename Op::opgen_state;
     using no_state = nothing;
     static constexpr int passes = 1;
-    static constexpr bool writes_elements = false, is_reduction = true;
+    static constexpr bool writes_elements = false, is_reduction = true, picks = false;
     template <class> static constexpr bool is_of_row = true;
     template <int> static constexpr bool has_fast_path = false;
 

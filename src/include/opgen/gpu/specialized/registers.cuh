@@ -119,6 +119,8 @@ template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_
         return get(at, element, at.has(element));
     }
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &) {}
+    template <class Cursor> __device__ __forceinline__ void stage(const Cursor &, char *&) {}
+    template <class Cursor> __device__ __forceinline__ void unstage(const Cursor &, char *&) {}
     __device__ __forceinline__ void forget() {}
 };
 
@@ -140,13 +142,28 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
-        if constexpr (array::use == OPGEN_USE_PLAIN && changes_in_loop && array::contiguous == 0) {
+        if constexpr (array::use == OPGEN_USE_PLAIN && array::contiguous == 0 && array::is_whole) {
             const int bytes = smaller(at.x.left, at.x.count * at.x.threads) * sizeof(bits_t<S>);
             static_for<array::size, array::template count<0>>([&](int index) {
-                if (at.x.thread() == 0 && at.has(array::element_of(index)))
+                if (at.has(array::element_of(index)))
                     prefetch_bytes(at.template address<Member>(array::element_of(index)), bytes);
             });
         }
+    }
+
+    // A thread has places of its own in shared memory, and so needs no barrier.
+    template <class Cursor> __device__ __forceinline__ void stage(const Cursor &at, char *&shared) {
+        for_each_staged(at, shared, [&](int index, pack<S, access> *place) {
+            start_copy(place, at.template address<Member>(array::element_of(index)));
+        });
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ void unstage(const Cursor &at, char *&shared) {
+        if constexpr (changes_in_loop && !is_staged)
+            load(at);
+        for_each_staged(at, shared,
+                        [&](int index, pack<S, access> *place) { packs[index / access] = *place; });
     }
 
     template <class Cursor>
@@ -179,6 +196,22 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
   private:
+    static constexpr bool is_staged =
+        array::use == OPGEN_USE_PLAIN && changes_in_loop && sizeof(pack<S, access>) >= 4;
+
+    template <class Cursor, class Visit>
+    static __device__ __forceinline__ void for_each_staged(const Cursor &at, char *&shared,
+                                                           const Visit &visit) {
+        if constexpr (is_staged) {
+            auto *first = reinterpret_cast<pack<S, access> *>(shared) + threadIdx.x;
+            static_for<array::size, access>([&](int index) {
+                if (at.template visits<array::moves>(array::element_of(index)))
+                    visit(index, first + index / access * threads_in<Tile>);
+            });
+            shared += divide_up(sizeof packs * threads_in<Tile>, 16) * 16;
+        }
+    }
+
     template <class Cursor> __device__ __forceinline__ void load_pack(const Cursor &at, int index) {
         packs[index / access] =
             pack<S, access>::load(at.template address<Member>(array::element_of(index)));
@@ -210,6 +243,15 @@ struct tile_inputs<Tile, group<Member...>> : tile_input<Tile, Member>... {
     }
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
         (tile_input<Tile, Member>::prefetch(at), ...);
+    }
+    template <class Cursor> __device__ __forceinline__ void stage(const Cursor &at) {
+        char *shared = shared_memory();
+        (tile_input<Tile, Member>::stage(at, shared), ...);
+    }
+    template <class Cursor> __device__ __forceinline__ void unstage(const Cursor &at) {
+        char *shared = shared_memory();
+        await_copies();
+        (tile_input<Tile, Member>::unstage(at, shared), ...);
     }
     __device__ __forceinline__ void adopt([[maybe_unused]] const tile_inputs &loaded) {
         ((tile_input<Tile, Member>::changes_in_loop

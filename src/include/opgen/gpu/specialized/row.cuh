@@ -16,7 +16,7 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
     static constexpr int passes = opgen::passes<Op>::count;
     using no_state = pass_state<Op, passes>;
     static constexpr bool writes_elements = row_groups<Op>::writes_elements;
-    static constexpr bool is_reduction = false;
+    static constexpr bool is_reduction = false, picks = Op::opgen_picks;
     template <class Which> static constexpr bool is_of_row = is_in<Which, typename Op::opgen_rows>;
     template <int Pass> static constexpr bool has_fast_path = Pass >= first_fast_pass<Op>;
 
@@ -30,7 +30,7 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
                                                const results &known, pass_state<Op, Pass> &total,
                                                bool is_first) {
         row_pass<Op, Pass, IsFast> pass = {
-            {at.i, at.n, at.row_index, at.lane, nullptr, at.unmet}, known, total, is_first};
+            {at.i, at.n, at.row_index, at.lane, at.has_missed, at.unmet}, known, total, is_first};
         Op::opgen_body(pass, own.template get<Member>()...);
     }
 };

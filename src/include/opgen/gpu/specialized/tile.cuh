@@ -23,6 +23,14 @@ template <class Fixed> struct tile : Fixed {
                                      (constants.axes[1].cluster > 1) << 1 |
                                      (constants.axes[2].cluster > 1) << 2;
     static constexpr int looped = loop_axis == OPGEN_NO_AXIS ? 0 : 1 << loop_axis;
+
+    // The axes along which anything moves.
+    static __host__ __device__ constexpr int spanned() {
+        int axes = 0;
+        for (int column = 0; column < columns; column++)
+            axes |= constants.arrays[column].moves;
+        return axes;
+    }
 };
 
 template <int Step, class Visit, int... At>
@@ -121,6 +129,8 @@ struct tile_array : tile_part<Tile, Tile::constants.arrays[Column].moves,
 
     static constexpr bool changes_in_loop = moves & Tile::looped;
     static constexpr bool folds = use == OPGEN_USE_FOLDED || use == OPGEN_USE_PARTIAL;
+    // It has a value for each of the tile's elements, and so shares none with the next tile.
+    static constexpr bool is_whole = moves == Tile::spanned();
     // If not, each of a cluster's blocks has a part of its own.
     static constexpr bool folds_in_cluster = !(moves & Tile::clustered);
 };

@@ -10,6 +10,7 @@ namespace opgen::gpu {
 template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
     using cursor = tile_cursor<typename Body::op, Tile, IsMirrored>;
     using values = tile_element<typename Body::arguments>;
+    using loaded = tile_inputs<Tile, typename Body::arguments>;
     using whole = tile_part<Tile, all_axes>;
     using rows = tile_part<Tile, all_axes & ~Tile::folded>;
     using along = tile_part<Tile, Tile::folded>;
@@ -18,17 +19,19 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
 
     exchange<Tile> threads;
     cursor at;
-    tile_inputs<Tile, typename Body::arguments> inputs;
+    loaded inputs;
     tile_outputs<Body, Tile> outputs;
 
     __device__ __forceinline__ void start(const tile_parameter<typename Body::op, Tile> &given) {
         at.given = &given;
-        at.start(given);
+        at.start(given, blockIdx.x / blocks_in_cluster<Tile>);
         const i64 addresses = at.locate(types<typename Body::arguments>());
         await_stream_after(addresses);
         release_stream();
         inputs.template load<false>(at);
         start_loads();
+        if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_L2)
+            prefetch_ahead();
         outputs.template clear<false>();
         threads.await_opening();
     }
@@ -46,25 +49,14 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
             const opgen_tile_grid &grid = at.given->grid;
             const u32 stride = at.given->clusters[Tile::loop_axis].value;
             u32 turn = at.cluster[Tile::loop_axis];
-            constexpr bool in_registers = Tile::prefetch == OPGEN_PREFETCH_TO_REGISTERS;
             auto ahead = inputs;
-            if constexpr (in_registers)
-                ahead.template load<true>(at_turn(turn));
+            prefetch(ahead, turn);
             OPGEN_NO_UNROLL
             do {
                 move(at, turn);
-                if constexpr (in_registers) {
-                    inputs.adopt(ahead);
-                } else {
-                    inputs.template load<true>(at);
-                    start_loads();
-                }
-                if (turn + stride < grid.tiles) {
-                    if constexpr (in_registers)
-                        ahead.template load<true>(at_turn(turn + stride));
-                    else if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_L2)
-                        inputs.prefetch(at_turn(turn + stride));
-                }
+                take_inputs(ahead);
+                if (turn + stride < grid.tiles)
+                    prefetch(ahead, turn + stride);
                 visit();
             } while ((turn += stride) < grid.tiles);
         } else {
@@ -88,6 +80,35 @@ template <class Body, class Tile, bool IsMirrored = false> struct tile_walker {
     // ptxas would save registers by putting some loads off until others have arrived. It does not
     // before this instruction, which has no effect a second time.
     static __device__ __forceinline__ void start_loads() { release_stream(); }
+
+    __device__ __forceinline__ void prefetch([[maybe_unused]] loaded &ahead,
+                                             [[maybe_unused]] u32 turn) {
+        if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_REGISTERS)
+            ahead.template load<true>(at_turn(turn));
+        else if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_SHARED)
+            inputs.stage(at_turn(turn));
+    }
+
+    __device__ __forceinline__ void take_inputs([[maybe_unused]] const loaded &ahead) {
+        if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_REGISTERS) {
+            inputs.adopt(ahead);
+        } else if constexpr (Tile::prefetch == OPGEN_PREFETCH_TO_SHARED) {
+            inputs.unstage(at);
+        } else {
+            inputs.template load<true>(at);
+            start_loads();
+        }
+    }
+
+    __device__ __forceinline__ void prefetch_ahead() const {
+        const u32 number = blockIdx.x / blocks_in_cluster<Tile> + at.given->grid.ahead;
+        if (at.x.thread() != 0 || number >= gridDim.x / blocks_in_cluster<Tile>)
+            return;
+        cursor there = at;
+        there.start(*at.given, number);
+        there.locate(types<typename Body::arguments>());
+        inputs.prefetch(there);
+    }
 
     __device__ __forceinline__ cursor at_turn(u32 turn) const {
         cursor there = at;

@@ -27,12 +27,12 @@ template <class C> OPGEN_INLINE C nan_safe_product(C a, C b) {
 
 // Once a body is inlined, `is_live` is mostly known, and a dead slope then costs nothing.
 template <class C> struct slope {
-    C size = C(-0.0); // which a compiler may leave out of a sum, unlike +0
-    bool is_live = false;
+    C size = C(-0.0);    // which a compiler may leave out of a sum, unlike +0
+    int is_live = false; // a bool that is not known would cost a GPU several instructions more
 
     OPGEN_INLINE C value() const { return OPGEN_ARCH ? (is_live ? size : 0) : size + 0; }
     OPGEN_INLINE slope operator+(const slope &other) const {
-        return {size + other.size, is_live || other.is_live};
+        return {size + other.size, is_live | other.is_live};
     }
     template <mode Mode = mode::nan_safe> OPGEN_INLINE slope times(C factor) const {
         const C product = Mode == mode::fast ? factor * size : nan_safe_product(factor, size);

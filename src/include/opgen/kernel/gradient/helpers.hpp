@@ -11,6 +11,7 @@ namespace opgen::duals {
 OPGEN_SLOPE_OF(quick_reciprocal, opgen::quick_reciprocal, -y * y)
 OPGEN_SLOPE_OF(quick_exp,        opgen::quick_exp,        y)
 OPGEN_SLOPE_OF(normal_cdf,       opgen::normal_cdf,       normal_density(float(x)))
+OPGEN_FLAT(shrink_factor,        opgen::shrink_factor, )
 
 OPGEN_SLOPES_OF(min,       hoistable::min,   share_of(x, w, y), share_of(w, x, y))
 OPGEN_SLOPES_OF(max,       hoistable::max,   share_of(x, w, y), share_of(w, x, y))
@@ -106,6 +107,7 @@ using duals::abs, duals::clamp, duals::max, duals::min, duals::rsqrt;
 using duals::convert, duals::highest, duals::lowest, duals::to_index;
 using duals::divide, duals::floor_div, duals::floor_mod, duals::is_negative;
 using duals::normal_cdf, duals::quick_exp, duals::quick_reciprocal, duals::quick_silu;
+using duals::shrink_factor;
 } // namespace opgen
 
 namespace opgen_body {

@@ -21,13 +21,10 @@ class tape : public row_place {
     using C = typename Dual::number;
     using slopes_t = typename Dual::slopes_t;
     template <int Number> using way = typename passes<Op>::template at<Number>::way;
-    template <int Number>
-    static constexpr bool is_extreme =
-        std::is_same_v<way<Number>, row_max> || std::is_same_v<way<Number>, row_min>;
-
-    template <int Number>
-    static constexpr bool is_mean =
-        std::is_same_v<way<Number>, row_mean> || std::is_same_v<way<Number>, row_rms>;
+    template <int Number, class... Way>
+    static constexpr bool is = (std::is_same_v<way<Number>, Way> || ...);
+    template <int Number> static constexpr bool is_extreme = is<Number, row_max, row_min>;
+    template <int Number> static constexpr bool is_mean = is<Number, row_mean, row_rms, row_var>;
 
     Pass &pass;
     slopes_t given[Count + 1] = {}; // to each collective by this element
@@ -44,9 +41,12 @@ class tape : public row_place {
         if constexpr (std::is_base_of_v<plain_way, way<Number>> && (is_dual<X> && ...)) {
             is_tied[Number] = ((x.value == result || is_nan(x.value)) && ...);
             given[Number] = !is_extreme<Number> || is_tied[Number] ? (x.rise, ...) : slopes_t();
-            if constexpr (std::is_same_v<way<Number>, row_rms>)
+            if constexpr (is<Number, row_rms>)
                 given[Number] =
                     given[Number] * ((x.value, ...) * (result == 0 ? 0 : reciprocal(result)));
+            if constexpr (is<Number, row_var>)
+                given[Number] =
+                    given[Number] * ((x.value, ...) - pass.template opgen_mean_in<Number>());
             return Dual::template along<Inputs + Number>(result);
         } else {
             return result;
@@ -111,7 +111,7 @@ class tape : public row_place {
     template <int Number> OPGEN_INLINE slope<C> weight_of(C tied) const {
         const slope<C> &whole = of_row.in[Inputs + Number];
         return is_extreme<Number> ? whole.times(reciprocal(tied))
-               : is_mean<Number>  ? whole.times(reciprocal(C(n)))
+               : is_mean<Number>  ? whole.times((is<Number, row_var> ? 2 : 1) * reciprocal(C(n)))
                                   : whole;
     }
 
