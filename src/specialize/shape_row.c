@@ -68,6 +68,7 @@ static bool cover_in_one_block(Draft *draft, const Rows *rows) {
     int pack_bytes = rows->pack * rows->read, wanted = (int)wanted_packs(draft, rows);
     int most = (int)larger(2 * tuning->most_row_bytes / pack_bytes, tuning->least_most_packs);
     bool is_short = rows->length <= (int64_t)tuning->warp_row_packs * rows->pack;
+    most = is_short ? (int)larger(most, tuning->warp_row_packs / WARP) : most;
     wanted = wanted <= most ? wanted : is_short ? most : (int)power_below(most);
     Budget budget =
         opgen_budget_of(rows, tuning->most_row_threads, wanted * pack_bytes, most * pack_bytes);
