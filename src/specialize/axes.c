@@ -95,6 +95,20 @@ static void choose(unsigned *chosen, int a) {
         *chosen |= 1U << a;
 }
 
+// The last of the chosen axes gives way, if that spares very many small blocks.
+static unsigned lengthen(const Draft *draft, unsigned chosen) {
+    int least = tuned(draft->plan)->least_tile;
+    int last = 31 - __builtin_clz(chosen), longest = longest_axis(draft, ~chosen);
+    int64_t size = 1;
+    for (int a = 0; a < draft->rank; a++)
+        size *= chosen >> a & 1 ? draft->axes[a].extent : 1;
+    bool is_better = size < least && longest > last && draft->size / size > least &&
+                     draft->axes[longest].extent > draft->axes[last].extent;
+    if (!is_better || draft->axes[last].is_reduced)
+        return chosen;
+    return (chosen & ~(1U << last)) | 1U << longest;
+}
+
 // A row's axes, the contiguous one, the best for a loop, and then the innermost.
 static unsigned tile_axes(const Draft *draft) {
     uint32_t sums = folds(draft->plan->op) ? column_sums(draft) : 0;
@@ -107,7 +121,7 @@ static unsigned tile_axes(const Draft *draft) {
     choose(&chosen, longest_axis(draft, for_loops));
     for (int a = 0; a < draft->rank; a++)
         choose(&chosen, a);
-    return chosen;
+    return draft->folds ? chosen : lengthen(draft, chosen);
 }
 
 void opgen_arrange_axes(Draft *draft, const opgen_layout *layout) {

@@ -33,7 +33,7 @@ static int64_t count_held_bytes(const Draft *draft, int loop_axis) {
     return bytes;
 }
 
-// A kernel's exchanges take less than the shared memory that needs no asking.
+// The kernel's own, static, shared memory is at most 48 KB.
 static bool can_stage(const Draft *draft) {
     const opgen_device *device = opgen_queue_device(draft->plan->queue);
     return draft->axes[0].is_folded && device->architecture >= 80 &&
@@ -51,14 +51,12 @@ void opgen_loop_over_rows(Draft *draft) {
     int64_t threads = round_up(threads_of(tile), WARP);
     int64_t registers = round_up(count_held_bytes(draft, a) / 4 + tuning->spare_registers, 8);
     int64_t each = clamped(REGISTERS / threads / registers, 1, 1024 / threads);
-    // Each block leaves a partial row, which must be worth its bytes.
-    int64_t resident = clamped(clusters_of(draft) * cluster_of(tile) / tuning->fewest_summed_turns,
-                               processors(draft->plan), each * processors(draft->plan));
+    int64_t resident = each * processors(draft->plan);
     opgen_loop_along(
         draft, a, (cluster_of(tile) > 1 ? resident * 7 / 8 : resident) / blocks_beside(draft, a));
     if (tile->loop_axis == OPGEN_NO_AXIS)
         return;
-    tile->min_blocks = (int16_t)(resident > processors(draft->plan) ? each : 1);
+    tile->min_blocks = (int16_t)each;
     tile->prefetch = can_stage(draft) ? OPGEN_PREFETCH_TO_SHARED : OPGEN_NO_PREFETCH;
 }
 

@@ -68,6 +68,7 @@ static bool cover_in_one_block(Draft *draft, const Rows *rows) {
     int pack_bytes = rows->pack * rows->read, wanted = (int)wanted_packs(draft, rows);
     int most = (int)larger(2 * tuning->most_row_bytes / pack_bytes, tuning->least_most_packs);
     bool is_short = rows->length <= (int64_t)tuning->warp_row_packs * rows->pack;
+    // A warp that holds a whole row needs no barrier, which is worth more registers.
     most = is_short ? (int)larger(most, tuning->warp_row_packs / WARP) : most;
     wanted = wanted <= most ? wanted : is_short ? most : (int)power_below(most);
     Budget budget =
@@ -191,9 +192,7 @@ static void shape_streamed_rows(Draft *draft) {
     int64_t blocks = tuning->long_rows_blocks * (rows.is_across ? 1 : 2);
     blocks = clamped(blocks / beside, 1, rows.first ? tuning->most_interleaved_splits : blocks);
     blocks = smaller(blocks, rows.length / tuning->least_split + 1);
-    int cluster = !rows.is_across ? 1
-                  : rows.first    ? tuning->interleaved_cluster
-                                  : tuning->long_rows_cluster;
+    int cluster = rows.is_across && !rows.first ? tuning->long_rows_cluster : 1;
     opgen_split_rows(draft, blocks, (int)smaller(cluster, draft->largest_cluster));
     // All of the blocks must fit at once.
     draft->tile.min_blocks =

@@ -19,6 +19,10 @@ const char *opgen_shape_scan(Draft *draft) {
     int a = next_reduced(draft, 0);
     opgen_axis_tile *axis = &draft->tile.axes[a];
     int run = (int)larger(tuning->scan_elements / rows.width, 1);
+    // Unaligned runs are read an element at a time, so short ones keep a warp's reads together.
+    int64_t least_run = larger(power_above(divide_up(rows.length, tuning->scan_threads)), 4);
+    if (!rows.is_across && axis->width < 4)
+        run = (int)smaller(run, least_run);
     if (rows.is_across || axis->width < 4)
         axis->width = (int16_t)smaller(run, power_above(rows.length));
     else if (rows.length % run == 0 && rows.length >= 1024)
