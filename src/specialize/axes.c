@@ -104,9 +104,11 @@ static unsigned lengthen(const Draft *draft, unsigned chosen) {
         size *= chosen >> a & 1 ? draft->axes[a].extent : 1;
     bool is_better = size < least && longest > last && draft->size / size > least &&
                      draft->axes[longest].extent > draft->axes[last].extent;
-    if (!is_better || draft->axes[last].is_reduced)
-        return chosen;
-    return (chosen & ~(1U << last)) | 1U << longest;
+    if (is_better && !draft->axes[last].is_reduced) {
+        chosen &= ~(1U << last);
+        choose(&chosen, longest);
+    }
+    return chosen;
 }
 
 // A row's axes, the contiguous one, the best for a loop, and then the innermost.
