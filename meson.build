@@ -51,7 +51,7 @@ lists += not is_shipped_list ? {} : {
   'sparse': 'examples/sparse.def',
   'own': 'examples/instances/instances.def',
 }
-lists += with_tests ? {'probe': 'tests/lists/probe.def'} : {}
+lists += with_tests ? {'probe': 'tests/lists/probe.def', 'order': 'tests/lists/order.def'} : {}
 
 wanted_architectures = has_cuda ? get_option('gpu_arch') : []
 if wanted_architectures == ['native']

@@ -27,7 +27,7 @@ if has_cuda
     build_by_default: false,
   )
 endif
-programs += [libraries['model'], libraries['pic'], libraries['sparse']]
+programs += [libraries['model'], libraries['order'], libraries['pic'], libraries['sparse']]
 alias_target('test-programs', programs, opgen)
 
 python3 = find_program('python3', required: false)

@@ -15,6 +15,7 @@ enum {
     MAX_ARGUMENTS = 32,    // OPGEN_MAX_ARGS in opgen.h
     MAX_FIELDS = 16,       // a state must fit in registers, and a tile of them in shared memory
     MAX_COLLECTIVES = 32,  // the body is compiled again for each that needs an earlier one
+    MAX_BEST = 64,         // the K of row_best, whose results lie in registers
     MAX_NAME_LENGTH = 100, // an operator's name is part of its files' names
     MAX_BRACKET_DEPTH = 256,
     MAX_INCLUDE_DEPTH = 100,

@@ -96,7 +96,7 @@ static void add_parameter(TypedCall *call, const Argument *argument, Instance in
 static Strings count_names(TypedCall *call) {
     unsigned traits = call->entry->kind->row->traits;
     Strings names = {0};
-    if (traits & OPGEN_MAPS_ROWS)
+    if (traits & OPGEN_MAPS_ROWS && offsets_of(call->entry) < 0)
         PUSH(names, free_name(call, "rows"));
     if (!(traits & OPGEN_IS_OPAQUE))
         PUSH(names, free_name(call, "n"));

@@ -1,5 +1,6 @@
 #include "describe_primal.h"
 
+#include "functions.h"
 #include "model/headers.h"
 #include "model/kind.h"
 #include "rewrite.h"
@@ -11,6 +12,7 @@ static Record argument_record(const RecordList *list, const Argument *argument) 
     set_text(&record, "GRADIENT", gradient_name(argument->name));
     set_text(&record, "STORED", stored_type(argument->type));
     set_text(&record, "COMPUTED", computed_type(argument->type));
+    describe_extents(&record, argument);
     set_flag(&record, "IS_OF_ROW",
              argument->extent == OPGEN_EXTENT_ROW || argument->role == ROLE_UNIFORM);
     return record;
@@ -38,7 +40,7 @@ static void describe_wanted(Record *record, const Entry *primal) {
         set_text(&item, "DIRECTION", format("%d", direction_of(primal, input)));
         add_record(&wanted, item);
     }
-    set_text(record, "WANTED_COUNT", format("%d", wanted.count));
+    set_text(record, "WANTED_COUNT", format("%d", direction_of(primal, NULL)));
 }
 
 // Among these, the widest floating-point one is that of the duals.

@@ -81,6 +81,7 @@ static const char *const extent_constants[] = {
     NAMED(OPGEN_EXTENT_NONE),   NAMED(OPGEN_EXTENT_ELEMENT), NAMED(OPGEN_EXTENT_ROW),
     NAMED(OPGEN_EXTENT_WHOLE),  NAMED(OPGEN_EXTENT_SINGLE),  NAMED(OPGEN_EXTENT_UNKNOWN),
     NAMED(OPGEN_EXTENT_COLUMN), NAMED(OPGEN_EXTENT_FRONT),   NAMED(OPGEN_EXTENT_SEGMENT),
+    NAMED(OPGEN_EXTENT_SORTED),
 };
 
 static void describe_folds(Record *record, const Operator *op) {
@@ -109,6 +110,32 @@ static void describe_folds(Record *record, const Operator *op) {
     set_text(record, "LIKES", join(likes, ", "));
 }
 
+// As an opgen_size.
+static const char *size_in_table(Size size, Arguments passed) {
+    FOR_EACH (argument, passed)
+        if (size.scalar && equal(argument->name, size.scalar))
+            return format("~%d", (int)(argument - passed.items));
+    return size_spelling(size);
+}
+
+static void describe_sizes(Record *record, const Entry *entry, Arguments passed) {
+    Strings shapes = {0};
+    unsigned small = 0;
+    FOR_EACH (argument, passed) {
+        Strings extents = {0};
+        for (int axis = 0; axis < argument->rank; axis++)
+            PUSH(extents, size_in_table(argument->inner[axis], passed));
+        int at = (int)(argument - passed.items);
+        small |= argument->rank > 0 ? ONLY(at) : 0;
+        if (argument->rank > 0)
+            PUSH(shapes, format("[%d] = {%d, {%s}}", at, argument->rank, join(extents, ", ")));
+    }
+    set_strings(record, "INNER_SHAPES", "INNER_SHAPE", shapes);
+    set_text(record, "SMALL_ARRAYS", format("%#x", small));
+    set_flag(record, "HAS_FIRST", entry->has_first);
+    set_text(record, "FIRST_COUNT", size_in_table(entry->first, passed));
+}
+
 void describe_table_row(Record *record, const Operator *op, Instances typed) {
     const Entry *first = first_entry(op);
     Arguments arguments = passed_arguments(first);
@@ -123,6 +150,7 @@ void describe_table_row(Record *record, const Operator *op, Instances typed) {
     set_strings(record, "STRUCT_PLACES", "PLACE", struct_places(op, typed));
     describe_defaults(record, arguments);
     describe_folds(record, op);
+    describe_sizes(record, first, arguments);
     set_text(record, "ARGUMENT_COUNT", format("%d", roles.count));
     set_text(record, "CHOICE_COUNT", format("%d", count_value_axes(first)));
     set_flag(record, "HAS_CHOICES", count_value_axes(first) > 0);

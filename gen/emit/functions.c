@@ -18,6 +18,7 @@ typedef struct {
     int index;
     bool is_written, is_wanted, is_widened;
     const char *argument; // whose value it is given, if that is not `name`
+    const Argument *source; // or NULL
 } Member;
 
 typedef LIST(Member) Members;
@@ -43,15 +44,15 @@ static void add_arguments(Members *members, const Entry *entry, const Group *gro
             argument->role == ROLE_TARGET && rounds_updates(entry) && !group->is_as_stored;
         if (belongs(argument, group) && is_updated_row(argument))
             PUSH(*members, ((Member){format("opgen_old_%s", argument->name), "in", argument->type,
-                                     index, .argument = argument->name}));
+                                     index, .argument = argument->name, .source = argument}));
         else if (belongs(argument, group))
             PUSH(*members, ((Member){argument->name, role->name, argument->type, index,
-                                     role->is_written, argument->is_wanted, is_widened, NULL}));
+                                     role->is_written, argument->is_wanted, is_widened, NULL, argument}));
     }
     FOR_EACH (argument, entry->arguments)
         if (belongs(argument, group) && is_updated_row(argument))
             PUSH(*members, ((Member){argument->name, "out", argument->type,
-                                     index_as_written(entry, argument), .is_written = true}));
+                                     index_as_written(entry, argument), .is_written = true, .source = argument}));
 }
 
 static void add_members(Members *members, const Entry *entry, const Group *group) {
@@ -70,11 +71,23 @@ static void add_members(Members *members, const Entry *entry, const Group *group
         PUSH(*members, ((Member){.name = REQUIRE, .role = "requirements"}));
 }
 
+void describe_extents(Record *record, const Argument *argument) {
+    const char *extents = "";
+    for (int axis = 0; argument && axis < argument->rank; axis++)
+        extents = format("%s, %s", extents, size_spelling(argument->inner[axis]));
+    set_flag(record, "IS_SMALL", *extents);
+    if (*extents) {
+        set_text(record, "SMALL_EXTENTS", extents);
+        set_text(record, "BRACKETS", brackets_of(argument));
+    }
+}
+
 static Record member_record(const RecordList *list, const Member *member) {
     Record record = new_record(list);
     set_word(&record, "ROLE", member->role);
     set_word(&record, "NUMBER", format("%d", member->index));
     set_flag(&record, "IS_ARGUMENT", member->type);
+    describe_extents(&record, member->source);
     if (member->type)
         set_text(&record, "STORED",
                  (member->is_widened ? computed_type : stored_type)(member->type));

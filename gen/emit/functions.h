@@ -23,6 +23,8 @@ typedef struct {
 } Groups;
 
 void describe_groups(Record *record, const Entry *entry, Groups groups);
+// Whether it is a small array, and its shape. It may be NULL.
+void describe_extents(Record *record, const Argument *argument);
 // The outputs that some call can fold.
 void describe_folded(Record *record, const Entry *entry);
 

@@ -79,17 +79,27 @@ static bool is_assigned_by_proxy(const Entry *entry, const Argument *output) {
     return false;
 }
 
-const char *assigned_name(const Entry *entry, const Argument *output) {
-    if (!is_assigned_by_proxy(entry, output))
-        return output->name;
-    return entry->is_primal
-               ? format("opgen::duals::assigned(%s)", output->name)
-               : format("opgen::rounding<%s>(%s)", stored_type(output->type), output->name);
+static const char *proxy_of(const Entry *entry, const Argument *output) {
+    return entry->is_primal ? "opgen::duals::assigned"
+                            : format("opgen::rounding<%s>", stored_type(output->type));
 }
 
-// `name =` or `name +=`, but not the capture of a lambda, `[name = ...]`.
-static bool is_assigned(Span code, const Token *name) {
-    const Token *sign = name + 1 + (name + 2 < code.end && is_one_of(name[1].text, "+ - * /"));
+const char *assigned_name(const Entry *entry, const Argument *output) {
+    return is_assigned_by_proxy(entry, output)
+               ? format("%s(%s)", proxy_of(entry, output), output->name)
+               : output->name;
+}
+
+static const Token *after_indices(Span code, const Token *name, int rank) {
+    const Token *end = name + 1;
+    for (; rank > 0 && end < code.end && is(end, "["); rank--)
+        end = skip_group(end);
+    return end;
+}
+
+// `name =` or `name[k] +=`, but not the capture of a lambda, `[name = ...]`.
+static bool is_assigned(Span code, const Token *name, const Token *end) {
+    const Token *sign = end + (end + 1 < code.end && is_one_of(end->text, "+ - * /"));
     if (sign + 1 >= code.end || !is(sign, "=") || is(sign + 1, "="))
         return false;
     bool is_listed = name > code.begin && is_one_of(name[-1].text, "[ , &");
@@ -103,9 +113,14 @@ Span with_rounded_outputs(const Entry *entry, Span code) {
         if (!role_info[output->role].is_written || !is_assigned_by_proxy(entry, output))
             continue;
         for (const Token *use = code.begin;
-             (use = next_outer_use(code, use, output->name)) < code.end; use++)
-            if (is_assigned(code, use))
-                tokens[use - code.begin].text = assigned_name(entry, output);
+             (use = next_outer_use(code, use, output->name)) < code.end; use++) {
+            const Token *end = after_indices(code, use, output->rank);
+            if (!is_assigned(code, use, end))
+                continue;
+            Token *first = tokens + (use - code.begin), *last = tokens + (end - 1 - code.begin);
+            first->text = format("%s(%s", proxy_of(entry, output), first->text);
+            last->text = format("%s)", last->text);
+        }
     }
     return (Span){tokens, tokens + length_of(code)};
 }

@@ -26,6 +26,10 @@ void describe_state(Record *record, const Entry *entry);
 // Those, the identity, and a `store` that sees these groups.
 void describe_fold(Record *record, const Entry *entry, Groups stored);
 
+// copies.c
+bool require_store_or_copies(const Entry *entry, int outputs);
+void describe_copies(Record *record, const Entry *entry);
+
 // segments.c. Both do what is needed for an entry that lacks the clause, too.
 bool check_segments(Entry *entry);
 void describe_segments(Record *record, const Entry *entry);

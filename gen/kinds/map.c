@@ -14,7 +14,7 @@ static Signature signature_of(const Entry *entry) {
 
 static bool check(Entry *entry) {
     entry->assignments = entry->body;
-    if (!find_folded(entry))
+    if (!find_folded(entry) && !has_small_arrays(entry))
         offer_functor(entry, signature_of(entry), entry->body,
                       arguments_with(entry, CONSTANT_ROLES));
     return true;

@@ -19,7 +19,7 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
     bool adds = equal(primal->builtin, "add");
     if (!adds || has_clause(primal, CLAUSE_STORE))
         PUSH(backward->collectives,
-             ((Collective){.way = adds ? "row_sum" : format("row_%s", primal->builtin)}));
+             ((Collective){way_named(adds ? "sum" : primal->builtin), .parts = 1}));
     backward->kind = &row_kind;
     return reverse_row(backward, taken);
 }

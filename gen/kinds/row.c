@@ -71,12 +71,11 @@ static bool derive(Entry *backward, const HeaderWords *taken) {
 // A checked body has one more pass, of two collectives.
 static opgen_needs needs(const Entry *entry) {
     int count = entry->collectives.count + 2 * entry->is_checked;
-    opgen_needs found = {0, 3 * (int)sizeof(double) * count, OPGEN_LARGEST_RESULT * count, false};
-    FOR_EACH (collective, entry->collectives) {
-        found.passes = collective->pass < found.passes ? found.passes : collective->pass + 1;
+    opgen_needs found = {count_passes(entry, entry->collectives.count) + entry->is_checked,
+                         3 * (int)sizeof(double) * count, OPGEN_LARGEST_RESULT * count,
+                         .searches = searches(entry)};
+    FOR_EACH (collective, entry->collectives)
         found.state_bytes += collective->reduction ? OPGEN_LARGEST_STATE : 0;
-    }
-    found.passes += entry->is_checked;
     return found;
 }
 

@@ -1,4 +1,4 @@
-// The clause that makes a REDUCE or a SCAN ragged.
+// The clause that makes a REDUCE, a SCAN or a SORT ragged.
 #include "base/diagnostic.h"
 #include "emit/spelling.h"
 #include "fold.h"

@@ -1,6 +1,5 @@
 // SELECT: stores the elements that `keep` accepts, in order, at the front of its outputs.
 #include "base/diagnostic.h"
-#include "emit/rewrite.h"
 #include "fold.h"
 #include "text/scopes.h"
 
@@ -25,27 +24,14 @@ static bool read_count(Entry *entry) {
 
 static bool check(Entry *entry) {
     entry->assignments = entry->clauses[CLAUSE_STORE];
-    bool can_copy =
-        count_arguments(entry, ONLY(ROLE_IN)) == count_arguments(entry, ONLY(ROLE_OUT)) - 1;
     return read_count(entry) && require_clause(entry, CLAUSE_KEEP, "") &&
            check_values(entry, CLAUSE_KEEP, 1) &&
-           (can_copy ||
-            require_clause(entry, CLAUSE_STORE, ", unless each input has an output to go to"));
-}
-
-static Strings copies(const Entry *entry) {
-    Arguments from = arguments_with(entry, ONLY(ROLE_IN));
-    Arguments to = arguments_with(entry, ONLY(ROLE_OUT));
-    Strings statements = {0};
-    for (int at = 0; at < from.count && !has_clause(entry, CLAUSE_STORE); at++)
-        PUSH(statements,
-             format("%s = %s", assigned_name(entry, &to.items[at]), from.items[at].name));
-    return statements;
+           require_store_or_copies(entry, count_arguments(entry, ONLY(ROLE_OUT)) - 1);
 }
 
 static void describe(Record *record, const Entry *entry) {
     describe_groups(record, entry, (Groups){{&inputs, &fronts, &counts, &constants}});
-    set_strings(record, "COPIES", "COPY", copies(entry));
+    describe_copies(record, entry);
     describe_formula(record, entry,
                      (Function){"KEEP", entry->clauses[CLAUSE_KEEP], "", {{&inputs, &constants}}});
     describe_statements(

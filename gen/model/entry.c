@@ -95,6 +95,31 @@ const Argument *find_folded(const Entry *entry) {
     return NULL;
 }
 
+bool has_small_arrays(const Entry *entry) {
+    FOR_EACH (argument, entry->arguments)
+        if (argument->rank > 0)
+            return true;
+    return false;
+}
+
+int most_items(const Argument *argument) {
+    int items = 1;
+    for (int axis = 0; axis < argument->rank; axis++)
+        items *= (int)argument->inner[axis].most;
+    return items;
+}
+
+const char *size_spelling(Size size) {
+    return size.scalar ? size.scalar : format("%lld", (long long)size.most);
+}
+
+const char *brackets_of(const Argument *argument) {
+    const char *text = "";
+    for (int axis = 0; axis < argument->rank; axis++)
+        text = format("%s[%s]", text, size_spelling(argument->inner[axis]));
+    return text;
+}
+
 int count_value_axes(const Entry *entry) {
     int count = 0;
     FOR_EACH (axis, entry->axes)
@@ -130,7 +155,7 @@ int direction_of(const Entry *primal, const Argument *wanted) {
     FOR_EACH (argument, primal->arguments) {
         if (argument == wanted)
             break;
-        count += argument->is_wanted;
+        count += argument->is_wanted * most_items(argument);
     }
     return count;
 }
@@ -167,4 +192,12 @@ const Argument *sized_target(const Entry *entry) {
         if (is(token, target->name) && is(token + 1, ".") && is(token + 2, "size"))
             return target;
     return NULL;
+}
+
+int message_number(const Entry *entry, const char *message) {
+    push_if_new(entry->messages, message);
+    int number = 0;
+    while (!equal(entry->messages->items[number], message))
+        number++;
+    return number;
 }

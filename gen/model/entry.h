@@ -46,6 +46,12 @@ extern const ClauseInfo clause_info[CLAUSE_COUNT];
 // Whether the word is a role that a list writes before a type, such as `in`.
 bool find_role(const char *word, Role *role);
 
+// An extent that an entry gives.
+typedef struct {
+    int64_t most;       // in any instance
+    const char *scalar; // or value axis that has it; or NULL, for a constant
+} Size;
+
 typedef struct {
     const char *name;
     Place place;
@@ -56,6 +62,9 @@ typedef struct {
     const Value *fallback; // a scalar's default, or NULL
     bool is_wanted;        // by a GRADIENT
     bool has_offsets;      // of the segments
+
+    int rank; // of a small array
+    Size inner[OPGEN_INNER_RANK];
 
     const char *fold;  // add, min or max, if some call can fold it
     const char *like;  // the input whose shape it then has, or NULL
@@ -97,10 +106,12 @@ typedef struct {
 
 // A call such as row_sum(x), by which a body folds its row.
 typedef struct {
-    const char *way;                  // such as row_sum
+    const struct Way *way;
     Span call;                        // {0} if opgen has added it
     int pass;                         // over the row: it needs the results of earlier ones alone
     const struct Operator *reduction; // of a row_fold
+    int parts;                        // its results: one, or the largest K of a row_best
+    Span of_row;                      // the argument that is the same for a whole row, or {0}
 } Collective;
 
 // A sum over the row that a gradient needs. kernel/gradient/tape.hpp has the meaning.
@@ -132,6 +143,8 @@ typedef struct Entry {
     const char *builtin;          // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
+    bool has_first;
+    Size first; // of a SORT
     bool picks;              // an element, by `i == k`
     bool is_checked;         // a ROW's rules were not proved, so its kernels check them
     const bool *is_argument; // for each token of a ROW's body: it surely names an input, or `i`
@@ -154,7 +167,7 @@ typedef struct Entry {
     bool is_primal;
     LIST(RowSlope) row_slopes; // its last collectives
     unsigned attached;         // a bit for each of the earlier ones that passes a gradient back
-    bool has_ties;             // among which the gradient of an extreme is shared
+    bool has_ties;             // or a search, for which a value must be the same in every pass
 } Entry;
 
 typedef LIST(Entry) Entries;
@@ -171,17 +184,24 @@ const Argument *find_compound(const Entry *entry, RoleSet roles); // complex or 
 bool is_updated_row(const Argument *argument);                    // an `inout row`
 int count_updated_rows(const Entry *entry);
 const Argument *find_folded(const Entry *entry);
+bool has_small_arrays(const Entry *entry);
+int most_items(const Argument *argument);
+const char *size_spelling(Size size);
+const char *brackets_of(const Argument *argument); // such as "[2][K]", or ""
 int count_value_axes(const Entry *entry);
 int offsets_of(const Entry *entry);            // the argument that `segments` names, or -1
 bool rounds_updates(const Entry *entry);       // it has a target, and neither min nor max
 const Axis *promoted_axis(const Entry *entry); // that of promote(...), or NULL
 Span own_body(const Entry *entry);             // {0} for one that is derived
 
-// Among the slopes of a primal, that of a wanted argument; or with NULL, how many those are.
+// Among the slopes of a primal, the first of a wanted argument; or with NULL, how many those are.
 int direction_of(const Entry *primal, const Argument *wanted);
 
 // What a caller passes: the arguments but a stream, and then a scalar for each value axis.
 Arguments passed_arguments(const Entry *entry);
+
+// That of a requirement, which joins the operator's if it is new. It is spelt as a C string.
+int message_number(const Entry *entry, const char *message);
 
 // Whether `code`, or any of the entry's code, needs the `i` or `n` that opgen supplies.
 bool uses_implicit(const Entry *entry, Span code, const char *name);

@@ -2,7 +2,8 @@
 
 #include "base/diagnostic.h"
 #include "emit/spelling.h"
-#include "expression.h"
+#include "model/expression.h"
+#include "extents.h"
 #include "folded.h"
 #include "model/kind.h"
 #include "model/names.h"
@@ -56,7 +57,7 @@ static bool array_or_scalar(Span written, Argument *argument, const Entry *entry
     Span span = without(written, "const");
     if (length_of(span) == 0)
         span = written;
-    if (!take_folded(&span, argument))
+    if (!take_folded(&span, argument) || !take_extents(&span, argument, entry))
         return false;
     for (const Token *token = span.begin; token < span.end; token++)
         if (token->kind != TOKEN_WORD && !is(token, ":"))
@@ -165,5 +166,5 @@ bool parse_arguments(Span field, Entry *entry) {
     bool valid = true;
     FOR_EACH (span, spans)
         valid &= add_argument(*span, entry);
-    return valid && check_folded(entry);
+    return valid && check_folded(entry) && check_small_arrays(entry);
 }

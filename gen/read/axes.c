@@ -1,7 +1,7 @@
 #include "axes.h"
 
 #include "base/diagnostic.h"
-#include "expression.h"
+#include "model/expression.h"
 #include "model/names.h"
 #include "text/code.h"
 #include "text/directives.h"

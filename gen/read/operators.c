@@ -49,11 +49,15 @@ static const char *difference(const Entry *a, const Entry *b) {
         return "roles";
     if (offsets_of(a) != offsets_of(b))
         return "segments";
+    if (a->has_first != b->has_first || !equal(size_spelling(a->first), size_spelling(b->first)))
+        return "counts";
     bool has_value_axes = count_value_axes(a) > 0;
     for (int at = 0; at < a->arguments.count; at++) {
         const Argument *x = &a->arguments.items[at], *y = &b->arguments.items[at];
         if (!equal(folding_of(a, x), folding_of(b, y)))
             return "folded shapes";
+        if (!equal(brackets_of(x), brackets_of(y)))
+            return "extents";
         if (!equal(default_of(x), default_of(y)))
             return "defaults";
         if (has_value_axes && !equal(x->type->name, y->type->name))

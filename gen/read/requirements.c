@@ -14,21 +14,13 @@ static Span message_of(const Token *name) {
     return message.begin - name > 3 && is(message.begin - 1, ",") ? message : (Span){0};
 }
 
-static int number_of(const char *message, Strings *messages) {
-    push_if_new(messages, message);
-    int number = 0;
-    while (!equal(messages->items[number], message))
-        number++;
-    return number;
-}
-
 static void rewrite(Token *name, Entry *entry) {
     Span message = is(name + 1, "(") ? message_of(name) : (Span){0};
     if (length_of(message) == 0) {
         error_at(name->place, "expected require(condition, \"what is wrong if it is false\")");
         return;
     }
-    int number = number_of(spelling_of(message), entry->messages);
+    int number = message_number(entry, spelling_of(message));
     for (Token *token = (Token *)message.begin; token < message.end; token++)
         *token = (Token){TOKEN_NUMBER, token == message.begin ? format("%d", number) : "",
                          token->place, token->spaced};

@@ -26,7 +26,7 @@ typedef struct {
 
 static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const Tile *tile,
                      int64_t width) {
-    opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
+    opgen_fetch(stage, &tile->corner, width, tile->height, sheet, sheet->next_block);
     for (int64_t row = 0; row < tile->height; row++) {
         if (row > 0)
             FOR_EACH_ARRAY (array, &work->arrays)
@@ -40,7 +40,7 @@ static void map_rows(const Work *work, Stage *stage, opgen_sheet *sheet, const T
 static void map_rest(const Work *work, Stage *stage, opgen_sheet *sheet, Tile *tile, int64_t done) {
     int64_t width = tile->width - done;
     move_place(&tile->corner, &tile->corner, &work->arrays, work->rest.across, done);
-    opgen_fetch(stage, &tile->corner, width, tile->height, sheet->at, sheet->next_block);
+    opgen_fetch(stage, &tile->corner, width, tile->height, sheet, sheet->next_block);
     opgen_run_mapper(work->mapper, sheet, width * tile->height);
     opgen_deliver(stage);
 }

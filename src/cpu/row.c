@@ -10,6 +10,7 @@ enum {
     MOST_RUNS = 1024,
     MOST_TOTALS = 1 << 22,
     LEAST_ROWS = 16,
+    MOST_KNOWN_BYTES = 256 << 10, // of a group
 };
 
 typedef struct {
@@ -36,6 +37,13 @@ static void run_pass(Workspace space, const Work *work, Walk *walk, const opgen_
     walk->sheet.states = totals;
     walk->sheet.blocks = walk->results;
     pass->learn(&walk->sheet);
+}
+
+static void repeat_pass(Workspace space, const Work *work, Walk *walk, const opgen_row_pass *pass) {
+    if (!pass->is_settled)
+        run_pass(space, work, walk, pass);
+    while (pass->is_settled && !pass->is_settled(&walk->sheet))
+        run_pass(space, work, walk, pass);
 }
 
 typedef struct {
@@ -74,11 +82,11 @@ static void write_elements(Workspace space, const Work *work, Walk *walk) {
 
 static void map_group(Workspace space, const Work *work, Walk *walk, Stage *rows) {
     const opgen_row_mapper *mapper = work->mapper;
-    opgen_fetch(rows, &walk->start, walk->results, 1, walk->sheet.at, walk->sheet.next_step);
+    opgen_fetch(rows, &walk->start, walk->results, 1, &walk->sheet, walk->sheet.next_step);
     FOR_EACH_ARRAY (array, &work->of_rows)
         walk->sheet.next_block[array->column] = 1;
     for (int pass = 0; pass < mapper->pass_count; pass++)
-        run_pass(space, work, walk, &mapper->passes[pass]);
+        repeat_pass(space, work, walk, &mapper->passes[pass]);
     if (mapper->write_rows) {
         opgen_sweep(walk, 0, 1, &(Visit){.loop = mapper->write_rows});
         opgen_deliver(rows);
@@ -207,7 +215,7 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
             continue;
         bool is_narrow = opgen_types[plan->types[array->column]].class == OPGEN_CLASS_NARROW;
         *array = (Array){
-            array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, true, true, {0}};
+            array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, .is_read = true, .is_written = true};
         make_contiguous(work, array->column);
         work->sums |= 1U << array->column;
     }
@@ -224,6 +232,7 @@ static void choose_groups(Work *work, const opgen_axes *kept, int axis) {
     size_t bytes = largest_block(work->mapper);
     int64_t most = smaller(opgen_largest_group(route, bytes), larger(kept->extent[axis], 1));
     most = smaller(most, opgen_room_for(&work->of_rows, shape_of_rows(work)));
+    most = smaller(most, larger(MOST_KNOWN_BYTES / (int64_t)work->mapper->known_bytes, 1));
     if (opgen_compare_gaps(route) <= 0)
         most = smaller(most, divide_up(GROUP_ELEMENTS, larger(work->folded.size, 1)));
     opgen_deal_out(route, bytes, most, larger(kept->size, 1));

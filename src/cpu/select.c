@@ -52,7 +52,7 @@ static void take_part(Workspace space, const Work *work, int64_t part) {
     for (int64_t next = opgen_start_of_part(work->tiles, work->parts, part); next < end; next++) {
         Tile tile;
         opgen_find_tile(&tile, &work->tiling, &work->inputs, next);
-        opgen_fetch(&stage, &tile.corner, tile.width, tile.height, sheet.at, sheet.next_block);
+        opgen_fetch(&stage, &tile.corner, tile.width, tile.height, &sheet, sheet.next_block);
         int size = (int)(tile.width * tile.height);
         opgen_run_mapper(work->marker, &sheet, size);
         sheet.first_row +=

@@ -18,6 +18,7 @@ void opgen_add_arrays(Arrays *arrays, const opgen_plan *plan, opgen_extent exten
                 .is_read = role_of(plan->op, arg) != OPGEN_OUT,
                 .is_written = is_written(plan->op, arg),
                 .conversion = opgen_conversion_of(plan->types[arg]),
+                .inner = is_among(plan->op->small, arg) ? &plan->layout->inner[arg] : NULL,
             };
 }
 
@@ -40,27 +41,45 @@ static int converted_size(const Array *array) {
     return array->conversion.widen ? sizeof(float) : 0;
 }
 
-int64_t opgen_room_for(const Arrays *arrays, Shape shape) {
-    int bytes = 0;
+static int64_t count_items(const Array *array) {
+    return array->inner ? array->inner->count : 1;
+}
+
+// Of one element, in all the buffers.
+static int64_t count_bytes(const Arrays *arrays, const Shape *shape) {
+    int64_t bytes = 0;
     FOR_EACH_ARRAY (array, arrays)
-        if (!is_used_in_place(array, &shape))
-            bytes += array->size + converted_size(array);
-    return bytes ? STAGE_BYTES / bytes & -64 : ROOM_IN_PLACE;
+        if (!is_used_in_place(array, shape))
+            bytes += count_items(array) * (array->size + converted_size(array));
+    return bytes;
+}
+
+int64_t opgen_room_for(const Arrays *arrays, Shape shape) {
+    int64_t bytes = count_bytes(arrays, &shape);
+    return bytes ? larger(STAGE_BYTES / bytes & -64, 64) : ROOM_IN_PLACE;
+}
+
+static void space_planes(Buffer *buffer, const opgen_inner_axes *inner, int64_t room) {
+    for (int axis = inner->rank - 1; axis >= 0; room *= inner->extent[axis--])
+        buffer->inner[axis] = room;
 }
 
 void opgen_set_stage(Workspace *space, Stage *stage, const Arrays *arrays, Shape shape) {
     stage->arrays = arrays;
     stage->shape = shape;
     stage->room = opgen_room_for(arrays, shape);
-    char *const memory = take(space, STAGE_BYTES), *free = memory;
+    char *const memory = take(space, stage->room * count_bytes(arrays, &shape)), *free = memory;
     FOR_EACH_ARRAY (array, arrays) {
         Buffer *buffer = &stage->buffers[array->column];
         *buffer = (Buffer){0};
         if (is_used_in_place(array, &shape))
             continue;
+        int64_t values = stage->room * count_items(array);
         buffer->ready = free;
-        buffer->raw = free + stage->room * converted_size(array);
-        free = buffer->raw + stage->room * array->size;
+        buffer->raw = free + values * converted_size(array);
+        free = buffer->raw + values * array->size;
+        if (array->inner)
+            space_planes(buffer, array->inner, stage->room);
     }
     stage->is_used = free > memory;
 }
@@ -125,32 +144,50 @@ static void write_from(const Buffer *buffer, const Stage *stage, const Array *ar
                          buffer->height);
 }
 
+static void copy_planes(void (*copy)(const Buffer *, const Stage *, const Array *),
+                        const Stage *stage, const Array *array) {
+    const Buffer *buffer = &stage->buffers[array->column];
+    const opgen_inner_axes *inner = array->inner;
+    if (!inner)
+        copy(buffer, stage, array);
+    for (int64_t item = 0; inner && item < inner->count; item++) {
+        Buffer plane = *buffer;
+        plane.ready += item * stage->room * staged_size(array);
+        plane.raw += item * stage->room * array->size;
+        for (int64_t axis = inner->rank - 1, left = item; axis >= 0; left /= inner->extent[axis--])
+            plane.offset += left % inner->extent[axis] * inner->stride[axis];
+        copy(&plane, stage, array);
+    }
+}
+
 // An input is not read again if it is there already, as a broadcast one often is.
 static void hold(Stage *stage, const Array *array, int64_t offset, int64_t width, int64_t height) {
     Buffer *buffer = &stage->buffers[array->column];
     if (!array->is_written && buffer->offset == offset && buffer->width == width &&
         buffer->height >= height)
         return;
-    *buffer = (Buffer){buffer->ready, buffer->raw, offset, width, height};
+    buffer->offset = offset, buffer->width = width, buffer->height = height;
     if (array->column == OPGEN_POSITION)
         count_positions(stage, buffer);
     else if (array->is_read)
-        read_into(buffer, stage, array);
+        copy_planes(read_into, stage, array);
 }
 
-void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, void **at,
+void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, opgen_sheet *sheet,
                  int64_t *pitch) {
     FOR_EACH_ARRAY (array, stage->arrays) {
         int column = array->column;
         const Buffer *buffer = &stage->buffers[column];
         pitch[column] = stage->shape.down[column];
+        if (array->inner)
+            sheet->inner[column] = buffer->ready ? buffer->inner : array->inner->stride;
         if (!buffer->ready) {
-            at[column] = array->data + corner->of[column] * array->size;
+            sheet->at[column] = array->data + corner->of[column] * array->size;
             continue;
         }
         bool is_one_row = pitch[column] == 0 && stage->shape.form != FORM_FLAT;
         hold(stage, array, corner->of[column], width, is_one_row ? 1 : height);
-        at[column] = buffer->ready;
+        sheet->at[column] = buffer->ready;
         pitch[column] = is_one_row ? 0 : pitch_of(stage, buffer);
     }
 }
@@ -158,5 +195,5 @@ void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t heigh
 void opgen_deliver(const Stage *stage) {
     FOR_EACH_ARRAY (array, stage->arrays)
         if (array->is_written && stage->buffers[array->column].ready)
-            write_from(&stage->buffers[array->column], stage, array);
+            copy_planes(write_from, stage, array);
 }

@@ -46,8 +46,9 @@ void opgen_spread(Workspace space, i64 n, i64 cost, RangeWork work, const void *
 
 // Enough for any fold. Its buffers and its pieces' states take about half a megabyte. Each of its
 // tree's levels, of which there are under 28, takes a group's states: 16 KB, or one or two blocks.
-static size_t workspace_bytes(size_t block_bytes) {
-    return (1 << 20) + 64 * block_bytes;
+// With small arrays, each of five stages may be larger.
+static size_t workspace_bytes(const opgen_plan *plan, size_t block_bytes) {
+    return (1 << 20) + 64 * block_bytes + (plan->op->small ? 5 * 64 * OPGEN_MOST_ELEMENT_BYTES : 0);
 }
 
 opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
@@ -58,7 +59,7 @@ opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
     }
     opgen_workspaces *all;
     opgen_status status =
-        opgen_borrow_workspaces(plan->queue, plan->op->name, workspace_bytes(block_bytes), &all);
+        opgen_borrow_workspaces(plan->queue, plan->op->name, workspace_bytes(plan, block_bytes), &all);
     if (status != OPGEN_OK)
         return status;
     status = catching(*plan, [&] {

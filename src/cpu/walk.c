@@ -61,7 +61,7 @@ static void show(Walk *walk, const Place *corner, int64_t width, int64_t height,
     bool is_along = walk->route->is_along;
     int lanes = lanes_of(visit);
     Stage *stage = width < lanes ? &walk->rest : &walk->whole;
-    opgen_fetch(stage, corner, width, height, sheet->at,
+    opgen_fetch(stage, corner, width, height, sheet,
                 is_along ? sheet->next_block : sheet->next_step);
     FOR_EACH_ARRAY (array, stage->arrays)
         (is_along ? sheet->next_step : sheet->next_block)[array->column] = lanes;

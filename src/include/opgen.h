@@ -108,6 +108,7 @@ typedef enum opgen_kind {
     OPGEN_KERNEL = 5,
     OPGEN_ROW = 6,
     OPGEN_SELECT = 7,
+    OPGEN_SORT = 8,
 } opgen_kind;
 
 typedef enum opgen_role {
@@ -136,6 +137,7 @@ typedef enum opgen_extent {
     OPGEN_EXTENT_FRONT = 7,   /* contiguous room for one for each element, filled from its start */
     OPGEN_EXTENT_SEGMENT = 8, /* one for each segment, along one axis */
     OPGEN_EXTENT_FOLDED = 9,  /* as many as another argument has: see opgen_op_arg_like */
+    OPGEN_EXTENT_SORTED = 10, /* one for each element that a SORT stores, at its new position */
 } opgen_extent;
 
 /* Given NULL or an index out of range, each of these returns NULL or zero. Names are stable from
@@ -236,7 +238,7 @@ typedef struct opgen_options {
     opgen_type type; /* T, or the first type axis that the inputs leave open */
     int64_t n;       /* the number of elements of an operator that has no array */
     int64_t batch;   /* this many argument lists lie end to end */
-    const int *axes; /* to fold; a negative one counts from the end. NULL is all, or a ROW's last */
+    const int *axes; /* to fold; a negative one counts from the end. NULL is all, or a row's last */
     int64_t naxes;
 } opgen_options;
 

@@ -53,6 +53,9 @@ static opgen_status check_shared(const Planned *planned, const opgen_arg *first)
     for (uint32_t left = single_outputs_of(op); left; left &= left - 1) {
         int arg = __builtin_ctz(left);
         const opgen_tensor *tensor = first[arg].value.tensor;
+        if (is_among(op->small, arg))
+            return opgen_refuse(OPGEN_ERROR_UNSUPPORTED, op, arg,
+                                "is a small array, which cannot fold a whole batch");
         if (planned->operands[arg].natural != (uintptr_t)tensor->data + tensor->byte_offset ||
             planned->views[arg].type != opgen_tensor_type(tensor))
             return opgen_refuse(OPGEN_ERROR_VALUE, op, arg,

@@ -2,6 +2,7 @@
 #include "planner.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // A tensor of its bytes on the host says how many there are, and a pointer does not.
 static opgen_status check_opaque(const opgen_op *op, int arg, const opgen_arg *given, View *view) {
@@ -120,8 +121,8 @@ static const View *plain_array(const Planned *planned) {
             return NULL;
         first = view;
     }
-    return !folds(op) && !op->always_folds && !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? first
-                                                                                             : NULL;
+    bool needs_layout = folds(op) || op->always_folds || op->small;
+    return needs_layout || is_forced(&planned->plan, OPGEN_FORCE_LAYOUT) ? NULL : first;
 }
 
 static opgen_status check_room(const Planned *planned) {
@@ -133,6 +134,34 @@ static opgen_status check_room(const Planned *planned) {
                                 " might be kept",
                                 planned->views[arg].size, planned->plan.n);
     return OPGEN_OK;
+}
+
+// `whole` has the views as the caller gave them.
+static opgen_status plan_layout(const Call *call, Planned *planned, const View *whole) {
+    const opgen_op *op = call->op;
+    Frame frame;
+    TRY(opgen_find_frame(call, planned->views, planned->operands, planned->plan.absent, &frame));
+    planned->plan.folds =
+        op->foldable ? opgen_find_folds(op, planned->views, planned->plan.absent, &frame) : 0;
+    TRY(opgen_check_memory(&planned->plan, whole));
+    opgen_lay_out(planned, &frame);
+    TRY(check_room(planned));
+    return opgen_check_rows(&planned->plan);
+}
+
+// Out of line, so that most calls do not have its stack.
+__attribute__((noinline)) static opgen_status plan_small_arrays(const Call *call,
+                                                                Planned *planned) {
+    const opgen_op *op = call->op;
+    View whole[OPGEN_MAX_ARGS];
+    memcpy(whole, planned->views, op->arg_count * sizeof *whole);
+    FOR_EACH_BIT(arg, op->small) {
+        opgen_inner_axes *inner = &planned->layout.inner[arg];
+        TRY(opgen_find_inner_axes(op, (int)arg, planned->operands, inner));
+        if (!is_among(planned->plan.absent, (int)arg))
+            TRY(opgen_take_inner_axes(op, (int)arg, &planned->views[arg], inner));
+    }
+    return plan_layout(call, planned, whole);
 }
 
 opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *planned) {
@@ -156,15 +185,8 @@ opgen_status opgen_plan_list(const Call *call, const opgen_arg *args, Planned *p
         TRY(check_room(planned));
         return opgen_check_memory(&planned->plan, planned->views);
     }
-
-    Frame frame;
-    TRY(opgen_find_frame(call, planned->views, planned->plan.absent, &frame));
-    planned->plan.folds =
-        op->foldable ? opgen_find_folds(op, planned->views, planned->plan.absent, &frame) : 0;
-    TRY(opgen_check_memory(&planned->plan, planned->views));
-    opgen_lay_out(planned, &frame);
-    TRY(check_room(planned));
-    return opgen_check_rows(&planned->plan);
+    return op->small ? plan_small_arrays(call, planned)
+                     : plan_layout(call, planned, planned->views);
 }
 
 // Of an `out` that is not there. With no shape it has none, which broadcasts with anything.
@@ -186,14 +208,23 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
             TRY(check_argument(call, arg, &args[arg], &views[arg]));
     TRY(opgen_choose_instance(op, args, views, call->options.type, instance));
     const opgen_type *types = opgen_type_row(op, *instance) + 1;
+    opgen_operand operands[OPGEN_MAX_ARGS];
+    opgen_inner_axes inner[OPGEN_MAX_ARGS];
+    TRY(opgen_bind_sizes(op, types, args, operands));
+    FOR_EACH_BIT(arg, op->small)
+    TRY(opgen_find_inner_axes(op, (int)arg, operands, &inner[arg]));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (args[arg].kind == OPGEN_ARG_TENSOR && args[arg].value.tensor &&
             !has_extent(op, arg, OPGEN_EXTENT_NONE))
-            TRY(opgen_view_as_structs(op, arg, types + arg, &views[arg]));
-    TRY(opgen_find_result_shapes(call, views, keeps_axes, results));
+            TRY(is_among(op->small, arg)
+                    ? opgen_take_inner_axes(op, arg, &views[arg], &inner[arg])
+                    : opgen_view_as_structs(op, arg, types + arg, &views[arg]));
+    TRY(opgen_find_result_shapes(call, views, operands, keeps_axes, results));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (role_of(op, arg) == OPGEN_OUT) {
             results->type = types[arg];
+            for (int axis = 0; is_among(op->small, arg) && axis < inner[arg].rank; axis++)
+                results->shape[results->rank++] = inner[arg].extent[axis];
             TRY(opgen_add_axis_of_bytes(op, arg, types + arg, results++));
         }
     return OPGEN_OK;

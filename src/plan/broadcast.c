@@ -68,10 +68,10 @@ static opgen_status choose_axes(const opgen_op *op, const opgen_options *options
                                 const char *spelt) {
     frame->folded = options->axes ? 0 : default_axes(op, frame->rank);
     if (has_trait(op, OPGEN_FOLLOWS_ONE_AXIS) &&
-        (options->axes ? options->naxes != 1 : frame->rank > 1))
+        (options->axes ? options->naxes != 1 : __builtin_popcount(frame->folded) > 1))
         return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL,
-                            "the call must name one axis of the shape %s to scan",
-                            frame_phrase(frame, spelt).text);
+                            "the call must name one axis of the shape %s to %s",
+                            frame_phrase(frame, spelt).text, opgen_kinds[op->kind].word);
     for (int64_t at = 0; options->axes && at < options->naxes; at++) {
         int named = options->axes[at], axis = named < 0 ? named + frame->rank : named;
         bool exists = axis >= 0 && axis < frame->rank;
@@ -93,8 +93,11 @@ static opgen_shape_rule rule_for(opgen_extent extent, const Frame *frame, bool k
     opgen_shape_rule rule = {0};
     for (int axis = 0; axis < frame->rank && moves_with_axes(extent); axis++) {
         bool is_reduced = !(axes_of(extent, frame) >> axis & 1);
+        bool is_sorted = extent == OPGEN_EXTENT_SORTED && frame->folded >> axis & 1;
         if (!is_reduced || keeps_axes)
-            rule.source[rule.rank++] = (int8_t)(is_reduced ? OPGEN_AXIS_ONE : axis);
+            rule.source[rule.rank++] = (int8_t)(is_reduced  ? OPGEN_AXIS_ONE
+                                                : is_sorted ? OPGEN_AXIS_FIRST
+                                                            : axis);
     }
     return rule;
 }
@@ -103,7 +106,10 @@ static int64_t extent_from(int source, const Frame *frame, int64_t segments) {
     int64_t product = 1;
     for (int axis = 0; source == OPGEN_AXIS_ELEMENTS && axis < frame->rank; axis++)
         product *= frame->shape[axis];
-    return source >= 0 ? frame->shape[source] : source == OPGEN_AXIS_SEGMENTS ? segments : product;
+    return source >= 0                     ? frame->shape[source]
+           : source == OPGEN_AXIS_SEGMENTS ? segments
+           : source == OPGEN_AXIS_FIRST    ? frame->stored
+                                           : product;
 }
 
 static Frame shape_of(opgen_extent extent, const Frame *frame, bool keeps_axes, int64_t segments) {
@@ -156,7 +162,7 @@ static opgen_status check_fit(const opgen_op *op, int arg, const View *view, con
     bool is_whole = is_row && !axes_of(extent, frame) && !has_trait(op, OPGEN_MAPS_ROWS);
     if (matches || (is_whole && view->size == 1))
         return OPGEN_OK;
-    const char *owner = is_written(op, arg) ? "the result"
+    const char *owner = is_written(op, arg) || extent == OPGEN_EXTENT_SORTED ? "the result"
                         : is_row            ? "a value for each row"
                                             : "a value for each column";
     return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and %s has %s",
@@ -196,10 +202,24 @@ static opgen_status check_array(const opgen_op *op, int arg, const View *views,
     return check_fit(op, arg, own, frame);
 }
 
-opgen_status opgen_find_frame(const Call *call, const View *views, uint32_t absent, Frame *frame) {
+static opgen_status shape_frame(const Call *call, const View *views, const opgen_operand *operands,
+                                Frame *frame) {
     const opgen_op *op = call->op;
     TRY(broadcast(call, views, frame));
     TRY(choose_axes(op, &call->options, frame, NULL));
+    if (!has_trait(op, OPGEN_SORTS))
+        return opgen_check_inner_rank(op, frame->rank);
+    int64_t n = frame->folded ? frame->shape[__builtin_ctz(frame->folded)] : 1;
+    frame->stored = opgen_count_stored(op, operands, n);
+    if (!frame->folded && frame->stored != 1)
+        return opgen_refuse(OPGEN_ERROR_VALUE, op, WHOLE_CALL, "the shape () has no axis to sort");
+    return opgen_check_stored(op, operands, n);
+}
+
+opgen_status opgen_find_frame(const Call *call, const View *views, const opgen_operand *operands,
+                              uint32_t absent, Frame *frame) {
+    const opgen_op *op = call->op;
+    TRY(shape_frame(call, views, operands, frame));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (is_walked(op, arg) && !is_among(absent, arg))
             TRY(check_array(op, arg, views, frame));
@@ -219,12 +239,11 @@ uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent
     return found;
 }
 
-opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
+opgen_status opgen_find_result_shapes(const Call *call, const View *views, const opgen_operand *operands, bool keeps_axes,
                                       opgen_result *results) {
     const opgen_op *op = call->op;
     Frame frame;
-    TRY(broadcast(call, views, &frame));
-    TRY(choose_axes(op, &call->options, &frame, NULL));
+    TRY(shape_frame(call, views, operands, &frame));
     for (int arg = 0; arg < op->arg_count; arg++) {
         if (role_of(op, arg) != OPGEN_OUT)
             continue;

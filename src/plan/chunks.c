@@ -2,6 +2,8 @@
 // wanted, the call goes a chunk of rows at a time, and that output goes to a buffer of one chunk.
 #include "folds.h"
 
+#include <string.h>
+
 enum { ALIGNMENT = 16 };
 
 typedef struct {
@@ -18,11 +20,6 @@ typedef struct {
         int64_t totals_bytes; // of each chunk
     } buffers[OPGEN_MAX_ARGS];
 } Job;
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define FOR_EACH_BIT(arg, bits)                                                                    \
-    for (uint32_t left = (bits), arg; left && (arg = __builtin_ctz(left), true); left &= left - 1)
-// NOLINTEND(bugprone-macro-parentheses)
 
 // ---- What goes where ----------------------------------------------------------------------------
 
@@ -44,7 +41,10 @@ static void choose_chunks(Job *job) {
     const opgen_layout *layout = &job->whole.layout;
     const opgen_axes *kept = &layout->kept;
     bool is_cut = job->buffered & ~column_sums_of(&job->whole.op);
-    int64_t rows = is_cut ? job->chunker->chunk / layout->folded.size : INT64_MAX;
+    int64_t chunk = job->chunker->chunk, items = 1;
+    FOR_EACH_BIT(arg, job->buffered)
+    items = items_of(&job->whole.plan, (int)arg) > items ? items_of(&job->whole.plan, (int)arg) : items;
+    int64_t rows = is_cut ? chunk / items / layout->folded.size : INT64_MAX;
     for (job->cut = 0; job->cut < kept->rank - 1 && kept->extent[job->cut] <= rows; job->cut++)
         rows /= kept->extent[job->cut];
     job->length = rows < 1 ? 1 : rows < kept->extent[job->cut] ? rows : kept->extent[job->cut];
@@ -99,6 +99,8 @@ static void cut_out_chunk(Job *job) {
 static void describe_buffer(Job *job, int arg, Partials *partials) {
     const opgen_plan *whole = &job->whole.plan;
     opgen_start_partials(partials, whole, arg);
+    if (is_among(whole->op->small, arg))
+        opgen_make_dense(&job->chunk.layout.inner[arg]);
     for (int is_kept = 0; is_kept < 2; is_kept++) {
         const opgen_axes *own = is_kept ? &whole->layout->kept : &whole->layout->folded;
         opgen_axes *axes = is_kept ? &job->chunk.layout.kept : &job->chunk.layout.folded;
@@ -194,11 +196,10 @@ static opgen_status clear_zero(const Job *job) {
     const opgen_plan *plan = &job->whole.plan;
     if (!(plan->absent & ~plan->op->foldable))
         return OPGEN_OK;
-    Partials nothing;
-    opgen_start_partials(&nothing, plan, __builtin_ctz(plan->op->foldable));
+    int arg = __builtin_ctz(plan->op->foldable);
+    Partials nothing = {arg, .element_size = total_size(plan, arg)};
     opgen_add_partial_axis(&nothing, ALIGNMENT / nothing.element_size, 1);
     opgen_add_partial_axis(&nothing, 0, 0);
-    nothing.output = NULL;
     nothing.totals = nothing.data = job->zero;
     return opgen_fold_partials(plan, &job->chunker->folder, &nothing, 1);
 }
@@ -245,6 +246,8 @@ __attribute__((noinline)) static opgen_status cut_and_run(const opgen_plan *plan
         return plan->is_trial ? OPGEN_OK : fold_nothing(&job.whole.plan, &chunker->folder);
     opgen_rewrite(plan, &job.chunk);
     job.chunk.plan.folds = job.chunk.plan.absent = 0;
+    FOR_EACH_BIT(arg, plan->op->small & plan->absent)
+    memset(job.chunk.layout.inner[arg].stride, 0, sizeof job.chunk.layout.inner->stride);
     choose_buffers(&job);
     choose_chunks(&job);
     size_t bytes = lay_out_buffers(&job, NULL);

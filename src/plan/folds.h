@@ -74,6 +74,7 @@ typedef struct {
     const void *context;
 } Folder;
 
+// A small array starts with its own axes.
 void opgen_start_partials(Partials *partials, const opgen_plan *plan, int arg);
 void opgen_add_partial_axis(Partials *partials, int64_t extent, int64_t stride);
 int64_t opgen_spare_bytes(const Partials *partials);

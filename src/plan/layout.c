@@ -187,7 +187,7 @@ void opgen_lay_out(Planned *planned, const Frame *frame) {
     planned->plan.n = folds(op) ? folded->size : kept->size;
     bool is_dense = folds(op) ? kept->size == 1 && is_one_run(op, folded, &columns)
                               : is_one_run(op, kept, &columns);
-    if (is_dense && !maps_rows && !(planned->plan.folds | planned->plan.absent) &&
+    if (is_dense && !maps_rows && !(planned->plan.folds | planned->plan.absent | op->small) &&
         !is_forced(&planned->plan, OPGEN_FORCE_LAYOUT))
         return;
     planned->plan.layout = layout;
@@ -206,9 +206,14 @@ void opgen_lay_out_typed(const opgen_plan *plan, int64_t rows, opgen_layout *lay
     for (int arg = 0; arg < op->arg_count; arg++) {
         opgen_extent extent =
             is_among(plan->absent, arg) ? OPGEN_EXTENT_NONE : extent_of_shape(op, arg);
-        bool is_whole = extent == OPGEN_EXTENT_ELEMENT;
-        across->stride[0][arg] = rows <= 1 ? 0 : is_whole ? plan->n : extent == OPGEN_EXTENT_ROW;
-        along->stride[0][arg] = plan->n > 1 && (is_whole || extent == OPGEN_EXTENT_COLUMN);
+        bool is_whole = extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_SORTED;
+        int64_t length =
+            extent == OPGEN_EXTENT_SORTED ? opgen_count_stored(op, plan->operands, plan->n) : plan->n;
+        int64_t items = is_among(op->small, arg) ? layout->inner[arg].count : 1;
+        across->stride[0][arg] =
+            items * (rows <= 1 ? 0 : is_whole ? length : extent == OPGEN_EXTENT_ROW);
+        along->stride[0][arg] =
+            items * (plan->n > 1 && (is_whole || extent == OPGEN_EXTENT_COLUMN));
     }
 }
 

@@ -17,6 +17,10 @@ typedef union {
         const char *const **failure, *const *messages;
         bool is_muted;
     } requirements;
+    struct {
+        const void *data;
+        int64_t strides[OPGEN_INNER_RANK];
+    } small_array;
 } Buffer;
 
 static Value value_of_scalar(const opgen_plan *plan, int arg, Buffer *buffer) {
@@ -48,9 +52,18 @@ static Value value_of_implicit(const opgen_plan *plan, int member, Buffer *buffe
     return (Value){buffer, sizeof(int64_t), sizeof(int64_t)};
 }
 
+static Value value_of_small_array(const opgen_plan *plan, int arg, Buffer *buffer) {
+    buffer->small_array.data = plan->operands[arg].data;
+    memcpy(buffer->small_array.strides, plan->layout->inner[arg].stride,
+           sizeof buffer->small_array.strides);
+    return (Value){buffer, sizeof buffer->small_array, sizeof(void *)};
+}
+
 static Value value_of(const opgen_plan *plan, int member, Buffer *buffer) {
     if (member >= OPGEN_MAX_ARGS)
         return value_of_implicit(plan, member, buffer);
+    if (is_among(plan->op->small, member))
+        return value_of_small_array(plan, member, buffer);
     if (has_extent(plan->op, member, OPGEN_EXTENT_NONE))
         return value_of_scalar(plan, member, buffer);
     return (Value){&plan->operands[member], sizeof(opgen_operand), sizeof(void *)}; // a `table`
@@ -59,7 +72,7 @@ static Value value_of(const opgen_plan *plan, int member, Buffer *buffer) {
 // Most members are, so those go by a shorter way.
 static bool is_pointer(const opgen_plan *plan, int member) {
     return member < OPGEN_MAX_ARGS && !has_extent(plan->op, member, OPGEN_EXTENT_NONE) &&
-           !has_extent(plan->op, member, OPGEN_EXTENT_WHOLE);
+           !has_extent(plan->op, member, OPGEN_EXTENT_WHOLE) && !is_among(plan->op->small, member);
 }
 
 static size_t write_value(Value value, char *group, size_t offset) {

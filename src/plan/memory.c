@@ -11,12 +11,12 @@ typedef struct {
 
 static int64_t typed_count(const opgen_plan *plan, int arg) {
     int64_t rows = has_trait(plan->op, OPGEN_MAPS_ROWS) ? plan->layout->kept.size : 1;
-    if (is_among(plan->folds & plan->op->folded, arg))
-        return 1;
-    switch (plan->op->extents[arg]) {
+    switch (extent_of_shape(plan->op, arg)) {
     case OPGEN_EXTENT_ELEMENT:
     case OPGEN_EXTENT_FRONT:
         return rows * plan->n;
+    case OPGEN_EXTENT_SORTED:
+        return rows * opgen_count_stored(plan->op, plan->operands, plan->n);
     case OPGEN_EXTENT_ROW:
         return rows;
     case OPGEN_EXTENT_COLUMN:
@@ -55,6 +55,8 @@ static opgen_status find_region(const opgen_plan *plan, int arg, const View *vie
     int64_t count = has_extent(op, arg, OPGEN_EXTENT_NONE) || is_among(plan->absent, arg) ? 0
                     : view ? view->size
                            : typed_count(plan, arg);
+    if (!view && __builtin_mul_overflow(count, items_of(plan, arg), &count))
+        count = INT64_MAX;
     if (count == 0)
         return OPGEN_OK;
     if (count < 0)

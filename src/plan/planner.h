@@ -25,7 +25,7 @@ static inline bool has_extent(const opgen_op *op, int arg, opgen_extent extent) 
 // An array that moves with the call's axes, or with some of them.
 static inline bool moves_with_axes(opgen_extent extent) {
     return extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_ROW ||
-           extent == OPGEN_EXTENT_COLUMN;
+           extent == OPGEN_EXTENT_COLUMN || extent == OPGEN_EXTENT_SORTED;
 }
 
 static inline bool is_walked(const opgen_op *op, int arg) {
@@ -38,6 +38,16 @@ static inline bool is_written(const opgen_op *op, int arg) {
 
 static inline bool is_among(uint32_t arguments, int arg) {
     return arguments >> arg & 1;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define FOR_EACH_BIT(arg, bits)                                                                    \
+    for (uint32_t left = (bits), arg; left && (arg = __builtin_ctz(left), true); left &= left - 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// The values of a small array, or else one.
+static inline int64_t items_of(const opgen_plan *plan, int arg) {
+    return is_among(plan->op->small, arg) ? plan->layout->inner[arg].count : 1;
 }
 
 // By which its shape lines up with the whole's. For a `folded`, its extent is that of its values.
@@ -115,6 +125,7 @@ typedef struct {
     int rank;
     int64_t shape[OPGEN_MAX_RANK];
     unsigned folded; // a bit for each axis that is reduced or scanned
+    int64_t stored;  // along those, by a SORT
 } Frame;
 
 // The axes along which an array of that extent moves, with a bit for each.
@@ -150,17 +161,30 @@ opgen_status opgen_add_axis_of_bytes(const opgen_op *op, int arg, const opgen_ty
                                      opgen_result *result);
 bool opgen_takes_a_struct(const opgen_op *op, int arg);
 
+// sizes.c. The first binds just the scalars that the others read.
+opgen_status opgen_bind_sizes(const opgen_op *op, const opgen_type *types, const opgen_arg *args,
+                              opgen_operand *operands);
+// They are dense, until a view gives up its last axes to them.
+opgen_status opgen_find_inner_axes(const opgen_op *op, int arg, const opgen_operand *operands,
+                                   opgen_inner_axes *inner);
+opgen_status opgen_take_inner_axes(const opgen_op *op, int arg, View *view,
+                                   opgen_inner_axes *inner);
+void opgen_make_dense(opgen_inner_axes *inner);
+opgen_status opgen_check_inner_rank(const opgen_op *op, int rank);
+opgen_status opgen_check_stored(const opgen_op *op, const opgen_operand *operands, int64_t n);
+
 // scalar.c
 opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, const opgen_arg *given,
                                opgen_operand *operand);
 
 // broadcast.c
-opgen_status opgen_find_frame(const Call *call, const View *views, uint32_t absent, Frame *frame);
+opgen_status opgen_find_frame(const Call *call, const View *views, const opgen_operand *operands,
+ uint32_t absent, Frame *frame);
 // The outputs that fold in a call of that shape.
 uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent,
                           const Frame *frame);
 bool opgen_have_same_shape(const View *a, const View *b);
-opgen_status opgen_find_result_shapes(const Call *call, const View *views, bool keeps_axes,
+opgen_status opgen_find_result_shapes(const Call *call, const View *views, const opgen_operand *operands, bool keeps_axes,
                                       opgen_result *results);
 
 // memory.c: pointers, sizes and overlaps. With no `views`, the arrays are those of a typed call.
@@ -174,7 +198,7 @@ bool opgen_may_overlap_itself(const View *view);
 // layout.c: sets the plan's n and, unless the arrays are contiguous, its layout.
 void opgen_lay_out(Planned *planned, const Frame *frame);
 
-// That of a typed call, which has one row unless it is a ROW's.
+// That of a typed call, which has one row unless its kind maps rows. Its inner axes are set.
 void opgen_lay_out_typed(const opgen_plan *plan, int64_t rows, opgen_layout *layout);
 
 // The plan's arrays as seen from the far end of its one folded axis.

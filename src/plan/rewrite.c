@@ -17,6 +17,9 @@ static void split_updated_row(Rewritten *own, int arg) {
     own->operands[added] = own->operands[arg];
     copy_column(&own->layout.kept, arg, added);
     copy_column(&own->layout.folded, arg, added);
+    if (is_among(own->op.small, arg))
+        own->layout.inner[added] = own->layout.inner[arg];
+    own->op.small |= (uint32_t)is_among(own->op.small, arg) << added;
     own->op.foldable = (own->op.foldable & ~(1U << arg)) | 1U << added;
     own->plan.folds = (own->plan.folds & ~(1U << arg)) | 1U << added;
     own->plan.held_back |= 1U << added;
@@ -43,7 +46,9 @@ const opgen_plan *opgen_rewrite(const opgen_plan *plan, Rewritten *to) {
     copy_axes(&to->layout.folded, &plan->layout->folded);
     to->layout.first_position = plan->layout->first_position;
     to->layout.transposed = plan->layout->transposed;
-    for (uint32_t left = updated_rows_of(op); left; left &= left - 1)
-        split_updated_row(to, __builtin_ctz(left));
+    FOR_EACH_BIT(arg, op->small)
+    to->layout.inner[arg] = plan->layout->inner[arg];
+    FOR_EACH_BIT(arg, updated_rows_of(op))
+    split_updated_row(to, (int)arg);
     return &to->plan;
 }

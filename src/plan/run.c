@@ -66,14 +66,18 @@ opgen_status opgen_run_plan(const opgen_plan *plan, int instance) {
     return opgen_on_device(plan->queue, launch_on_gpu, &(Launch){launcher, plan});
 }
 
-// The only `folded` that a typed call can have is the gradient of a `uniform`.
+// The only `folded` that a typed call can have is the gradient of a `uniform`, or of a small
+// `in column`.
 static opgen_status run_typed(opgen_plan plan, int instance, int64_t rows) {
     const opgen_op *op = plan.op;
     for (uint32_t left = op->gradients; left; left &= left - 1)
         plan.absent |= plan.operands[__builtin_ctz(left)].data ? 0 : left & -left;
     plan.folds = (op->folded & ~plan.absent) | updated_rows_of(op);
     opgen_layout layout;
-    if (has_trait(op, OPGEN_MAPS_ROWS) || plan.folds | plan.absent) {
+    TRY(opgen_check_stored(op, plan.operands, plan.n));
+    FOR_EACH_BIT(arg, op->small)
+    TRY(opgen_find_inner_axes(op, (int)arg, plan.operands, &layout.inner[arg]));
+    if (has_trait(op, OPGEN_MAPS_ROWS) || plan.folds | plan.absent | op->small) {
         opgen_lay_out_typed(&plan, rows, &layout);
         plan.layout = &layout;
     }

@@ -87,8 +87,19 @@ static opgen_status launch_any_layout(const Schedule *schedule, const opgen_plan
     return opgen_launch_step(&step, tiles->thread_groups.item_sets * tiles->thread_groups.splits);
 }
 
+static opgen_status launch_general(const Schedule *schedule, const opgen_plan *plan) {
+    Step step;
+    opgen_start_step(&step, schedule, plan, OPGEN_MAP_GENERAL);
+    put_arguments(&step);
+    opgen_put_axes(&step, (Group){schedule->traits->arguments, 0}, &plan->layout->kept, 0);
+    PUT(&step, int64_t, plan->n);
+    return opgen_launch_step(&step, divide_up(plan->n, OPGEN_THREADS));
+}
+
 // The dense kernel takes unaligned arrays too, though slowly. A caller's lambda has no other.
 opgen_status opgen_schedule_map(const Schedule *schedule, const opgen_plan *plan) {
+    if (plan->op->small)
+        return launch_general(schedule, plan);
     if (plan->count > 1)
         return launch_batches(schedule, plan);
     const opgen_config *dense = config_of(schedule, OPGEN_MAP_DENSE);

@@ -45,6 +45,16 @@ static opgen_status launch_splits(const Job *job, opgen_row_round round) {
     return opgen_launch_step(&step, job->work.rows);
 }
 
+// Only the GPU knows when a search is settled. The launches that follow then do nothing.
+static opgen_status launch_pass(const Job *job, opgen_row_round round) {
+    bool repeats = job->schedule->traits->row.repeated >> round.pass & 1;
+    for (int left = repeats ? OPGEN_MOST_ROUNDS : 1; left > 0; left--) {
+        TRY(launch_pieces(job, round));
+        TRY(launch_splits(job, round));
+    }
+    return OPGEN_OK;
+}
+
 // A widened plan's sums stay in their compute types, in a dense buffer.
 static opgen_status add_up_sums(const Job *job, char *memory) {
     const opgen_plan *plan = job->plan;
@@ -73,10 +83,8 @@ static opgen_status launch_rounds(const void *context, void *scratch) {
     if (job->work.has_rounds && job->work.rows > 0) {
         round.results = memory + job->results;
         round.states = memory + job->states;
-        for (; round.pass < traits->row.passes; round.pass++) {
-            TRY(launch_pieces(job, round));
-            TRY(launch_splits(job, round));
-        }
+        for (; round.pass < traits->row.passes; round.pass++)
+            TRY(launch_pass(job, round));
         round.states = NULL;
     }
     if (job->work.rows > 0)

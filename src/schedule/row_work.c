@@ -105,9 +105,11 @@ static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
     return work;
 }
 
-// The general kernel keeps no row in shared memory, and so fits where the others do not.
+// The general kernel keeps no row in shared memory, and so fits where the others do not. Nor does
+// it read a row whose search is settled.
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
     opgen_row_work work = shaped_for(kernel_for(plan, needs), plan, needs);
     bool fits = work.shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes;
-    return fits ? work : shaped_for(OPGEN_ROW_GENERAL, plan, needs);
+    bool wastes_reads = work.has_rounds && needs->repeated;
+    return fits && !wastes_reads ? work : shaped_for(OPGEN_ROW_GENERAL, plan, needs);
 }

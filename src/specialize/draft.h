@@ -43,8 +43,23 @@ static inline bool is_present(const Draft *draft, int arg) {
     return is_walked(draft->plan->op, arg) && !is_among(draft->plan->absent, arg);
 }
 
+// The items of a small array, if those lie side by side and in order. Or zero.
+static inline int interleaved_items(const Draft *draft, int arg) {
+    if (!is_among(draft->plan->op->small, arg))
+        return 0;
+    const opgen_inner_axes *inner = &draft->plan->layout->inner[arg];
+    opgen_inner_axes dense = *inner;
+    opgen_make_dense(&dense);
+    for (int axis = 0; axis < inner->rank; axis++)
+        if (inner->extent[axis] > 1 && inner->stride[axis] != dense.stride[axis])
+            return 0;
+    return (int)inner->count;
+}
+
+// In whole small arrays, where that makes it one.
 static inline int64_t lead_stride(const Draft *draft, int a) {
-    return magnitude(draft->axes[a].strides[draft->lead]);
+    int64_t stride = magnitude(draft->axes[a].strides[draft->lead]);
+    return stride > 0 && stride == interleaved_items(draft, draft->lead) ? 1 : stride;
 }
 
 // In elements, of one block.

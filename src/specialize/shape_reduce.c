@@ -63,10 +63,11 @@ const char *opgen_shape_map(Draft *draft) {
         return opgen_shape_reduce(draft);
     ElementBytes bytes = opgen_element_bytes(draft);
     int pack = PACK_BYTES / bytes.widest, width = opgen_lead_width(draft, pack);
-    bool is_large = draft->size * bytes.widest > tuned(plan)->small_map_bytes;
-    if (is_large && !draft->folds && plan->layout && plan->layout->transposed)
+    bool may_yield = draft->size * bytes.widest > tuned(plan)->small_map_bytes && !draft->folds &&
+                     !plan->op->small;
+    if (may_yield && plan->layout && plan->layout->transposed)
         return "an input is transposed, and goes through shared memory";
-    if (is_large && !draft->folds && 2 * width < pack)
+    if (may_yield && 2 * width < pack)
         return REALIGNED;
     bool is_tiny = draft->size < tuned(plan)->tiny_map;
     draft->tile.axes[0].width = (int16_t)smaller(width, is_tiny ? larger(pack / 2, 1) : pack);

@@ -209,7 +209,7 @@ const char *opgen_shape_row(Draft *draft) {
     int bytes = tuning->thread_bytes;
     if (!rows.is_across && rows.held == 1 && rows.pack > 4 &&
         draft->axes[0].extent == rows.length && rows.length >= tuning->longest_narrow_row &&
-        count_sum_bytes(draft) == 0)
+        count_sum_bytes(draft) == 0 && !draft->plan->op->small)
         return REALIGNED;
     if (opgen_fits_a_thread(draft, &rows)) {
         opgen_shape_thread_rows(draft, &rows);
@@ -222,6 +222,8 @@ const char *opgen_shape_row(Draft *draft) {
         spread_steps(draft, &rows);
         opgen_cover_the_rest(draft, &rows,
                              has_few_sums ? tuning->summing_threads : tuning->tile_threads, bytes);
+    } else if (draft->needs.searches) {
+        return "its rows are searched, and do not fit in registers";
     } else {
         return shape_streamed_rows(draft), NULL;
     }

@@ -22,8 +22,11 @@ int opgen_width_for(int64_t extent, int most) {
 
 int opgen_lead_width(const Draft *draft, int most) {
     const opgen_plan *plan = draft->plan;
-    if (!is_present(draft, draft->lead) || draft->axes[0].strides[draft->lead] != 1)
+    if (!is_present(draft, draft->lead) || lead_stride(draft, 0) != 1 ||
+        draft->axes[0].strides[draft->lead] < 0)
         return 1;
+    if (interleaved_items(draft, draft->lead))
+        return opgen_width_for(draft->axes[0].extent, most);
     int64_t bits = draft->axes[0].extent | misalignment(plan, draft->lead, most);
     for (int a = 1; a < draft->rank; a++)
         bits |= draft->axes[a].strides[draft->lead];

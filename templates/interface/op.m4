@@ -37,6 +37,10 @@ EACH(REQUIREMENTS, `        "NAME: " MESSAGE,
 ')IF_ANY(DEFAULTS, `    .defaults = (const opgen_arg[ARGUMENT_COUNT]){
 EACH(DEFAULTS, `        [NUMBER] = IF(IS_INTEGER, `{OPGEN_ARG_INT, {.integer = DEFAULT}}', `{OPGEN_ARG_FLOAT, {.real = DEFAULT}}'),
 ')    },
+')IF_ANY(INNER_SHAPES, `    .small = SMALL_ARRAYS,
+    .inner = (const opgen_inner_shape[ARGUMENT_COUNT]){EACH(INNER_SHAPES, `INNER_SHAPE', `, ')},
+')IF(HAS_FIRST, `    .has_first = true,
+    .first = FIRST_COUNT,
 ')IF(HAS_CHOICES, `    .choice_count = CHOICE_COUNT,
 ')m4_dnl
 };

@@ -6,7 +6,7 @@ PART(`derived', `
 FUNCTION(BODY, `void', `body', `ELEMENT_GRADIENTS(`opgen_effort')')')
 
 PART(`replay', `            opgen_forward::opgen_body(PASSED(BODY));
-            return typename opgen_dual::slopes_t()EACH(RESULTS, `IF(HAS_GRADIENT, ` + opgen_out_`'ARGUMENT.rise * GRADIENT')');
+            return SLOPES_OF_RESULTS;
 ')
 
 PART(`functor', `CASE(RETURNS, `several', `
@@ -25,8 +25,8 @@ CASE(RETURNS, `nothing', , `one', `        return EACH(OUTPUTS, `opgen::narrow<S
     }
 ')
 
-m4_dnl A kernel can launch any MAP without further axes, a require or a folded output, so device code needs those that have no functor too.
+m4_dnl A kernel can launch any MAP without further axes, a require, a small array or a folded output, so device code needs those that have no functor too.
 PART(`device_include', `IF(HAS_FUNCTOR, , `#include "STEM.hpp"
 ')')
-PART(`child_case', `IF_ANY(AXES, , `IF_ANY(REQUIREMENTS, , `IF(ALWAYS_FOLDS, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
-')')')')
+PART(`child_case', `IF_ANY(AXES, , `IF_ANY(REQUIREMENTS, , `IF(ALWAYS_FOLDS, , `IF_ANY(INNER_SHAPES, , `        case id::CPP_NAME: return opgen::gpu::offer<NAME()_op, T, TYPE_NAMES>(visit);
+')')')')')

@@ -1,4 +1,5 @@
-PART(`includes', `EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
+PART(`includes', `IF(HAS_ORDER, `TEMPLATE(`scope/shield')#include <opgen/kernel/searches.hpp>
+TEMPLATE(`scope/unshield')')EACH(REDUCTIONS, `#include "PREFIX()_`'REDUCTION.hpp"
 ')')
 
 m4_dnl ROW_BODY(text)
@@ -14,7 +15,7 @@ EACH(IMPLICIT_NAMES, `        [[maybe_unused]] const i64 IMPLICIT = opgen_row.IM
 ')m4_dnl
 EACH(EXTREMES, `        using opgen::hoistable::EXTREME;
 ')m4_dnl
-EACH(UPDATED_ROWS, `        UPDATED = opgen_old_`'UPDATED;
+EACH(UPDATED_ROWS, `        opgen::assign(UPDATED, opgen_old_`'UPDATED);
 ')m4_dnl
         {
 $1
@@ -37,15 +38,15 @@ m4_define(`OR_FAST', `IF(HAS_TIES, , `opgen_pass::is_fast ? opgen::duals::mode::
 
 PART(`derived', `
 IF(HAS_TIES, , `    static constexpr int opgen_first_fast_pass = FIRST_OWN_PASS;
-')ROW_BODY(`REPLAY(` + TAPED', `OR_FAST()ROW_MODE', `m4_dnl
+')ROW_BODY(`REPLAY(` + TAPED_PARTS', `OR_FAST()ROW_MODE', `m4_dnl
             opgen::duals::tape<NAME()_op, opgen_pass, opgen_dual, WANTED_COUNT, TAPED, ATTACHED> opgen_tape(opgen_row);
 ')m4_dnl
-EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(opgen_out_`'ARGUMENT, GRADIENT);
+EACH(RESULTS, `IF(HAS_GRADIENT, `            opgen_tape.add_`'IF(IS_OF_ROW, `row', `element')(WEIGHTED);
 ')')m4_dnl
             opgen_tape.reverse(opgen::types<EACH(ROW_SLOPES, `opgen::duals::row_slope<OF, DIRECTION>', `, ')>());
             if (opgen_row.opgen_is_done())
                 return;
-SET_GRADIENTS(`opgen_tape.template for_`'IF(IS_OF_ROW, `row', `element')<DIRECTION>()')')')
+SET_GRADIENTS(`opgen_tape.for_`'IF(IS_OF_ROW, `row', `element')(OWN_DIRECTION)')')')
 
 PART(`replay', `            opgen_forward::opgen_body(opgen_tape, PASSED(BODY));
             if (opgen_row.opgen_is_done())

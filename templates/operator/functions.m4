@@ -11,7 +11,10 @@ RESUME
     }
 ')')
 
-m4_define(`DECLARATION', `IF(IS_UNUSED, `[[maybe_unused]] ')IF(IS_WRITTEN, `CASE(ROLE,
+m4_define(`DECLARATION', `IF(IS_UNUSED, `[[maybe_unused]] ')IF(IS_SMALL,
+    `IF(IS_WRITTEN, , `const ')COMPUTED (&PARAMETER)BRACKETS', `PLAIN_DECLARATION')')
+
+m4_define(`PLAIN_DECLARATION', `IF(IS_WRITTEN, `CASE(ROLE,
     `target', `const opgen::updater<opgen_sink, NUMBER, STORED> ',
     `COMPUTED &')', `const CASE(ROLE,
     `lookup', `opgen::table<STORED>',

@@ -13,7 +13,7 @@ FOR_ITS_COMPILERS(`FOR_ENTRY(`NAME()_op')
 AXIS_TYPES(`opgen::compute_t')m4_dnl
 IF(NARROWS_LITERALS, `    using literal_t = opgen::literal_t<T`'EACH(AXES, `IF(HAS_VALUES, , `, AXIS')')>;
 ')m4_dnl
-EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<EACH(MEMBERS, `opgen::ROLE`'IF(IS_ARGUMENT, `<NUMBER, STORED>')', `, ')>;
+EACH(GROUPS, `    using opgen_`'GROUP = opgen::group<EACH(MEMBERS, `IF(IS_SMALL, `opgen::small_array<opgen::ROLE<NUMBER, STORED>SMALL_EXTENTS>', `opgen::ROLE`'IF(IS_ARGUMENT, `<NUMBER, STORED>')')', `, ')>;
 ')m4_dnl
     using opgen_folded = opgen::types<EACH(FOLDED, `opgen::folded<NUMBER, STORED, opgen::builtin::BUILTIN>', `, ')>;
 IF(IS_FOLDABLE, `    static constexpr bool opgen_always_folds = IF(ALWAYS_FOLDS, `true', `false'), opgen_is_derived = IF(IS_DERIVED, `true', `false');

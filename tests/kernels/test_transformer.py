@@ -5,7 +5,7 @@ import pytest
 from support import row_references as exact
 from support import types
 from support.arrays import evaluate, given, poisoned, upload
-from support.binding import VALUE_ERROR, model
+from support.binding import VALUE_ERROR, model, order
 from support.compare import assert_close, assert_same
 from support.refusal import refused
 
@@ -57,11 +57,14 @@ def test_a_nan_spoils_its_own_rows_scale(queue):
 @pytest.mark.parametrize("half", [64, 21])
 def test_rope_of_halves_and_of_neighbours(queue, t, w, half):
     for shape, axis in [((2, 9, 3, 2, half), -2), ((2, 9, 3, half, 2), -1)]:
-        x, y = drawn(queue, t, *shape), poisoned(queue, t, shape)
+        x, y = (
+            own.view(lambda array, axis=axis: np.moveaxis(array, axis, -1))
+            for own in (drawn(queue, t, *shape), poisoned(queue, t, shape))
+        )
         angles = drawn(queue, w, 2, 1, 9, 1, half)
-        model["rope"](queue, x, angles[0], angles[1], y, axes=[axis])
-        (a, b), (c, s) = np.moveaxis(wide(x), axis, 0), wide(angles)
-        assert_close(y.read(), np.stack([a * c - b * s, b * c + a * s], axis), ulps=2, scale=16)
+        model["rope"](queue, x, angles[0], angles[1], y)
+        (a, b), (c, s) = np.moveaxis(wide(x), -1, 0), wide(angles)
+        assert_close(y.read(), np.stack([a * c - b * s, b * c + a * s], -1), ulps=2, scale=16)
 
 
 @each_type
@@ -77,26 +80,80 @@ def test_embed(queue, t, index):
         y.read()
 
 
-def sampled(queue, x, temperature):
-    token = poisoned(queue, "i64", len(x.mirror))
-    model["sample"](queue, x, token, given(queue, "i64", [SEED]), float(temperature))
+def sampled(queue, x, temperature, top_k=0, top_p=1.0, min_p=0.0):
+    token, seed = poisoned(queue, "i64", len(x.mirror)), given(queue, "i64", [SEED])
+    model["sample"](queue, x, token, seed, float(temperature), top_k, float(top_p), float(min_p))
     return token.read()
 
 
+def chances(logits, temperature, top_k=0, top_p=1.0, min_p=0.0):
+    """Of one row."""
+    order = np.argsort(-np.fmax(logits, -np.inf), kind="stable")
+    weights = np.exp((np.fmax(logits, -np.inf)[order] - logits[order[0]]) / temperature)
+    weights[top_k or len(weights) :] = 0
+    weights[np.searchsorted(weights.cumsum(), top_p * weights.sum()) + 1 :] = 0
+    weights[weights < min_p] = 0
+    return (weights / weights.sum())[np.argsort(order)]
+
+
+SETTINGS = [(1, 0, 1, 0), (0.7, 5, 1, 0), (1.3, 0, 0.6, 0), (1, 0, 1, 0.2), (2, 6, 0.8, 0.3)]
+
+
 @each_type
-@pytest.mark.parametrize("n", [7, 1000, 50_257, 131_072])
-def test_sample_is_gumbels_method(queue, t, n):
-    x = drawn(queue, t, 5, n)
-    noise = np.log(-np.log(exact.random_uniform(SEED, np.arange(5 * n).reshape(5, n))))
-    assert_same(sampled(queue, x, 0.7), (wide(x) - 0.7 * noise).argmax(1))
-    assert_same(sampled(queue, x, 0), wide(x).argmax(1))
-
-
-def test_samples_follow_the_softmax(queue):
-    logits, n = np.array([0, 1, -np.inf, 2, np.nan]), 40_000
-    tokens = sampled(queue, given(queue, "f32", np.tile(logits, (n, 1))), 1)
-    shares, wanted = np.bincount(tokens, minlength=5) / n, exact.softmax(np.fmax(logits, -np.inf))
+@pytest.mark.parametrize("settings", SETTINGS, ids=str)
+def test_samples_follow_the_filtered_softmax(queue, t, settings):
+    logits, n = np.array([0, 1, -np.inf, 2, np.nan, 1, 1, -3, 1.5, 0.25]), 40_000
+    tokens = sampled(queue, given(queue, t, np.tile(logits, (n, 1))), *settings)
+    shares, wanted = np.bincount(tokens, minlength=len(logits)) / n, chances(logits, *settings)
     assert (np.abs(shares - wanted) <= 4 * np.sqrt(wanted / n)).all()
+
+
+@each_type
+@pytest.mark.parametrize("n", [1000, 50_257, 151_936])
+def test_a_sample_of_a_long_row_is_where_its_random_number_falls(queue, t, n):
+    x, u = drawn(queue, t, 3, n), poisoned(queue, "f64", 3)
+    order["uniform64"](queue, u, SEED)
+    assert_same(sampled(queue, x, 0), wide(x).argmax(1))
+    for settings in SETTINGS:
+        for row, token, own in zip(wide(x), sampled(queue, x, *settings), u.read(), strict=True):
+            shares = chances(row, *settings)
+            before = shares[:token].sum()  # a last token of the nucleus may be one off
+            assert shares[token] > 0 and before - 1e-4 <= own <= before + shares[token] + 1e-4
+
+
+def test_each_row_has_its_own_settings_and_seed(queue):
+    logits, n = np.array([0, 1, 2, 1, 1, -3, 1.5, 0.25]), 10_000
+    columns = np.repeat(SETTINGS, n, axis=0).T
+    seeds, token = np.tile(np.arange(n), len(SETTINGS)), poisoned(queue, "i64", columns.shape[1])
+    settings = [given(queue, t, own) for t, own in zip(["f32", "i32", "f32", "f32"], columns, strict=True)]
+    x = given(queue, "f32", np.tile(logits, (len(seeds), 1)))
+    model["sample_each"](queue, x, token, given(queue, "i64", seeds), *settings)
+    tokens = token.read()
+    for own, drawn_tokens in zip(SETTINGS, tokens.reshape(-1, n), strict=True):
+        shares, wanted = np.bincount(drawn_tokens, minlength=8) / n, chances(logits, *own)
+        assert (np.abs(shares - wanted) <= 4 * np.sqrt(wanted / n)).all()
+    later = slice(n + 77, 2 * n)
+    model["sample_each"](queue, x[later], token[: n - 77], given(queue, "i64", seeds[later]), *[own[later] for own in settings])
+    assert_same(token.read()[: n - 77], tokens[later])
+
+
+@each_type
+@pytest.mark.parametrize(("experts", "k"), [(8, 2), (60, 8), (256, 8)])
+def test_routes(queue, t, experts, k):
+    x, bias = drawn(queue, t, 77, experts), given(queue, "f32", np.arange(experts) % 3 * 4)
+    weight, expert = poisoned(queue, "f32", (77, k)), poisoned(queue, "i32", (77, k))
+    model["route"](queue, x, weight, expert, k)
+    wanted = np.argsort(-wide(x), kind="stable")[:, :k]
+    assert_same(expert.read(), wanted.astype(np.int32))
+    assert_close(weight.read(), exact.softmax(np.take_along_axis(wide(x), wanted, 1)), ulps=16)
+
+    model["route_sigmoid"](queue, x, bias, weight, expert, 2.5, k)
+    scores = 1 / (1 + np.exp(-wide(x)))
+    chosen, keys = np.take_along_axis(scores, expert.read(), 1), scores + wide(bias)
+    best = np.take_along_axis(keys, expert.read(), 1)
+    np.testing.assert_allclose(best, -np.sort(-keys)[:, :k], rtol=3e-7)
+    assert (np.diff(np.sort(expert.read())) > 0).all()
+    assert_close(weight.read(), 2.5 * chosen / chosen.sum(1, keepdims=True), ulps=16)
 
 
 @each_type

@@ -8,6 +8,7 @@ static const char *const names[] = {
 #define SCAN MAP
 #define SCATTER MAP
 #define ROW MAP
+#define SORT MAP
 #define KERNEL(...)
 #define INCLUDE(file)
 #include "../../ops.def"

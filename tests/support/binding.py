@@ -12,11 +12,11 @@ from .paths import BUILD, run
 AUTO, CPU, CUDA = range(3)
 TYPE_ERROR, VALUE_ERROR, UNSUPPORTED, MEMORY_ERROR, DEVICE_ERROR = range(1, 6)
 GENERAL = 512  # OPGEN_FORCE_GENERAL
-KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW", "SELECT"]
+KINDS = [None, "MAP", "REDUCE", "SCAN", "SCATTER", "KERNEL", "ROW", "SELECT", "SORT"]
 ROLES = [None, "in", "out", "inout", "lookup", "uniform", "target", "scalar"]
 ROLES += ["pointer", "const pointer", "opaque"]
 EXTENTS = [None, "element", "row", "whole", "single", "unknown", "column", "front", "segment"]
-EXTENTS += ["folded"]
+EXTENTS += ["folded", "sorted"]
 TYPES = [None, *types.TABLE, "struct"]
 
 
@@ -243,4 +243,5 @@ class Library:
 
 ops = Library("ops")  # the shipped list
 probe = Library("probe")  # tests/lists/probe.def
+order = Library("order")  # tests/lists/order.def
 model = Library("model")  # examples/model.def

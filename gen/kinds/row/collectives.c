@@ -2,11 +2,13 @@
 #include "parts.h"
 
 #include "base/diagnostic.h"
+#include "model/expression.h"
+#include "text/code.h"
+#include "text/directives.h"
 #include "text/scopes.h"
 
 #include <stdlib.h>
-
-#define COLLECTIVES "row_sum row_mean row_rms row_var row_max row_min row_fold"
+#include <string.h>
 
 const Step *step_with(Steps steps, const Token *token) {
     FOR_EACH (step, steps)
@@ -126,17 +128,60 @@ static bool read_fold(Collective *collective, Spans given, Entry *entry, Operato
                     wanted == 1 ? "" : "s", given.count - 1);
 }
 
-static bool add_collective(const Token *name, Entry *entry, Steps steps, Operators all) {
+static bool read_parts(Collective *collective, const Entry *entry) {
+    const Expression *count = parse_expression(collective->of_row, &entry->vocabulary);
+    FOR_EACH (instance, entry->instances) {
+        int64_t parts;
+        if (!count || !evaluate(count, *instance, &parts))
+            return false;
+        if (parts < 1 || parts > MAX_BEST)
+            return error_at(collective->of_row.begin->place,
+                            "the K of %s is from 1 to %d, and here is %lld; a SORT with "
+                            "first(count) can keep more",
+                            collective->way->name, MAX_BEST, (long long)parts);
+        collective->parts = parts > collective->parts ? (int)parts : collective->parts;
+    }
+    return true;
+}
+
+static bool takes_so_many(const Way *way, int count) {
+    int most = split_words(way->parameters).count;
+    return count == most || (count == most - 1 && strchr(way->parameters, '['));
+}
+
+static bool read_arguments(Collective *collective, Spans given, Entry *entry) {
+    const Way *way = collective->way;
+    // In `a < b, c > d` the comma looks like a template's.
+    if (!takes_so_many(way, given.count) && way->unmet)
+        given = split(inside((Span){collective->call.begin + 1, collective->call.end}), ",");
+    Place place = collective->call.begin->place;
+    if (!takes_so_many(way, given.count))
+        return way->unmet ? error_at(place, "expected %s(%s)", way->name, way->parameters)
+                          : error_at(place, "%s takes one argument, not %d", way->name, given.count);
+    entry->folds_by_position |= way->is_of_order && !way->has_ties;
+    if (way->unmet) {
+        collective->of_row = given.items[way->has_parts ? 0 : given.count - 1];
+        message_number(entry, c_string_literal(way->unmet));
+        entry->has_requirements = true;
+    }
+    return !way->has_parts || read_parts(collective, entry);
+}
+
+static bool add_collective(const Way *way, const Token *name, Entry *entry, Steps steps,
+                           Operators all) {
     if (!is(name + 1, "("))
         return error_at(name->place, "%s can only be called, as in row_sum(x)", name->text);
-    if (entry->collectives.count == MAX_COLLECTIVES)
-        return error_at(name->place, "a body has at most %d collectives", MAX_COLLECTIVES);
-    Collective collective = {.way = name->text, .call = {name, skip_group(name + 1)}};
+    int stages = way->stages;
+    FOR_EACH (earlier, entry->collectives)
+        stages += earlier->way->stages;
+    if (stages > MAX_COLLECTIVES)
+        return error_at(name->place, "a body has at most %d collectives%s", MAX_COLLECTIVES,
+                        way->is_of_order ? ", and one of order counts as up to three" : "");
+    Collective collective = {.way = way, .call = {name, skip_group(name + 1)}, .parts = 1};
     Spans given = split_arguments(inside((Span){name + 1, collective.call.end}));
-    if (!is(name, "row_fold") && given.count != 1)
-        return error_at(name->place, "%s takes one argument, not %d", name->text, given.count);
-    if (!check_reach(name, steps) ||
-        (is(name, "row_fold") && !read_fold(&collective, given, entry, all)))
+    if ((way->parameters && !read_arguments(&collective, given, entry)) ||
+        !check_reach(name, steps) ||
+        (!way->parameters && !read_fold(&collective, given, entry, all)))
         return false;
     PUSH(entry->collectives, collective);
     return true;
@@ -148,11 +193,10 @@ static int compare_ends(const void *a, const void *b) {
 
 bool find_collectives(Entry *entry, Steps steps, Operators all, const HeaderWords *taken) {
     Span body = entry->body;
-    Strings words = split_words(COLLECTIVES);
-    FOR_EACH (word, words) {
-        const Token *use = is_taken(*word, entry, taken) ? body.end : body.begin;
-        for (; (use = next_outer_use(body, use, *word)) < body.end; use++)
-            if (!add_collective(use, entry, steps, all))
+    for (const Way *way = ways; way->name; way++) {
+        const Token *use = is_taken(way->name, entry, taken) ? body.end : body.begin;
+        for (; (use = next_outer_use(body, use, way->name)) < body.end; use++)
+            if (!add_collective(way, use, entry, steps, all))
                 return false;
     }
     if (entry->collectives.count > 0)

@@ -4,6 +4,7 @@
 #include "emit/describe_axes.h"
 #include "emit/functions.h"
 #include "text/code.h"
+#include "text/directives.h"
 
 static const Group arguments = {"arguments", .roles = ~0U};
 static const Group elements = {"elements", ~0U, .extent = OPGEN_EXTENT_ELEMENT};
@@ -24,7 +25,10 @@ static const Argument *array_of_extreme(const Entry *entry, Span call) {
 static void describe_collective(Record *record, const Entry *entry, const Collective *collective) {
     const Operator *reduction = collective->reduction;
     set_text(record, "PASS", format("%d", collective->pass));
-    set_text(record, "WAY", collective->way);
+    set_text(record, "WAY",
+             collective->way->has_parts ? format("%s<(%s), %d>", collective->way->name,
+                                                 spelling_of(collective->of_row), collective->parts)
+                                        : collective->way->name);
     const Argument *array = array_of_extreme(entry, collective->call);
     set_text(record, "ARGUMENT",
              array ? format(", %d", (int)(array - entry->arguments.items)) : "");
@@ -62,11 +66,11 @@ static void describe_reversal(Record *record, const Entry *backward) {
     }
     int count = backward->collectives.count - backward->row_slopes.count;
     set_text(record, "TAPED", format("%d", count));
+    set_text(record, "TAPED_PARTS", format("%d", count_parts(backward, count)));
     set_text(record, "ATTACHED", format("%#xU", backward->attached));
     set_flag(record, "HAS_TAPE", count > 0);
     set_flag(record, "HAS_TIES", backward->has_ties);
-    set_text(record, "FIRST_OWN_PASS",
-             format("%d", count ? backward->collectives.items[count - 1].pass + 1 : 0));
+    set_text(record, "FIRST_OWN_PASS", format("%d", count_passes(backward, count)));
 }
 
 // For check_row() of kernel/passes.hpp.
@@ -79,8 +83,7 @@ static void describe_checks(Record *record, const Entry *entry) {
     set_flag(record, "IS_CHECKED", entry->is_checked);
     set_strings(record, "ROW_OUTPUTS", "ROW_OUTPUT", of_rows);
     set_text(record, "COLLECTIVE_COUNT", format("%d", count));
-    set_text(record, "CHECKING_PASS",
-             format("%d", count ? entry->collectives.items[count - 1].pass + 1 : 0));
+    set_text(record, "CHECKING_PASS", format("%d", count_passes(entry, count)));
 }
 
 void describe_row_entry(Record *record, const Entry *entry) {
@@ -105,9 +108,13 @@ void describe_row_entry(Record *record, const Entry *entry) {
 
 void describe_row_operator(Record *record, const Operator *op) {
     Strings names = {0};
+    bool has_order = false;
     FOR_EACH (entry, op->entries)
-        FOR_EACH (collective, entry->collectives)
+        FOR_EACH (collective, entry->collectives) {
+            has_order |= collective->way->is_of_order;
             if (collective->reduction)
                 push_if_new(&names, collective->reduction->name);
+        }
+    set_flag(record, "HAS_ORDER", has_order);
     set_strings(record, "REDUCTIONS", "REDUCTION", names);
 }

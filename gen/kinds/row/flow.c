@@ -14,7 +14,7 @@ typedef struct {
     int pass;       // of the latest collective
     bool may_share; // that pass with the next one
     Fact jumps;     // of all that has decided whether an element gets this far
-    bool has_varying_requirement;
+    bool has_varying_requirement, has_failed;
 } Flow;
 
 // Until its pass has ended a result is a made-up number, which only simple code may meet.
@@ -37,6 +37,15 @@ static Fact evaluate(Flow *flow, Span code, Fact control) {
     return either(control, fact_of_expression(&flow->variables, code));
 }
 
+static void check_argument_of_row(Flow *flow, const Collective *collective) {
+    const Token *source = fact_of_expression(&flow->variables, collective->of_row).source;
+    if (source && is_simple(&flow->variables, collective->of_row) && !flow->has_failed)
+        flow->has_failed = !error_at(source->place,
+                                     "the last argument of %s is the same for a whole row, and "
+                                     "here depends on '%s', which differs along it",
+                                     collective->way->name, source->text);
+}
+
 static void assign_passes(Flow *flow, Span code, bool is_in_simple_code) {
     FOR_EACH (collective, flow->entry->collectives) {
         if (collective->call.begin < code.begin || collective->call.end > code.end)
@@ -45,7 +54,9 @@ static void assign_passes(Flow *flow, Span code, bool is_in_simple_code) {
                       collective->call.end - 1};
         end_pass_if_needed(flow, evaluate(flow, given, (Fact){0}));
         collective->pass = flow->pass += !(flow->may_share && is_in_simple_code);
-        flow->may_share = is_in_simple_code;
+        flow->pass += collective->way->stages - 1;
+        flow->may_share = is_in_simple_code && collective->way->stages == 1;
+        check_argument_of_row(flow, collective);
     }
 }
 
@@ -240,7 +251,7 @@ bool follow_body(Entry *entry, Steps steps, const HeaderWords *taken) {
     FOR_EACH (collective, entry->collectives)
         entry->is_checked |= !is_surely_reached(collective, steps);
     entry->is_checked |= flow.has_varying_requirement && !writes_elements(entry);
-    bool is_valid = check_outputs(&flow);
+    bool is_valid = !flow.has_failed && check_outputs(&flow);
     entry->has_requirements |= entry->is_checked;
     return is_valid;
 }

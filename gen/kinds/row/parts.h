@@ -6,6 +6,27 @@
 #include "model/kind.h"
 #include "text/statements.h"
 
+// ways.c
+
+typedef struct Way {
+    const char *name, *parameters;
+    int stages;        // the passes that it takes, of which a later collective can share only one
+    bool is_of_order;  // and so needs kernel/searches.hpp, and positions in the row's own order
+    bool is_real;      // it may pass a gradient back
+    bool has_ties;     // among which that is shared
+    bool has_parts;    // as many as its first argument says
+    bool varies;       // its result differs along the row
+    const char *unmet; // what is wrong, if it does not allow its argument for the whole row
+} Way;
+
+extern const Way ways[]; // up to one with no name
+const Way *way_named(const char *word); // such as "sum"
+
+// Of so many of the entry's first collectives.
+int count_passes(const Entry *entry, int collectives);
+int count_parts(const Entry *entry, int collectives);
+bool searches(const Entry *entry);
+
 // collectives.c
 bool find_collectives(Entry *entry, Steps steps, Operators all, const HeaderWords *taken);
 const Step *step_with(Steps steps, const Token *token);

@@ -18,8 +18,9 @@ static bool is_detached(const Collective *collective, const Entry *primal,
 static bool has_real_result(const Collective *collective) {
     const Operator *op = collective->reduction;
     Arguments arguments = op ? first_entry(op)->arguments : (Arguments){0};
-    return !op ||
-           may_be_real(op, (int)(first_argument(first_entry(op), WRITTEN_ROLES) - arguments.items));
+    return op ? may_be_real(op,
+                            (int)(first_argument(first_entry(op), WRITTEN_ROLES) - arguments.items))
+              : collective->way->is_real;
 }
 
 static bool has_gradient_by_element(const Entry *backward) {
@@ -45,6 +46,13 @@ static bool may_depend(const Entry *backward, int of, const Argument *input,
            mentions(before, "do");
 }
 
+static void add_slopes_along(Entry *backward, int of, int direction, int count) {
+    int first = of == THE_OUTPUTS ? of : count_parts(backward, of);
+    int parts = of == THE_OUTPUTS ? 1 : backward->collectives.items[of].parts;
+    for (int at = 0; at < parts * count; at++)
+        PUSH(backward->row_slopes, ((RowSlope){first + at / count, direction + at % count}));
+}
+
 // In the directions that a whole row shares: those of its inputs, and of results before that pass.
 static void add_slopes(Entry *backward, int of, int pass, const HeaderWords *taken) {
     const Entry *primal = backward->primal;
@@ -52,10 +60,12 @@ static void add_slopes(Entry *backward, int of, int pass, const HeaderWords *tak
         if (input->is_wanted &&
             (input->extent == OPGEN_EXTENT_ROW || input->role == ROLE_UNIFORM) &&
             may_depend(backward, of, input, taken))
-            PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, input)}));
+            add_slopes_along(backward, of, direction_of(primal, input), most_items(input));
     for (int number = 0; number < backward->collectives.count; number++)
         if (is_attached(backward, number) && backward->collectives.items[number].pass < pass)
-            PUSH(backward->row_slopes, ((RowSlope){of, direction_of(primal, NULL) + number}));
+            add_slopes_along(backward, of,
+                             direction_of(primal, NULL) + count_parts(backward, number),
+                             backward->collectives.items[number].parts);
 }
 
 static bool find_attached(Entry *backward, const HeaderWords *taken) {
@@ -76,20 +86,21 @@ bool reverse_row(Entry *backward, const HeaderWords *taken) {
     if (!find_attached(backward, taken))
         return false;
     int count = backward->collectives.count;
-    int pass = count ? backward->collectives.items[count - 1].pass + 1 : 0;
+    int pass = count_passes(backward, count);
+    backward->has_ties = searches(backward);
     if (has_gradient_by_element(backward))
         add_slopes(backward, THE_OUTPUTS, pass, taken);
     for (int number = 0; number < count; number++) {
         const Collective *collective = &backward->collectives.items[number];
         if (is_attached(backward, number))
             add_slopes(backward, number, collective->pass, taken);
-        if (is_attached(backward, number) && is_one_of(collective->way, "row_min row_max")) {
-            PUSH(backward->row_slopes, ((RowSlope){number, ITS_TIES}));
+        if (is_attached(backward, number) && collective->way->has_ties) {
+            add_slopes_along(backward, number, ITS_TIES, 1);
             backward->has_ties = true;
         }
     }
     FOR_EACH (slope, backward->row_slopes)
-        PUSH(backward->collectives, ((Collective){.way = "row_sum", .pass = pass}));
+        PUSH(backward->collectives, ((Collective){way_named("sum"), .pass = pass, .parts = 1}));
     return backward->collectives.count <= MAX_COLLECTIVES ||
            error_at(backward->place, "'%s' would need %d collectives, and a body has at most %d",
                     backward->name, backward->collectives.count, MAX_COLLECTIVES);

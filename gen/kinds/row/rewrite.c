@@ -3,6 +3,7 @@
 #include "parts.h"
 
 #include "text/code.h"
+#include "text/directives.h"
 #include "text/scopes.h"
 
 #define PICK "opgen_row.opgen_is_at"
@@ -17,6 +18,21 @@ static void number_collectives(const Entry *entry, Token *tokens) {
             name[2].text = format("%d", number);
         else
             name[1].text = format("(%d, ", number);
+    }
+}
+
+// Around the argument that is the same for a whole row, by the signs on each side of it.
+static void mark_checks(const Entry *entry, Token *tokens) {
+    FOR_EACH (collective, entry->collectives) {
+        const Way *way = collective->way;
+        if (!way->unmet)
+            continue;
+        Token *before = tokens + (collective->of_row.begin - 1 - entry->body.begin);
+        Token *after = tokens + (collective->of_row.end - entry->body.begin);
+        before->text = format("%s opgen::checked<opgen::%s%s>(opgen_row, " REQUIRE ", %d, ",
+                              before->text, way->name, way->has_parts ? "_way" : "",
+                              message_number(entry, c_string_literal(way->unmet)));
+        after->text = format(")%s", after->text);
     }
 }
 
@@ -122,6 +138,7 @@ static void mark_requirements(const Entry *entry, Token *tokens) {
 Span rewritten_body(const Entry *entry) {
     Token *tokens = copy_of(entry->body);
     number_collectives(entry, tokens);
+    mark_checks(entry, tokens);
     mark_picks(entry, tokens);
     mark_draws(entry, tokens);
     mark_requirements(entry, tokens);

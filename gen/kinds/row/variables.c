@@ -33,8 +33,9 @@ Variables variables_of(const Entry *entry, const HeaderWords *taken) {
         add_outer(&all, argument->name,
                   (Variable){.fact.may_vary = is_read && argument->extent != OPGEN_EXTENT_ROW,
                              .is_input = !role_info[argument->role].is_written,
-                             .is_number = !is_ever_compound(entry, argument),
-                             .is_lookup = argument->role == ROLE_LOOKUP});
+                             .is_number = !is_ever_compound(entry, argument) &&
+ !(argument->rank > 0 && role_info[argument->role].is_written),
+                             .is_lookup = argument->role == ROLE_LOOKUP || argument->rank == 1});
     }
     return all;
 }
@@ -86,12 +87,17 @@ bool is_number_type(const Variables *all, const Token *word) {
     return is_type && !map_get(&all->by_name, word->text);
 }
 
+// The `at` of `best.at[k]`. No other number has members.
+static bool is_part_of_best(const Token *word) {
+    return is_one_of(word->text, "at value") && is(word - 1, ".") && is(word + 1, "[");
+}
+
 static bool is_simple_word(const Variables *all, const Token *word) {
     const Variable *variable = find_variable(all, word);
     if (variable)
         return variable->is_number;
     if (is(word - 1, "."))
-        return is(word, "size");
+        return is(word, "size") || is_part_of_best(word);
     return is_number_type(all, word) ||
            is_one_of(word->text, "true false NAN INFINITY std opgen " REQUIRE) ||
            (is_pure_function(word->text) && !map_get(&all->taken->declared, word->text));
@@ -110,7 +116,7 @@ static bool is_doubled(const Token *second) {
 static bool is_simple_sign(const Variables *all, const Token *sign) {
     const Variable *before = find_variable(all, sign - 1);
     if (is_one_of(sign->text, "[ ."))
-        return before && before->is_lookup;
+        return (before && before->is_lookup) || is_part_of_best(sign + (is(sign, ".") ? 1 : -1));
     if (is_one_of(sign->text, "& *"))
         return ends_operand(all, sign - 1) || (is(sign, "&") && is_doubled(sign));
     if (is_one_of(sign->text, "+ -"))
@@ -137,7 +143,9 @@ Fact fact_of_expression(const Variables *all, Span code) {
         const Collective *collective = collective_at(all->entry, token);
         Variable *variable = find_variable(all, token);
         if (collective) {
-            fact = either(fact, (Fact){.pass = collective->pass + 1});
+            const Way *way = collective->way;
+            fact = either(fact, (Fact){collective->pass + way->stages, way->varies,
+                                       way->varies ? token : NULL});
             token = collective->call.end - 1;
         } else if (variable) {
             Fact own = *fact_of(variable);

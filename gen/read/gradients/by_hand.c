@@ -47,6 +47,8 @@ static const char *fault_of(const Argument *argument, const Operator *op) {
         return NULL;
     if (!source)
         return format("is no argument of '%s', nor the grad_ of a floating-point one", op->name);
+    if (!equal(brackets_of(argument), brackets_of(source)))
+        return format("must have the brackets that '%s' has", source->name);
     if (source->is_folded || is_updated_row(source))
         return argument->role == ROLE_IN ? NULL : "must be an 'in'";
     bool is_result = !same && !role_info[source->role].is_written;

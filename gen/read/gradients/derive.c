@@ -5,6 +5,8 @@
 #include "model/kind.h"
 #include "model/names.h"
 
+#include <string.h>
+
 #define GIVEN_ARRAYS (ONLY(ROLE_IN) | ONLY(ROLE_LOOKUP) | ONLY(ROLE_UNIFORM))
 
 typedef unsigned ArgumentSet; // made with ONLY()
@@ -75,6 +77,8 @@ static bool add_gradient(Argument added, const Argument *of, Entry *backward) {
     added.name = gradient_name(of->name);
     added.place = backward->place;
     added.type = of->type;
+    added.rank = of->rank;
+    memcpy(added.inner, of->inner, sizeof added.inner);
     added.is_gradient = added.role != ROLE_LOOKUP;
     if (find_argument(backward->primal, added.name) || find_axis(backward->axes, added.name))
         return error_at(backward->place, "'%s' has taken the name '%s', which its backward needs",
@@ -102,14 +106,15 @@ static bool add_wanted_gradient(const Argument *input, const HeaderWords *taken,
     const Entry *primal = backward->primal;
     const struct opgen_kind_info *kind = primal->kind->row;
     bool is_uniform = input->role == ROLE_UNIFORM;
-    bool has_rows = kind->traits & OPGEN_MAPS_ROWS || kind->of_out == OPGEN_EXTENT_ROW;
+    bool is_folded = is_uniform || (input->rank > 0 && input->extent == OPGEN_EXTENT_COLUMN);
+    bool has_rows = (kind->traits & (OPGEN_MAPS_ROWS | OPGEN_SORTS)) == OPGEN_MAPS_ROWS ||
+ kind->of_out == OPGEN_EXTENT_ROW;
     return add_gradient((Argument){.role = ROLE_OUT,
-                                   .extent = !is_uniform ? input->extent
-                                             : has_rows  ? OPGEN_EXTENT_ROW
-                                                         : OPGEN_EXTENT_ELEMENT,
+                                   .extent = is_uniform && has_rows ? OPGEN_EXTENT_ROW
+                                             : is_folded ? OPGEN_EXTENT_ELEMENT : input->extent,
                                    .fold = "add",
                                    .like = input->name,
-                                   .is_folded = is_uniform,
+                                   .is_folded = is_folded,
                                    .is_unchanged = is_added_to_output(primal, input, taken)},
                         input, backward);
 }

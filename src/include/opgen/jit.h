@@ -33,6 +33,7 @@ typedef struct opgen_needs {
     int passes;
     int state_bytes, result_bytes; /* at most, of a pass and of a row */
     bool is_reverse;
+    bool searches; /* so some of its passes are repeated */
 } opgen_needs;
 
 /* An instance with one value on each value axis. */

@@ -41,6 +41,8 @@ enum {
     OPGEN_FORCE_GENERAL = 512,     /* no specialised kernel, which each of the above implies */
 };
 
+enum { OPGEN_MOST_ELEMENT_BYTES = 4096 }; /* of all its arrays together */
+
 /* The column of `stride` that steps a body's `i`. Column a steps argument a. */
 enum { OPGEN_POSITION = OPGEN_MAX_ARGS };
 
@@ -52,12 +54,20 @@ typedef struct opgen_axes {
     int64_t stride[OPGEN_MAX_RANK][OPGEN_POSITION + 1];
 } opgen_axes;
 
+/* A small array's own axes, the outermost first. */
+typedef struct opgen_inner_axes {
+    int rank;
+    int64_t count; /* the product of the extents */
+    int64_t extent[OPGEN_INNER_RANK], stride[OPGEN_INNER_RANK];
+} opgen_inner_axes;
+
 /* The broadcast arrays, with their axes put in memory order and merged where they can be. */
 typedef struct opgen_layout {
     opgen_axes kept;   /* along which results are independent: all those of a MAP or a SCATTER */
     opgen_axes folded; /* which a REDUCE reduces or a SCAN scans, or a ROW's */
     int64_t first_position;
     uint32_t transposed; /* a bit for each input of a MAP that is contiguous along axis 1, not 0 */
+    opgen_inner_axes inner[OPGEN_MAX_ARGS]; /* only of those that are small arrays */
 } opgen_layout;
 
 typedef struct opgen_plan {
@@ -120,6 +130,9 @@ opgen_status opgen_precompile(const opgen_op *op, int instance, int architecture
 
 /* The plan's layout or, where it has none, an equal one that is built in `buffer`. */
 const opgen_layout *opgen_layout_of(const opgen_plan *plan, opgen_layout *buffer);
+
+/* Of the `n` elements of a SORT's row. */
+int64_t opgen_count_stored(const opgen_op *op, const opgen_operand *operands, int64_t n);
 
 /* Runs the launcher on the plan's arrays as seen from the far end of its one folded axis. */
 opgen_status opgen_run_reversed(const opgen_plan *plan, opgen_launcher launcher);

@@ -8,7 +8,7 @@ extern "C" {
 #endif
 
 /* Raise this with any change to this file. A library with another number is refused. */
-enum { OPGEN_ABI = 3 };
+enum { OPGEN_ABI = 4 };
 
 /* Sets the last error, which tells the user to rebuild, unless `abi` is that of libopgen. */
 OPGEN_API opgen_status opgen_check_abi(int abi, const char *name);
@@ -27,7 +27,7 @@ typedef struct opgen_result {
 
 /* An array's shape in terms of the one that a call's arrays broadcast to. Each source is an axis of
  * that, or else one of these. */
-enum { OPGEN_AXIS_ONE = -1, OPGEN_AXIS_ELEMENTS = -2, OPGEN_AXIS_SEGMENTS = -3 };
+enum { OPGEN_AXIS_ONE = -1, OPGEN_AXIS_ELEMENTS = -2, OPGEN_AXIS_SEGMENTS = -3, OPGEN_AXIS_FIRST = -4 };
 typedef struct opgen_shape_rule {
     int rank;
     int8_t source[OPGEN_MAX_RANK];
@@ -37,8 +37,18 @@ typedef struct opgen_shape_rule {
 typedef struct opgen_shape_rules {
     unsigned folded; /* a bit for each axis */
     /* By opgen_extent: without the axes along which such an array does not move, and with them. */
-    opgen_shape_rule of[OPGEN_EXTENT_SEGMENT + 1][2];
+    opgen_shape_rule of[OPGEN_EXTENT_SORTED + 1][2];
 } opgen_shape_rules;
+
+/* An extent that an entry gives: a constant, or else ~ the scalar argument that has it. */
+typedef int64_t opgen_size;
+
+/* Of an argument that is a small array. */
+enum { OPGEN_INNER_RANK = 3, OPGEN_MOST_INNER_VALUES = 128 };
+typedef struct opgen_inner_shape {
+    int rank;
+    opgen_size extent[OPGEN_INNER_RANK];
+} opgen_inner_shape;
 
 /* A TYPE of the list. */
 typedef struct opgen_struct {
@@ -51,6 +61,7 @@ struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 
 enum { OPGEN_LARGEST_STATE = 128, OPGEN_LARGEST_RESULT = 16 }; /* bytes, of a fold */
+enum { OPGEN_MOST_ROUNDS = 80 }; /* of a pass that is repeated */
 enum { OPGEN_LIKE_NONE = -1 };                                 /* one value */
 
 struct opgen_op {
@@ -90,6 +101,11 @@ struct opgen_op {
     uint32_t unchanged; /* wanted ones which, unless they fold, equal the one that is given */
     const int8_t *like; /* for each foldable output: an input, or OPGEN_LIKE_NONE */
     bool always_folds;  /* it has a `folded` or an `inout row` */
+
+    uint32_t small;                 /* a bit for each argument that is a small array */
+    const opgen_inner_shape *inner; /* of each argument, if any is */
+    bool has_first;                 /* a SORT stores only the `first` so many */
+    opgen_size first;
 
     int choice_count; /* so many last arguments are value axes, by which a launcher chooses */
     int offsets;      /* the argument that cuts it into segments, if it is ragged */

@@ -49,6 +49,8 @@ enum {
     OPGEN_COMPACTS = 256, /* it goes in row-major order, and its last output counts the others' */
     OPGEN_FOLDS_OUTPUTS = 512, /* it may have `folded` ones */
     OPGEN_SPECIALIZES = 1024,  /* gpu/specialized/ has a kernel for it */
+    OPGEN_HAS_SMALL_ARRAYS = 2048,
+    OPGEN_SORTS = 4096,
 };
 
 static const struct opgen_kind_info {

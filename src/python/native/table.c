@@ -35,6 +35,21 @@ static PyObject *read_default(const opgen_op *op, int arg) {
                                            : PyFloat_FromDouble(argument->value.real);
 }
 
+// A constant, or the name of the scalar that has it.
+static PyObject *read_size(const opgen_op *op, opgen_size size) {
+    return size < 0 ? PyUnicode_FromString(op->args[~size].name) : PyLong_FromLongLong(size);
+}
+
+typedef struct {
+    const opgen_op *op;
+    int arg;
+} Argument;
+
+static PyObject *read_inner_extent(const void *source, int axis) {
+    const Argument *own = source;
+    return read_size(own->op, own->op->inner[own->arg].extent[axis]);
+}
+
 static PyObject *read_argument(const void *source, int arg) {
     const opgen_op *op = source;
     const struct opgen_role_info *role = &opgen_roles[op->args[arg].role];
@@ -44,9 +59,10 @@ static PyObject *read_argument(const void *source, int arg) {
                           : like < 0 ? OPGEN_EXTENT_SINGLE
                                      : op->extents[like];
     return Py_BuildValue(
-        "ssNiNzNNN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written), extent,
+        "ssNiNzNNNN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written), extent,
         read_default(op, arg), like < 0 ? NULL : op->args[like].name, PyBool_FromLong(is_folded),
-        PyBool_FromLong(op->gradients >> arg & 1), PyBool_FromLong(op->unchanged >> arg & 1));
+        PyBool_FromLong(op->gradients >> arg & 1), PyBool_FromLong(op->unchanged >> arg & 1),
+ tuple_of(read_inner_extent, &(Argument){op, arg}, op->small ? op->inner[arg].rank : 0));
 }
 
 static PyObject *read_number(const void *row, int column) {
@@ -88,11 +104,11 @@ static PyObject *read_operator(const void *library, int index) {
     const struct opgen_kind_info *kind = &opgen_kinds[op->kind];
     const opgen_type *named = op->named_types;
     return Py_BuildValue(
-        "NsssNNNNNizNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
+        "NsssNNNNNiNzNNNN", PyLong_FromVoidPtr((void *)op), op->name, op->doc, kind->name,
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
-        PyBool_FromLong(op->widens), opgen_op_offsets(op), op->backward,
+        PyBool_FromLong(op->widens), opgen_op_offsets(op), op->has_first ? read_size(op, op->first) : Py_NewRef(Py_None), op->backward,
         tuple_of(read_argument, op, op->arg_count), tuple_of(read_instance, op, op->type_count),
         tuple_of(read_struct_names, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));

@@ -5,16 +5,17 @@ gives its rules for shapes, and they are applied here.
 """
 
 import math
+import operator
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ._framework import Shape
 from ._frameworks import framework_of, new_array
 from ._native import WANTS_GRADIENT, Declined, run, run_into_new, shape_rules
-from ._table import DTYPE_NAMES, ENTRIES, TYPES, Argument, Entry, Extent
+from ._table import DTYPE_NAMES, ENTRIES, TYPES, Argument, Entry, Extent, Size
 
 Values = tuple[Any, ...]
-ONE, ELEMENTS, SEGMENTS = -1, -2, -3  # as in opgen_shape_rule
+ONE, ELEMENTS, SEGMENTS, FIRST = -1, -2, -3, -4  # as in opgen_shape_rule
 
 
 class Frame(NamedTuple):
@@ -24,19 +25,31 @@ class Frame(NamedTuple):
     folded: tuple[int, ...]
     rules: Sequence[tuple[Shape, Shape]]
     offsets: int  # how many a ragged call has
-    given: Sequence[Any]  # the shape of each array
+    given: Sequence[Any]  # as shapes_of has them
+    entry: Entry
+
+    def size(self, own: Size) -> int:
+        size: int = self.given[self.entry.places[own]][0] if isinstance(own, str) else own
+        return size
+
+    def inner(self, argument: Argument) -> Shape:
+        return tuple(map(self.size, argument.inner))
 
     def axes_of(self, extent: int) -> list[int]:
         """Along which such an array moves."""
-        return [source for source in self.rules[extent][0] if source >= 0]
+        sources = [self.folded[0] if own == FIRST else own for own in self.rules[extent][0]]
+        return [source for source in sources if source >= 0]
 
     def shape_of(self, extent: int, keeps_axes: bool) -> Shape:
-        """Of a new output."""
+        """Of a new output, without the axes of a small array."""
         return tuple(map(self._extent_from, self.rules[extent][keeps_axes]))
 
     def _extent_from(self, source: int) -> int:
         if source == SEGMENTS:
             return max(self.offsets, 1) - 1
+        if source == FIRST:
+            first = self.entry.first
+            return self.shape[self.folded[0]] if first is None else self.size(first)
         return (
             1
             if source == ONE
@@ -45,13 +58,13 @@ class Frame(NamedTuple):
             else self.shape[source]
         )
 
-    def spread(self, extent: int, shape: Shape) -> Shape:
+    def spread(self, extent: int, shape: Shape, argument: Argument) -> Shape:
         """An array's shape, with an extent of one for each axis of the frame that it lacks."""
-        axes = self.axes_of(extent)
-        if len(shape) == len(self.shape) and axes:
+        axes, outer = self.axes_of(extent), argument.outer(shape)
+        if len(outer) == len(self.shape) and axes:
             return tuple(shape)
-        own = dict(zip(reversed(axes), reversed(shape), strict=False))
-        return tuple(own.get(axis, 1) for axis in range(len(self.shape)))
+        own = dict(zip(reversed(axes), reversed(outer), strict=False))
+        return *[own.get(axis, 1) for axis in range(len(self.shape))], *shape[len(outer) :]
 
 
 def _broadcast(entry: Entry, shapes: list[Shape]) -> Shape:
@@ -64,6 +77,13 @@ def _broadcast(entry: Entry, shapes: list[Shape]) -> Shape:
                 spelt = " and ".join(str(tuple(shape)) for shape in shapes)
                 raise ValueError(f"{entry.name}: the shapes {spelt} do not broadcast")
     return tuple(common)
+
+
+def _check_first(frame: Frame, count: int) -> None:
+    """As the planner would, but before any output is made."""
+    n = frame.shape[frame.folded[0]]
+    if count < 0 or count > n:
+        raise ValueError(f"{frame.entry.name}: it cannot keep the first {count} of {n} elements")
 
 
 class Call(NamedTuple):
@@ -88,7 +108,7 @@ class Call(NamedTuple):
                 f"{entry.name}: it has structs, which tracing and order='K' cannot take"
             )
         pairs = zip(entry.given, shapes, strict=False)
-        whole = [shape for own, shape in pairs if own.extent == Extent.ELEMENT]
+        whole = [own.outer(shape) for own, shape in pairs if own.extent == Extent.ELEMENT]
         shape = _broadcast(entry, whole if self.shape is None else [*whole, self.shape])
         axes = None if self.axes is None else tuple(self.axes)
         bits, rules = shape_rules(self.address, len(shape), str(shape), axes)
@@ -96,13 +116,17 @@ class Call(NamedTuple):
         offsets = (
             math.prod(shapes[entry.given.index(entry.arguments[entry.offsets])]) if ragged else 0
         )
-        return Frame(
+        frame = Frame(
             shape,
             tuple(axis for axis in range(len(shape)) if bits >> axis & 1),
             rules,
             offsets,
             shapes,
+            entry,
         )
+        if entry.first is not None and frame.folded:
+            _check_first(frame, frame.size(entry.first))
+        return frame
 
     def out_shapes(self, frame: Frame) -> list[Shape]:
         return [
@@ -112,8 +136,10 @@ class Call(NamedTuple):
 
     def _shape_of(self, out: Argument, frame: Frame) -> Shape:
         if out.like:
-            return tuple(frame.given[self.entry.places[out.like]])
-        return frame.shape_of(out.extent, self.keepdims and out.extent == Extent.ROW)
+            at = self.entry.places[out.like]
+            return self.entry.given[at].outer(frame.given[at]) + frame.inner(out)
+        keeps_axes = self.keepdims and out.extent == Extent.ROW
+        return frame.shape_of(out.extent, keeps_axes) + frame.inner(out)
 
     def instances(self, types: Sequence[int]) -> list[int]:
         """Those that take values of these types, where zero is any."""
@@ -148,32 +174,38 @@ class Call(NamedTuple):
         arrays = arrays_of(self.entry, values)
         like, framework = _first_array(self.entry, values)
         frame = self.frame(shapes_of(self.entry, values))
-        strides = self._strides_to_follow(values, frame)
         types = self.out_types([framework.type_of(value) for value in arrays])
         outs = []
         for out, shape, t in zip(self.entry.outs, self.out_shapes(frame), types, strict=True):
-            axes = range(len(shape)) if len(shape) == len(strides) else frame.axes_of(out.extent)
-            steps = [0] * len(shape) + [strides[axis] for axis in axes]
-            steps = steps[len(steps) - len(shape) :]
+            steps = self._steps_of(out, shape, values, frame)
             order = tuple(sorted(range(len(shape)), key=steps.__getitem__, reverse=True))
             outs.append(framework.empty_in_order(shape, order, DTYPE_NAMES[t], like))
         return outs
 
-    def _strides_to_follow(self, values: Values, frame: Frame) -> list[int]:
-        """Those of the first input that broadcasts along no axis. Equal ones mean row-major."""
+    def _steps_of(self, out: Argument, shape: Shape, values: Values, frame: Frame) -> list[int]:
+        """Strides for a new output's order to follow. Equal ones mean row-major."""
+        like = self.entry.places[out.like] if out.like and out.is_gradient else None
+        own = [] if like is None or not self.keeps_order else _dense_strides(values[like])
+        if own and len(own) == len(shape):
+            return own
+        model, strides = self._input_to_follow(values, frame)
+        rank, outer = len(frame.shape), len(out.outer(shape))
+        axes = range(outer) if outer == rank else frame.axes_of(out.extent)
+        steps = [0] * outer + [strides[axis] for axis in axes]
+        inner = strides[rank:] if model and model.inner == out.inner else [0] * len(out.inner)
+        return steps[len(steps) - outer :] + inner
+
+    def _input_to_follow(self, values: Values, frame: Frame) -> tuple[Argument | None, list[int]]:
+        """The first that broadcasts along no axis, and its strides."""
         for argument, value in zip(self.entry.given, values, strict=False):
             if (
                 self.keeps_order
                 and argument.extent == Extent.ELEMENT
-                and tuple(value.shape) == frame.shape
+                and argument.outer(value.shape) == frame.shape
+                and _dense_strides(value)
             ):
-                framework = framework_of(value.__class__)
-                strides = framework.strides_of(value) if framework else ()
-                if strides and all(
-                    s != 0 or e == 1 for s, e in zip(strides, frame.shape, strict=True)
-                ):
-                    return [abs(stride) for stride in strides]
-        return [0] * len(frame.shape)
+                return argument, _dense_strides(value)
+        return None, [0] * len(frame.shape)
 
     def run(self, values: Values, outs: Values = ()) -> Values:
         """Updates arrays in place, and returns the `out` ones alone."""
@@ -194,6 +226,19 @@ class Call(NamedTuple):
         types = self.out_types([framework.type_of(own) for own in arrays_of(self.entry, values)])
         pairs = zip(new, types, strict=True)
         return tuple([new_array((0,), t, like) if own is None else own for own, t in pairs])
+
+
+def _dense_strides(array: Any) -> list[int]:
+    """Their sizes, or nothing if it broadcasts."""
+    framework = framework_of(array.__class__)
+    strides = framework.strides_of(array) if framework else ()
+    pairs = zip(strides, array.shape, strict=False)
+    return [abs(own) for own in strides] if all(s != 0 or e == 1 for s, e in pairs) else []
+
+
+def as_integer(value: Any) -> Any:
+    """A symbolic one stays so."""
+    return value if isinstance(value, int) or hasattr(value, "node") else operator.index(value)
 
 
 def _first_array(entry: Entry, values: Values) -> tuple[Any, Any]:
@@ -220,9 +265,12 @@ def arrays_of(entry: Entry, values: Values) -> list[Any]:
 
 
 def shapes_of(entry: Entry, values: Values) -> Values:
+    """A scalar on which shapes depend has itself as its one extent, and any other has None."""
     shapes: list[Any] = [None] * len(entry.given)
     for at in entry.arrays:
         shapes[at] = values[at].shape
+    for at in entry.sizing:
+        shapes[at] = (as_integer(values[at]),)
     return tuple(shapes)
 
 

@@ -171,23 +171,24 @@ class Gradient:
             elif source.extent in WALKED or own.extent in WALKED:
                 shape = (shapes if source.part == "array" else results)[source.at]
                 if own.extent != source.extent and shape:
-                    spread.append((at, frame.spread(source.extent, shape)))
-                has_the_shape |= source.extent == Extent.ELEMENT and tuple(shape) == frame.shape
+                    spread.append((at, frame.spread(source.extent, shape, own)))
+                has_the_shape |= source.extent == Extent.ELEMENT and own.outer(shape) == frame.shape
         omitted, passed_on = self._omissions(frame, shapes, needs)
         axes = frame.folded if backward.folds_axes else None
         t = call.type if backward.has_open_type else 0
         whole = None if has_the_shape else frame.shape
-        own_call = Call(backward.address, t, axes, False, whole, call.keeps_order, omitted)
+        keeps_order = call.keeps_order or backward.has_small_arrays
+        own_call = Call(backward.address, t, axes, False, whole, keeps_order, omitted)
         fits = [
             None if omitted >> at & 1 else self._fit(own, target, frame, shapes)
             for at, (own, target) in enumerate(zip(backward.written, self.targets, strict=True))
         ]
         pairs = zip(self.forward.written, results, strict=True)
         zeros = [
-            (1,) * len(shape) if self.takes_none and own.is_whole else shape for own, shape in pairs
+            (1,) * len(own.outer(shape)) + frame.inner(own) if self.takes_none and own.is_whole else shape for own, shape in pairs
         ]
         is_plain = not (
-            spread or backward.updated or self.passed_on or whole is not None or call.keeps_order
+            spread or backward.updated or self.passed_on or whole is not None or keeps_order
         ) and all(not fit or fit[2] is None for fit in fits)
         return Plan(own_call, tuple(made), spread, fits, passed_on, zeros, is_plain)
 
@@ -214,8 +215,9 @@ class Gradient:
             return target.at, None, None
         if own.is_folded:
             return target.at, None, wanted
-        shape, spread = frame.shape_of(own.extent, False), frame.spread(target.extent, wanted)
-        summed = tuple(spread[axis] for axis in frame.axes_of(own.extent))
+        shape = frame.shape_of(own.extent, False) + frame.inner(own)
+        spread = frame.spread(target.extent, wanted, own)
+        summed = tuple(spread[axis] for axis in frame.axes_of(own.extent)) + frame.inner(own)
         return (
             target.at,
             None if shape in (wanted, summed) else summed,

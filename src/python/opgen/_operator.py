@@ -1,11 +1,10 @@
 """A call's options and outputs, on their way to the C module."""
 
 import math
-import operator
 from collections.abc import Iterable
 from typing import Any
 
-from ._call import Call
+from ._call import Call, as_integer
 from ._dispatch import Options, as_returned, dispatch, is_compiling, through_framework
 from ._framework import Shape
 from ._frameworks import framework_of
@@ -20,11 +19,6 @@ def _as_indices(outs: Any) -> Any:
         return type(outs)(map(_as_indices, outs))
     framework = framework_of(outs.__class__)
     return framework.as_index(outs) if framework and framework.as_index else outs
-
-
-def _as_integer(value: Any) -> Any:
-    """A symbolic one stays so."""
-    return value if isinstance(value, int) or hasattr(value, "node") else operator.index(value)
 
 
 class Operator:
@@ -109,7 +103,7 @@ class Operator:
     def _integers(self, name: str, value: Any) -> Shape | None:
         try:
             several = value if isinstance(value, Iterable) else [value]
-            return None if value is None else tuple([_as_integer(own) for own in several])
+            return None if value is None else tuple([as_integer(own) for own in several])
         except TypeError:
             raise TypeError(f"{self.entry.name}: {name} takes integers, not {value!r}") from None
 

@@ -65,9 +65,13 @@ def _role_of(argument: Argument, entry: Entry) -> str:
     return f"{argument.role} {Extent(argument.extent).name.lower()}" if is_spelt else argument.role
 
 
+def _brackets(argument: Argument) -> str:
+    return "".join(f"[{size}]" for size in argument.inner)
+
+
 def _docstring(entry: Entry) -> str:
     lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(entry.type_names))}:"]
-    lines += [f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}" for a in entry.arguments]
+    lines += [f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}{_brackets(a)}" for a in entry.arguments]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 

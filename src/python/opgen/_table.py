@@ -8,7 +8,7 @@ from ._native import read_library, read_types
 
 # As in opgen.h.
 Extent = enum.IntEnum(
-    "Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT SEGMENT", start=0
+    "Extent", "NONE ELEMENT ROW WHOLE SINGLE UNKNOWN COLUMN FRONT SEGMENT FOLDED SORTED", start=0
 )
 
 # By opgen_type: the list's names, and those that every framework has.
@@ -39,6 +39,9 @@ def type_code(dtype: Any) -> int:
     raise TypeError(f"opgen has no type like {name}, only {', '.join(TYPES[1:])}")
 
 
+Size = int | str  # a constant, or the name of the scalar that has it
+
+
 class Argument(NamedTuple):
     name: str
     role: str
@@ -49,12 +52,17 @@ class Argument(NamedTuple):
     is_folded: bool  # its `extent` is then that of its shape
     is_gradient: bool  # of a derived backward, and so may be None
     is_unchanged: bool  # unless it folds, it equals the gradient that is given
+    inner: tuple[Size, ...]  # the extents of a small array
     types: tuple[int, ...]  # in each instance
     type_names: tuple[str, ...]
 
     @property
     def is_array(self) -> bool:
         return self.extent != Extent.NONE
+
+    def outer(self, shape: Any) -> tuple[int, ...]:
+        """Its tensor's shape or strides, without the axes of a small array."""
+        return tuple(shape)[: max(len(shape) - len(self.inner), 0)]
 
     @property
     def is_whole(self) -> bool:
@@ -73,6 +81,7 @@ class Entry:
     counts_everything: bool  # its body can tell how the axes that it does not fold are numbered
     widens: bool  # of the instances that fit a call, it takes the last
     offsets: int  # the argument that cuts it into segments, or -1
+    first: Size | None  # so many a SORT stores
     backward_name: str | None
     arguments: list[Argument]
     types: tuple[int, ...]  # T, in each instance
@@ -95,6 +104,9 @@ class Entry:
         self.written = [argument for argument in self.arguments if argument.is_written]
         self.updated = [at for at, argument in enumerate(self.given) if argument.is_written]
         self.places = {argument.name: at for at, argument in enumerate(self.given)}
+        self.has_small_arrays = any(argument.inner for argument in self.arguments)
+        sizes = [self.first, *[size for argument in self.arguments for size in argument.inner]]
+        self.sizing = sorted({self.places[size] for size in sizes if isinstance(size, str)})
         self.is_derived = any(argument.is_gradient for argument in self.arguments)
         self.folds_batch = any(out.is_folded and not out.like for out in self.outs)
         self.updated_rows = [at for at in self.updated if self.given[at].extent == Extent.ROW]

@@ -8,7 +8,8 @@ from ._call import Call, Values, in_written_order, shapes_of
 from ._framework import Shape
 from ._table import Entry, Extent
 
-WALKED = (Extent.ELEMENT, Extent.ROW, Extent.COLUMN)
+WALKED = (Extent.ELEMENT, Extent.ROW, Extent.COLUMN, Extent.SORTED)
+OF_ROWS = (Extent.ELEMENT, Extent.ROW, Extent.SORTED)
 
 
 class Arrays(Protocol):
@@ -35,9 +36,9 @@ def _shares_one_call(entry: Entry, are_batched: Sequence[bool]) -> bool:
     given = list(zip(entry.given, are_batched, strict=False))
     return (
         not entry.counts_everything
-        and all(argument.extent in (Extent.ELEMENT, Extent.ROW) for argument in entry.written)
+        and all(argument.extent in OF_ROWS for argument in entry.written)
         and all(
-            own.extent in (Extent.ELEMENT, Extent.ROW) for own, is_batched in given if is_batched
+            own.extent in OF_ROWS for own, is_batched in given if is_batched
         )
         and all(is_batched for own, is_batched in given if own.is_written)
         and any(own.extent == Extent.ELEMENT for own, is_batched in given if is_batched)
@@ -56,7 +57,7 @@ def batched(call: Call, values: Values, are_batched: Sequence[bool], arrays: Arr
     for at, argument in enumerate(entry.given):
         if argument.extent in WALKED:
             first = count if are_batched[at] else 1
-            spread[at] = values[at].reshape((first, *frame.spread(argument.extent, shapes[at])))
+            spread[at] = values[at].reshape((first, *frame.spread(argument.extent, shapes[at], argument)))
     likes = [
         entry.places.get(out.like or "") if not call.omitted >> at & 1 else None
         for at, out in enumerate(entry.outs)

@@ -19,6 +19,7 @@ typedef struct opgen_sheet {
     void *at[OPGEN_POSITION + 1]; /* by argument: `i` is an array too, and a target its bins */
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
     int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
+    const int64_t *inner[OPGEN_MAX_ARGS]; /* the strides of each small array's own axes */
     int64_t blocks, steps;
     /* The last step, if there is one, lies `offset` from where the next would. In a fold only its
      * lanes from `first` to `end` count. */
@@ -71,6 +72,7 @@ typedef struct opgen_scanner {
 typedef struct opgen_row_pass {
     opgen_folder folder;
     opgen_loop learn; /* takes the rows' totals */
+    bool (*is_settled)(const opgen_sheet *sheet); /* or NULL, unless it is repeated until then */
 } opgen_row_pass;
 
 typedef struct opgen_row_mapper {
@@ -99,6 +101,21 @@ typedef struct opgen_segmenter {
     opgen_launcher fold_long;
 } opgen_segmenter;
 
+/* A row of a SORT, or one segment of it. */
+typedef struct opgen_sorted_part {
+    const opgen_plan *plan;
+    int64_t begin, end;
+    int64_t offsets[OPGEN_POSITION + 1]; /* of the row in each array */
+} opgen_sorted_part;
+
+/* kernel/order.hpp has the types of keys and ranks. */
+typedef struct opgen_sorter {
+    int key_bytes;
+    void (*load)(const opgen_sorted_part *part, int64_t first, int64_t count, void *keys);
+    void (*store)(const opgen_sorted_part *part, const void *ranks, int64_t count);
+    int64_t (*cut)(const opgen_plan *plan, int64_t number);
+} opgen_sorter;
+
 /* For an operator whose outputs may fold: see kernel/folded.hpp. */
 typedef struct opgen_output_folder {
     opgen_launcher unfolded, widened;
@@ -111,6 +128,7 @@ opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder
                               opgen_loop store);
 opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner);
 opgen_status opgen_cpu_row(const opgen_plan *plan, const opgen_row_mapper *mapper);
+opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter);
 opgen_status opgen_cpu_segments(const opgen_plan *plan, const opgen_segmenter *segmenter);
 /* `store` gets the places of the kept elements in `own`, and their first output in `first_row`. */
 opgen_status opgen_cpu_select(const opgen_plan *plan, const opgen_mapper *marker, opgen_loop store);

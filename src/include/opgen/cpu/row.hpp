@@ -92,20 +92,39 @@ struct folding_pass;
 template <class Op, int Pass, int... K>
 struct folding_pass<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
-    static constexpr bool is_ordered = (fold_t<Op, first + K>::is_ordered || ...);
-    template <int Number> using ranks = ranked<fold_t<Op, first + Number>>;
+    static constexpr bool is_ordered = (stage_t<Op, first + K, Pass>::is_ordered || ...);
+    static constexpr bool repeats = passes<Op>::template repeats<Pass>;
+    template <int Number> using ranks = ranked<stage_t<Op, first + Number, Pass>>;
     using fold = joint_fold<std::integer_sequence<int, K...>, typename ranks<K>::part...>;
 
     static opgen_row_pass loops() {
         return {{sizeof(block_t<fold>), for_this_cpu<take_in>(), clear<fold>,
                  for_this_cpu<merge<fold>>(), for_this_cpu<halve<fold>>()},
-                learn};
+                learn,
+                repeats ? are_settled : nullptr};
     }
 
   private:
+    static OPGEN_INLINE bool is_settled([[maybe_unused]] const opgen_sheet &sheet,
+                                        [[maybe_unused]] i64 number) {
+        if constexpr (repeats)
+            return pass_fold<Op, Pass>::is_settled(one_row<Op>::known_of(sheet, number));
+        else
+            return false;
+    }
+
+    static bool are_settled(const opgen_sheet *sheet) {
+        i64 number = 0;
+        while (number < sheet->blocks && is_settled(*sheet, number))
+            number++;
+        return number == sheet->blocks;
+    }
+
     static OPGEN_INLINE void take_in(const opgen_sheet *sheet) {
         using walked = typename one_row<Op>::walked;
         for (i64 number = 0; number < sheet->blocks; number++) {
+            if (is_settled(*sheet, number))
+                continue;
             const one_row<Op> row(*sheet, number);
             const auto load = [&](const walked &at) OPGEN_ALWAYS -> typename fold::state {
                 pass_state<Op, Pass> loaded = {};

@@ -5,6 +5,7 @@
 
 #include <opgen/host/bind.hpp>
 #include <opgen/kernel/axes.hpp>
+#include <opgen/kernel/small_arrays.hpp>
 
 namespace opgen::cpu {
 
@@ -24,6 +25,10 @@ struct staged<array<Index, S, Read, Written>> {
     using type = array<Index, std::conditional_t<is_converted<S>, float, S>, Read, Written>;
 };
 
+template <class Array, int... Extent> struct staged<small_array<Array, Extent...>> {
+    using type = small_array<staged_t<Array>, Extent...>;
+};
+
 template <class... Member> struct staged<group<Member...>> {
     using type = group<staged_t<Member>...>;
 };
@@ -34,6 +39,13 @@ template <class Member> struct on_sheet {
             return {static_cast<decltype(Member::data)>(sheet.at[traits<Member>::column])};
         else
             return bound<Member>(*sheet.plan);
+    }
+};
+
+template <class Array, int... Extent> struct on_sheet<small_array<Array, Extent...>> {
+    static OPGEN_INLINE small_array<Array, Extent...> start(const opgen_sheet &sheet) {
+        const i64 *strides = sheet.inner[traits<Array>::column];
+        return {on_sheet<Array>::start(sheet), {strides[0], strides[1], strides[2]}};
     }
 };
 

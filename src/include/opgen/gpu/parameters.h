@@ -145,6 +145,34 @@ typedef struct opgen_row_work {
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;
 
+/* The ranks that a block of a SORT holds, and the same with the gaps that spare it bank conflicts. */
+enum { OPGEN_SORTED_TILE = 4096, OPGEN_PADDED_TILE = OPGEN_SORTED_TILE / 16 * 17 };
+enum { OPGEN_RADIX = 256 };
+
+typedef struct opgen_sort_work {
+    int64_t first_row, rows;
+    uint32_t n, stored; /* of each row */
+    uint32_t pieces;    /* the blocks that share one */
+    /* Arrays of ranks, each with room for `capacity`. NULL stands for the call's own arrays. */
+    void *from, *to;
+    int64_t capacity;
+
+    /* Rows that fit a tile. */
+    int log_length; /* with padding */
+    uint32_t piece; /* the rows of a block */
+
+    /* The first few. */
+    uint32_t length;      /* of a row, or of its candidates */
+    uint32_t sampled;     /* the rank in a piece's sample that is its bound */
+    uint32_t most_sorted; /* a selection may leave so many */
+
+    /* Long rows. */
+    int pass, passes;
+    uint32_t tiles;   /* of each row */
+    uint32_t *counts; /* of each digit, for each pass of each row */
+    uint64_t *status; /* of each digit in each tile */
+} opgen_sort_work;
+
 /* A target's bins in each block's shared memory. */
 typedef struct opgen_bins {
     int64_t size;

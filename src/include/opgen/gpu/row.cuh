@@ -8,7 +8,7 @@ namespace opgen::gpu {
 
 template <class Op> struct row {
     using groups = row_groups<Op>;
-    using kernels = types<kernel_if<!is_widened<Op>, row_staged<Op>>, row_general<Op>,
+    using kernels = types<kernel_if<!is_widened<Op> && !has_small_arrays<Op>, row_staged<Op>>, row_general<Op>,
                           kernel_if<passes<Op>::count != 0, row_splits<Op>>>;
 
     static constexpr void describe(opgen_traits &all) {
@@ -25,6 +25,7 @@ template <class Op> struct row {
         needs.state = passes<Op>::state_bytes;
         needs.results = passes<Op>::result_bytes;
         needs.passes = passes<Op>::count;
+        needs.repeated = passes<Op>::repeated;
         needs.is_gradient = first_fast_pass<Op> <= groups::last_pass;
     }
 };

@@ -26,9 +26,10 @@ typedef enum opgen_tile_use {
 
 typedef struct opgen_tile_array {
     int16_t moves;      /* a bit for each axis along which its stride is not zero */
-    int16_t contiguous; /* the axis of stride 1, if there is one */
+    int16_t contiguous; /* the axis along which it has no gaps, if there is one */
     int16_t access;     /* elements that move at once */
     int16_t use;
+    int16_t interleaved; /* the items of a small array, if those lie side by side; or zero */
 } opgen_tile_array;
 
 typedef enum opgen_prefetch {

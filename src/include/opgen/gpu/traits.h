@@ -29,6 +29,7 @@ typedef struct opgen_row_needs {
     int element, sum;   /* of an element's inputs, and of its `out column` totals */
     int state, results; /* at most, of a pass and of all; zero if nothing is folded */
     int passes;
+    uint64_t repeated; /* a bit for each of those */
     /* The scheduler sets these two. */
     int largest_cluster; /* in blocks */
     bool has_staged;
@@ -49,6 +50,8 @@ typedef struct opgen_traits {
     opgen_members widened; /* the targets whose updates go to floats */
     bool is_reverse;
     int cut_weight; /* an offset costs a ragged fold as much as so many elements */
+    int key_bytes;      /* of a SORT */
+    bool has_plain_key; /* which is just an input */
     opgen_row_needs row;
     opgen_bin_bytes bins[OPGEN_MAX_ARGS]; /* of each target in turn */
 } opgen_traits;

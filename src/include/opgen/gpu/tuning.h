@@ -122,6 +122,18 @@ constexpr int rows_at_once = power_of_two(128 / largest_of({state_bytes, 1}),
                                           passes > 1 ? smaller(width, 4) : width);
 constexpr int general_row_blocks = 3;
 
+// ---- SORT ---------------------------------------------------------------------------------------
+
+// For ranks of so many bytes: the blocks on a multiprocessor, and a radix pass's ranks for a thread.
+template <int bytes> constexpr int sorting_blocks = bytes > 8 ? 2 : 4;
+template <int bytes> constexpr int digit_blocks = bytes > 8 ? 2 : 3;
+template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 18;
+constexpr int digit_window = 4; // of earlier tiles, that a look-back reads at once
+
+// That a thread loads at once, as it looks for the first few.
+template <int width, int bytes>
+constexpr int filtered_packs = power_of_two(128 / largest_of({width * bytes, 16}), 8);
+
 // ---- SCATTER ------------------------------------------------------------------------------------
 
 constexpr int scatter_width = 8;

@@ -113,16 +113,18 @@ constexpr opgen_members members_of<group<First, Later...>> =
 
 template <class Member> struct traits {
     static constexpr int column = std::is_same_v<Member, position> ? OPGEN_POSITION : -1;
-    static constexpr int size = 0;
+    static constexpr int size = 0, items = 1;
     static constexpr bool is_read = false, is_written = false;
-    static constexpr bool has_compounds = false, has_structs = false;
+    static constexpr bool has_compounds = false, has_structs = false, has_small_arrays = false;
 };
 
 template <int Index, class S, bool Read, bool Written>
 struct traits<array<Index, S, Read, Written>> {
     using stored = S;
+    using value = compute_t<S>;
     static constexpr int column = Index; // of opgen_axes::stride
-    static constexpr int size = sizeof(bits_t<S>);
+    static constexpr int size = sizeof(bits_t<S>), items = 1;
+    static constexpr bool has_small_arrays = false;
     static constexpr bool is_read = Read, is_written = Written;
     static constexpr bool has_compounds = is_compound<S>, has_structs = is_struct<S>;
 };
@@ -179,7 +181,10 @@ template <class... Member> struct traits<group<Member...>> {
     static_assert((room_for<Member> + ... + 0) <= 512,
                   "one element of each of an entry's arrays may take 512 bytes in all");
     static constexpr bool has_compounds = (traits<Member>::has_compounds || ...);
+    static_assert(((room_for<Member> * traits<Member>::items) + ... + 0) <= OPGEN_MOST_ELEMENT_BYTES,
+                  "with its small arrays, one element of an entry's may take 4096 bytes in all");
     static constexpr bool has_structs = (traits<Member>::has_structs || ...);
+    static constexpr bool has_small_arrays = (traits<Member>::has_small_arrays || ...);
     // The widest array moves 16 bytes at a time, and every access of a warp is contiguous.
     static constexpr int width = widest && !has_structs ? 16 / widest : 1;
 };

@@ -28,7 +28,7 @@ namespace opgen {
 
 // `Argument` is the place in the entry of x, in a plain row_max(x) or row_min(x).
 template <int Pass, class Way, int Argument = -1> struct collective {
-    static constexpr int pass = Pass, argument = Argument;
+    static constexpr int pass = Pass, end = Pass + Way::stages, argument = Argument;
     using way = Way;
 };
 
@@ -45,16 +45,31 @@ template <class Builtin, class State> struct plain_fold {
     static OPGEN_INLINE result finish(state acc, i64 /*n*/) { return acc; }
 };
 
+// How a result's gradient reaches the elements.
+enum class carrying { nothing, to_all, to_ties, by_position };
+
 // What the host knows of a way, which is not told the types.
-struct plain_way {
-    static constexpr int most_bytes = 8; // of a state
+struct basic_way {
+    static constexpr int most_bytes = 8;                     // of a state
+    static constexpr int known_bytes = OPGEN_LARGEST_RESULT; // that later passes need
+    static constexpr int stages = 1, parts = 1;              // its passes, and its results
+    static constexpr bool is_search = false;                 // see searches.hpp
+    static constexpr carrying gradient = carrying::nothing;
 };
 
-struct row_min : plain_way {
+struct plain_way : basic_way {
+    static constexpr carrying gradient = carrying::to_all;
+};
+
+struct extreme_way : basic_way {
+    static constexpr carrying gradient = carrying::to_ties;
+};
+
+struct row_min : extreme_way {
     template <class X> using of = plain_fold<builtin::min, X>;
 };
 
-struct row_max : plain_way {
+struct row_max : extreme_way {
     template <class X> using of = plain_fold<builtin::max, X>;
 };
 
@@ -220,7 +235,7 @@ template <class First, class... Rest> struct nth<0, First, Rest...> { using type
 
 // Of the REDUCE's instances, takes the one that fits best. Among equals, that of the ROW's own
 // type.
-template <class Own, class... Op> struct row_fold {
+template <class Own, class... Op> struct row_fold : basic_way {
     static constexpr int most_bytes = largest_of({int(sizeof(typename Op::opgen_state))...});
 
     template <class... X> struct choice {

@@ -1,8 +1,8 @@
 // Outputs that may fold: `folded`, `out column`, `inout row`, and a derived gradient.
 #pragma once
 
-#include "arguments.hpp"
 #include "builtin.hpp"
+#include "small_arrays.hpp"
 
 namespace opgen {
 
@@ -61,6 +61,10 @@ template <class Op, class Member> struct widen_member { using type = Member; };
 template <class Op, int Index, class S> struct widen_member<Op, out<Index, S>> {
     using type =
         out<Index, std::conditional_t<std::is_void_v<folded_at<Op, Index>>, S, compute_t<S>>>;
+};
+template <class Op, class Array, int... Extent>
+struct widen_member<Op, small_array<Array, Extent...>> {
+    using type = small_array<typename widen_member<Op, Array>::type, Extent...>;
 };
 template <class Op, class... Member> struct widen_member<Op, group<Member...>> {
     using type = group<typename widen_member<Op, Member>::type...>;

@@ -1,8 +1,8 @@
 // A pack of each argument, in one thread's registers: loaded, shown to a body, and stored.
 #pragma once
 
-#include "arguments.hpp"
 #include "pack.hpp"
+#include "small_arrays.hpp"
 
 namespace opgen {
 
@@ -78,12 +78,44 @@ struct slot<array<Index, S, Read, true>, Width> {
     }
 };
 
+// It needs no policy, since it is only ever one element wide.
+template <class Array, int... Extent> struct slot<small_array<Array, Extent...>, 1> {
+    using own = traits<small_array<Array, Extent...>>;
+    using S = typename own::stored;
+
+    typename own::value loaded = {}, values = {};
+
+    template <class Policy>
+    OPGEN_INLINE void load(const Policy &, [[maybe_unused]] const small_array<Array, Extent...> &at) {
+        OPGEN_UNROLL
+        for (int k = 0; k < own::is_read * own::items; k++)
+            item(loaded, k) = decode<S>(at.data[at.offset_of(k)]);
+    }
+    // An `out` starts at zero.
+    OPGEN_INLINE auto &get(int /*lane*/) {
+        if constexpr (own::is_written)
+            return assign(values, loaded), values;
+        else
+            return loaded;
+    }
+    template <class Policy>
+    OPGEN_INLINE void store(const Policy &, const small_array<Array, Extent...> &at) const {
+        OPGEN_UNROLL
+        for (int k = 0; k < own::is_written * own::items; k++)
+            at.data[at.offset_of(k)] = encode<S>(item(values, k));
+    }
+};
+
 // Among so many lanes of a slot, if it is written. A GPU tests two of them at once.
 template <class Member, int Width>
 OPGEN_INLINE bool wrote_nan([[maybe_unused]] const slot<Member, Width> &own,
                             [[maybe_unused]] int first = 0, [[maybe_unused]] int end = Width) {
     bool has_nan = false;
-    if constexpr (traits<Member>::is_written) {
+    if constexpr (traits<Member>::is_written && traits<Member>::has_small_arrays) {
+        OPGEN_UNROLL
+        for (int k = 0; k < traits<Member>::items; k++)
+            has_nan |= item(own.values, k) != item(own.values, k);
+    } else if constexpr (traits<Member>::is_written) {
         OPGEN_UNROLL
         for (int lane = first; lane < end; lane += 2) {
             const auto a = own.values[lane], b = own.values[smaller(lane + 1, end - 1)];

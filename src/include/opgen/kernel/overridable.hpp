@@ -92,6 +92,7 @@ OPGEN_DETACH(bool)
     }
 OPGEN_OF_SEEDS(u32, random_bits)
 OPGEN_OF_SEEDS(float, random_uniform)
+OPGEN_OF_SEEDS(double, random_uniform64)
 OPGEN_OF_SEEDS(float, random_normal)
 #undef OPGEN_OF_SEEDS
 // NOLINTEND(bugprone-macro-parentheses)

@@ -13,20 +13,33 @@ template <class Op, class = typename Op::opgen_collectives> struct passes;
 // All that host code may ask, since nvcc does not show it the body of a `gpu_only` operator.
 template <class Op, class... Collective> struct passes<Op, types<Collective...>> {
     static constexpr int collectives = sizeof...(Collective);
-    static constexpr int count = largest_of({Collective::pass + 1 ...});
+    static constexpr int count = largest_of({Collective::end...});
 
     // The number of the pass's first collective.
-    template <int Pass> static constexpr int first = ((Collective::pass < Pass) + ... + 0);
-    template <int Pass> static constexpr int size = first<Pass + 1> - first<Pass>;
+    template <int Pass> static constexpr int first = ((Collective::end <= Pass) + ... + 0);
+    template <int Pass>
+    static constexpr int size = ((Collective::pass <= Pass) + ... + 0) - first<Pass>;
     template <int Number> using at = typename nth<Number, Collective..., void>::type;
 
     static constexpr int bytes_of([[maybe_unused]] int pass) {
-        return (((Collective::pass == pass) * (Collective::way::most_bytes + 7) / 8 * 8) + ... + 0);
+        return (((Collective::pass <= pass && pass < Collective::end) *
+                 (Collective::way::most_bytes + 7) / 8 * 8) +
+                ... + 0);
     }
     // No pass's state is larger, nor all the results.
     static constexpr int state_bytes = largest_of({bytes_of(Collective::pass)...});
-    static constexpr int result_bytes = OPGEN_LARGEST_RESULT * collectives;
+    static constexpr int result_bytes = (Collective::way::known_bytes + ... + 0);
+
+    // A bit for each later stage of a search, which has its pass to itself.
+    static constexpr u64 repeated =
+        (((u64(1) << Collective::end) - (u64(2) << Collective::pass)) | ... | 0);
+    template <int Pass> static constexpr bool repeats = repeated >> Pass & 1;
 };
+
+// A kernel that takes only rows below 2^31 says so, and its searches then count in 32 bits.
+template <class Op> struct with_short_rows : Op {};
+template <class Op> struct position_in { using type = u64; };
+template <class Op> struct position_in<with_short_rows<Op>> { using type = u32; };
 
 // ---- The types that a body gives its collectives ------------------------------------------------
 //
@@ -47,15 +60,20 @@ template <class Op, int Number> struct question { friend auto answer_to(question
 #endif
 #pragma GCC diagnostic pop
 
-template <class Way, class... X> struct fold_with { using type = typename Way::template of<X...>; };
+template <class Way, class... X> struct applied { using type = typename Way::template of<X...>; };
+
+template <class Op, class Way, class... X>
+using fold_with = std::conditional_t<Way::is_search,
+                                     applied<Way, typename position_in<Op>::type, X...>,
+                                     applied<Way, X...>>;
 
 // nvcc 12.1 must meet the question first.
 template <class Op, int Number, class... X> struct answer : question<Op, Number> {
     static_assert((std::is_arithmetic_v<X> && ...), "a collective takes numbers");
     using way = typename passes<Op>::template at<Number>::way;
-    using result = typename fold_with<way, X...>::type::result;
+    using result = typename fold_with<Op, way, X...>::type::result;
 
-    friend auto answer_to(question<Op, Number>) { return fold_with<way, X...>(); }
+    friend auto answer_to(question<Op, Number>) { return fold_with<Op, way, X...>(); }
 };
 
 // Only a gradient has passes that gain from a fast path.
@@ -128,14 +146,49 @@ OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
     return own.value;
 }
 
-template <class Fold> using finished_t = decltype(Fold::finish(Fold::identity(0), 0));
+// A collective's part in one of its passes. A plain fold is a search of one stage.
+template <class Op, int Number, int Pass, class Collective = typename passes<Op>::template at<Number>,
+          bool = Collective::way::is_search>
+struct stage_of {
+    using fold = fold_t<Op, Number>;
+    using known = decltype(fold::finish(fold::identity(0), 0));
+
+    template <class... X> static OPGEN_INLINE auto load(const known &, i64 i, i64 n, X... x) {
+        return fold::load(i, n, x...);
+    }
+    static OPGEN_INLINE void finish(const typename fold::state &acc, i64 n, known &found) {
+        found = fold::finish(acc, n);
+    }
+};
+
+template <class Op, int Number, int Pass, class Collective>
+struct stage_of<Op, Number, Pass, Collective, true> {
+    using fold = typename fold_t<Op, Number>::template stage<Pass - Collective::pass>;
+    using known = typename fold_t<Op, Number>::known;
+    static_assert(sizeof(known) <= Collective::way::known_bytes);
+
+    template <class... X> static OPGEN_INLINE auto load(const known &found, i64 i, i64, X... x) {
+        return fold::load(found, i, x...);
+    }
+    // A row that is settled may go on beside others that are not.
+    static OPGEN_INLINE void finish(const typename fold::state &acc, i64 n, known &found) {
+        if constexpr (Pass > Collective::pass)
+            if (fold::is_settled(found))
+                return;
+        fold::finish(acc, n, found);
+    }
+};
+
+template <class Op, int Number, int Pass> using stage_t = typename stage_of<Op, Number, Pass>::fold;
+template <class Op, int Number>
+using known_t = typename stage_of<Op, Number, passes<Op>::template at<Number>::pass>::known;
 
 template <class Op, class = std::make_integer_sequence<int, passes<Op>::collectives>>
 struct row_results;
 
 template <class Op, int... Number>
 struct row_results<Op, std::integer_sequence<int, Number...>>
-    : cell<Number, finished_t<fold_t<Op, Number>>>... {};
+    : cell<Number, known_t<Op, Number>>... {};
 
 // The collectives of one pass, as one fold.
 template <class Op, int Pass,
@@ -145,24 +198,29 @@ struct pass_fold;
 template <class Op, int Pass, int... K>
 struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
-    static constexpr bool commutes_exactly = (fold_t<Op, first + K>::commutes_exactly && ...);
-    struct state : cell<first + K, typename fold_t<Op, first + K>::state>... {};
+    static constexpr bool commutes_exactly = (stage_t<Op, first + K, Pass>::commutes_exactly && ...);
+    struct state : cell<first + K, typename stage_t<Op, first + K, Pass>::state>... {};
 
     i64 n;
 
-    OPGEN_INLINE state identity() const { return {{fold_t<Op, first + K>::identity(n)}...}; }
+    OPGEN_INLINE state identity() const { return {{stage_t<Op, first + K, Pass>::identity(n)}...}; }
     OPGEN_INLINE state combine([[maybe_unused]] const state &a,
                                [[maybe_unused]] const state &b) const {
         return {
-            {fold_t<Op, first + K>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
+            {stage_t<Op, first + K, Pass>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
     }
     static OPGEN_INLINE bool has_nan([[maybe_unused]] const state &acc) {
         return (is_nan(cell_at<first + K>(acc)) || ...);
     }
     OPGEN_INLINE void finish([[maybe_unused]] const state &acc,
                              [[maybe_unused]] row_results<Op> &known) const {
-        ((cell_at<first + K>(known) = fold_t<Op, first + K>::finish(cell_at<first + K>(acc), n)),
+        (stage_of<Op, first + K, Pass>::finish(cell_at<first + K>(acc), n,
+                                               cell_at<first + K>(known)),
          ...);
+    }
+    // Of a pass that repeats.
+    static OPGEN_INLINE bool is_settled(const row_results<Op> &known) {
+        return stage_t<Op, first, Pass>::is_settled(cell_at<first>(known));
     }
 };
 
@@ -181,17 +239,22 @@ template <class Op, int Pass, bool IsFast = false> struct row_pass : row_place {
 
     template <int Number, class... X> OPGEN_INLINE auto opgen_take([[maybe_unused]] X... x) {
         using fold = fold_t<Op, Number>;
-        constexpr int own_pass = passes<Op>::template at<Number>::pass;
+        using collective = typename passes<Op>::template at<Number>;
         repeated |= reached & u64(1) << Number;
         reached |= u64(1) << Number;
-        if constexpr (own_pass == Pass) {
+        if constexpr (collective::pass <= Pass && Pass < collective::end) {
+            using stage = stage_of<Op, Number, Pass>;
             auto &own = cell_at<Number>(acc);
-            const auto loaded = fold::load(i, n, widen(x)...);
-            own = is_first ? loaded : fold::combine(own, loaded, n);
+            const auto loaded = stage::load(cell_at<Number>(known), i, n, widen(x)...);
+            own = is_first ? loaded : stage::fold::combine(own, loaded, n);
             taken++;
         }
-        if constexpr (own_pass < Pass)
+        if constexpr (collective::end <= Pass && collective::way::is_search)
+            return fold::result_at(cell_at<Number>(known), i, widen(x)...);
+        else if constexpr (collective::end <= Pass)
             return typename fold::result(cell_at<Number>(known));
+        else if constexpr (std::is_class_v<typename fold::result>)
+            return typename fold::result();
         else // unused, but an integer may yet be divided by it, or by the difference of two
             return typename fold::result(61 + 2 * Number);
     }
@@ -210,14 +273,19 @@ template <class Op, int Pass, bool IsFast = false> struct row_pass : row_place {
 
 // ---- Checks at run time -------------------------------------------------------------------------
 
-template <class X> OPGEN_INLINE u64 hash_with(u64 hash, X x) {
-    return hash * 0x9E3779B97F4A7C15 + (is_nan(x) ? ~u64(0) : u64(encode<X>(x)));
+template <class X> OPGEN_INLINE u64 hash_with(u64 hash, const X &output) {
+    OPGEN_UNROLL
+    for (int k = 0; k < items_in<X>; k++) {
+        auto x = item(output, k);
+        hash = hash * 0x9E3779B97F4A7C15 + (is_nan(x) ? ~u64(0) : u64(encode<decltype(x)>(x)));
+    }
+    return hash;
 }
 
 // Follows a body of which the generator could not prove these rules. Its `Count` collectives are
 // followed by two more, which make one further pass.
 template <int Count, class Pass, class... Output>
-OPGEN_INLINE auto check_row(Pass &opgen_row, const requirements &require, Output... of_row) {
+OPGEN_INLINE auto check_row(Pass &opgen_row, const requirements &require, const Output &...of_row) {
     require(opgen_row.opgen_reached_each_once(Count), collectives_are_reached, opgen_row);
     u64 hash = 0;
     ((hash = hash_with(hash, of_row)), ...);

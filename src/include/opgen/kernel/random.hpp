@@ -56,6 +56,13 @@ OPGEN_INLINE float random_uniform(u64 seed, u64 k, int lane = 0) {
     return uniform_from(random_bits(seed, k, lane));
 }
 
+// A multiple of 2^-53, from half of a block.
+OPGEN_INLINE double random_uniform64(u64 seed, u64 k, int /*lane*/ = 0) {
+    const philox_block block = philox({u32(k >> 1), u32(k >> 33), 1, 0}, seed);
+    const u64 bits = k & 1 ? u64(block.d) << 32 | block.c : u64(block.b) << 32 | block.a;
+    return double(bits >> 11) * 0x1p-53;
+}
+
 // By Box and Muller's method, of which an even position takes the cosine and the next the sine.
 OPGEN_INLINE float random_normal(u64 seed, u64 k, int lane = 0) {
     const philox_block block = block_with(seed, k, lane);

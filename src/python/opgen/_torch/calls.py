@@ -86,7 +86,8 @@ def _fitted_to(call: Call, values: Values, outs: Values) -> tuple[Call, Values]:
     """The call whose results `outs` are to hold."""
     entry = ENTRIES[call.address]
     named = _type_named_by(entry.key, _dtypes_of(entry, values), tuple([out.dtype for out in outs]))
-    whole = [_shape_of(out) for out, own in zip(outs, entry.outs, strict=True) if own.is_whole]
+    pairs = zip(outs, entry.outs, strict=True)
+    whole = [_shape_of(out)[: out.ndim - len(own.inner)] for out, own in pairs if own.is_whole]
     fitted = Call(call.address, named, call.axes, True, whole[0] if whole else call.shape)
     return fitted, (*values[:-1], outs[0].new_empty(0))
 

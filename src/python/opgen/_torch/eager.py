@@ -84,7 +84,7 @@ class Steps:
 @functools.lru_cache(1024)
 def shortcut_for(address: int, options: Any, shape: Any, keepdims: bool) -> Shortcut | None:
     entry, (t, _, axes, *_) = ENTRIES[address], options or (0, 0, None, None)
-    if not entry.backward or entry.updated:
+    if not entry.backward or entry.updated or entry.sizing:
         return None
     steps = Steps(Call(address, t, axes, keepdims, shape))
     gradient, count = steps.gradient, len(entry.given)

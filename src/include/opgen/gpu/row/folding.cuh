@@ -82,28 +82,35 @@ template <class Op, int Pass> struct stretch_fold {
     }
 };
 
-// Leaves the results in `part.known`. Returns false if the round has ended.
+// Each of these leaves its results in `part.known`, and returns false if the round has ended.
+
+template <int Pass, class Op>
+__device__ __forceinline__ bool make_pass(stretch<Op> &part, cluster_reduction &reducer) {
+    const opgen_row_work &shape = part.work.shape;
+    const stretch_fold<Op, Pass> fold = {part, {shape.n}};
+    constexpr bool for_all = Pass + 1 < passes<Op>::count || stretch<Op>::writes_elements ||
+                             passes<Op>::template repeats<Pass>;
+    const auto acc = reducer.total<for_all>(fold.clauses, fold.of_this_thread());
+    if (part.round.states) {
+        if (part.rank == 0 && part.part == 0 && part.count > 0)
+            part.round.template states_of<pass_state<Op, Pass>>(
+                part.row, shape.thread_groups.splits)[part.split] = acc;
+        return false;
+    }
+    fold.clauses.finish(acc, part.known);
+    return true;
+}
+
 template <int Pass = 0, class Op>
 __device__ __forceinline__ bool make_passes([[maybe_unused]] stretch<Op> &part,
                                             [[maybe_unused]] cluster_reduction &reducer) {
-    if constexpr (Pass == passes<Op>::count) {
+    if constexpr (Pass == passes<Op>::count)
         return true;
-    } else {
-        const opgen_row_work &shape = part.work.shape;
-        if (Pass >= part.round.pass) {
-            const stretch_fold<Op, Pass> fold = {part, {shape.n}};
-            constexpr bool for_all = Pass + 1 < passes<Op>::count || stretch<Op>::writes_elements;
-            const auto acc = reducer.total<for_all>(fold.clauses, fold.of_this_thread());
-            if (part.round.states) {
-                if (part.rank == 0 && part.part == 0 && part.count > 0)
-                    part.round.template states_of<pass_state<Op, Pass>>(
-                        part.row, shape.thread_groups.splits)[part.split] = acc;
-                return false;
-            }
-            fold.clauses.finish(acc, part.known);
-        }
-        return make_passes<Pass + 1>(part, reducer);
-    }
+    else
+        return (Pass < part.round.pass ||
+                repeat_pass<Op, Pass>(part.round, part.known,
+                                      [&] { return make_pass<Pass>(part, reducer); })) &&
+               make_passes<Pass + 1>(part, reducer);
 }
 
 } // namespace opgen::gpu

@@ -9,8 +9,8 @@ namespace opgen::gpu {
 
 template <class Op>
 using general_rows =
-    packed_rows<Op,
-                tuning::rows_at_once<row_width<Op>, passes<Op>::count, passes<Op>::state_bytes>>;
+    packed_rows<Op, tuning::rows_at_once<passes<Op>::repeated ? 1 : row_width<Op>,
+                                         passes<Op>::count, passes<Op>::state_bytes>>;
 
 // One thread's part in a piece of a pack of rows.
 template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::width> {
@@ -43,7 +43,7 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
         if constexpr (Pass == groups::last_pass)
             return true;
         else
-            return (Pass < round.pass || fold_pass<Pass>()) && fold<Pass + 1>();
+            return (Pass < round.pass || make_pass<Pass>()) && fold<Pass + 1>();
     }
 
     // `sum_row` is the item's own partial row.
@@ -91,6 +91,10 @@ template <class Op> struct general_piece : pack_of_rows<Op, general_rows<Op>::wi
             values.template load<typename groups::columns>(whole_policy(), at);
             visit(i, at);
         }
+    }
+
+    template <int Pass> __device__ __forceinline__ bool make_pass() {
+        return repeat_pass<Op, Pass>(round, *known, [&] { return fold_pass<Pass>(); });
     }
 
     template <int Pass> __device__ __forceinline__ bool fold_pass() {

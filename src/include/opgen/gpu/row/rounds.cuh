@@ -9,7 +9,10 @@
 namespace opgen::gpu {
 
 template <class Op>
-constexpr int row_width = smaller(traits<typename Op::opgen_elements>::width,
+constexpr bool has_small_arrays = traits<typename Op::opgen_arguments>::has_small_arrays;
+
+template <class Op>
+constexpr int row_width = has_small_arrays<Op> ? 1 : smaller(traits<typename Op::opgen_elements>::width,
                                   tuning::widest_row_pack);
 
 struct row_round : opgen_row_round {
@@ -23,6 +26,22 @@ struct row_round : opgen_row_round {
         return moved(laid_out(types<typename row_groups<Op>::totals>(), totals, capacity), first);
     }
 };
+
+// Calls `fold` once, or until all the block's rows are settled. Either returns false if the round
+// has ended.
+template <class Op, int Pass, class Fold>
+__device__ __forceinline__ bool repeat_pass([[maybe_unused]] const row_round &round,
+                                            [[maybe_unused]] const row_results<Op> &known,
+                                            const Fold &fold) {
+    if constexpr (passes<Op>::template repeats<Pass>) {
+        OPGEN_NO_UNROLL
+        while (__syncthreads_or(!pass_fold<Op, Pass>::is_settled(known)) && fold())
+            continue;
+        return !round.states;
+    } else {
+        return fold();
+    }
+}
 
 template <class Op, int Pass = 0>
 __device__ __forceinline__ void fold_splits(const row_round &round, i64 n, int splits) {

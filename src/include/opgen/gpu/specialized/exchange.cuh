@@ -104,7 +104,19 @@ template <class Tile> class exchange {
         }
     }
 
-    // The same for rows of so many runs, whose steps are spread over threads. It combines those in
+    // Whether it holds for any thread that takes part in this one's reductions. The threads of one
+    // group must agree, and so do the blocks of a cluster.
+    template <int Axes> static __device__ __forceinline__ bool any(bool holds) {
+        using group = tile_group<Tile, Axes>;
+        if constexpr (group::items == 1 || group::size * blocks == 1)
+            return holds;
+        else if constexpr (group::parts * blocks == 1 && Tile::spread <= 1)
+            return __any_sync(~0U, holds);
+        else
+            return __syncthreads_or(holds);
+    }
+
+    // `reduce` for rows of so many runs, whose steps are spread over threads. It combines those in
     // the order that one thread would.
     template <class Fold, class State, int Count>
     __device__ __forceinline__ void reduce_spread(const Fold &fold, State (&own)[Count], int runs) {

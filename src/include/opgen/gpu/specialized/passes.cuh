@@ -4,7 +4,7 @@
 //     op, arguments, is_of_row<Member>, writes_elements
 //     passes, and for each of those: fold_of<Pass>(parameter), with a `state` and a `finish`
 //     results      what the passes have found for a row
-//     has_fast_path<Pass>, is_reduction, picks
+//     has_fast_path<Pass>, repeats<Pass>, is_reduction, picks
 //     run<Pass, IsFast>(values, position, results, state, is_first)
 #pragma once
 
@@ -61,6 +61,9 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
             write_outputs();
         } else if constexpr (is_one_pass && Pass + 1 < Tile::pass) {
             run_from<Pass + 1>();
+        } else if constexpr (Body::template repeats<Pass>) {
+            repeat<Pass>();
+            run_from<Pass + 1>();
         } else {
             const auto fold = Body::template fold_of<Pass>(*at.given);
             typename decltype(fold)::state totals[rows::size];
@@ -74,6 +77,21 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
                 finish_pass(fold, totals);
                 run_from<Pass + 1>();
             }
+        }
+    }
+
+    template <int Pass> __device__ __forceinline__ void repeat() {
+        const auto fold = Body::template fold_of<Pass>(*at.given);
+        const auto is_open = [&] {
+            bool any = false;
+            static_for<rows::size>([&](int row) { any |= !fold.is_settled(known[row]); });
+            return threads.template any<Tile::folded>(any);
+        };
+        OPGEN_NO_UNROLL
+        while (is_open()) {
+            typename decltype(fold)::state totals[rows::size];
+            fold_rows<Pass>(fold, totals);
+            finish_pass(fold, totals);
         }
     }
 

@@ -14,6 +14,7 @@ template <class Op> struct reduce_body : clauses_body<Op> {
     static constexpr bool writes_elements = false, is_reduction = true, picks = false;
     template <class> static constexpr bool is_of_row = true;
     template <int> static constexpr bool has_fast_path = false;
+    template <int> static constexpr bool repeats = false;
 
     template <int, class Parameter>
     static __device__ __forceinline__ tile_fold<Op> fold_of(const Parameter &given) {

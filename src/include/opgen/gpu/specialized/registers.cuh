@@ -93,6 +93,46 @@ template <class Op, class Tile, bool IsMirrored> struct tile_cursor : tile_place
     }
 };
 
+// A thread's values of one argument, in the order of its packs. Only a small array has several
+// items for each index.
+template <class Tile, class Member> struct tile_values {
+    using array = array_in<Tile, Member>;
+    static constexpr int items = traits<Member>::items, size = array::size * items;
+
+    static __device__ __forceinline__ constexpr int place_of(int element, int item) {
+        const int index = array::index_of(element);
+        return array::interleaved ? index * items + item : item * array::size + index;
+    }
+    static __device__ __forceinline__ constexpr int element_at(int place) {
+        return array::element_of(array::interleaved ? place / items : place % array::size);
+    }
+    static __device__ __forceinline__ constexpr int item_at(int place) {
+        return array::interleaved ? place % items : place / array::size;
+    }
+
+    template <class Cursor>
+    static __device__ __forceinline__ auto *address(const Cursor &at, int element, int item) {
+        auto *first = at.template address<Member>(element);
+        if constexpr (traits<Member>::has_small_arrays && !array::interleaved)
+            return first + member<Member>(at.given->arguments).offset_of(item);
+        else
+            return first + item;
+    }
+    template <class Cursor>
+    static __device__ __forceinline__ auto *address(const Cursor &at, int place) {
+        return address(at, element_at(place), item_at(place));
+    }
+    template <class Cursor> static __device__ __forceinline__ bool is_visited(const Cursor &at, int place) {
+        return at.template visits<array::moves>(element_at(place));
+    }
+};
+
+// What a body is given for one element.
+template <class Member> struct element_value {
+    using type = decltype(std::declval<slot<Member, 1> &>().get(0));
+    std::remove_reference_t<type> value;
+};
+
 // ---- Inputs. `load` comes once before a loop, and in each of its turns. -------------------------
 
 template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_input {
@@ -103,17 +143,17 @@ template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_
         constant.load(whole_policy(), member<Member>(at.given->arguments));
     }
     template <class Cursor>
-    __device__ __forceinline__ auto get([[maybe_unused]] const Cursor &at,
+    __device__ __forceinline__ element_value<Member> get([[maybe_unused]] const Cursor &at,
                                         [[maybe_unused]] int element,
                                         [[maybe_unused]] bool counts) {
         if constexpr (std::is_same_v<Member, position>)
-            return at.position_of(element);
+            return {at.position_of(element)};
         else if constexpr (std::is_same_v<Member, requirements>)
-            return requirements{constant.value.failure, constant.value.messages, !counts};
+            return {{constant.value.failure, constant.value.messages, !counts}};
         else if constexpr (traits<Member>::is_written)
-            return compute_t<typename traits<Member>::stored>();
+            return {};
         else
-            return constant.value;
+            return {constant.value};
     }
     template <class Cursor> __device__ __forceinline__ auto reload(const Cursor &at, int element) {
         return get(at, element, at.has(element));
@@ -126,23 +166,25 @@ template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_
 
 template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     using array = array_in<Tile, Member>;
+    using own = tile_values<Tile, Member>;
     using S = typename traits<Member>::stored;
     static constexpr int access = array::access;
     static constexpr bool changes_in_loop = array::changes_in_loop;
 
-    pack<S, access> packs[array::size / access];
+    pack<S, access> packs[own::size / access];
 
     template <class Cursor> __device__ __forceinline__ void load(const Cursor &at) {
         if constexpr (array::use == OPGEN_USE_PLAIN) {
-            static_for<array::size, access>([&](int index) {
-                if (at.template visits<array::moves>(array::element_of(index)))
+            static_for<own::size, access>([&](int index) {
+                if (own::is_visited(at, index))
                     load_pack(at, index);
             });
         }
     }
 
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
-        if constexpr (array::use == OPGEN_USE_PLAIN && array::contiguous == 0 && array::is_whole) {
+        if constexpr (array::use == OPGEN_USE_PLAIN && array::contiguous == 0 && array::is_whole &&
+ own::items == 1) {
             const int bytes = smaller(at.x.left, at.x.count * at.x.threads) * sizeof(bits_t<S>);
             static_for<array::size, array::template count<0>>([&](int index) {
                 if (at.has(array::element_of(index)))
@@ -154,7 +196,7 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     // A thread has places of its own in shared memory, and so needs no barrier.
     template <class Cursor> __device__ __forceinline__ void stage(const Cursor &at, char *&shared) {
         for_each_staged(at, shared, [&](int index, pack<S, access> *place) {
-            start_copy(place, at.template address<Member>(array::element_of(index)));
+            start_copy(place, own::address(at, index));
         });
     }
 
@@ -167,28 +209,26 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
     template <class Cursor>
-    __device__ __forceinline__ compute_t<S> get(const Cursor &at, int element, bool /*counts*/) {
-        const int index = array::index_of(element);
-        if (array::use == OPGEN_USE_LATE && index % access == 0)
-            load_pack(at, index);
-        return array::use == OPGEN_USE_ABSENT ? compute_t<S>()
-                                              : packs[index / access][index % access];
+    __device__ __forceinline__ element_value<Member> get(const Cursor &at, int element, bool) {
+        return made([&](int item) {
+            const int index = own::place_of(element, item);
+            if (array::use == OPGEN_USE_LATE && index % access == 0)
+                load_pack(at, index);
+            return packs[index / access][index % access];
+        });
     }
 
     // From memory, and so the element need not be a constant.
     template <class Cursor>
-    static __device__ __forceinline__ compute_t<S> reload(const Cursor &at, int element) {
-        if constexpr (array::use == OPGEN_USE_ABSENT)
-            return {};
-        else
-            return pack<S, 1>::load(at.template address<Member>(element))[0];
+    static __device__ __forceinline__ element_value<Member> reload(const Cursor &at, int element) {
+        return made([&](int item) { return decode<S>(*own::address(at, element, item)); });
     }
 
     // Hides that these are the same values, so that no register keeps what was worked out of them.
     __device__ __forceinline__ void forget() {
         if constexpr (OPGEN_ARCH != 0 && array::use == OPGEN_USE_PLAIN && sizeof *packs >= 4) {
             constexpr int words = sizeof *packs / sizeof *packs->words;
-            static_for<array::size / access * words>([&](int at) {
+            static_for<own::size / access * words>([&](int at) {
                 auto &word = packs[at / words].words[at % words];
                 word = opaque(word);
             });
@@ -196,6 +236,13 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
   private:
+    template <class Item> static __device__ __forceinline__ auto made(const Item &item_at) {
+        element_value<Member> found = {};
+        if constexpr (array::use != OPGEN_USE_ABSENT)
+            static_for<own::items>([&](int k) { item(found.value, k) = item_at(k); });
+        return found;
+    }
+
     static constexpr bool is_staged =
         array::use == OPGEN_USE_PLAIN && changes_in_loop && sizeof(pack<S, access>) >= 4;
 
@@ -204,8 +251,8 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
                                                            const Visit &visit) {
         if constexpr (is_staged) {
             auto *first = reinterpret_cast<pack<S, access> *>(shared) + threadIdx.x;
-            static_for<array::size, access>([&](int index) {
-                if (at.template visits<array::moves>(array::element_of(index)))
+            static_for<own::size, access>([&](int index) {
+                if (own::is_visited(at, index))
                     visit(index, first + index / access * threads_in<Tile>);
             });
             shared += divide_up(sizeof packs * threads_in<Tile>, 16) * 16;
@@ -213,15 +260,8 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
     }
 
     template <class Cursor> __device__ __forceinline__ void load_pack(const Cursor &at, int index) {
-        packs[index / access] =
-            pack<S, access>::load(at.template address<Member>(array::element_of(index)));
+        packs[index / access] = pack<S, access>::load(own::address(at, index));
     }
-};
-
-// What a body is given for one element.
-template <class Member> struct element_value {
-    using type = decltype(std::declval<slot<Member, 1> &>().get(0));
-    std::remove_reference_t<type> value;
 };
 
 template <class Group> struct tile_element;
@@ -263,12 +303,12 @@ struct tile_inputs<Tile, group<Member...>> : tile_input<Tile, Member>... {
     template <class Cursor>
     __device__ __forceinline__ tile_element<group<Member...>> get(const Cursor &at, int element,
                                                                   bool counts) {
-        return {{tile_input<Tile, Member>::get(at, element, counts)}...};
+        return {tile_input<Tile, Member>::get(at, element, counts)...};
     }
     template <class Cursor>
     __device__ __forceinline__ tile_element<group<Member...>> reload(const Cursor &at,
                                                                      int element) {
-        return {{tile_input<Tile, Member>::reload(at, element)}...};
+        return {tile_input<Tile, Member>::reload(at, element)...};
     }
     __device__ __forceinline__ void forget() { (tile_input<Tile, Member>::forget(), ...); }
 };
@@ -291,61 +331,71 @@ struct tile_output {
 template <class Op, class Tile, class Member, bool IsOfRow>
 struct tile_output<Op, Tile, Member, IsOfRow, true> {
     using array = array_in<Tile, Member>;
+    using own = tile_values<Tile, Member>;
     using C = compute_t<typename traits<Member>::stored>;
+    using value = typename traits<Member>::value;
     using S = held_in<Tile, Member>;
     using fold = folded_at<Op, traits<Member>::column>;
     static constexpr int access = array::access, ignored = IsOfRow ? Tile::folded : 0;
     static constexpr bool changes_in_loop = array::changes_in_loop;
 
-    C values[array::size / access][access];
+    C values[own::size / access][access];
 
     __device__ __forceinline__ void clear() {
         if constexpr (array::folds) {
-            static_for<array::size>([&](int index) { at_index(index) = fold::identity(); });
+            static_for<own::size>([&](int index) { at_index(index) = fold::identity(); });
         }
     }
 
     template <class Cursor>
-    __device__ __forceinline__ void put(const Cursor &at, int element, C value) {
+    __device__ __forceinline__ void put(const Cursor &at, int element, const value &found) {
         if (!takes(element))
             return;
-        const int index = array::index_of(element);
         const bool counts = at.has(element) && at.template is_at_origin<ignored>();
-        if constexpr (array::folds) {
-            at_index(index) = counts ? fold::combine(at_index(index), value) : at_index(index);
-        } else {
-            at_index(index) = value;
-            if (index % access == access - 1)
-                store_pack(at, index / access, counts);
-        }
+        static_for<own::items>(
+            [&](int k) { put_item(at, own::place_of(element, k), item(found, k), counts); });
     }
 
     template <class Cursor>
     __device__ __forceinline__ void flush(const Cursor &at, exchange<Tile> &threads) {
         if constexpr (array::folds) {
             constexpr int axes = all_axes & ~array::moves;
-            C totals[array::size];
-            static_for<array::size>([&](int index) { totals[index] = at_index(index); });
+            C totals[own::size];
+            static_for<own::size>([&](int index) { totals[index] = at_index(index); });
             threads.template reduce<axes, array::folds_in_cluster ? scope::first_of_cluster
                                                                   : scope::block>(fold(), totals);
-            static_for<array::size>([&](int index) {
+            static_for<own::size>([&](int index) {
                 at_index(index) = totals[index];
                 if (index % access == access - 1)
                     store_pack(at, index / access,
                                at.template leads<axes, array::folds_in_cluster>() &&
-                                   at.template has<array::moves>(array::element_of(index)));
+                                   at.template has<array::moves>(own::element_at(index)));
             });
         }
     }
 
     // A GPU tests two values at once.
-    static __device__ __forceinline__ bool has_nan(int element, C a, C b) {
-        return takes(element) && !((a < b) | (a >= b));
+    static __device__ __forceinline__ bool has_nan(int element, const value &a, const value &b) {
+        bool any = false;
+        static_for<own::items>(
+            [&](int k) { any |= !((item(a, k) < item(b, k)) | (item(a, k) >= item(b, k))); });
+        return takes(element) && any;
     }
 
   private:
     static __device__ __forceinline__ constexpr bool takes(int element) {
         return array::use != OPGEN_USE_ABSENT && tile_part<Tile, ignored>::index_of(element) == 0;
+    }
+
+    template <class Cursor>
+    __device__ __forceinline__ void put_item(const Cursor &at, int index, C found, bool counts) {
+        if constexpr (array::folds) {
+            at_index(index) = counts ? fold::combine(at_index(index), found) : at_index(index);
+        } else {
+            at_index(index) = found;
+            if (index % access == access - 1)
+                store_pack(at, index / access, counts);
+        }
     }
 
     __device__ __forceinline__ C &at_index(int index) {
@@ -354,8 +404,7 @@ struct tile_output<Op, Tile, Member, IsOfRow, true> {
 
     template <class Cursor>
     __device__ __forceinline__ void store_pack(const Cursor &at, int number, bool is_wanted) const {
-        store_if(is_wanted, pack<S, access>::of(values[number]),
-                 at.template address<Member>(array::element_of(number * access)));
+        store_if(is_wanted, pack<S, access>::of(values[number]), own::address(at, number * access));
     }
 };
 

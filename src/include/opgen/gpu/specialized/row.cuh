@@ -20,6 +20,8 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
     template <class Which> static constexpr bool is_of_row = is_in<Which, typename Op::opgen_rows>;
     template <int Pass> static constexpr bool has_fast_path = Pass >= first_fast_pass<Op>;
 
+    template <int Pass> static constexpr bool repeats = opgen::passes<Op>::template repeats<Pass>;
+
     template <int Pass, class Parameter>
     static __device__ __forceinline__ pass_fold<Op, Pass> fold_of(const Parameter &given) {
         return {given.row_length()};
@@ -35,7 +37,12 @@ template <class Op, class... Member> struct row_body<Op, group<Member...>> {
     }
 };
 
+// A row that is searched stays in registers.
+template <class Op>
+using resident_t = std::conditional_t<passes<Op>::repeated != 0, with_short_rows<Op>, Op>;
+
 template <class Op, class Tile>
-struct row_specialized : specialized_kernel<Op, Tile, pass_walker<row_body<Op>, Tile>> {};
+struct row_specialized
+    : specialized_kernel<resident_t<Op>, Tile, pass_walker<row_body<resident_t<Op>>, Tile>> {};
 
 } // namespace opgen::gpu

@@ -125,7 +125,7 @@ struct tile_array : tile_part<Tile, Tile::constants.arrays[Column].moves,
                               largest_of({Tile::constants.arrays[Column].contiguous})> {
     static constexpr opgen_tile_array own = Tile::constants.arrays[Column];
     static constexpr int column = Column, moves = own.moves, contiguous = own.contiguous;
-    static constexpr int access = own.access, use = own.use;
+    static constexpr int access = own.access, use = own.use, interleaved = own.interleaved;
 
     static constexpr bool changes_in_loop = moves & Tile::looped;
     static constexpr bool folds = use == OPGEN_USE_FOLDED || use == OPGEN_USE_PARTIAL;

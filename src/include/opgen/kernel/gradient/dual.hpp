@@ -4,6 +4,7 @@
 #pragma once
 
 #include <opgen/kernel/numeric.hpp>
+#include <opgen/kernel/small_arrays.hpp>
 
 #include <limits>
 
@@ -201,6 +202,31 @@ OPGEN_COMPARISON(>)
 OPGEN_COMPARISON(>=)
 #undef OPGEN_COMPARISON
 // NOLINTEND(bugprone-macro-parentheses)
+
+// ---- Small arrays -------------------------------------------------------------------------------
+
+// A direction for each item, from that one on.
+template <class Array, int Direction> struct all_along {
+    Array items;
+
+    template <class X> OPGEN_INLINE explicit all_along(const X &values) {
+        OPGEN_UNROLL
+        for (int k = 0; k < items_in<Array>; k++) {
+            item(items, k) = item(values, k);
+            item(items, k).rise.in[Direction + k] = {1, true};
+        }
+    }
+};
+
+// The slopes of an output, times its gradient.
+template <class Output, class Gradient>
+OPGEN_INLINE auto weighted(const Output &output, const Gradient &gradient) {
+    auto total = item(output, 0).rise * item(gradient, 0);
+    OPGEN_UNROLL
+    for (int k = 1; k < items_in<Output>; k++)
+        total = total + item(output, k).rise * item(gradient, k);
+    return total;
+}
 
 // ---- Outputs ------------------------------------------------------------------------------------
 

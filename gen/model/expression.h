@@ -1,7 +1,7 @@
 // C's integer expressions, as `where` holds them. Besides numbers, they compare names.
 #pragma once
 
-#include "model/instance.h"
+#include "instance.h"
 
 typedef struct Expression Expression;
 

@@ -1,0 +1,164 @@
+// The driver of a SORT. Each thread takes whole rows, or whole segments.
+#include "threads.h"
+
+#include <opgen/cpu/drivers.h>
+#include <opgen/kernel/order.hpp>
+#include <opgen/kernel/require.hpp>
+
+#include <algorithm>
+
+using namespace opgen;
+
+namespace {
+
+constexpr i64 batch = 1024;       // of keys, which stay in the L1 cache
+constexpr i64 radix_per_byte = 24; // a row so long, for each byte of its key, sorts by digits
+
+struct job {
+    const opgen_plan &plan;
+    const opgen_sorter &sorter;
+    i64 stored, rows; // or stretches between the offsets
+    i64 parts, room;  // the threads, and the ranks that each needs
+    char *scratch;
+
+    bool selects() const { return plan.op->has_first && stored <= plan.n / 8; }
+
+    opgen_sorted_part part(i64 row) const {
+        opgen_sorted_part own = {&plan, 0, plan.n, {}};
+        const opgen_axes &kept = plan.layout->kept;
+        if (plan.op->is_ragged) {
+            own.begin = row > 0 ? sorter.cut(&plan, row - 1) : 0;
+            own.end = row + 1 < rows ? sorter.cut(&plan, row) : plan.n;
+            return own;
+        }
+        for (int axis = 0; axis < kept.rank; row /= kept.extent[axis++])
+            for (int arg = 0; arg < plan.op->arg_count; arg++)
+                if (plan.op->extents[arg] == OPGEN_EXTENT_ELEMENT ||
+                    plan.op->extents[arg] == OPGEN_EXTENT_SORTED)
+                    own.offsets[arg] += row % kept.extent[axis] * kept.stride[axis][arg];
+        return own;
+    }
+};
+
+template <class Key> struct row_sorter {
+    using ranked = rank<Key, u32>;
+    static constexpr auto in_order = [](const ranked &a, const ranked &b) { return a.precedes(b); };
+
+    const job &whole;
+    const opgen_sorted_part part;
+    ranked *ranks;
+
+    void run() {
+        const i64 n = part.end - part.begin, stored = smaller(whole.stored, n);
+        const i64 count = whole.selects() ? load_first(stored) : load_all();
+        if (count < radix_per_byte * whole.sorter.key_bytes || whole.selects())
+            std::sort(ranks, ranks + count, in_order);
+        else
+            sort_by_digits(count);
+        whole.sorter.store(&part, ranks, stored);
+    }
+
+  private:
+    template <class Visit> void for_each_batch(const Visit &visit) const {
+        Key keys[batch];
+        for (i64 first = part.begin; first < part.end; first += batch) {
+            const i64 count = smaller(part.end - first, batch);
+            whole.sorter.load(&part, first, count, keys);
+            visit(keys, u32(first), count);
+        }
+    }
+
+    i64 load_all() const {
+        ranked *next = ranks;
+        for_each_batch([&](const Key *keys, u32 first, i64 count) {
+            for (i64 k = 0; k < count; k++)
+                *next++ = {u32(first + k), keys[k]};
+        });
+        return next - ranks;
+    }
+
+    // Whenever it has twice as many as it wants, it drops the later half. An equal key comes later.
+    i64 load_first(i64 wanted) const {
+        i64 held = 0;
+        bool has_bound = wanted == 0;
+        Key bound = 0;
+        const auto shrink = [&] {
+            std::nth_element(ranks, ranks + wanted - 1, ranks + held, in_order);
+            held = wanted, bound = ranks[wanted - 1].key, has_bound = true;
+        };
+        for_each_batch([&](const Key *keys, u32 first, i64 count) {
+            for (i64 k = 0; k < count; k++) {
+                if (__builtin_expect(has_bound && keys[k] >= bound, true))
+                    continue;
+                ranks[held++] = {u32(first + k), keys[k]};
+                if (held == whole.room)
+                    shrink();
+            }
+        });
+        if (held > wanted)
+            shrink();
+        return held;
+    }
+
+    // A digit that all keys share needs no pass.
+    void sort_by_digits(i64 count) {
+        ranked *spare = ranks + count;
+        u32 starts[sizeof(Key)][256] = {};
+        for (i64 k = 0; k < count; k++)
+            for (size_t byte = 0; byte < sizeof(Key); byte++)
+                starts[byte][u8(ranks[k].key >> 8 * byte)]++;
+        for (size_t byte = 0; byte < sizeof(Key); byte++) {
+            if (starts[byte][u8(ranks->key >> 8 * byte)] == count)
+                continue;
+            u32 sum = 0;
+            for (u32 &start : starts[byte])
+                sum += std::exchange(start, sum);
+            for (i64 k = 0; k < count; k++)
+                spare[starts[byte][u8(ranks[k].key >> 8 * byte)]++] = ranks[k];
+            std::swap(ranks, spare);
+        }
+    }
+};
+
+// The segments share one array, in which each has the room of its own elements.
+template <class Key> void sort_parts(Workspace /*space*/, const void *context, i64 begin, i64 end) {
+    const job &whole = *static_cast<const job *>(context);
+    auto *all = reinterpret_cast<rank<Key, u32> *>(whole.scratch);
+    for (i64 row = opgen_start_of_part(whole.rows, whole.parts, begin);
+         row < opgen_start_of_part(whole.rows, whole.parts, end); row++) {
+        const opgen_sorted_part part = whole.part(row);
+        row_sorter<Key>{whole, part,
+                        all + (whole.plan.op->is_ragged ? 2 * part.begin : begin * whole.room)}
+            .run();
+    }
+}
+
+void sort_all(Workspace space, const void *context) {
+    const job &whole = *static_cast<const job *>(context);
+    opgen_spread(space, whole.parts, whole.plan.n * whole.plan.layout->kept.size / whole.parts,
+                 whole.sorter.key_bytes > 4 ? sort_parts<u64> : sort_parts<u32>, context);
+}
+
+opgen_status with_ranks(const void *context, void *scratch) {
+    job whole = *static_cast<const job *>(context);
+    whole.scratch = static_cast<char *>(scratch);
+    return opgen_guarded(&whole.plan, 0, sort_all, &whole);
+}
+
+} // namespace
+
+opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter) {
+    const opgen_op &op = *plan->op;
+    const i64 cuts = op.is_ragged ? plan->operands[op.offsets].size : 0;
+    for (i64 cut = 1; cut < cuts; cut++)
+        if (sorter->cut(plan, cut - 1) > sorter->cut(plan, cut))
+            return opgen_fail(OPGEN_ERROR_VALUE, "%s", op.requirements[offsets_are_sorted]);
+    job whole = {*plan, *sorter, opgen_count_stored(&op, plan->operands, plan->n),
+                 op.is_ragged ? cuts + 1 : plan->layout->kept.size, 0, 0, nullptr};
+    whole.parts = smaller(opgen_parts_for(plan->n * plan->layout->kept.size), whole.rows);
+    whole.room = whole.selects() ? 2 * whole.stored + 16 : 2 * plan->n;
+    const size_t rank_bytes = sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
+    return opgen_with_scratch(plan->queue, op.name,
+                              (op.is_ragged ? 1 : whole.parts) * whole.room * rank_bytes, with_ranks,
+                              &whole);
+}

@@ -1,0 +1,130 @@
+// A block sorts its tile's runs of 2^k ranks by a bitonic network. Each thread has 16 in registers,
+// and so makes up to four stages between one exchange through shared memory and the next.
+#pragma once
+
+#include "ranks.cuh"
+
+namespace opgen::gpu {
+
+template <class Key> struct sorting_network {
+    using ranked = rank<Key, u32>;
+    static constexpr int bits = 4, held = 1 << bits;
+    static_assert(OPGEN_SORTED_TILE == held * OPGEN_THREADS);
+
+    const rank_array<Key> tile = {shared_memory(), OPGEN_PADDED_TILE};
+
+    // So that a thread's neighbours and a warp's both spread over the banks.
+    static __device__ __forceinline__ int padded(int index) { return index + (index >> bits); }
+
+    __device__ __forceinline__ ranked operator[](int index) const { return tile[padded(index)]; }
+    __device__ __forceinline__ void set(int index, const ranked &own) const {
+        tile.set(padded(index), own);
+    }
+
+    // The runs that start before `end`. It begins and ends with a barrier.
+    __device__ __forceinline__ void sort(int log_length, int end) const {
+        const bool works = warp_id() * warp_size * held < end;
+        ranked own[held];
+        __syncthreads();
+        if (works) {
+            load(own, 0);
+            sort_held(own, log_length);
+        }
+        OPGEN_NO_UNROLL
+        for (int size = bits + 1; size <= log_length; size++)
+            merge(own, size, works);
+        if (works)
+            store(own, 0);
+        __syncthreads();
+    }
+
+  private:
+    static __device__ __forceinline__ void put_in_order(ranked &a, ranked &b) {
+        const bool swaps = b.precedes(a);
+        const ranked earlier = either(swaps, b, a);
+        b = either(swaps, a, b);
+        a = earlier;
+    }
+
+    // Batcher's odd-even merges, which take fewer comparisons.
+    static __device__ __forceinline__ void sort_held(ranked (&own)[held], int log_length) {
+        OPGEN_UNROLL
+        for (int size = 1; size <= bits; size++) {
+            if (size > log_length)
+                return;
+            OPGEN_UNROLL
+            for (int bit = size - 1; bit >= 0; bit--) {
+                OPGEN_UNROLL
+                for (int a = 0; a < held; a++) {
+                    const int b = a + (1 << bit);
+                    if ((a >> bit & 1) == (bit < size - 1) && a >> size == b >> size)
+                        put_in_order(own[a], own[b % held]);
+                }
+            }
+        }
+    }
+
+    // A thread's ranks differ in the four bits of their index from `low` up.
+    static __device__ __forceinline__ int first_held(int low) {
+        const int thread = threadIdx.x;
+        return padded(thread >> low << (low + bits) | (thread & ((1 << low) - 1)));
+    }
+    __device__ __forceinline__ void load(ranked (&own)[held], int low) const {
+        OPGEN_UNROLL
+        for (int k = 0; k < held; k++)
+            own[k] = tile[first_held(low) + k * padded(1 << low)];
+    }
+    __device__ __forceinline__ void store(const ranked (&own)[held], int low) const {
+        OPGEN_UNROLL
+        for (int k = 0; k < held; k++)
+            tile.set(first_held(low) + k * padded(1 << low), own[k]);
+    }
+
+    // The later half of each run of 2^size goes backwards, which makes the run bitonic.
+    __device__ __forceinline__ void store_mirrored(const ranked (&own)[held], int size) const {
+        const int first = threadIdx.x * held, half = 1 << (size - 1);
+        const int start = padded(first & half ? first ^ (half - 1) : first);
+        OPGEN_UNROLL
+        for (int k = 0; k < held; k++)
+            tile.set(first & half ? start - k : start + k, own[k]);
+    }
+
+    // Runs of 2^size lie within a warp, as far as one exchange can reach.
+    static __device__ __forceinline__ void await_run(int size) {
+        if (size <= 2 * bits)
+            __syncwarp();
+        else
+            __syncthreads();
+    }
+
+    __device__ __forceinline__ void merge(ranked (&own)[held], int size, bool works) const {
+        const int top = (size - 1) / bits * bits;
+        await_run(size);
+        if (works)
+            store_mirrored(own, size);
+        OPGEN_NO_UNROLL
+        for (int low = top; low >= 0; low -= bits) {
+            await_run(low + bits);
+            if (!works && low < 2 * bits) // above those bits, every thread holds part of each run
+                continue;
+            load(own, low);
+            OPGEN_UNROLL
+            for (int bit = bits - 1; bit >= 0; bit--)
+                if (low + bit < size)
+                    compare_across(own, bit);
+            if (low > 0)
+                store(own, low);
+            if (low == 2 * bits)
+                __syncthreads();
+        }
+    }
+
+    static __device__ __forceinline__ void compare_across(ranked (&own)[held], int bit) {
+        OPGEN_UNROLL
+        for (int a = 0; a < held; a++)
+            if (!(a >> bit & 1))
+                put_in_order(own[a], own[a | 1 << bit]);
+    }
+};
+
+} // namespace opgen::gpu

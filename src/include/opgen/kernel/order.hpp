@@ -1,0 +1,75 @@
+// The one order of all numbers: NaN is the largest, -0 equals +0, and of equal keys the lower
+// position comes first. A key is an unsigned integer that rises in that order.
+#pragma once
+
+#include "arguments.hpp"
+#include "numeric.hpp"
+
+namespace opgen {
+
+template <class X> using key_t = std::conditional_t<sizeof(X) == 8, u64, u32>;
+
+template <class Key> constexpr Key top_bit = Key(Key(1) << (8 * sizeof(Key) - 1));
+
+// With one NaN and one zero.
+template <class F> OPGEN_INLINE bits_t<F> canonical_bits(F x) {
+#if OPGEN_ARCH
+    if constexpr (sizeof x == 4) {
+        asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(x)); // whose NaN is always 0x7FFFFFFF
+        return encode<F>(x);
+    } else
+#endif
+        return is_nan(x) ? top_bit<bits_t<F>> - 1 : x == 0 ? 0 : encode<F>(x);
+}
+
+template <class X> OPGEN_INLINE key_t<X> key_of(X x) {
+    using Key = key_t<X>;
+    if constexpr (std::is_floating_point_v<X>) {
+        const Key bits = canonical_bits(x);
+        return bits ^ (Key(std::make_signed_t<Key>(bits) >> (8 * sizeof x - 1)) | top_bit<Key>);
+    } else {
+        return bits_t<X>(x) ^ (std::is_signed_v<X> ? top_bit<bits_t<X>> : 0);
+    }
+}
+
+template <class X> OPGEN_INLINE X number_with(key_t<X> key) {
+    using Key = key_t<X>;
+    if constexpr (std::is_floating_point_v<X>)
+        return decode<X>(key & top_bit<Key> ? key ^ top_bit<Key> : ~key);
+    else
+        return X(key ^ (std::is_signed_v<X> ? top_bit<bits_t<X>> : 0));
+}
+
+// The keys of numbers in one direction, in which the first has the lowest.
+template <class X, bool IsDescending> struct ordering {
+    using key = key_t<X>;
+    static constexpr key flip = IsDescending ? ~key(0) : 0;
+
+    static OPGEN_INLINE key of(X x) { return key_of(x) ^ flip; }
+    static OPGEN_INLINE X number(key own) { return number_with<X>(own ^ flip); }
+};
+
+// An element's place in the order. No two of a row's are equal.
+template <class Key, class Position> struct rank {
+    Position at;
+    Key key;
+    using opgen_fields = fields<&rank::at, &rank::key>;
+
+    static OPGEN_INLINE rank last() { return {~Position(0), ~Key(0)}; }
+
+    OPGEN_INLINE bool precedes(const rank &other) const {
+        if constexpr (sizeof(Key) + sizeof(Position) == 8)
+            return (u64(key) << 32 | at) < (u64(other.key) << 32 | other.at);
+        else
+            return (key < other.key) | ((key == other.key) & (at < other.at));
+    }
+};
+
+// A CPU's vectors choose field by field.
+template <class Key, class Position>
+OPGEN_INLINE rank<Key, Position> either(bool takes_first, const rank<Key, Position> &first,
+                                        const rank<Key, Position> &second) {
+    return {takes_first ? first.at : second.at, takes_first ? first.key : second.key};
+}
+
+} // namespace opgen
