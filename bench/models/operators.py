@@ -90,7 +90,7 @@ OPERATORS = {
     "rms_norm": plain("rms_norm", lambda x, w: functional.rms_norm(x, w.shape, w, 1e-6)),
     "add + rms_norm": plain("add_rms_norm", add_rms_norm),
     "layer_norm": plain("layer_norm", lambda x, w, b: functional.layer_norm(x, w.shape, w, b)),
-    "RoPE": plain("rope", rope, axis=-2),
+    "RoPE": Operator(lambda ops, x, c, s: ops.rope(x.mT, c, s, order="K").mT, rope),
     "quantise to fp8": plain("quantize_fp8", quantize_fp8),
     "GroupNorm + SiLU": Operator(
         group_norm_by_opgen, lambda x, w, b: functional.silu(functional.group_norm(x, GROUPS, w, b))

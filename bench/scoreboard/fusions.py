@@ -169,7 +169,7 @@ def fused_case_of(job: Fusion) -> Case:
         "rope": fused_case(
             lambda _: rope_inputs(job),
             lambda x, c, s, *_: rope(x, c, s),
-            lambda ops: lambda x, c, s, *_: ops.rope(x, c, s, axis=-2),
+            lambda ops: lambda x, c, s, *_: ops.rope(x.mT, c, s, order="K").mT,
             rope_by_liger,
         ),
         "dropout": fused_case(

@@ -73,7 +73,8 @@ class GeneratedOperations(PlainOperations):
         return self.ops.add_rms_norm(x, residual, w, eps)
 
     def rope(self, q: Any, k: Any, c: Any, s: Any) -> Any:
-        return [self.ops.rope(x.unflatten(-1, (2, -1)), c, s, axis=-2).flatten(-2) for x in (q, k)]
+        pairs = (x.unflatten(-1, (2, -1)).mT for x in (q, k))  # of a head's two halves
+        return [self.ops.rope(x, c, s, order="K").mT.flatten(-2) for x in pairs]
 
     def swiglu(self, gate: Any, x: Any) -> Any:
         return self.ops.swiglu(gate, x)

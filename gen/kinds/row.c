@@ -74,8 +74,10 @@ static opgen_needs needs(const Entry *entry) {
     opgen_needs found = {count_passes(entry, entry->collectives.count) + entry->is_checked,
                          3 * (int)sizeof(double) * count, OPGEN_LARGEST_RESULT * count,
                          .searches = searches(entry)};
-    FOR_EACH (collective, entry->collectives)
+    FOR_EACH (collective, entry->collectives) {
         found.state_bytes += collective->reduction ? OPGEN_LARGEST_STATE : 0;
+        found.brackets |= collective->way->stages > 1 && !collective->way->has_parts;
+    }
     return found;
 }
 

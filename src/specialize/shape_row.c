@@ -41,12 +41,23 @@ static int count_sum_bytes(const Draft *draft) {
     return bytes;
 }
 
+// Each round of a search costs a thread as much as some dozens of elements do.
+static int64_t searched_packs(const Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    int64_t elements = !draft->needs.brackets ? tuning->best_elements
+                       : rows->length <= WARP * tuning->long_search_elements ? tuning->short_search_elements
+                                                      : tuning->long_search_elements;
+    return larger(elements / rows->pack, 1);
+}
+
 // That each thread should hold of a row. Each collective costs every thread as much, whatever it
 // holds, and a row that one warp can hold needs no barrier.
 static int64_t wanted_packs(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t packs = divide_up(rows->length * rows->count, rows->pack);
     bool is_short = packs <= tuning->warp_row_packs;
+    if (draft->needs.searches)
+        return searched_packs(draft, rows);
     // A transposed array is best served by a warp that spans eight rows.
     if (!rows->is_across && opgen_widest_inner_stride(draft) >= 2 * rows->pack)
         return is_short ? larger(divide_up(packs, WARP / 8), 4) : 4;
@@ -82,11 +93,25 @@ static int block_scale(const Draft *draft, const Rows *rows) {
     return is_gradient(draft) && !rows->is_across && rows->read * rows->pack > PACK_BYTES ? 2 : 1;
 }
 
+// Its kernel has a copy of the body for each element in each of many passes, so threads hold as few
+// as they can.
+static bool cover_searched(Draft *draft, const Rows *rows) {
+    const opgen_tuning *tuning = tuned(draft->plan);
+    for (int threads = tuning->clustered_threads; threads <= 512; threads *= 2)
+        for (int held = tuning->long_search_elements; held <= tuning->most_search_elements; held += 8)
+            if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, held * rows->read, held * rows->read),
+                                draft->largest_cluster))
+                return true;
+    return false;
+}
+
 // Of the smallest blocks that will do.
 static bool cover_in_cluster(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int scale = block_scale(draft, rows);
     int threads = tuning->clustered_threads / scale, bytes = tuning->clustered_bytes * scale;
+    if (draft->needs.brackets)
+        return cover_searched(draft, rows);
     for (; threads <= 512; *(bytes < tuning->most_row_bytes * scale ? &bytes : &threads) *= 2)
         if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, bytes, bytes),
                             draft->largest_cluster))
@@ -120,7 +145,7 @@ static bool cover_resident(Draft *draft, Rows *rows) {
 static void spread_steps(Draft *draft, const Rows *rows) {
     opgen_axis_tile *axis = &draft->tile.axes[0];
     int threads = axis->threads * axis->steps;
-    if (rows->is_across || draft->axes[0].extent != rows->length || axis->width < rows->pack ||
+    if (rows->is_across || draft->needs.searches || draft->axes[0].extent != rows->length || axis->width < rows->pack ||
         axis->threads > WARP || axis->cluster > 1 || threads % WARP != 0 || axis->steps < 3 ||
         draft->size / axis->width > processors(draft->plan) * tuned(draft->plan)->spread_threads)
         return;
@@ -166,11 +191,15 @@ static bool guesses_picks(const Draft *draft, const Rows *rows) {
 static void finish_resident(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     opgen_tile *tile = &draft->tile;
-    int kept = is_gradient(draft) ? tuning->kept_gradient_elements : tuning->kept_elements;
+    int kept = is_gradient(draft)      ? tuning->kept_gradient_elements
+               : draft->needs.searches ? tuning->kept_search_elements
+                                       : tuning->kept_elements;
     tile->recomputes = (int16_t)(count_along(tile) * rows->width > kept);
     if (needs_company(draft) && rows->pack >= 4 && !rows->is_across &&
         block_scale(draft, rows) == 1)
         tile->min_blocks = (int16_t)(tuning->resident_threads / threads_of(tile));
+    if (draft->needs.searches)
+        tile->min_blocks = (int16_t)(cluster_of(tile) > 1 ? tuning->searching_threads / threads_of(tile) : 0);
     tile->guesses_picks = guesses_picks(draft, rows);
     opgen_loop_over_rows(draft);
     prefetch_ahead(draft, rows);

@@ -124,10 +124,12 @@ BAD_DATA = [
     (probe, "vet_segments", ([1] * 6, i64(0, 4, 2, 6)), {"shape": 3}, "out of order"),
     (model, "embed", ([1] * 6, i64(2)), {"shape": (1, 3)}, "a token is outside the table"),
     (model, "embed", ([1] * 6, i64(-1)), {"shape": (1, 3)}, "a token is outside the table"),
-    (model, "rope", ([[1, 2, 3]], [1], [0]), {}, "not a pair"),
-    (model, "sample", ([[NAN, NAN]], SEED, 1), {"shape": 1}, "-inf or NaN"),
-    (model, "sample", ([[-INF, -INF]], SEED, 1), {"shape": 1}, "-inf or NaN"),
-    (model, "sample", ([[1, 2]], SEED, NAN), {"shape": 1}, "temperature"),
+    (model, "sample", ([[NAN, NAN]], SEED, 1, 0, 1, 0), {"shape": 1}, "-inf or NaN"),
+    (model, "sample", ([[-INF, -INF]], SEED, 1, 0, 1, 0), {"shape": 1}, "-inf or NaN"),
+    (model, "sample", ([[1, 2]], SEED, NAN, 0, 1, 0), {"shape": 1}, "temperature"),
+    (model, "sample", ([[1, 2]], SEED, 1, -1, 1, 0), {"shape": 1}, "is negative"),
+    (model, "sample", ([[1, 2]], SEED, 1, 0, NAN, 0), {"shape": 1}, "top_p"),
+    (model, "sample", ([[1, 2]], SEED, 1, 0, 1, 2), {"shape": 1}, "min_p"),
     (model, "dropout", ([1, 2], SEED, 1.5), {}, "between 0 and 1"),
 ]
 

@@ -14,6 +14,7 @@ pytestmark = [
 ]
 OPERATORS = ["add", "adamw", "gelu", "from_f32", "var", "recur", "histogram"]
 LISTS = {"ops": "ops.def", "model": "examples/model.def", "sparse": "examples/sparse.def"}
+LISTS["order"] = "tests/lists/order.def"
 # A shipped operator is compiled in one type of each size, and another in bf16 if it has that.
 FEW = r"_op<opgen::(u8|bf16|f32|f64)[,>]"
 
@@ -106,7 +107,7 @@ def test_a_pack_shares_its_random_blocks():
     fall otherwise.
     """
     assert philox_blocks(kernel_of("dropout", "model", "map_dense.*bf16")) <= 10
-    assert philox_blocks(kernel_of("sample", "model", "row_staged.*bf16")) <= 21
+    assert philox_blocks(kernel_of("noisiest", "order", "row_staged.*bf16")) <= 21
 
 
 def test_what_a_row_works_out_is_not_paid_by_each_element():

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 from support.arrays import given, poisoned
-from support.binding import ops, probe
+from support.binding import UNSUPPORTED, ops, order, probe
 from support.compare import assert_same
+from support.refusal import refused
 
 N = 2**32 + 1005
 
@@ -97,3 +98,39 @@ def test_a_fold_of_complex_numbers(queue, allocate):
     x.write(16 * n - 16, np.array([3 + 4j]).view(np.uint8))  # the others' squares underflow
     probe["complex_dot"].typed(queue, "c128", x.address, x.address, r, n=n)
     assert r.read() == 25
+
+
+BEYOND_31_BITS = 2**31 + 1005
+
+
+def with_three_large(allocate):
+    x, places = allocate(BEYOND_31_BITS), [2**31 + 900, 5, 2**31 + 3]
+    for place, value in zip(places, [9, 8, 8], strict=True):
+        x.write(place, [value])
+    return x, places
+
+
+@pytest.mark.large
+def test_a_search(queue, allocate):
+    x, middle = with_three_large(allocate)[0], poisoned(queue, "u8", 1)
+    order["kth"].typed(queue, "u8", x.address, middle, BEYOND_31_BITS - 3, rows=1, n=BEYOND_31_BITS)
+    assert middle.read() == 8
+
+
+@pytest.mark.large
+def test_the_first_few(queue, allocate):
+    (x, places), y, k = with_three_large(allocate), poisoned(queue, "u8", 4), poisoned(queue, "i64", 4)
+    ops["topk"].typed(queue, "u8", x.address, y, k, 4, rows=1, n=BEYOND_31_BITS)
+    assert (y.read().tolist(), k.read().tolist()) == ([9, 8, 8, 1], [*places, 0])
+    with refused(UNSUPPORTED, r"at most 2\^32 - 2 elements"):
+        ops["topk"].typed(queue, "u8", x.address, y, k, 4, rows=1, n=N)
+
+
+@pytest.mark.large
+@pytest.mark.parametrize("queue", [pytest.param("gpu", marks=pytest.mark.gpu)], indirect=True)
+def test_a_sort(queue, allocate):
+    x, y = allocate(BEYOND_31_BITS), allocate(BEYOND_31_BITS)
+    x.write(2**31 + 3, [0])
+    x.write(7, [0])
+    order["sort_narrow"].typed(queue, "bool", x.address, y.address, rows=1, n=BEYOND_31_BITS)
+    assert_same(y.read(BEYOND_31_BITS - 4, 4), [1, 1, 0, 0])

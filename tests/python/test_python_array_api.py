@@ -11,6 +11,7 @@ from support.arrays import evaluate, poisoned, upload
 from support.compare import assert_close, assert_same
 from support.effort import effort
 from support.instructions import each_way
+from support.order import hard_rows, order_of, taken
 from support.package import opgen
 from support.paths import ROOT
 from support.refusal import refused
@@ -44,7 +45,7 @@ def array_count(op):
 def test_it_has_the_standards_names_and_each_has_a_test():
     assert (len(set(standard.ELEMENTWISE)), len(standard.STATISTICAL)) == (67, 9)
     tested = {*standard.ELEMENTWISE, *standard.STATISTICAL, *standard.BEYOND}
-    assert {op.name for op in library().operators} == tested | {"logcumsumexp", "histogram"}
+    assert {op.name for op in library().operators} == tested | {"logcumsumexp", "histogram", "sort", "argsort"}
     assert all(op.doc for op in library().operators)
 
 
@@ -280,3 +281,12 @@ def test_a_file_of_ones_own_hides_an_installed_list(tmp_path, monkeypatch):
     assert list(opgen.build("array_api.def", lazy=True, cuda=False, cache="cache")) == ["own"]
     with pytest.raises(FileNotFoundError, match="elsewhere"):
         opgen.build("elsewhere/array_api.def")
+
+
+@pytest.mark.parametrize("t", ["i8", "u64", "f16", "bf16", "f32", "f64"])
+@pytest.mark.parametrize("descending", [False, True])
+def test_sorting(queue, t, descending):
+    x = hard_rows(np.random.default_rng(0), t, 300)
+    wanted = order_of(x, descending)
+    assert_same(evaluate(queue, library()["argsort"], t, x, descending, True), wanted)
+    assert_same(evaluate(queue, library()["sort"], t, x, descending, True), taken(x, wanted))

@@ -8,7 +8,7 @@ from .package import opgen
 from .paths import BUILD, ROOT
 
 ROWS, COLUMNS, TABLE = 3, 5, 20
-SCALARS = {"lo": 0.8, "hi": 1.5, "P": 3, "n": COLUMNS}
+SCALARS = {"lo": 0.8, "hi": 1.5, "P": 3, "K": 2, "n": COLUMNS}
 SHAPES = {
     "ELEMENT": (ROWS, COLUMNS),
     "ROW": (ROWS,),
@@ -51,15 +51,15 @@ def call_of(library, name, seed=0):
         range(len(entry.types)),
         key=lambda at: sum(widths[own.types[at]] for own in entry.arguments),
     )
-    shapes = SHAPES | ({"ELEMENT": (ROWS, 2)} if name.startswith("rope") else {})
     values = []
     for own in entry.given:
         dtype = table.DTYPE_NAMES[own.types[instance]]
-        shape = shapes.get(table.Extent(own.extent).name)
+        shape = SHAPES.get(table.Extent(own.extent).name, ())
+        shape += tuple(SCALARS.get(size, size) for size in own.inner)
         values.append((random_value(own, dtype, shape, rng), dtype if own.is_array else None))
     keywords = {"axis": -1} if entry.folds_axes else {}
     if not any(own.is_whole for own in entry.given):
-        keywords["shape"] = shapes["ELEMENT"]
+        keywords["shape"] = SHAPES["ELEMENT"]
     if entry.has_open_type:
         keywords["dtype"] = table.TYPES[entry.named_types[instance]]
     return values, keywords

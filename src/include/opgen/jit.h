@@ -33,7 +33,7 @@ typedef struct opgen_needs {
     int passes;
     int state_bytes, result_bytes; /* at most, of a pass and of a row */
     bool is_reverse;
-    bool searches; /* so some of its passes are repeated */
+    bool searches, brackets; /* some of its passes are repeated; and those narrow a bracket */
 } opgen_needs;
 
 /* An instance with one value on each value axis. */

@@ -115,6 +115,7 @@ constexpr int selected_tiles_ahead = 64;
 // ---- ROW ----------------------------------------------------------------------------------------
 
 constexpr int widest_row_pack = 8;
+constexpr int most_presorted = 16; // elements of a thread, which row_best then sorts
 
 // The states and results of a thread's rows stay in registers, and a block's fit in shared memory.
 template <int width, int passes, int state_bytes>

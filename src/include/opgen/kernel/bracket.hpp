@@ -8,6 +8,28 @@
 
 namespace opgen {
 
+#if OPGEN_ARCH >= 800
+
+// From sm_80, one instruction folds a warp's 32-bit integers. Every lane gets the result.
+template <class X> __device__ __forceinline__ X least_over_warp(X x) {
+    const u32 high = __reduce_min_sync(~0U, u32(x >> (8 * sizeof x - 32)));
+    if constexpr (sizeof x == 4)
+        return high;
+    else
+        return X(high) << 32 | __reduce_min_sync(~0U, x >> 32 == high ? u32(x) : ~0U);
+}
+
+template <class X> __device__ __forceinline__ X sum_over_warp(X x) {
+    if constexpr (std::is_same_v<X, u32>)
+        return __reduce_add_sync(~0U, x);
+    OPGEN_UNROLL
+    for (int distance = 1; distance < 32; distance *= 2)
+        x += __shfl_xor_sync(~0U, x, distance);
+    return x;
+}
+
+#endif
+
 // What a round learns. Distances from the cut wrap round, so the least is that of the first key
 // from the cut on, and the most is that of the last key before it.
 template <class Key, class Weight> struct tally {
@@ -24,6 +46,11 @@ template <class Key, class Weight> struct tally {
         return {before + more.before, smaller(least, more.least),
                 most > more.most ? most : more.most};
     }
+#if OPGEN_ARCH >= 800
+    __device__ __forceinline__ tally over_warp() const {
+        return {sum_over_warp(before), least_over_warp(least), Key(~least_over_warp(Key(~most)))};
+    }
+#endif
 };
 
 // log(1 + x), roughly.
@@ -60,7 +87,8 @@ template <class Key, class Weight> struct bracket {
 
     OPGEN_INLINE bool is_settled() const { return low >= high; }
 
-    OPGEN_INLINE void narrow(const tally<Key, Weight> &found) {
+    OPGEN_INLINE void narrow(const tally<Key, Weight> &found, Weight scale) {
+        const Weight weighed = found.before * scale;
         const Key next = cut + found.least, last = cut + found.most;
         const bool has_earlier = last < cut, has_later = next >= cut;
         const float span = float(through - before);
@@ -69,10 +97,10 @@ template <class Key, class Weight> struct bracket {
         } else if (!has_earlier || !has_later) { // so those two are the ends of them all
             low = next > low ? next : low;
             high = smaller(high, last);
-        } else if (found.before >= target) {
-            high = last, through = found.before, streak = smaller(streak, 0) - 1;
+        } else if (weighed >= target) {
+            high = last, through = weighed, streak = smaller(streak, 0) - 1;
         } else {
-            low = next, before = found.before, streak = (streak > 0 ? streak : 0) + 1;
+            low = next, before = weighed, streak = (streak > 0 ? streak : 0) + 1;
         }
         stalls = float(through - before) > 0.9f * span ? stalls + 1 : 0;
         rounds++;

@@ -190,6 +190,11 @@ template <class Op, int... Number>
 struct row_results<Op, std::integer_sequence<int, Number...>>
     : cell<Number, known_t<Op, Number>>... {};
 
+// Of a stage that takes so many of a row's states in their order. Any other has -1.
+template <class Stage, class = void> constexpr int rounds_of = -1;
+template <class Stage>
+constexpr int rounds_of<Stage, std::void_t<decltype(Stage::rounds)>> = Stage::rounds;
+
 // The collectives of one pass, as one fold.
 template <class Op, int Pass,
           class = std::make_integer_sequence<int, passes<Op>::template size<Pass>>>
@@ -218,7 +223,10 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
                                                cell_at<first + K>(known)),
          ...);
     }
-    // Of a pass that repeats.
+    // These are for a pass that repeats, which has one collective.
+    static constexpr bool repeats = passes<Op>::template repeats<Pass>;
+    template <class State> static OPGEN_INLINE auto &part_of(State &whole) { return cell_at<first>(whole); }
+    static constexpr int count_rounds() { return rounds_of<stage_t<Op, first, Pass>>; }
     static OPGEN_INLINE bool is_settled(const row_results<Op> &known) {
         return stage_t<Op, first, Pass>::is_settled(cell_at<first>(known));
     }

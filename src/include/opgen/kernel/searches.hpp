@@ -53,6 +53,38 @@ template <class Value, int K> struct best_of_row {
     Value value[K];
 };
 
+template <class Ranked, class... Value> struct candidate {
+    Ranked own;
+    using opgen_fields = fields<&candidate::own>;
+
+    friend OPGEN_INLINE candidate either(bool is_a, const candidate &a, const candidate &b) {
+        return {either(is_a, a.own, b.own)};
+    }
+#if OPGEN_ARCH >= 800
+    __device__ __forceinline__ candidate over_warp() const {
+        const auto key = least_over_warp(own.key);
+        return {{least_over_warp(own.key == key ? own.at : Ranked::last().at), key}};
+    }
+#endif
+};
+
+template <class Ranked, class Value> struct candidate<Ranked, Value> {
+    Ranked own;
+    Value value = 0;
+    using opgen_fields = fields<&candidate::own, &candidate::value>;
+
+    friend OPGEN_INLINE candidate either(bool is_a, const candidate &a, const candidate &b) {
+        return {either(is_a, a.own, b.own), is_a ? a.value : b.value};
+    }
+#if OPGEN_ARCH >= 800
+    __device__ __forceinline__ candidate over_warp() const {
+        const Ranked first = candidate<Ranked>{own}.over_warp().own;
+        const int lane = __ffs(__ballot_sync(~0U, own.at == first.at)) - 1;
+        return {first, Value(__shfl_sync(~0U, +value, lane))};
+    }
+#endif
+};
+
 template <int K, class Position, class X, class... Value> struct best_search {
     using order = ordering<X, true>;
     using ranked = rank<key_t<X>, Position>;
@@ -67,22 +99,19 @@ template <int K, class Position, class X, class... Value> struct best_search {
         carried value[K];
     };
 
-    template <int Stage> struct stage : exact_fold {
-        struct state {
-            ranked own;
-            carried value; // which costs nothing where it is the key, and so is never read
-            using opgen_fields = fields<&state::own, &state::value>;
-        };
+    using state = candidate<ranked, Value...>;
 
-        static OPGEN_INLINE state identity(i64 /*n*/) { return {ranked::last(), 0}; }
+    template <int Stage> struct stage : exact_fold {
+        using state = best_search::state;
+        static constexpr int rounds = K - 1; // each of which takes the first state that is left
+
+        static OPGEN_INLINE state identity(i64 /*n*/) { return {ranked::last()}; }
         static OPGEN_INLINE state load(const known &found, i64 i, int, X x, Value... value) {
             const ranked own = {Position(i), order::of(x)};
-            return {either(Stage == 0 || found.last.precedes(own), own, ranked::last()),
-                    carried{value...}};
+            return {either(Stage == 0 || found.last.precedes(own), own, ranked::last()), value...};
         }
         static OPGEN_INLINE state combine(const state &a, const state &b, i64 /*n*/) {
-            const bool is_first = a.own.precedes(b.own);
-            return {either(is_first, a.own, b.own), is_first ? a.value : b.value};
+            return either(a.own.precedes(b.own), a, b);
         }
         static OPGEN_INLINE void finish(const state &acc, i64 /*n*/, known &found) {
             OPGEN_UNROLL
@@ -126,10 +155,17 @@ template <int K, int Most> struct row_best : row_best_way {
 
 // ---- Searches for a running weight --------------------------------------------------------------
 
+// A GPU's conversion is slow, so there a float's bits only shift, which scales it by 2^-896. A CPU
+// would stall on the subnormals that this makes.
+template <class X> constexpr bool is_shifted = OPGEN_ARCH != 0 && std::is_same_v<X, float>;
+template <class X> constexpr double weight_scale = is_shifted<X> ? 0x1p896 : 1; // which undoes it
+
 // A weight that is negative or NaN counts as zero. Sums in f64 lose no tail of a softmax.
 template <class X> OPGEN_INLINE double weight_from(X x) {
-    if constexpr (std::is_same_v<X, float>)
-        return ::fminf(x > 0 ? x : 0, 0x1.fffffep127f);
+    if constexpr (is_shifted<X>)
+        return bit_cast<double>(u64(encode<X>(::fminf(::fmaxf(x, 0), 0x1.fffffep127f))) << 29);
+    else if constexpr (std::is_same_v<X, float>)
+        return x > 0 ? smaller(x, 0x1.fffffep127f) : 0;
     else
         return x > 0 ? smaller(double(x), 0x1p960) : 0;
 }
@@ -184,7 +220,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
             return {{counts ? 0 : Goal::weight_of(more...), key, key}, Goal::wanted(more...)};
         }
         static OPGEN_INLINE void finish(const state &acc, i64 n, known &found) {
-            const Weight total = counts ? Weight(n) : acc.all.before;
+            const Weight total = counts ? Weight(n) : acc.all.before * Goal::scale;
             const Weight target = Goal::target(acc.wanted, total);
             found.keys = found.keys.between(acc.all.least, acc.all.most, total, target, n);
             found.is_empty = counts && target == 0;
@@ -198,7 +234,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
             return tally<Key, Weight>::of(order::of(x), found.keys.cut, Goal::weight_of(more...));
         }
         static OPGEN_INLINE void finish(const tally<Key, Weight> &acc, i64 n, known &found) {
-            found.keys.narrow(acc);
+            found.keys.narrow(acc, Goal::scale);
             go_on(found, n);
         }
         static OPGEN_INLINE bool is_settled(const known &found) { return found.keys.is_settled(); }
@@ -212,7 +248,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
                                                order::of(x) == found.keys.high);
         }
         static OPGEN_INLINE void finish(const tally<Position, Weight> &acc, i64, known &found) {
-            found.ties.narrow(acc);
+            found.ties.narrow(acc, Goal::scale);
             if (takes_all(found.ties))
                 found.ties.low = found.ties.high;
             found.ties.cut_evenly();
@@ -243,6 +279,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
 
 template <class Position, int More> struct count_goal {
     using weight = Position;
+    static constexpr weight scale = 1;
 
     template <class K> static OPGEN_INLINE weight weight_of(K /*k*/) { return 1; }
     template <class K> static OPGEN_INLINE i64 wanted(K k) {
@@ -254,13 +291,14 @@ template <class Position, int More> struct count_goal {
     }
 };
 
-struct mass_goal {
+template <class W> struct mass_goal {
     using weight = double;
+    static constexpr weight scale = weight_scale<W>;
 
-    template <class W, class S> static OPGEN_INLINE double weight_of(W own, S /*share*/) {
+    template <class S> static OPGEN_INLINE double weight_of(W own, S /*share*/) {
         return weight_from(own);
     }
-    template <class W, class S> static OPGEN_INLINE i64 wanted(W /*weight*/, S share) {
+    template <class S> static OPGEN_INLINE i64 wanted(W /*weight*/, S share) {
         return bit_cast<i64>(double(share));
     }
     static OPGEN_INLINE double target(i64 bits, double total) {
@@ -290,7 +328,7 @@ struct row_top : search_way<3> {
 
 struct row_top_mass : search_way<3> {
     template <class Position, class X, class W, class S>
-    using of = top_search<mass_goal, Position, X>;
+    using of = top_search<mass_goal<W>, Position, X>;
 
     template <class S> static OPGEN_INLINE bool allows(S share, i64 /*n*/) {
         return share >= 0 || share < 0;
@@ -315,7 +353,7 @@ struct row_kth : search_way<2> {
 };
 
 // Its keys are the positions of the positive weights.
-template <class Position> struct draw_search {
+template <class Position, class W> struct draw_search {
     using known = bracket<Position, double>;
     using result = i64;
 
@@ -324,13 +362,13 @@ template <class Position> struct draw_search {
     template <class Void> struct stage<0, Void> : survey_fold<Position, double> {
         using state = typename survey_fold<Position, double>::state;
 
-        template <class W, class U> static OPGEN_INLINE state load(const known &, i64 i, W w, U u) {
+        template <class U> static OPGEN_INLINE state load(const known &, i64 i, W w, U u) {
             const auto own = tally<Position, double>::of(Position(i), 0, 0, w > 0);
             return {{weight_from(w), own.least, own.most}, bit_cast<i64>(double(u))};
         }
         // To exceed a sum is to reach the next number.
         static OPGEN_INLINE void finish(const state &acc, i64 n, known &found) {
-            const double total = acc.all.before, sum = bit_cast<double>(acc.wanted) * total;
+            const double total = acc.all.before * weight_scale<W>, sum = bit_cast<double>(acc.wanted) * total;
             const double target = bit_cast<double>(bit_cast<u64>(sum + 0) + 1);
             found = known::between(acc.all.least, acc.all.most, total, target, n);
             found.cut_evenly();
@@ -338,23 +376,23 @@ template <class Position> struct draw_search {
     };
 
     template <class Void> struct stage<1, Void> : round_fold<Position, double> {
-        template <class W, class U> static OPGEN_INLINE auto load(const known &found, i64 i, W w, U) {
+        template <class U> static OPGEN_INLINE auto load(const known &found, i64 i, W w, U) {
             return tally<Position, double>::of(Position(i), found.cut, weight_from(w), w > 0);
         }
         static OPGEN_INLINE void finish(const tally<Position, double> &acc, i64, known &found) {
-            found.narrow(acc);
+            found.narrow(acc, weight_scale<W>);
             found.cut_evenly();
         }
         static OPGEN_INLINE bool is_settled(const known &found) { return found.is_settled(); }
     };
 
-    template <class W, class U> static OPGEN_INLINE i64 result_at(const known &found, i64, W, U) {
+    template <class U> static OPGEN_INLINE i64 result_at(const known &found, i64, W, U) {
         return found.total > 0 ? i64(found.high) : -1;
     }
 };
 
 struct row_draw : search_way<2> {
-    template <class Position, class W, class U> using of = draw_search<Position>;
+    template <class Position, class W, class U> using of = draw_search<Position, W>;
 
     template <class U> static OPGEN_INLINE bool allows(U u, i64 /*n*/) { return u >= 0 && u < 1; }
 };

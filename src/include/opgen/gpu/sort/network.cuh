@@ -4,6 +4,8 @@
 
 #include "ranks.cuh"
 
+#include <opgen/gpu/block/networks.cuh>
+
 namespace opgen::gpu {
 
 template <class Key> struct sorting_network {
@@ -28,7 +30,7 @@ template <class Key> struct sorting_network {
         __syncthreads();
         if (works) {
             load(own, 0);
-            sort_held(own, log_length);
+            sort_runs(own, log_length, [](ranked &a, ranked &b) { put_in_order(a, b); });
         }
         OPGEN_NO_UNROLL
         for (int size = bits + 1; size <= log_length; size++)
@@ -44,24 +46,6 @@ template <class Key> struct sorting_network {
         const ranked earlier = either(swaps, b, a);
         b = either(swaps, a, b);
         a = earlier;
-    }
-
-    // Batcher's odd-even merges, which take fewer comparisons.
-    static __device__ __forceinline__ void sort_held(ranked (&own)[held], int log_length) {
-        OPGEN_UNROLL
-        for (int size = 1; size <= bits; size++) {
-            if (size > log_length)
-                return;
-            OPGEN_UNROLL
-            for (int bit = size - 1; bit >= 0; bit--) {
-                OPGEN_UNROLL
-                for (int a = 0; a < held; a++) {
-                    const int b = a + (1 << bit);
-                    if ((a >> bit & 1) == (bit < size - 1) && a >> size == b >> size)
-                        put_in_order(own[a], own[b % held]);
-                }
-            }
-        }
     }
 
     // A thread's ranks differ in the four bits of their index from `low` up.

@@ -199,15 +199,22 @@ template <class Op> struct sort_digits : radix_kernel<Op, OPGEN_SORT_DIGITS> {
         }
     }
 
+    // Those whose bit is as this one's. In C++ it would take two instructions more.
+    static __device__ __forceinline__ u32 lanes_alike(u32 bit) {
+        u32 lanes;
+        asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1;"
+                     "  @!p not.b32 %0, %0; }"
+                     : "=r"(lanes)
+                     : "r"(bit));
+        return lanes;
+    }
+
     // Returns how many of the warp's earlier ranks have the digit.
     static __device__ __forceinline__ u32 count_in_warp(u32 *counts, u32 digit) {
         u32 peers = ~0U;
         OPGEN_UNROLL
-        for (int bit = 0; bit < 8; bit++) {
-            const bool is_set = digit >> bit & 1;
-            const u32 set = __ballot_sync(~0U, is_set);
-            peers &= is_set ? set : ~set;
-        }
+        for (int bit = 0; bit < 8; bit++)
+            peers &= lanes_alike(digit & 1 << bit);
         const int leader = 31 - __clz(peers), below = __popc(peers & first_bits(lane_id()));
         const u32 earlier = lane_id() == leader ? atomicAdd(counts + digit, below + 1) : 0;
         return __shfl_sync(~0U, earlier, leader) + below;

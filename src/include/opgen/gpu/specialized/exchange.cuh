@@ -58,6 +58,12 @@ template <class Tile, int Axes> struct tile_group {
     }
 };
 
+// Whether its state knows a quicker way than shuffles to fold a whole warp.
+template <class Fold, class = void> constexpr bool folds_warps = false;
+template <class Fold>
+constexpr bool folds_warps<Fold, std::void_t<decltype(Fold::part_of(
+                                     std::declval<typename Fold::state &>()).over_warp())>> = Fold::repeats;
+
 // Whose states a reduction takes in, and who gets the total: each block for itself, all of a
 // cluster's blocks, or only the first of those, which takes far fewer messages.
 enum class scope { block, cluster, first_of_cluster };
@@ -110,7 +116,7 @@ template <class Tile> class exchange {
         using group = tile_group<Tile, Axes>;
         if constexpr (group::items == 1 || group::size * blocks == 1)
             return holds;
-        else if constexpr (group::parts * blocks == 1 && Tile::spread <= 1)
+        else if constexpr (group::parts * blocks == 1)
             return __any_sync(~0U, holds);
         else
             return __syncthreads_or(holds);
@@ -174,6 +180,8 @@ template <class Tile> class exchange {
 
     template <class Group, int A, int Lanes = Group::template lanes<A>, class Fold, class State>
     static __device__ __forceinline__ State over_lanes(const Fold &fold, State state) {
+        if constexpr (Lanes == warp_size && folds_warps<Fold>)
+            return fold.part_of(state) = fold.part_of(state).over_warp(), state;
         OPGEN_UNROLL
         for (int distance = 1; distance < Lanes; distance *= 2) {
             const State other = from_partner(state, distance * tile_axis<Tile, A>::thread_spacing);
@@ -241,7 +249,13 @@ template <class Tile> class exchange {
     __device__ __forceinline__ void take_totals(const Fold &fold, const words<State> *parts,
                                                 State *own, int left) {
         constexpr int totals = Count * Group::items;
-        if constexpr (Parts > 1 && Count > 1 && Count * Parts > few_reads) {
+        if constexpr (Parts > 2 && folds_warps<Fold> && Group::template lanes<0> == warp_size) {
+            static_for<Count>([&](int k) {
+                const int at = lane_id() * totals + k * Group::items + Group::item();
+                if (k < left)
+                    own[k] = over_lanes<Group, 0>(fold, lane_id() < Parts ? parts[at].state() : fold.identity());
+            });
+        } else if constexpr (Parts > 1 && Count > 1 && Count * Parts > few_reads) {
             auto *found = local_buffer<State, totals>();
             OPGEN_NO_UNROLL
             for (int at = threadIdx.x; at < totals; at += threads_in<Tile>)

@@ -10,6 +10,8 @@
 
 #include "walker.cuh"
 
+#include <opgen/gpu/block/networks.cuh>
+
 namespace opgen::gpu {
 
 struct nothing {};
@@ -80,21 +82,6 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         }
     }
 
-    template <int Pass> __device__ __forceinline__ void repeat() {
-        const auto fold = Body::template fold_of<Pass>(*at.given);
-        const auto is_open = [&] {
-            bool any = false;
-            static_for<rows::size>([&](int row) { any |= !fold.is_settled(known[row]); });
-            return threads.template any<Tile::folded>(any);
-        };
-        OPGEN_NO_UNROLL
-        while (is_open()) {
-            typename decltype(fold)::state totals[rows::size];
-            fold_rows<Pass>(fold, totals);
-            finish_pass(fold, totals);
-        }
-    }
-
     template <class Fold, class State>
     __device__ __forceinline__ void finish_pass(const Fold &fold,
                                                 const State (&totals)[rows::size]) {
@@ -104,6 +91,63 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         if constexpr (Tile::recomputes)
             inputs.forget();
     }
+
+    // ---- The later stages of a search ----
+
+    template <int Pass> __device__ __forceinline__ void repeat() {
+        const auto fold = Body::template fold_of<Pass>(*at.given);
+        constexpr int rounds = decltype(fold)::count_rounds();
+        if constexpr (rounds >= 0 && along::size <= tuning::most_presorted)
+            static_for<rows::size>([&](int row) { take_in_order<Pass, rounds>(fold, row); });
+        else
+            repeat_until_settled<Pass>(fold);
+    }
+
+    // Each thread sorts its states once, and then offers the first that it has left.
+    template <int Pass, int Rounds, class Fold>
+    __device__ __forceinline__ void take_in_order(const Fold &fold, int row) {
+        using state = typename Fold::state;
+        state own[along::size], none = fold.identity();
+        fill(own, none);
+        static_for<along::size>([&](int index) {
+            if (at.visits(element_of(row, index)) && at.template has<Tile::folded>(along::element_of(index)))
+                own[index] = fold_run<Pass, state, 1>(fold, row, index, nullptr);
+        });
+        sort_runs(own, along::size, [&](state &a, state &b) {
+            auto &x = fold.part_of(a), &y = fold.part_of(b);
+            const bool swaps = y.own.precedes(x.own);
+            const auto earlier = either(swaps, y, x);
+            y = either(swaps, x, y), x = earlier;
+        });
+        [[maybe_unused]] constexpr int unrolled = Rounds <= 16 ? 16 : 1;
+#pragma unroll unrolled
+        for (int round = 0; round < Rounds; round++) {
+            state first[] = {own[0]};
+            threads.template reduce<Tile::folded, scope::cluster>(fold, first);
+            const bool is_taken = fold.part_of(*first).own.at == fold.part_of(*own).own.at;
+            static_for<along::size>([&](int k) {
+                fold.part_of(own[k]) = either(is_taken, fold.part_of(k + 1 < along::size ? own[(k + 1) % along::size] : none), fold.part_of(own[k]));
+            });
+            fold.finish(*first, known[row]);
+        }
+    }
+
+    template <int Pass, class Fold>
+    __device__ __forceinline__ void repeat_until_settled(const Fold &fold) {
+        const auto is_open = [&] {
+            bool any = false;
+            static_for<rows::size>([&](int row) { any |= !fold.is_settled(known[row]); });
+            return threads.template any<Tile::folded>(any);
+        };
+        OPGEN_NO_UNROLL
+        while (is_open()) {
+            typename Fold::state totals[rows::size];
+            fold_rows<Pass>(fold, totals);
+            finish_pass(fold, totals);
+        }
+    }
+
+    // ---- A body's element ----
 
     __device__ __forceinline__ row_position position_of(int element, int *unmet = nullptr,
                                                         bool *has_missed = nullptr) const {
@@ -186,7 +230,7 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         return rows::element_of(row) + along::element_of(index);
     }
 
-    template <int Pass, class State, class Fold>
+    template <int Pass, class State, int Length = run_length, class Fold>
     __device__ __forceinline__ State fold_run(const Fold &fold, int row, int first,
                                               bool *has_missed) {
         const auto add = [&](State &total, int lane, bool is_first) {
@@ -198,9 +242,9 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         };
         State total = {};
         if constexpr (Body::is_reduction) {
-            return pairwise<run_length>(fold, [&](int lane) { return add(total, lane, true); });
+            return pairwise<Length>(fold, [&](int lane) { return add(total, lane, true); });
         } else { // a chain lets products fuse with their sum
-            static_for<run_length>([&](int lane) { add(total, lane, lane == 0); });
+            static_for<Length>([&](int lane) { add(total, lane, lane == 0); });
             return total;
         }
     }

@@ -1,0 +1,1 @@
+"""Top-k, sampling, medians and sorting, beside PyTorch, CUB and FlashInfer."""
