@@ -47,6 +47,7 @@ def slowest_input(case: Case, function: Call, inputs: list[Any]) -> tuple[float,
 
 
 def row_of(case: Case, ops: Any, cub_library: Path) -> list[str]:
+    torch.cuda.empty_cache()  # which no capture may do
     inputs, function = random_inputs(case), by_opgen(case, ops)
     others = {name: calls(own, inputs) for name, own in peers(case, inputs[0], cub_library).items()}
     times = race({"opgen": checked_calls(case, function, inputs), **others})

@@ -76,6 +76,8 @@ static opgen_needs needs(const Entry *entry) {
                          .searches = searches(entry)};
     FOR_EACH (collective, entry->collectives) {
         found.state_bytes += collective->reduction ? OPGEN_LARGEST_STATE : 0;
+        found.state_bytes += collective->way->stages > 1 ? 32 : 0;
+        found.locates |= collective->way->locates;
         found.brackets |= collective->way->stages > 1 && !collective->way->has_parts;
     }
     return found;

@@ -19,7 +19,7 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
     opgen_start_step(&step, job->schedule, job->plan, work->kernel);
     PUT(&step, opgen_row_work, *work);
     opgen_put_group(&step, (Group){traits->arguments, 0});
-    if (work->kernel == OPGEN_ROW_STAGED) {
+    if (work->kernel != OPGEN_ROW_GENERAL) {
         opgen_put_strides(&step, along, layout->folded.stride[0]);
         opgen_put_axes(&step, across, &layout->kept, 0);
     } else {
@@ -29,7 +29,8 @@ static opgen_status launch_pieces(const Job *job, opgen_row_round round) {
         opgen_put_axes(&step, along, &layout->folded, 0);
     }
     end_struct(&step);
-    PUT(&step, opgen_row_round, round);
+    if (work->kernel != OPGEN_ROW_SEARCHED)
+        PUT(&step, opgen_row_round, round);
     step.launch.threads = work->threads;
     step.launch.shared_bytes = work->shared_bytes;
     step.launch.cluster = work->cluster;
@@ -96,6 +97,7 @@ static opgen_status launch_within(Job *job, int largest_cluster) {
     opgen_row_needs needs = job->schedule->traits->row;
     needs.largest_cluster = largest_cluster;
     needs.has_staged = config_of(job->schedule, OPGEN_ROW_STAGED);
+    needs.has_searched = config_of(job->schedule, OPGEN_ROW_SEARCHED);
     const opgen_row_work *work = &job->work;
     job->work = opgen_shape_row_work(job->plan, &needs);
     int64_t rows = work->has_rounds ? work->rows : 0;

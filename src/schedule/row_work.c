@@ -66,7 +66,7 @@ static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
     place_in_general(plan, needs, work);
     int64_t steps = is_forced(plan, OPGEN_FORCE_SPLIT) ? 3 : tuned(plan)->most_row_steps;
     int64_t splits = smaller(divide_up(plan->n, work->thread_groups.group_size * steps),
-                             tuned(plan)->most_row_splits);
+                             needs->has_no_bound ? 1 : tuned(plan)->most_row_splits);
     work->piece = round_up(divide_up(plan->n, splits), work->thread_groups.group_size);
     work->thread_groups.splits = (int)divide_up(plan->n, work->piece);
     work->shared_bytes =
@@ -75,6 +75,34 @@ static void shape_general(const opgen_plan *plan, const opgen_row_needs *needs,
     work->slots = work->thread_groups.item_sets;
     if (needs->sum > 0)
         plan_general_sums(plan, needs, work);
+}
+
+// ---- The searched kernel ------------------------------------------------------------------------
+
+// A few rows spread over the whole GPU. Many still have several blocks each, so that those in hand
+// stay in the cache, and so that the row with the most rounds ends sooner.
+static void shape_searched(const opgen_plan *plan, const opgen_row_needs *needs,
+                           opgen_row_work *work) {
+    const opgen_tuning *tuning = tuned(plan);
+    work->piece = round_up(divide_up(plan->n, OPGEN_MOST_CHUNKS), (int64_t)WARP * needs->along);
+    work->parts = (int)divide_up(plan->n, work->piece);
+    work->threads = OPGEN_SEARCHING_THREADS;
+    work->shared_bytes = 2 * OPGEN_MOST_CHUNKS * needs->state;
+    work->slots = work->rows;
+    int64_t blocks = larger(processors(plan) * tuning->searching_eighths / 8 / larger(work->rows, 1),
+                            divide_up(plan->n, tuning->searched_by_block));
+    int64_t most = smaller(needs->largest_cluster, divide_up(work->parts, work->threads / WARP));
+    work->cluster = (int)smaller(blocks, most);
+    work->thread_groups = (opgen_thread_groups){.group_size = WARP, .splits = work->cluster};
+}
+
+// A few vast rows need more than a cluster each.
+static bool suits_searched(const opgen_plan *plan, const opgen_row_needs *needs) {
+    int64_t blocks = plan->layout->kept.size * needs->largest_cluster;
+    return needs->has_searched && !is_forced(plan, OPGEN_FORCE_ALONG) &&
+           plan->n >= tuned(plan)->shortest_searched_row && plan->n < INT32_MAX &&
+           (plan->n <= (int64_t)tuned(plan)->most_searched_by_block * needs->largest_cluster ||
+            2 * blocks >= processors(plan) || needs->has_no_bound);
 }
 
 // ---- Choosing among them ------------------------------------------------------------------------
@@ -99,7 +127,9 @@ static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
                            .rows = plan->layout->kept.size,
                            .first_row = plan->first_row,
                            .cluster = 1};
-    (kernel == OPGEN_ROW_STAGED ? opgen_shape_staged_rows : shape_general)(plan, needs, &work);
+    (kernel == OPGEN_ROW_STAGED     ? opgen_shape_staged_rows
+     : kernel == OPGEN_ROW_SEARCHED ? shape_searched
+                                    : shape_general)(plan, needs, &work);
     work.log_group_size = log2_up(work.thread_groups.group_size);
     work.has_rounds = needs->state > 0 && work.thread_groups.splits > work.cluster;
     return work;
@@ -109,6 +139,9 @@ static opgen_row_work shaped_for(opgen_kernel_id kernel, const opgen_plan *plan,
 // it read a row whose search is settled.
 opgen_row_work opgen_shape_row_work(const opgen_plan *plan, const opgen_row_needs *needs) {
     opgen_row_work work = shaped_for(kernel_for(plan, needs), plan, needs);
+    if (work.kernel == OPGEN_ROW_STAGED && (needs->locates || work.has_rounds) &&
+        suits_searched(plan, needs))
+        work = shaped_for(OPGEN_ROW_SEARCHED, plan, needs);
     bool fits = work.shared_bytes <= opgen_queue_device(plan->queue)->shared_bytes;
     bool wastes_reads = work.has_rounds && needs->repeated;
     return fits && !wastes_reads ? work : shaped_for(OPGEN_ROW_GENERAL, plan, needs);

@@ -45,7 +45,7 @@ static int count_sum_bytes(const Draft *draft) {
 static int64_t searched_packs(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t elements = !draft->needs.brackets ? tuning->best_elements
-                       : rows->length <= WARP * tuning->long_search_elements ? tuning->short_search_elements
+                       : rows->length <= WARP * tuning->short_search_elements || draft->needs.locates ? tuning->short_search_elements
                                                       : tuning->long_search_elements;
     return larger(elements / rows->pack, 1);
 }
@@ -93,25 +93,13 @@ static int block_scale(const Draft *draft, const Rows *rows) {
     return is_gradient(draft) && !rows->is_across && rows->read * rows->pack > PACK_BYTES ? 2 : 1;
 }
 
-// Its kernel has a copy of the body for each element in each of many passes, so threads hold as few
-// as they can.
-static bool cover_searched(Draft *draft, const Rows *rows) {
-    const opgen_tuning *tuning = tuned(draft->plan);
-    for (int threads = tuning->clustered_threads; threads <= 512; threads *= 2)
-        for (int held = tuning->long_search_elements; held <= tuning->most_search_elements; held += 8)
-            if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, held * rows->read, held * rows->read),
-                                draft->largest_cluster))
-                return true;
-    return false;
-}
-
 // Of the smallest blocks that will do.
 static bool cover_in_cluster(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int scale = block_scale(draft, rows);
     int threads = tuning->clustered_threads / scale, bytes = tuning->clustered_bytes * scale;
     if (draft->needs.brackets)
-        return cover_searched(draft, rows);
+        bytes = tuning->long_search_elements * rows->read;
     for (; threads <= 512; *(bytes < tuning->most_row_bytes * scale ? &bytes : &threads) *= 2)
         if (cover_in_blocks(draft, rows, opgen_budget_of(rows, threads, bytes, bytes),
                             draft->largest_cluster))
@@ -240,6 +228,8 @@ const char *opgen_shape_row(Draft *draft) {
         draft->axes[0].extent == rows.length && rows.length >= tuning->longest_narrow_row &&
         count_sum_bytes(draft) == 0 && !draft->plan->op->small)
         return REALIGNED;
+    if (draft->needs.locates && rows.length >= tuning->shortest_searched_row)
+        return "its rows are long, and searched for a position";
     if (opgen_fits_a_thread(draft, &rows)) {
         opgen_shape_thread_rows(draft, &rows);
     } else if (draft->needs.passes == 0) {

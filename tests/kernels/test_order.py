@@ -141,6 +141,45 @@ def test_a_draw_reaches_each_weight_of_a_faint_tail(queue):
     assert_same(draw(queue, w, (1 + (wanted - 0.5) * 2.0**-40) / (1 + 4999 * 2.0**-40)), wanted)
 
 
+def by_rejection(x, w, is_allowed, share, randoms):
+    places, end = places_of(x[None], descending=True)[0], len(x)
+    for u in randoms:
+        sums = np.cumsum(w * is_allowed * (places < end))
+        if sums[-1] == 0:
+            return -1
+        at = (sums <= u * sums[-1]).sum()
+        end = places[at]
+        if (before := w[places < end].sum()) == 0 or before < share * w.sum():
+            return at
+    raise AssertionError("the random numbers have run out")
+
+
+@pytest.mark.parametrize("t", ["f32", "f64"])
+@pytest.mark.parametrize(
+    ("n", "variant"),
+    [(1, 0), (101, 0), (70_001, 0), *((300, own) for own in (ALONG | SPLIT, ACROSS | SPLIT, SMALL))],
+)
+def test_sample(queue, t, n, variant):
+    rng = np.random.default_rng(n)
+    x = np.repeat(hard_rows(rng, t, n), 5, axis=0)
+    share, w = np.resize([0, 0.01, 0.5, 0.9, 2], len(x)), rng.choice([0, 1, 2, 1000], x.shape)
+    is_allowed, w[-1] = rng.random(x.shape) < 0.8, 0
+    randoms, at = poisoned(queue, "f64", 99), poisoned(queue, "i64", len(x))
+    order["uniform64"](queue, randoms, n)
+    inputs = upload(queue, x), given(queue, t, w), upload(queue, is_allowed)
+    with forced(queue, variant):
+        order["sampled"](queue, *inputs, given(queue, "f64", share), at, n)
+    wanted = [by_rejection(*row, randoms.read()) for row in zip(x, w, is_allowed, share, strict=True)]
+    assert_same(at.read(), np.array(wanted))
+
+
+def test_a_long_row_in_place(queue):
+    x = np.random.default_rng(4).integers(3, 200, (3, 50_001), np.uint8)
+    array = upload(queue, x)
+    order["keep_top"](queue, array, 20_000)
+    assert_same(array.read(), x * (places_of(x, descending=True) < 20_000))
+
+
 @pytest.mark.parametrize("t", ["i32", "f16", "f32"])
 @pytest.mark.parametrize("n", [2, 101, 5000])
 def test_median(queue, t, n):

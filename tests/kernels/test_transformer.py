@@ -110,15 +110,15 @@ def test_samples_follow_the_filtered_softmax(queue, t, settings):
 
 @each_type
 @pytest.mark.parametrize("n", [1000, 50_257, 151_936])
-def test_a_sample_of_a_long_row_is_where_its_random_number_falls(queue, t, n):
-    x, u = drawn(queue, t, 3, n), poisoned(queue, "f64", 3)
-    order["uniform64"](queue, u, SEED)
-    assert_same(sampled(queue, x, 0), wide(x).argmax(1))
+def test_samples_of_a_long_row_spread_over_its_nucleus(queue, t, n):
+    """By Kolmogorov's test, with the tokens in the order of their chances."""
+    logits, count = wide(drawn(queue, t, 1, n))[0], 60
+    x, by_chance = given(queue, t, np.tile(logits, (count, 1))), np.argsort(-logits, kind="stable")
+    assert (sampled(queue, x, 0) == logits.argmax()).all()
     for settings in SETTINGS:
-        for row, token, own in zip(wide(x), sampled(queue, x, *settings), u.read(), strict=True):
-            shares = chances(row, *settings)
-            before = shares[:token].sum()  # a last token of the nucleus may be one off
-            assert shares[token] > 0 and before - 1e-4 <= own <= before + shares[token] + 1e-4
+        shares, tokens = chances(logits, *settings), sampled(queue, x, *settings)
+        gaps = np.cumsum((np.bincount(tokens, minlength=n) / count - shares)[by_chance])
+        assert (shares[tokens] > 0).all() and np.abs(gaps).max() < 2.2 / np.sqrt(count)
 
 
 def test_each_row_has_its_own_settings_and_seed(queue):

@@ -37,6 +37,7 @@ SMALL_TUNING = dict(
     least_block_bytes=1024, clustered_block_bytes=1024, scan_threads=64,
     scan_elements=4, most_scan_turns=1 << 20, shortest_guessed_row=0, ahead_bytes=2048,
     least_prefetched_row=0, least_prefetched_call=1024, least_tile=40,
+    shortest_searched_row=100,
 )  # fmt: skip
 
 

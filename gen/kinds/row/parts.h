@@ -16,6 +16,7 @@ typedef struct Way {
     bool has_ties;     // among which that is shared
     bool has_parts;    // as many as its first argument says
     bool varies;       // its result differs along the row
+    bool locates;      // it may search for the position at which a running weight reaches a target
     const char *unmet; // what is wrong, if it does not allow its argument for the whole row
 } Way;
 

@@ -16,12 +16,14 @@ const Way ways[] = {
      .unmet = "a row is shorter than the K of row_best"},
     {"row_kth",      "x, k",             2, .is_of_order = true, .is_real = true, .has_ties = true,
      .unmet = "the k of row_kth is outside the row"},
-    {"row_top",      "x, k",             3, .is_of_order = true, .varies = true,
+    {"row_top",      "x, k",             3, .is_of_order = true, .varies = true, .locates = true,
      .unmet = "the k of row_top is negative"},
-    {"row_top_mass", "x, weight, share", 3, .is_of_order = true, .varies = true,
+    {"row_top_mass", "x, weight, share", 3, .is_of_order = true, .varies = true, .locates = true,
      .unmet = "the share of row_top_mass is NaN"},
-    {"row_draw",     "weight, u",        2, .is_of_order = true,
+    {"row_draw",     "weight, u",        2, .is_of_order = true, .locates = true,
      .unmet = "the u of row_draw is not in [0, 1)"},
+    {"row_sample",   "x, weight, is_allowed, seed, share", 2, .is_of_order = true, .locates = true,
+     .unmet = "the share of row_sample is NaN"},
     {0},
 };
 // clang-format on

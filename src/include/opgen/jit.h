@@ -34,6 +34,7 @@ typedef struct opgen_needs {
     int state_bytes, result_bytes; /* at most, of a pass and of a row */
     bool is_reverse;
     bool searches, brackets; /* some of its passes are repeated; and those narrow a bracket */
+    bool locates;            /* a search looks for a position */
 } opgen_needs;
 
 /* An instance with one value on each value axis. */

@@ -131,7 +131,7 @@ typedef struct opgen_row_work {
     /* A bit for each array whose packs are all aligned and contiguous. */
     uint32_t whole;
 
-    /* The rest is for the staged kernel, where a piece has `parts` stretches, each for a thread
+    /* The searched kernel has `parts` chunks, each as long as a piece. The rest is for the staged kernel, where a piece has `parts` stretches, each for a thread
      * group. */
     opgen_short_divisor splits;
     opgen_cluster_reduction reduction;

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "row/general.cuh"
+#include "row/searched.cuh"
 #include "row/staged.cuh"
 
 namespace opgen::gpu {
 
 template <class Op> struct row {
     using groups = row_groups<Op>;
-    using kernels = types<kernel_if<!is_widened<Op> && !has_small_arrays<Op>, row_staged<Op>>, row_general<Op>,
+    static constexpr bool takes_packs = !is_widened<Op> && !has_small_arrays<Op>;
+    using kernels = types<kernel_if<takes_packs, row_staged<Op>>, row_general<Op>,
+                          kernel_if<takes_packs && passes<Op>::repeated && !groups::has_sums, row_searched<Op>>,
                           kernel_if<passes<Op>::count != 0, row_splits<Op>>>;
 
     static constexpr void describe(opgen_traits &all) {
@@ -26,6 +29,8 @@ template <class Op> struct row {
         needs.results = passes<Op>::result_bytes;
         needs.passes = passes<Op>::count;
         needs.repeated = passes<Op>::repeated;
+        needs.locates = passes<Op>::locates;
+        needs.has_no_bound = passes<Op>::has_no_bound;
         needs.is_gradient = first_fast_pass<Op> <= groups::last_pass;
     }
 };

@@ -30,10 +30,10 @@ typedef struct opgen_row_needs {
     int state, results; /* at most, of a pass and of all; zero if nothing is folded */
     int passes;
     uint64_t repeated; /* a bit for each of those */
-    /* The scheduler sets these two. */
+    bool is_gradient, locates, has_no_bound; /* kernel/collectives.hpp explains the last two */
+    /* The scheduler sets the rest. */
     int largest_cluster; /* in blocks */
-    bool has_staged;
-    bool is_gradient;
+    bool has_staged, has_searched;
 } opgen_row_needs;
 
 /* What a bin of a SCATTER takes in each copy, and once. */

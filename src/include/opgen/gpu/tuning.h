@@ -13,6 +13,8 @@ enum {
     OPGEN_FLAT_DEPTH = 2,
     OPGEN_WIDE_PACK = 8, /* with fewer lanes, finding each costs no more than finding the ends */
     OPGEN_MOST_ROW_THREADS = 1024,
+    OPGEN_SEARCHING_THREADS = 512,
+    OPGEN_MOST_CHUNKS = 256, /* of a row that is searched */
 };
 
 #ifdef __cplusplus
@@ -115,6 +117,7 @@ constexpr int selected_tiles_ahead = 64;
 // ---- ROW ----------------------------------------------------------------------------------------
 
 constexpr int widest_row_pack = 8;
+constexpr int searching_blocks = 2;
 constexpr int most_presorted = 16; // elements of a thread, which row_best then sorts
 
 // The states and results of a thread's rows stay in registers, and a block's fit in shared memory.
@@ -127,13 +130,14 @@ constexpr int general_row_blocks = 3;
 
 // For ranks of so many bytes: the blocks on a multiprocessor, and a radix pass's ranks for a thread.
 template <int bytes> constexpr int sorting_blocks = bytes > 8 ? 2 : 4;
-template <int bytes> constexpr int digit_blocks = bytes > 8 ? 2 : 3;
-template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 18;
+template <int bytes> constexpr int digit_blocks = bytes > 8 ? 2 : 2;
+template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 24;
+constexpr int most_bounded_by_warps = 64; // of a tile's first ranks
 constexpr int digit_window = 4; // of earlier tiles, that a look-back reads at once
 
 // That a thread loads at once, as it looks for the first few.
 template <int width, int bytes>
-constexpr int filtered_packs = power_of_two(128 / largest_of({width * bytes, 16}), 8);
+constexpr int filtered_packs = power_of_two(64 / largest_of({width * bytes, 16}), 8);
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 

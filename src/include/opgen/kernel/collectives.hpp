@@ -53,7 +53,9 @@ struct basic_way {
     static constexpr int most_bytes = 8;                     // of a state
     static constexpr int known_bytes = OPGEN_LARGEST_RESULT; // that later passes need
     static constexpr int stages = 1, parts = 1;              // its passes, and its results
-    static constexpr bool is_search = false;                 // see searches.hpp
+    static constexpr bool is_search = false;                 // see searches/stages.hpp
+    static constexpr bool locates = false;      // in one of its stages
+    static constexpr bool has_no_bound = false; // on its rounds
     static constexpr carrying gradient = carrying::nothing;
 };
 

@@ -59,7 +59,7 @@ template <class Key, class Position> struct rank {
 
     OPGEN_INLINE bool precedes(const rank &other) const {
         if constexpr (sizeof(Key) + sizeof(Position) == 8)
-            return (u64(key) << 32 | at) < (u64(other.key) << 32 | other.at);
+            return (u64(key) << 32 | wrapped(at)) < (u64(other.key) << 32 | other.at);
         else
             return (key < other.key) | ((key == other.key) & (at < other.at));
     }
@@ -71,5 +71,35 @@ OPGEN_INLINE rank<Key, Position> either(bool takes_first, const rank<Key, Positi
                                         const rank<Key, Position> &second) {
     return {takes_first ? first.at : second.at, takes_first ? first.key : second.key};
 }
+
+#ifdef __CUDACC__
+
+// Every lane gets the result. From sm_80, one instruction folds a warp's 32-bit integers.
+template <class X> __device__ __forceinline__ X least_over_warp(X x) {
+#if OPGEN_ARCH >= 800
+    const u32 high = __reduce_min_sync(~0U, u32(x >> (8 * sizeof x - 32)));
+    if constexpr (sizeof x == 4)
+        return high;
+    else
+        return X(high) << 32 | __reduce_min_sync(~0U, x >> 32 == high ? u32(x) : ~0U);
+#else
+    for (int distance = 1; distance < 32; distance *= 2)
+        x = smaller(x, __shfl_xor_sync(~0U, x, distance));
+    return x;
+#endif
+}
+
+template <class X> __device__ __forceinline__ X sum_over_warp(X x) {
+#if OPGEN_ARCH >= 800
+    if constexpr (std::is_same_v<X, u32>)
+        return __reduce_add_sync(~0U, x);
+#endif
+    OPGEN_UNROLL
+    for (int distance = 1; distance < 32; distance *= 2)
+        x += __shfl_xor_sync(~0U, x, distance);
+    return x;
+}
+
+#endif
 
 } // namespace opgen

@@ -34,6 +34,8 @@ template <class Op, class... Collective> struct passes<Op, types<Collective...>>
     static constexpr u64 repeated =
         (((u64(1) << Collective::end) - (u64(2) << Collective::pass)) | ... | 0);
     template <int Pass> static constexpr bool repeats = repeated >> Pass & 1;
+    static constexpr bool locates = (Collective::way::locates || ...);
+    static constexpr bool has_no_bound = (Collective::way::has_no_bound || ...);
 };
 
 // A kernel that takes only rows below 2^31 says so, and its searches then count in 32 bits.

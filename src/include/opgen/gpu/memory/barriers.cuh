@@ -91,4 +91,11 @@ __device__ __forceinline__ void await_open_cluster() {
 #endif
 }
 
+// For all of a cluster's threads, and their reads and writes.
+__device__ __forceinline__ void await_cluster() {
+#if OPGEN_ARCH >= 900
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
 } // namespace opgen::gpu

@@ -32,7 +32,13 @@ template <class Op> struct first_of_piece {
         if (work.stored == 0)
             return;
         ranked own[held];
-        const u32 count = select(own, end - begin <= tile ? take_all(own) : take_likely(own));
+        const bool fits = end - begin <= tile;
+        u32 count = fits ? take_all(own) : take_likely(own);
+        const bool has_few = fits && work.stored <= tuning::most_bounded_by_warps;
+        if (has_few)
+            count = counted([&] { keep(own, bound_of_warps(own)); });
+        if (!has_few || count > OPGEN_THREADS)
+            count = select(own, count);
         if (count <= OPGEN_THREADS)
             return put_by_counting(count);
         const int log_length = 32 - __clz(count - 1);
@@ -131,6 +137,23 @@ template <class Op> struct first_of_piece {
         return end;
     }
 
+    // A piece of whole packs that fits a tile.
+    __device__ __forceinline__ void load_packs(ranked (&own)[held]) const {
+        const auto position = [&](int k) { return begin + (k * OPGEN_THREADS + threadIdx.x) * width; };
+        fragment<inputs, width> loaded[divide_up(held, width)];
+        OPGEN_UNROLL
+        for (int k = 0; k < held / width; k++)
+            loaded[k].load(whole_policy(), moved(part_of<inputs>::in(row.at), smaller(position(k), end - width)));
+        OPGEN_UNROLL
+        for (int k = 0; k < held; k++)
+            own[k] = {position(k / width) + k % width, row.key_in(loaded[k / width], k % width)};
+        if (end - begin < tile) {
+            OPGEN_UNROLL
+            for (int k = 0; k < held; k++)
+                own[k] = either(own[k].at - begin < end - begin, own[k], ranked::last());
+        }
+    }
+
     // Packs beyond the last repeat it, and are dropped.
     __device__ __forceinline__ void filter_packs(u32 start, u32 packs, const ranked &bound) const {
         constexpr int batch = depth * OPGEN_THREADS;
@@ -195,6 +218,26 @@ template <class Op> struct first_of_piece {
         return bound_for(sampled, sampled + sampled / 16 + 2, each_of(own));
     }
 
+    // Each warp finds its share of what is stored among its threads' first keys. That takes no
+    // histogram, and in random data leaves about twice as many as are wanted.
+    __device__ __forceinline__ ranked bound_of_warps(const ranked (&own)[held]) const {
+        __shared__ key bounds[warps];
+        key least = own->key, bound = 0;
+        OPGEN_UNROLL
+        for (int k = 1; k < held; k++)
+            least = smaller(least, own[k].key);
+        OPGEN_NO_UNROLL
+        for (int found = 0; found * warps < work.stored;) {
+            bound = least_over_warp(least);
+            found += __popc(__ballot_sync(~0U, least == bound));
+            least = least == bound ? ~key(0) : least;
+        }
+        if (lane_id() == 0)
+            bounds[warp_id()] = bound;
+        __syncthreads();
+        return {~0U - 1, key(~least_over_warp(key(~bounds[lane_id() % warps])))};
+    }
+
     __device__ __forceinline__ ranked exact_bound() const {
         return bound_for(work.stored, tile, [&](const auto &visit) {
             for_each_tile(begin, end, [&](const auto &own) { each_of(own)(visit); });
@@ -204,7 +247,10 @@ template <class Op> struct first_of_piece {
     // ---- The steps. Each `take` leaves ranks in `own`, among which are the first, and counts them.
 
     __device__ __forceinline__ u32 take_all(ranked (&own)[held]) const {
-        load_tile(own, begin, end);
+        if (start_of_packs() == begin && (end - begin) % width == 0 && held % width == 0)
+            load_packs(own);
+        else
+            load_tile(own, begin, end);
         return end - begin;
     }
 
@@ -223,12 +269,12 @@ template <class Op> struct first_of_piece {
             const u32 index = k * OPGEN_THREADS + threadIdx.x;
             own[k] = index < count ? kept[index] : ranked::last();
         }
-        __syncthreads();
         return count;
     }
 
     // Leaves few enough in the tile for a short sort, and counts those.
     __device__ __forceinline__ u32 select(const ranked (&own)[held], u32 count) const {
+        __syncthreads();
         const ranked bound = count <= work.most_sorted
                                  ? ranked{~0U - 1, ~key(0)}
                                  : bound_for(work.stored, work.most_sorted, each_of(own));

@@ -8,19 +8,31 @@
 
 namespace opgen::gpu {
 
-template <class Key> struct sorting_network {
+// With positions below the tile's size, a rank of a short key is two floats, each with half its bits.
+// A GPU does arithmetic on floats at twice the rate at which it compares or selects.
+template <class Key, bool HasShortPositions = false> struct sorting_network {
+    static constexpr bool is_in_floats = HasShortPositions && sizeof(Key) == 4;
     using ranked = rank<Key, u32>;
     static constexpr int bits = 4, held = 1 << bits;
-    static_assert(OPGEN_SORTED_TILE == held * OPGEN_THREADS);
+    static_assert(OPGEN_SORTED_TILE == held * OPGEN_THREADS && OPGEN_SORTED_TILE == 1 << 12);
 
     const rank_array<Key> tile = {shared_memory(), OPGEN_PADDED_TILE};
 
     // So that a thread's neighbours and a warp's both spread over the banks.
     static __device__ __forceinline__ int padded(int index) { return index + (index >> bits); }
 
-    __device__ __forceinline__ ranked operator[](int index) const { return tile[padded(index)]; }
+    __device__ __forceinline__ ranked operator[](int index) const {
+        const ranked own = tile[padded(index)];
+        if constexpr (is_in_floats)
+            return {own.at % OPGEN_SORTED_TILE, own.key << 10 | (own.at >> 12 & 0x3FF)};
+        return own;
+    }
     __device__ __forceinline__ void set(int index, const ranked &own) const {
-        tile.set(padded(index), own);
+        constexpr u32 whole = 0x4B000000; // from which floats count in ones
+        if constexpr (is_in_floats)
+            tile.set(padded(index), {whole | (own.key & 0x3FF) << 12 | own.at, whole | own.key >> 10});
+        else
+            tile.set(padded(index), own);
     }
 
     // The runs that start before `end`. It begins and ends with a barrier.
@@ -42,10 +54,23 @@ template <class Key> struct sorting_network {
 
   private:
     static __device__ __forceinline__ void put_in_order(ranked &a, ranked &b) {
-        const bool swaps = b.precedes(a);
-        const ranked earlier = either(swaps, b, a);
-        b = either(swaps, a, b);
-        a = earlier;
+        if constexpr (is_in_floats) {
+            const float high = gap(a.key, b.key), low = gap(a.at, b.at);
+            const float swaps = __saturatef(__fmaf_rn(high, 0x1p22f, low));
+            a = {moved_by(-swaps, low, a.at), moved_by(-swaps, high, a.key)};
+            b = {moved_by(swaps, low, b.at), moved_by(swaps, high, b.key)};
+        } else {
+            const bool swaps = b.precedes(a);
+            const ranked earlier = either(swaps, b, a);
+            b = either(swaps, a, b);
+            a = earlier;
+        }
+    }
+    static __device__ __forceinline__ float gap(u32 a, u32 b) {
+        return __fsub_rn(__uint_as_float(a), __uint_as_float(b));
+    }
+    static __device__ __forceinline__ u32 moved_by(float times, float gap, u32 from) {
+        return __float_as_uint(__fmaf_rn(times, gap, __uint_as_float(from)));
     }
 
     // A thread's ranks differ in the four bits of their index from `low` up.

@@ -9,7 +9,7 @@ template <class Op> struct sort_rows : sort_kernel<Op, OPGEN_SORT_ROWS> {
     using base = sort_kernel<Op, OPGEN_SORT_ROWS>;
     using base::work;
     using ranked = typename base::ranked;
-    using network = sorting_network<typename base::key>;
+    using network = sorting_network<typename base::key, true>;
     static constexpr int min_blocks = tuning::sorting_blocks<sizeof(ranked)>;
 
     __device__ __forceinline__ void run() const {
@@ -50,7 +50,7 @@ template <class Op> struct sort_rows : sort_kernel<Op, OPGEN_SORT_ROWS> {
             OPGEN_UNROLL
             for (int k = 0; k < Depth; k++)
                 tile.set(start + k * OPGEN_THREADS,
-                         either(own[k].at < work.n, own[k], ranked::last()));
+                         {own[k].at, own[k].at < work.n ? own[k].key : ranked::last().key});
         }
     }
 

@@ -4,31 +4,9 @@
 // The answer does not depend on the guesses.
 #pragma once
 
-#include "order.hpp"
+#include <opgen/kernel/order.hpp>
 
 namespace opgen {
-
-#if OPGEN_ARCH >= 800
-
-// From sm_80, one instruction folds a warp's 32-bit integers. Every lane gets the result.
-template <class X> __device__ __forceinline__ X least_over_warp(X x) {
-    const u32 high = __reduce_min_sync(~0U, u32(x >> (8 * sizeof x - 32)));
-    if constexpr (sizeof x == 4)
-        return high;
-    else
-        return X(high) << 32 | __reduce_min_sync(~0U, x >> 32 == high ? u32(x) : ~0U);
-}
-
-template <class X> __device__ __forceinline__ X sum_over_warp(X x) {
-    if constexpr (std::is_same_v<X, u32>)
-        return __reduce_add_sync(~0U, x);
-    OPGEN_UNROLL
-    for (int distance = 1; distance < 32; distance *= 2)
-        x += __shfl_xor_sync(~0U, x, distance);
-    return x;
-}
-
-#endif
 
 // What a round learns. Distances from the cut wrap round, so the least is that of the first key
 // from the cut on, and the most is that of the last key before it.

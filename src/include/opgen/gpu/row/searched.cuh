@@ -1,0 +1,243 @@
+// ROW, where a long row is searched. Each pass leaves the state of every chunk in a table in each
+// block, whose first warp folds that. The table also tells in which chunk a running weight reaches
+// its target, so a position is found with no further pass.
+#pragma once
+
+#include "chunks.cuh"
+
+#include <opgen/gpu/memory/barriers.cuh>
+
+namespace opgen::gpu {
+
+// Whether a pass is one stage that does. kernel/searches/stages.hpp says what such a stage has.
+template <class Op, int Pass, class = void> constexpr bool locates = false;
+template <class Op, int Pass>
+constexpr bool locates<Op, Pass, std::void_t<decltype(stage_t<Op, passes<Op>::template first<Pass>, Pass>::locates)>> =
+    passes<Op>::template size<Pass> == 1;
+
+template <class Op, class Work> class row_searcher {
+    static constexpr int capacity = OPGEN_MOST_CHUNKS, each = capacity / warp_size;
+    template <int Pass> using state = pass_state<Op, Pass>;
+    template <int Pass> struct alignas(8) entry : state<Pass> {}; // which is sent in words
+    template <int Pass> using stage = stage_t<Op, passes<Op>::template first<Pass>, Pass>;
+
+    chunked_row<Op, Work> row;
+    u32 turns = 0; // Two tables take turns, since another block may be a pass ahead.
+
+  public:
+    __device__ __forceinline__ explicit row_searcher(const Work &work) : row{{}, work} {}
+
+    __device__ __forceinline__ void run() {
+        if (is_clustered())
+            open_cluster(arrivals());
+        await_stream();
+        release_stream();
+        row.start();
+        if (is_clustered())
+            await_open_cluster();
+        make_passes();
+        write_outputs();
+    }
+
+  private:
+    // ---- Shared memory ----
+
+    static __device__ __forceinline__ row_results<Op> &known() {
+        __shared__ u64 own[divide_up(sizeof(row_results<Op>), sizeof(u64))];
+        return *reinterpret_cast<row_results<Op> *>(own);
+    }
+    static __device__ __forceinline__ barrier *arrivals() {
+        __shared__ barrier both[2];
+        return both;
+    }
+    template <int Pass> __device__ __forceinline__ entry<Pass> *table() const {
+        return reinterpret_cast<entry<Pass> *>(shared_memory() +
+                                               turns % 2 * capacity * passes<Op>::state_bytes);
+    }
+
+    __device__ __forceinline__ bool is_clustered() const {
+        return OPGEN_ARCH >= 900 && row.work.shape.cluster > 1;
+    }
+
+    // ---- Passes ----
+
+    template <int Pass = 0> __device__ __forceinline__ void make_passes() {
+        if constexpr (Pass < passes<Op>::count) {
+            if constexpr (passes<Op>::template repeats<Pass>) {
+                OPGEN_NO_UNROLL
+                while (!pass_fold<Op, Pass>::is_settled(known()))
+                    make_pass<Pass>();
+            } else {
+                make_pass<Pass>();
+            }
+            make_passes<Pass + 1>();
+        }
+    }
+
+    template <int Pass> __device__ __forceinline__ void make_pass() {
+        const pass_fold<Op, Pass> fold = {row.n};
+        fill_table<Pass>(fold);
+        bool needs_total = true;
+        if constexpr (locates<Op, Pass> && passes<Op>::template repeats<Pass>)
+            needs_total = !stage<Pass>::seeks(fold.part_of(known()));
+        __syncthreads();
+        if (warp_id() == 0) {
+            await_table<Pass>();
+            if (needs_total)
+                finish<Pass>(fold);
+        }
+        __syncthreads();
+        if constexpr (locates<Op, Pass>)
+            if (stage<Pass>::seeks(fold.part_of(known())))
+                locate<Pass>(fold);
+        turns++;
+    }
+
+    template <int Pass> static __device__ __forceinline__ row_results<Op> known_in_pass() {
+        row_results<Op> own = known();
+        if constexpr (locates<Op, Pass>)
+            stage<Pass>::positions(pass_fold<Op, Pass>::part_of(own)).cut = ~0U;
+        return own;
+    }
+
+    template <int Pass, class Fold> __device__ __forceinline__ void fill_table(const Fold &fold) {
+        const row_results<Op> own = known_in_pass<Pass>();
+        row.for_each_chunk([&](int chunk, u32 begin, u32 end) {
+            state<Pass> acc = fold.identity();
+            row.for_each_pack(begin, end, [&](auto &values, u32 i) {
+                acc = fold.combine(acc, row.template run<Pass>(values, i, own));
+            });
+            if constexpr (locates<Op, Pass>)
+                fold.part_of(acc) = stage<Pass>::for_weighing(fold.part_of(acc));
+            publish(table<Pass>() + chunk, {fold_warp(fold, acc)});
+        });
+    }
+
+    template <class State> __device__ __forceinline__ void publish(State *place, const State &own) {
+        if (is_clustered() && lane_id() < row.work.shape.cluster)
+            arrivals()[turns % 2].send(lane_id(), place, words<State>::of(own).word);
+        else if (lane_id() == 0)
+            *place = own;
+    }
+
+    template <int Pass> __device__ __forceinline__ void await_table() {
+        if (!is_clustered())
+            return;
+        if (lane_id() == 0)
+            arrivals()[turns % 2].arrive_expecting(row.work.shape.parts *
+                                                   sizeof(entry<Pass>));
+        arrivals()[turns % 2].await(turns / 2);
+    }
+
+    template <int Pass, class Fold> __device__ __forceinline__ void finish(const Fold &fold) {
+        state<Pass> acc = fold.identity();
+        OPGEN_UNROLL
+        for (int chunk = 0; chunk < capacity; chunk += warp_size)
+            if (chunk + lane_id() < row.work.shape.parts)
+                acc = fold.combine(acc, table<Pass>()[chunk + lane_id()]);
+        acc = fold_warp(fold, acc);
+        if (lane_id() == 0)
+            fold.finish(acc, known());
+    }
+
+    // ---- Locating. The chunk that is found is cut up for the table again, down to one element. ----
+
+    template <int Pass, class Fold> __device__ __forceinline__ void locate(const Fold &fold) {
+        __shared__ int chosen;
+        row_results<Op> own = known_in_pass<Pass>();
+        auto target = stage<Pass>::positions(fold.part_of(own)).target;
+        decltype(target) before = 0;
+        u32 begin = 0, end = row.n, length = row.chunk_length;
+        OPGEN_NO_UNROLL
+        for (int count = row.work.shape.parts;; count = int(divide_up(end - begin, length))) {
+            if (warp_id() == 0) {
+                const int found = first_to_reach<Pass>(count, target, before);
+                if (lane_id() == 0)
+                    chosen = found;
+            }
+            __syncthreads();
+            begin += chosen * length;
+            if (length == 1)
+                break;
+            end = smaller(begin + length, end);
+            length = u32(divide_up(end - begin, capacity));
+            if (const u32 first = begin + threadIdx.x * length; first < end)
+                table<Pass>()[threadIdx.x] = {fold_run<Pass>(fold, first, smaller(first + length, end), own)};
+            __syncthreads();
+        }
+        if (threadIdx.x == 0)
+            stage<Pass>::arrive(fold.part_of(known()), begin, fold.part_of(table<Pass>()[chosen]));
+        __syncthreads();
+    }
+
+    template <int Pass, class Fold>
+    __device__ __forceinline__ state<Pass> fold_run(const Fold &fold, u32 begin, u32 end,
+                                                    const row_results<Op> &own) const {
+        state<Pass> acc = fold.identity();
+        OPGEN_NO_UNROLL
+        for (u32 i = begin; i < end; i++) {
+            auto values = row.load_one(i);
+            acc = fold.combine(acc, row.template run<Pass>(values, i, own));
+        }
+        return acc;
+    }
+
+    // Among the table's entries that take part. Rounding may leave all short, and then it is the
+    // last. `before` takes in the weight of those that precede it.
+    template <int Pass, class Weight>
+    __device__ __forceinline__ int first_to_reach(int count, Weight target, Weight &before) const {
+        Weight weights[each], sum = 0;
+        u32 taking_part = 0;
+        OPGEN_UNROLL
+        for (int k = 0; k < each; k++) {
+            const int index = lane_id() * each + k;
+            const auto own = stage<Pass>::tally_in(
+                pass_fold<Op, Pass>::part_of(table<Pass>()[smaller(index, count - 1)]));
+            sum += weights[k] = index < count ? own.before : 0;
+            taking_part |= u32(index < count && own.least <= own.most) << k;
+        }
+        const Weight below = from_below(warp_scan(counting<Weight>(), sum), 1);
+        sum = before + (lane_id() > 0 ? below : 0);
+        int found = 0;
+        bool is_reached = false;
+        OPGEN_UNROLL
+        for (int k = 0; k < each; sum += weights[k++])
+            if (!is_reached && taking_part >> k & 1) {
+                found = lane_id() * each + k, before = sum;
+                is_reached = (sum + weights[k]) * stage<Pass>::scale >= target;
+            }
+        const u32 reached = __ballot_sync(~0U, is_reached);
+        const int lane = reached ? __ffs(reached) - 1 : 31 - __clz(__ballot_sync(~0U, taking_part) | 1);
+        before = from_lane(before, lane);
+        return from_lane(found, lane);
+    }
+
+    // ---- The outputs ----
+
+    __device__ __forceinline__ void write_outputs() {
+        const row_results<Op> own = known();
+        if constexpr (row_groups<Op>::writes_elements) {
+            // Another block may yet be locating in an array that is updated in place.
+            if (passes<Op>::locates && is_clustered())
+                await_cluster();
+            row.for_each_chunk([&](int, u32 begin, u32 end) {
+                row.for_each_pack(begin, end, [&](auto &values, u32 i) { row.write(values, i, own); });
+            });
+        } else if (row.block == 0 && threadIdx.x == 0) {
+            auto values = row.load_one(0);
+            row.write(values, 0, own);
+        }
+    }
+};
+
+template <class Op> struct row_searched : kernel_base<OPGEN_ROW_SEARCHED> {
+    static constexpr int max_threads = OPGEN_SEARCHING_THREADS, min_blocks = tuning::searching_blocks;
+
+    staged_rows<Op> work;
+
+    __device__ __forceinline__ void run() const {
+        row_searcher<with_short_rows<Op>, staged_rows<Op>>(work).run();
+    }
+};
+
+} // namespace opgen::gpu
