@@ -87,7 +87,7 @@ def peers(case: Case, like: Any, cub_library: Path) -> dict[str, Call]:
         "topk": {"PyTorch": lambda x: x.topk(count)},
         "sample": {"PyTorch": sample, "FlashInfer": by_flashinfer},
         "median": {"PyTorch": lambda x: x.median(-1)},
-        "sort": {"PyTorch": lambda x: x.sort(stable=True)},
+        "sort": {"PyTorch": torch.sort},
     }
     found = all_peers[case.operator]
     if case.operator in ("topk", "sort"):

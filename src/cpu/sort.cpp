@@ -2,6 +2,7 @@
 #include "threads.h"
 
 #include <opgen/cpu/drivers.h>
+#include <opgen/cpu/instructions.hpp>
 #include <opgen/kernel/order.hpp>
 #include <opgen/kernel/require.hpp>
 
@@ -12,7 +13,38 @@ using namespace opgen;
 namespace {
 
 constexpr i64 batch = 1024;       // of keys, which stay in the L1 cache
-constexpr i64 radix_per_byte = 24; // a row so long, for each byte of its key, sorts by digits
+constexpr int longest_counted = 128; // More ranks are sorted by their digits.
+constexpr int lanes = 16;            // of keys that a vector loop takes
+
+// Puts each rank after as many as precede it, which takes no branch.
+template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, int count) {
+    Key keys[longest_counted];
+    u32 positions[longest_counted];
+    for (int k = 0; k < divide_up(count, lanes) * lanes; k++)
+        keys[k] = ranks[smaller(k, count - 1)].key, positions[k] = ranks[smaller(k, count - 1)].at;
+    for (int first = 0; first < count; first += lanes) {
+        u32 places[lanes] = {};
+        for (int other = 0; other < count; other++) {
+            OPGEN_NO_UNROLL
+            for (int k = 0; k < lanes; k++)
+                places[k] += (keys[other] < keys[first + k]) | ((keys[other] == keys[first + k]) & (positions[other] < positions[first + k]));
+        }
+        for (int k = 0; k < smaller(lanes, count - first); k++)
+            ranks[places[k]] = {positions[first + k], keys[first + k]};
+    }
+}
+
+// Goes on to the first whole vector that has a key below the bound, or else to what is left.
+template <class Key> OPGEN_INLINE void skip_vectors(const Key *keys, i64 &first, i64 end, Key bound) {
+    for (; first + lanes <= end; first += lanes) {
+        Key least = bound;
+        OPGEN_NO_UNROLL
+        for (int k = 0; k < lanes; k++)
+            least = smaller(least, keys[first + k]);
+        if (least < bound)
+            return;
+    }
+}
 
 struct job {
     const opgen_plan &plan;
@@ -21,7 +53,7 @@ struct job {
     i64 parts, room;  // the threads, and the ranks that each needs
     char *scratch;
 
-    bool selects() const { return plan.op->has_first && stored <= plan.n / 8; }
+    bool selects() const { return plan.op->has_first && stored <= plan.n / 8 && plan.n > longest_counted / 2; }
 
     opgen_sorted_part part(i64 row) const {
         opgen_sorted_part own = {&plan, 0, plan.n, {}};
@@ -51,7 +83,9 @@ template <class Key> struct row_sorter {
     void run() {
         const i64 n = part.end - part.begin, stored = smaller(whole.stored, n);
         const i64 count = whole.selects() ? load_first(stored) : load_all();
-        if (count < radix_per_byte * whole.sorter.key_bytes || whole.selects())
+        if (count <= longest_counted)
+            cpu::for_this_cpu<sort_by_counting<Key>>()(ranks, int(count));
+        else if (whole.selects()) // which has lost the order of equal keys
             std::sort(ranks, ranks + count, in_order);
         else
             sort_by_digits(count);
@@ -79,19 +113,25 @@ template <class Key> struct row_sorter {
 
     // Whenever it has twice as many as it wants, it drops the later half. An equal key comes later.
     i64 load_first(i64 wanted) const {
+        if (wanted == 0)
+            return 0;
+        const auto skip = cpu::for_this_cpu<skip_vectors<Key>>();
         i64 held = 0;
-        bool has_bound = wanted == 0;
+        bool has_bound = false;
         Key bound = 0;
         const auto shrink = [&] {
             std::nth_element(ranks, ranks + wanted - 1, ranks + held, in_order);
             held = wanted, bound = ranks[wanted - 1].key, has_bound = true;
         };
         for_each_batch([&](const Key *keys, u32 first, i64 count) {
-            for (i64 k = 0; k < count; k++) {
-                if (__builtin_expect(has_bound && keys[k] >= bound, true))
-                    continue;
-                ranks[held++] = {u32(first + k), keys[k]};
-                if (held == whole.room)
+            for (i64 k = 0; k < count;) {
+                if (has_bound)
+                    skip(keys, k, count, bound);
+                for (const i64 end = smaller(k + lanes, count); k < end; k++) {
+                    ranks[held] = {u32(first + k), keys[k]};
+                    held += !has_bound | (keys[k] < bound);
+                }
+                if (held + lanes > whole.room)
                     shrink();
             }
         });
@@ -156,7 +196,7 @@ opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter) 
     job whole = {*plan, *sorter, opgen_count_stored(&op, plan->operands, plan->n),
                  op.is_ragged ? cuts + 1 : plan->layout->kept.size, 0, 0, nullptr};
     whole.parts = smaller(opgen_parts_for(plan->n * plan->layout->kept.size), whole.rows);
-    whole.room = whole.selects() ? 2 * whole.stored + 16 : 2 * plan->n;
+    whole.room = whole.selects() ? 2 * (whole.stored + lanes) : 2 * plan->n;
     const size_t rank_bytes = sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
     return opgen_with_scratch(plan->queue, op.name,
                               (op.is_ragged ? 1 : whole.parts) * whole.room * rank_bytes, with_ranks,

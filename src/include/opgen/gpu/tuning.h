@@ -131,13 +131,13 @@ constexpr int general_row_blocks = 3;
 // For ranks of so many bytes: the blocks on a multiprocessor, and a radix pass's ranks for a thread.
 template <int bytes> constexpr int sorting_blocks = bytes > 8 ? 2 : 4;
 template <int bytes> constexpr int digit_blocks = bytes > 8 ? 2 : 2;
-template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 24;
+template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 26;
 constexpr int most_bounded_by_warps = 64; // of a tile's first ranks
-constexpr int digit_window = 4; // of earlier tiles, that a look-back reads at once
+constexpr int digit_window = 2; // of earlier tiles, that a look-back reads at once
 
 // That a thread loads at once, as it looks for the first few.
 template <int width, int bytes>
-constexpr int filtered_packs = power_of_two(64 / largest_of({width * bytes, 16}), 8);
+constexpr int filtered_packs = power_of_two(32 / largest_of({width * bytes, 16}), 8);
 
 // ---- SCATTER ------------------------------------------------------------------------------------
 

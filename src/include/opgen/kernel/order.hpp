@@ -60,6 +60,8 @@ template <class Key, class Position> struct rank {
     OPGEN_INLINE bool precedes(const rank &other) const {
         if constexpr (sizeof(Key) + sizeof(Position) == 8)
             return (u64(key) << 32 | wrapped(at)) < (u64(other.key) << 32 | other.at);
+        else if constexpr (sizeof(Key) < sizeof(Position)) // A CPU's vectors need one width.
+            return Position(key) < Position(other.key) + (at < other.at);
         else
             return (key < other.key) | ((key == other.key) & (at < other.at));
     }

@@ -34,7 +34,7 @@ template <class Op, class Work> struct chunked_row : row_groups<Op> {
         const int blocks = work.shape.cluster;
         OPGEN_NO_UNROLL
         for (int chunk = warp_id() * blocks + block; chunk < work.shape.parts;
-             chunk += OPGEN_SEARCHING_THREADS / warp_size * blocks)
+             chunk += blockDim.x / warp_size * blocks)
             visit(chunk, chunk * chunk_length, smaller((chunk + 1) * chunk_length, n));
     }
 

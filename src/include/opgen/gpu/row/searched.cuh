@@ -4,8 +4,13 @@
 #pragma once
 
 #include "chunks.cuh"
+#include "running_weight.cuh"
 
 #include <opgen/gpu/memory/barriers.cuh>
+
+namespace opgen {
+struct row_top;
+} // namespace opgen
 
 namespace opgen::gpu {
 
@@ -16,7 +21,7 @@ constexpr bool locates<Op, Pass, std::void_t<decltype(stage_t<Op, passes<Op>::te
     passes<Op>::template size<Pass> == 1;
 
 template <class Op, class Work> class row_searcher {
-    static constexpr int capacity = OPGEN_MOST_CHUNKS, each = capacity / warp_size;
+    static constexpr int capacity = OPGEN_MOST_CHUNKS;
     template <int Pass> using state = pass_state<Op, Pass>;
     template <int Pass> struct alignas(8) entry : state<Pass> {}; // which is sent in words
     template <int Pass> using stage = stage_t<Op, passes<Op>::template first<Pass>, Pass>;
@@ -100,12 +105,28 @@ template <class Op, class Work> class row_searcher {
         return own;
     }
 
+    // A row_top that takes all is common, as a filter that is switched off. The first has code of its
+    // own for that case, which compares nothing.
+    template <int Pass, int Number = 0, class Use>
+    static __device__ __forceinline__ void with_shortcut(row_results<Op> own, const Use &use) {
+        if constexpr (Number == passes<Op>::template first<Pass>) {
+            use(own);
+        } else if constexpr (!std::is_same_v<typename passes<Op>::template at<Number>::way, row_top>) {
+            with_shortcut<Pass, Number + 1>(own, use);
+        } else if (bool &takes_all = cell_at<Number>(own).takes_all; takes_all) {
+            takes_all = true, use(own);
+        } else {
+            takes_all = false, use(own);
+        }
+    }
+
     template <int Pass, class Fold> __device__ __forceinline__ void fill_table(const Fold &fold) {
-        const row_results<Op> own = known_in_pass<Pass>();
         row.for_each_chunk([&](int chunk, u32 begin, u32 end) {
             state<Pass> acc = fold.identity();
-            row.for_each_pack(begin, end, [&](auto &values, u32 i) {
-                acc = fold.combine(acc, row.template run<Pass>(values, i, own));
+            with_shortcut<Pass>(known_in_pass<Pass>(), [&](const row_results<Op> &own) {
+                row.for_each_pack(begin, end, [&](auto &values, u32 i) {
+                    acc = fold.combine(acc, row.template run<Pass>(values, i, own));
+                });
             });
             if constexpr (locates<Op, Pass>)
                 fold.part_of(acc) = stage<Pass>::for_weighing(fold.part_of(acc));
@@ -140,76 +161,35 @@ template <class Op, class Work> class row_searcher {
             fold.finish(acc, known());
     }
 
-    // ---- Locating. The chunk that is found is cut up for the table again, down to one element. ----
+    // ---- Locating: first a chunk, then one thread's run of that, and then an element ----
 
     template <int Pass, class Fold> __device__ __forceinline__ void locate(const Fold &fold) {
-        __shared__ int chosen;
+        const auto tally_in = [](const state<Pass> &own) { return stage<Pass>::tally_in(Fold::part_of(own)); };
         row_results<Op> own = known_in_pass<Pass>();
-        auto target = stage<Pass>::positions(fold.part_of(own)).target;
-        decltype(target) before = 0;
-        u32 begin = 0, end = row.n, length = row.chunk_length;
-        OPGEN_NO_UNROLL
-        for (int count = row.work.shape.parts;; count = int(divide_up(end - begin, length))) {
-            if (warp_id() == 0) {
-                const int found = first_to_reach<Pass>(count, target, before);
-                if (lane_id() == 0)
-                    chosen = found;
-            }
-            __syncthreads();
-            begin += chosen * length;
-            if (length == 1)
-                break;
-            end = smaller(begin + length, end);
-            length = u32(divide_up(end - begin, capacity));
-            if (const u32 first = begin + threadIdx.x * length; first < end)
-                table<Pass>()[threadIdx.x] = {fold_run<Pass>(fold, first, smaller(first + length, end), own)};
-            __syncthreads();
-        }
-        if (threadIdx.x == 0)
-            stage<Pass>::arrive(fold.part_of(known()), begin, fold.part_of(table<Pass>()[chosen]));
-        __syncthreads();
-    }
-
-    template <int Pass, class Fold>
-    __device__ __forceinline__ state<Pass> fold_run(const Fold &fold, u32 begin, u32 end,
-                                                    const row_results<Op> &own) const {
-        state<Pass> acc = fold.identity();
-        OPGEN_NO_UNROLL
-        for (u32 i = begin; i < end; i++) {
+        const auto target = stage<Pass>::positions(fold.part_of(own)).target;
+        running_weight<decltype(target + 0)> running = {target, stage<Pass>::scale};
+        const int thread = threadIdx.x;
+        const state<Pass> of_chunk = thread < row.work.shape.parts ? table<Pass>()[thread] : fold.identity();
+        const u32 start = running.first_to_reach(tally_in(of_chunk)) * row.chunk_length;
+        const u32 each = (row.chunk_length + blockDim.x - 1) / blockDim.x, begin = start + thread * each;
+        const u32 end = smaller(begin + each, smaller(start + row.chunk_length, row.n));
+        const auto state_at = [&](u32 i) {
             auto values = row.load_one(i);
-            acc = fold.combine(acc, row.template run<Pass>(values, i, own));
+            return row.template run<Pass>(values, i, own);
+        };
+        state<Pass> acc = fold.identity();
+#pragma unroll 2
+        for (u32 i = begin; i < end; i++)
+            acc = fold.combine(acc, state_at(i));
+        if (running.first_to_reach(tally_in(acc)) == thread) {
+            u32 found = begin;
+            OPGEN_NO_UNROLL
+            for (u32 i = begin; i < end && each > 1; i++)
+                if (const state<Pass> one = state_at(i); running.goes_on_to(tally_in(one)))
+                    found = i, acc = one;
+            stage<Pass>::arrive(fold.part_of(known()), found, fold.part_of(acc));
         }
-        return acc;
-    }
-
-    // Among the table's entries that take part. Rounding may leave all short, and then it is the
-    // last. `before` takes in the weight of those that precede it.
-    template <int Pass, class Weight>
-    __device__ __forceinline__ int first_to_reach(int count, Weight target, Weight &before) const {
-        Weight weights[each], sum = 0;
-        u32 taking_part = 0;
-        OPGEN_UNROLL
-        for (int k = 0; k < each; k++) {
-            const int index = lane_id() * each + k;
-            const auto own = stage<Pass>::tally_in(
-                pass_fold<Op, Pass>::part_of(table<Pass>()[smaller(index, count - 1)]));
-            sum += weights[k] = index < count ? own.before : 0;
-            taking_part |= u32(index < count && own.least <= own.most) << k;
-        }
-        const Weight below = from_below(warp_scan(counting<Weight>(), sum), 1);
-        sum = before + (lane_id() > 0 ? below : 0);
-        int found = 0;
-        bool is_reached = false;
-        OPGEN_UNROLL
-        for (int k = 0; k < each; sum += weights[k++])
-            if (!is_reached && taking_part >> k & 1) {
-                found = lane_id() * each + k, before = sum;
-                is_reached = (sum + weights[k]) * stage<Pass>::scale >= target;
-            }
-        const u32 reached = __ballot_sync(~0U, is_reached);
-        const int lane = reached ? __ffs(reached) - 1 : 31 - __clz(__ballot_sync(~0U, taking_part) | 1);
-        before = from_lane(before, lane);
-        return from_lane(found, lane);
+        __syncthreads();
     }
 
     // ---- The outputs ----

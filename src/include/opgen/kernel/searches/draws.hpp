@@ -186,7 +186,8 @@ template <class Position, class X, class W> struct sample_search {
                                       More...) {
             const ranked own = {Position(i), order::of(x)};
             const bool precedes = own.precedes(found.candidate);
-            const bool is_next = (found.at.cut == beyond_row<Position>) | (own.at == found.at.high);
+            const Position slack = found.at.cut == beyond_row<Position> ? beyond_row<Position> : 0;
+            const bool is_next = own.at - found.at.high <= slack; // any may be, for a kernel that locates
             return {shared::weigh(i, found.at.cut, w, precedes & (is_allowed != 0)),
                     weight_from(w, precedes), is_next ? own.key : ~Key(0)};
         }

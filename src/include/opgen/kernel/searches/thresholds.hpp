@@ -16,7 +16,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
     struct known {
         bracket<Key, Weight> keys;
         bracket<Position, Weight> ties;
-        bool is_empty;
+        bool is_empty, takes_all;
     };
 
     template <int Stage, class = void> struct stage;
@@ -34,6 +34,7 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
             const Weight target = Goal::target(acc.wanted, total);
             found.keys = found.keys.between(acc.all.least, acc.all.most, total, target, n);
             found.is_empty = counts && target == 0;
+            found.takes_all = counts && target == total;
             go_on(found, n);
         }
     };
@@ -138,7 +139,7 @@ struct top_search : threshold_search<Goal, Position, X, true> {
     static OPGEN_INLINE bool result_at(const typename base::known &found, i64 i, X x, More...) {
         using ranked = rank<key_t<X>, Position>;
         const ranked end = either(found.is_empty, ranked{}, ranked{found.ties.high + 1, found.keys.high});
-        return ranked{Position(i), base::order::of(x)}.precedes(end);
+        return found.takes_all | ranked{Position(i), base::order::of(x)}.precedes(end);
     }
 };
 
