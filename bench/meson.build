@@ -18,4 +18,7 @@ if has_cuda and cusparse.found()
     kwargs: benchmark_options + {'dependencies': [dependencies['ops'], dependencies['sparse'], cusparse]},
   )
 endif
+if has_cuda
+  shared_library('cub-order', 'order/cub.cu', cuda_args: rules['gencode'] + cub, build_by_default: false)
+endif
 alias_target('benchmarks', benchmarks, libraries['model'])

@@ -18,10 +18,10 @@ struct Call {
 
 static auto quickest(cudaStream_t stream) {
     namespace execution = cuda::execution;
-    return cuda::std::execution::env{
-        cuda::stream_ref{stream}, execution::require(execution::determinism::not_guaranteed,
-                                                     execution::tie_break::unspecified,
-                                                     execution::output_ordering::unsorted)};
+    return cuda::std::execution::env{cuda::stream_ref{stream},
+                                     execution::require(execution::determinism::not_guaranteed,
+                                                        execution::tie_break::unspecified,
+                                                        execution::output_ordering::unsorted)};
 }
 
 template <class X> static auto rows_of(void *first, int length) {

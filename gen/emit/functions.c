@@ -17,7 +17,7 @@ typedef struct {
     const Type *type; // NULL if it is no argument
     int index;
     bool is_written, is_wanted, is_widened;
-    const char *argument; // whose value it is given, if that is not `name`
+    const char *argument;   // whose value it is given, if that is not `name`
     const Argument *source; // or NULL
 } Member;
 
@@ -46,13 +46,15 @@ static void add_arguments(Members *members, const Entry *entry, const Group *gro
             PUSH(*members, ((Member){format("opgen_old_%s", argument->name), "in", argument->type,
                                      index, .argument = argument->name, .source = argument}));
         else if (belongs(argument, group))
-            PUSH(*members, ((Member){argument->name, role->name, argument->type, index,
-                                     role->is_written, argument->is_wanted, is_widened, NULL, argument}));
+            PUSH(*members,
+                 ((Member){argument->name, role->name, argument->type, index, role->is_written,
+                           argument->is_wanted, is_widened, NULL, argument}));
     }
     FOR_EACH (argument, entry->arguments)
         if (belongs(argument, group) && is_updated_row(argument))
-            PUSH(*members, ((Member){argument->name, "out", argument->type,
-                                     index_as_written(entry, argument), .is_written = true, .source = argument}));
+            PUSH(*members,
+                 ((Member){argument->name, "out", argument->type, index_as_written(entry, argument),
+                           .is_written = true, .source = argument}));
 }
 
 static void add_members(Members *members, const Entry *entry, const Group *group) {

@@ -92,8 +92,10 @@ static const char *instance_source(const Library *library, const Operator *op, I
                                   template_arguments(*each));
         const Entry *entry = entry_for(op, *each);
         opgen_needs needs = entry->kind->needs ? entry->kind->needs(entry) : (opgen_needs){0};
-        PUSH(types, format("{.type = %s, .needs = {%d, %d, %d, %d, %d, %d, %d}}", c_string_literal(type),
-                           needs.passes, needs.state_bytes, needs.result_bytes, needs.is_reverse, needs.searches, needs.brackets, needs.locates));
+        PUSH(types,
+             format("{.type = %s, .needs = {%d, %d, %d, %d, %d, %d, %d}}", c_string_literal(type),
+                    needs.passes, needs.state_bytes, needs.result_bytes, needs.is_reverse,
+                    needs.searches, needs.brackets, needs.locates));
         FOR_EACH (binding, *each)
             if (has_values(binding->axis)) {
                 PUSH(values, format("opgen::i64(%s)", argument_for(binding->value)));

@@ -31,9 +31,11 @@ static bool read_first(Entry *entry) {
         if (length_of(words) == 1 && is(words.begin, argument->name) &&
             argument->role == ROLE_SCALAR && is_integer(argument->type, entry))
             entry->first.scalar = argument->name;
-    return entry->first.scalar || (is_constant(words, &entry->first.most) && entry->first.most >= 0) ||
-           error_at(words.begin->place, "first(...) takes a count: an integer that is not negative, "
-                                        "or the name of an integer scalar");
+    return entry->first.scalar ||
+           (is_constant(words, &entry->first.most) && entry->first.most >= 0) ||
+           error_at(words.begin->place,
+                    "first(...) takes a count: an integer that is not negative, "
+                    "or the name of an integer scalar");
 }
 
 static bool check_extents(const Entry *entry) {
@@ -74,7 +76,8 @@ static void describe(Record *record, const Entry *entry) {
                      (Function){"KEY", entry->clauses[CLAUSE_KEY], "", {{&elements, &constants}}});
     describe_statements(
         record, entry,
-        (Function){"STORE", entry->assignments, "", {{&elements, &sorted, &gradients, &constants}}});
+        (Function){
+            "STORE", entry->assignments, "", {{&elements, &sorted, &gradients, &constants}}});
 }
 
 // Its backward sorts again, and takes each element's gradient from its new place.

@@ -144,7 +144,7 @@ typedef struct Entry {
     LIST(Collective) collectives; // in the order in which their calls end
     bool folds_by_position, folds_in_order, uses_row_index;
     bool has_first;
-    Size first; // of a SORT
+    Size first;              // of a SORT
     bool picks;              // an element, by `i == k`
     bool is_checked;         // a ROW's rules were not proved, so its kernels check them
     const bool *is_argument; // for each token of a ROW's body: it surely names an input, or `i`

@@ -11,7 +11,8 @@
     "atan2 sinh cosh tanh asinh acosh atanh erf erfc fabs fmin fmax fdim fmod remainder copysign " \
     "fma ldexp"
 
-#define FLAT_HELPERS "detach floor_div is_negative random_bits random_uniform random_uniform64 random_normal"
+#define FLAT_HELPERS                                                                               \
+    "detach floor_div is_negative random_bits random_uniform random_uniform64 random_normal"
 
 #define HELPERS                                                                                    \
     "abs min max clamp rsqrt sigmoid softplus floor_mod shift_left shift_right convert lowest "    \

@@ -2,9 +2,9 @@
 
 #include "base/diagnostic.h"
 #include "emit/spelling.h"
-#include "model/expression.h"
 #include "extents.h"
 #include "folded.h"
+#include "model/expression.h"
 #include "model/kind.h"
 #include "model/names.h"
 #include "text/code.h"

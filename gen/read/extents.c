@@ -31,7 +31,8 @@ bool take_extents(Span *words, Argument *argument, const Entry *entry) {
         Size *extent = &argument->inner[argument->rank++];
         if (!read_extent(inside((Span){open, skip_group(open)}), extent, entry))
             return false;
-        if (extent->most > OPGEN_MOST_INNER_VALUES || most_items(argument) > OPGEN_MOST_INNER_VALUES)
+        if (extent->most > OPGEN_MOST_INNER_VALUES ||
+            most_items(argument) > OPGEN_MOST_INNER_VALUES)
             return error_at(open->place, "a small array has at most %d values",
                             OPGEN_MOST_INNER_VALUES);
     }
@@ -47,7 +48,8 @@ static const char *fault_of(const Argument *small, const Entry *entry) {
     if (!(ONLY(small->role) & (READ_ROLES | ONLY(ROLE_OUT))))
         return "only an 'in', 'out' or 'inout' can be a small array";
     if (small->role == ROLE_OUT && small->extent == OPGEN_EXTENT_COLUMN)
-        return "an 'out column' is no small array; write 'out folded(add, w)', with an 'in column' w";
+        return "an 'out column' is no small array; write 'out folded(add, w)', with an 'in column' "
+               "w";
     return find_compound(entry, ~ONLY(ROLE_SCALAR))
                ? "an entry with small arrays has no arrays of complex numbers or structs"
                : NULL;

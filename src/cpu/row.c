@@ -214,8 +214,8 @@ static void list_arrays(Work *work, const opgen_plan *plan) {
         if (!array->is_written)
             continue;
         bool is_narrow = opgen_types[plan->types[array->column]].class == OPGEN_CLASS_NARROW;
-        *array = (Array){
-            array->column, is_narrow ? (int)sizeof(float) : array->size, NULL, .is_read = true, .is_written = true};
+        *array = (Array){array->column, is_narrow ? (int)sizeof(float) : array->size, NULL,
+                         .is_read = true, .is_written = true};
         make_contiguous(work, array->column);
         work->sums |= 1U << array->column;
     }

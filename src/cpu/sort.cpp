@@ -12,7 +12,7 @@ using namespace opgen;
 
 namespace {
 
-constexpr i64 batch = 1024;       // of keys, which stay in the L1 cache
+constexpr i64 batch = 1024;          // of keys, which stay in the L1 cache
 constexpr int longest_counted = 128; // More ranks are sorted by their digits.
 constexpr int lanes = 16;            // of keys that a vector loop takes
 
@@ -27,7 +27,9 @@ template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, i
         for (int other = 0; other < count; other++) {
             OPGEN_NO_UNROLL
             for (int k = 0; k < lanes; k++)
-                places[k] += (keys[other] < keys[first + k]) | ((keys[other] == keys[first + k]) & (positions[other] < positions[first + k]));
+                places[k] +=
+                    (keys[other] < keys[first + k]) |
+                    ((keys[other] == keys[first + k]) & (positions[other] < positions[first + k]));
         }
         for (int k = 0; k < smaller(lanes, count - first); k++)
             ranks[places[k]] = {positions[first + k], keys[first + k]};
@@ -35,7 +37,8 @@ template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, i
 }
 
 // Goes on to the first whole vector that has a key below the bound, or else to what is left.
-template <class Key> OPGEN_INLINE void skip_vectors(const Key *keys, i64 &first, i64 end, Key bound) {
+template <class Key>
+OPGEN_INLINE void skip_vectors(const Key *keys, i64 &first, i64 end, Key bound) {
     for (; first + lanes <= end; first += lanes) {
         Key least = bound;
         OPGEN_NO_UNROLL
@@ -53,7 +56,9 @@ struct job {
     i64 parts, room;  // the threads, and the ranks that each needs
     char *scratch;
 
-    bool selects() const { return plan.op->has_first && stored <= plan.n / 8 && plan.n > longest_counted / 2; }
+    bool selects() const {
+        return plan.op->has_first && stored <= plan.n / 8 && plan.n > longest_counted / 2;
+    }
 
     opgen_sorted_part part(i64 row) const {
         opgen_sorted_part own = {&plan, 0, plan.n, {}};
@@ -193,12 +198,18 @@ opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter) 
     for (i64 cut = 1; cut < cuts; cut++)
         if (sorter->cut(plan, cut - 1) > sorter->cut(plan, cut))
             return opgen_fail(OPGEN_ERROR_VALUE, "%s", op.requirements[offsets_are_sorted]);
-    job whole = {*plan, *sorter, opgen_count_stored(&op, plan->operands, plan->n),
-                 op.is_ragged ? cuts + 1 : plan->layout->kept.size, 0, 0, nullptr};
+    job whole = {*plan,
+                 *sorter,
+                 opgen_count_stored(&op, plan->operands, plan->n),
+                 op.is_ragged ? cuts + 1 : plan->layout->kept.size,
+                 0,
+                 0,
+                 nullptr};
     whole.parts = smaller(opgen_parts_for(plan->n * plan->layout->kept.size), whole.rows);
     whole.room = whole.selects() ? 2 * (whole.stored + lanes) : 2 * plan->n;
-    const size_t rank_bytes = sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
+    const size_t rank_bytes =
+        sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
     return opgen_with_scratch(plan->queue, op.name,
-                              (op.is_ragged ? 1 : whole.parts) * whole.room * rank_bytes, with_ranks,
-                              &whole);
+                              (op.is_ragged ? 1 : whole.parts) * whole.room * rank_bytes,
+                              with_ranks, &whole);
 }

@@ -173,8 +173,8 @@ static void hold(Stage *stage, const Array *array, int64_t offset, int64_t width
         copy_planes(read_into, stage, array);
 }
 
-void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, opgen_sheet *sheet,
-                 int64_t *pitch) {
+void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height,
+                 opgen_sheet *sheet, int64_t *pitch) {
     FOR_EACH_ARRAY (array, stage->arrays) {
         int column = array->column;
         const Buffer *buffer = &stage->buffers[column];

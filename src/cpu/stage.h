@@ -74,9 +74,9 @@ typedef struct {
 } Shape;
 
 typedef struct {
-    char *ready;                   // for the loop; NULL if the array is used where it lies
-    char *raw;                     // as it is in memory, before conversion
-    int64_t offset, width, height; // of what it holds
+    char *ready;                     // for the loop; NULL if the array is used where it lies
+    char *raw;                       // as it is in memory, before conversion
+    int64_t offset, width, height;   // of what it holds
     int64_t inner[OPGEN_INNER_RANK]; // strides. Each item of a small array has a plane of its own
 } Buffer;
 
@@ -94,8 +94,8 @@ int64_t opgen_room_for(const Arrays *arrays, Shape shape);
 void opgen_set_stage(Workspace *space, Stage *stage, const Arrays *arrays, Shape shape);
 
 // Reads the inputs. Sets where each array's rows start, and the elements from one to the next.
-void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height, opgen_sheet *sheet,
-                 int64_t *pitch);
+void opgen_fetch(Stage *stage, const Place *corner, int64_t width, int64_t height,
+                 opgen_sheet *sheet, int64_t *pitch);
 
 // Writes the outputs of what was fetched last.
 void opgen_deliver(const Stage *stage);

@@ -58,8 +58,8 @@ opgen_status opgen_guarded(const opgen_plan *plan, size_t block_bytes,
         return OPGEN_OK;
     }
     opgen_workspaces *all;
-    opgen_status status =
-        opgen_borrow_workspaces(plan->queue, plan->op->name, workspace_bytes(plan, block_bytes), &all);
+    opgen_status status = opgen_borrow_workspaces(plan->queue, plan->op->name,
+                                                  workspace_bytes(plan, block_bytes), &all);
     if (status != OPGEN_OK)
         return status;
     status = catching(*plan, [&] {

@@ -155,7 +155,7 @@ __attribute__((noinline)) static opgen_status plan_small_arrays(const Call *call
     const opgen_op *op = call->op;
     View whole[OPGEN_MAX_ARGS];
     memcpy(whole, planned->views, op->arg_count * sizeof *whole);
-    FOR_EACH_BIT(arg, op->small) {
+    FOR_EACH_BIT (arg, op->small) {
         opgen_inner_axes *inner = &planned->layout.inner[arg];
         TRY(opgen_find_inner_axes(op, (int)arg, planned->operands, inner));
         if (!is_among(planned->plan.absent, (int)arg))
@@ -211,8 +211,8 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
     opgen_operand operands[OPGEN_MAX_ARGS];
     opgen_inner_axes inner[OPGEN_MAX_ARGS];
     TRY(opgen_bind_sizes(op, types, args, operands));
-    FOR_EACH_BIT(arg, op->small)
-    TRY(opgen_find_inner_axes(op, (int)arg, operands, &inner[arg]));
+    FOR_EACH_BIT (arg, op->small)
+        TRY(opgen_find_inner_axes(op, (int)arg, operands, &inner[arg]));
     for (int arg = 0; arg < op->arg_count; arg++)
         if (args[arg].kind == OPGEN_ARG_TENSOR && args[arg].value.tensor &&
             !has_extent(op, arg, OPGEN_EXTENT_NONE))

@@ -163,8 +163,8 @@ static opgen_status check_fit(const opgen_op *op, int arg, const View *view, con
     if (matches || (is_whole && view->size == 1))
         return OPGEN_OK;
     const char *owner = is_written(op, arg) || extent == OPGEN_EXTENT_SORTED ? "the result"
-                        : is_row            ? "a value for each row"
-                                            : "a value for each column";
+                        : is_row ? "a value for each row"
+                                 : "a value for each column";
     return opgen_refuse(OPGEN_ERROR_VALUE, op, arg, "has shape %s, and %s has %s",
                         shape_phrase(view).text, owner,
                         opgen_tuple_phrase(wanted.shape, wanted.rank).text);
@@ -239,7 +239,8 @@ uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent
     return found;
 }
 
-opgen_status opgen_find_result_shapes(const Call *call, const View *views, const opgen_operand *operands, bool keeps_axes,
+opgen_status opgen_find_result_shapes(const Call *call, const View *views,
+                                      const opgen_operand *operands, bool keeps_axes,
                                       opgen_result *results) {
     const opgen_op *op = call->op;
     Frame frame;

@@ -30,11 +30,11 @@ static void choose_buffers(Job *job) {
     bool is_widened = job->chunk.plan.is_widened =
         plan->folds || plan->op->always_folds || (is_cut && sums & ~unwanted);
     job->buffered = plan->folds | unwanted | (is_widened ? sums : 0);
-    FOR_EACH_BIT(arg, is_widened ? plan->op->foldable : 0)
-    if (opgen_types[plan->types[arg]].class == OPGEN_CLASS_NARROW) {
-        job->buffered |= 1U << arg;
-        job->chunk.types[1 + arg] = OPGEN_F32;
-    }
+    FOR_EACH_BIT (arg, is_widened ? plan->op->foldable : 0)
+        if (opgen_types[plan->types[arg]].class == OPGEN_CLASS_NARROW) {
+            job->buffered |= 1U << arg;
+            job->chunk.types[1 + arg] = OPGEN_F32;
+        }
 }
 
 static void choose_chunks(Job *job) {
@@ -42,8 +42,9 @@ static void choose_chunks(Job *job) {
     const opgen_axes *kept = &layout->kept;
     bool is_cut = job->buffered & ~column_sums_of(&job->whole.op);
     int64_t chunk = job->chunker->chunk, items = 1;
-    FOR_EACH_BIT(arg, job->buffered)
-    items = items_of(&job->whole.plan, (int)arg) > items ? items_of(&job->whole.plan, (int)arg) : items;
+    FOR_EACH_BIT (arg, job->buffered)
+        items = items_of(&job->whole.plan, (int)arg) > items ? items_of(&job->whole.plan, (int)arg)
+                                                             : items;
     int64_t rows = is_cut ? chunk / items / layout->folded.size : INT64_MAX;
     for (job->cut = 0; job->cut < kept->rank - 1 && kept->extent[job->cut] <= rows; job->cut++)
         rows /= kept->extent[job->cut];
@@ -142,7 +143,7 @@ static opgen_status run_chunk(Job *job) {
     Partials partials[OPGEN_MAX_ARGS];
     int count = 0;
     cut_out_chunk(job);
-    FOR_EACH_BIT(arg, job->buffered) {
+    FOR_EACH_BIT (arg, job->buffered) {
         describe_buffer(job, (int)arg, &partials[count]);
         job->chunk.operands[arg].data = job->buffers[arg].data;
         if (!(job->whole.plan.absent >> arg & 1))
@@ -166,7 +167,7 @@ static size_t lay_out_buffers(Job *job, char *memory) {
     size_t used = 0;
     job->zero = take(memory, &used, ALIGNMENT);
     cut_out_chunk(job);
-    FOR_EACH_BIT(arg, job->buffered) {
+    FOR_EACH_BIT (arg, job->buffered) {
         Partials partials;
         describe_buffer(job, (int)arg, &partials);
         int64_t each = partials.element_size, parts = 1, turns = 1;
@@ -217,7 +218,7 @@ static opgen_status run_chunks(const void *context, void *memory) {
 // Where there are no elements, an output that folds may still have some.
 static opgen_status fold_nothing(const opgen_plan *plan, const Folder *folder) {
     uint32_t sums = plan->n > 0 ? column_sums_of(plan->op) : 0;
-    FOR_EACH_BIT(arg, (plan->folds | sums) & ~plan->absent & ~plan->held_back) {
+    FOR_EACH_BIT (arg, (plan->folds | sums) & ~plan->absent & ~plan->held_back) {
         if (plan->operands[arg].size == 0 &&
             extent_of_shape(plan->op, (int)arg) != OPGEN_EXTENT_SINGLE && !is_among(sums, (int)arg))
             continue;
@@ -246,8 +247,8 @@ __attribute__((noinline)) static opgen_status cut_and_run(const opgen_plan *plan
         return plan->is_trial ? OPGEN_OK : fold_nothing(&job.whole.plan, &chunker->folder);
     opgen_rewrite(plan, &job.chunk);
     job.chunk.plan.folds = job.chunk.plan.absent = 0;
-    FOR_EACH_BIT(arg, plan->op->small & plan->absent)
-    memset(job.chunk.layout.inner[arg].stride, 0, sizeof job.chunk.layout.inner->stride);
+    FOR_EACH_BIT (arg, plan->op->small & plan->absent)
+        memset(job.chunk.layout.inner[arg].stride, 0, sizeof job.chunk.layout.inner->stride);
     choose_buffers(&job);
     choose_chunks(&job);
     size_t bytes = lay_out_buffers(&job, NULL);

@@ -207,11 +207,13 @@ void opgen_lay_out_typed(const opgen_plan *plan, int64_t rows, opgen_layout *lay
         opgen_extent extent =
             is_among(plan->absent, arg) ? OPGEN_EXTENT_NONE : extent_of_shape(op, arg);
         bool is_whole = extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_SORTED;
-        int64_t length =
-            extent == OPGEN_EXTENT_SORTED ? opgen_count_stored(op, plan->operands, plan->n) : plan->n;
+        int64_t length = extent == OPGEN_EXTENT_SORTED
+                             ? opgen_count_stored(op, plan->operands, plan->n)
+                             : plan->n;
         int64_t items = is_among(op->small, arg) ? layout->inner[arg].count : 1;
-        across->stride[0][arg] =
-            items * (rows <= 1 ? 0 : is_whole ? length : extent == OPGEN_EXTENT_ROW);
+        across->stride[0][arg] = items * (rows <= 1  ? 0
+                                          : is_whole ? length
+                                                     : extent == OPGEN_EXTENT_ROW);
         along->stride[0][arg] =
             items * (plan->n > 1 && (is_whole || extent == OPGEN_EXTENT_COLUMN));
     }

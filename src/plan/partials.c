@@ -13,7 +13,8 @@ void opgen_start_partials(Partials *partials, const opgen_plan *plan, int arg) {
     partials->output = is_shared && !plan->batch.is_last ? NULL : (char *)plan->operands[arg].data;
     partials->totals = is_shared ? (char *)(plan->batch.totals + arg) : NULL;
     partials->has_earlier = is_shared && !plan->batch.is_first;
-    const opgen_inner_axes *inner = is_among(plan->op->small, arg) ? &plan->layout->inner[arg] : NULL;
+    const opgen_inner_axes *inner =
+        is_among(plan->op->small, arg) ? &plan->layout->inner[arg] : NULL;
     for (int axis = inner ? inner->rank - 1 : -1; axis >= 0; axis--)
         opgen_add_partial_axis(partials, inner->extent[axis], inner->stride[axis]);
 }

@@ -179,12 +179,13 @@ opgen_status opgen_bind_scalar(const opgen_op *op, int arg, opgen_type type, con
 
 // broadcast.c
 opgen_status opgen_find_frame(const Call *call, const View *views, const opgen_operand *operands,
- uint32_t absent, Frame *frame);
+                              uint32_t absent, Frame *frame);
 // The outputs that fold in a call of that shape.
 uint32_t opgen_find_folds(const opgen_op *op, const View *views, uint32_t absent,
                           const Frame *frame);
 bool opgen_have_same_shape(const View *a, const View *b);
-opgen_status opgen_find_result_shapes(const Call *call, const View *views, const opgen_operand *operands, bool keeps_axes,
+opgen_status opgen_find_result_shapes(const Call *call, const View *views,
+                                      const opgen_operand *operands, bool keeps_axes,
                                       opgen_result *results);
 
 // memory.c: pointers, sizes and overlaps. With no `views`, the arrays are those of a typed call.

@@ -46,9 +46,9 @@ const opgen_plan *opgen_rewrite(const opgen_plan *plan, Rewritten *to) {
     copy_axes(&to->layout.folded, &plan->layout->folded);
     to->layout.first_position = plan->layout->first_position;
     to->layout.transposed = plan->layout->transposed;
-    FOR_EACH_BIT(arg, op->small)
-    to->layout.inner[arg] = plan->layout->inner[arg];
-    FOR_EACH_BIT(arg, updated_rows_of(op))
-    split_updated_row(to, (int)arg);
+    FOR_EACH_BIT (arg, op->small)
+        to->layout.inner[arg] = plan->layout->inner[arg];
+    FOR_EACH_BIT (arg, updated_rows_of(op))
+        split_updated_row(to, (int)arg);
     return &to->plan;
 }

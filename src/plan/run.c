@@ -75,8 +75,8 @@ static opgen_status run_typed(opgen_plan plan, int instance, int64_t rows) {
     plan.folds = (op->folded & ~plan.absent) | updated_rows_of(op);
     opgen_layout layout;
     TRY(opgen_check_stored(op, plan.operands, plan.n));
-    FOR_EACH_BIT(arg, op->small)
-    TRY(opgen_find_inner_axes(op, (int)arg, plan.operands, &layout.inner[arg]));
+    FOR_EACH_BIT (arg, op->small)
+        TRY(opgen_find_inner_axes(op, (int)arg, plan.operands, &layout.inner[arg]));
     if (has_trait(op, OPGEN_MAPS_ROWS) || plan.folds | plan.absent | op->small) {
         opgen_lay_out_typed(&plan, rows, &layout);
         plan.layout = &layout;

@@ -1,5 +1,5 @@
-// The extents that an entry gives, as constants or as scalars: those of a small array, which are its
-// tensor's last axes, and a SORT's `first`.
+// The extents that an entry gives, as constants or as scalars: those of a small array, which are
+// its tensor's last axes, and a SORT's `first`.
 #include "planner.h"
 
 #include <inttypes.h>
@@ -16,9 +16,9 @@ static opgen_status bind_size(const opgen_op *op, opgen_size size, const opgen_t
 
 opgen_status opgen_bind_sizes(const opgen_op *op, const opgen_type *types, const opgen_arg *args,
                               opgen_operand *operands) {
-    FOR_EACH_BIT(arg, op->small)
-    for (int axis = 0; axis < op->inner[arg].rank; axis++)
-        TRY(bind_size(op, op->inner[arg].extent[axis], types, args, operands));
+    FOR_EACH_BIT (arg, op->small)
+        for (int axis = 0; axis < op->inner[arg].rank; axis++)
+            TRY(bind_size(op, op->inner[arg].extent[axis], types, args, operands));
     return bind_size(op, op->first, types, args, operands);
 }
 
@@ -62,10 +62,10 @@ opgen_status opgen_take_inner_axes(const opgen_op *op, int arg, View *view,
 }
 
 opgen_status opgen_check_inner_rank(const opgen_op *op, int rank) {
-    FOR_EACH_BIT(arg, op->small)
-    if (rank + op->inner[arg].rank > OPGEN_MAX_RANK)
-        return opgen_refuse(OPGEN_ERROR_VALUE, op, (int)arg, "would have more than %d axes",
-                            OPGEN_MAX_RANK);
+    FOR_EACH_BIT (arg, op->small)
+        if (rank + op->inner[arg].rank > OPGEN_MAX_RANK)
+            return opgen_refuse(OPGEN_ERROR_VALUE, op, (int)arg, "would have more than %d axes",
+                                OPGEN_MAX_RANK);
     return OPGEN_OK;
 }
 

@@ -86,12 +86,13 @@ static void shape_searched(const opgen_plan *plan, const opgen_row_needs *needs,
     const opgen_tuning *tuning = tuned(plan);
     work->piece = round_up(divide_up(plan->n, OPGEN_MOST_CHUNKS), (int64_t)WARP * needs->along);
     work->parts = (int)divide_up(plan->n, work->piece);
-    bool has_many = work->rows * tuning->rows_for_small_blocks >= processors(plan);
+    bool has_many = work->rows * tuning->processors_for_full_blocks >= processors(plan);
     work->threads = OPGEN_SEARCHING_THREADS >> has_many;
     work->shared_bytes = 2 * OPGEN_MOST_CHUNKS * needs->state;
     work->slots = work->rows;
-    int64_t blocks = larger(processors(plan) * tuning->searching_eighths / 8 / larger(work->rows, 1),
-                            divide_up(plan->n, tuning->searched_by_block));
+    int64_t blocks =
+        larger(processors(plan) * tuning->searching_eighths / 8 / larger(work->rows, 1),
+               divide_up(plan->n, tuning->searched_by_block));
     int64_t most = smaller(needs->largest_cluster, divide_up(work->parts, work->threads / WARP));
     work->cluster = (int)smaller(blocks << has_many, most);
     work->thread_groups = (opgen_thread_groups){.group_size = WARP, .splits = work->cluster};

@@ -101,7 +101,8 @@ static opgen_status launch_selections(const void *context, void *memory) {
 
 static opgen_status select_first(Job *job) {
     opgen_sort_work *work = &job->work;
-    int64_t pieces = count_pieces(job, work->n), loose = work->stored + tuned(job->plan)->sort_slack;
+    int64_t pieces = count_pieces(job, work->n),
+            loose = work->stored + tuned(job->plan)->sort_slack;
     work->length = work->n;
     work->most_sorted = (uint32_t)(loose <= OPGEN_THREADS ? loose : power_above(work->stored));
     work->capacity = pieces > 1 ? work->rows * pieces * work->stored : 0;
@@ -118,7 +119,8 @@ static opgen_status launch_passes(const Job *job, opgen_sort_work work, char *ar
     opgen_sort_work clearing = work;
     clearing.passes = 0;
     TRY(launch(job, OPGEN_SORT_COUNTS, clearing, count_blocks_of_counts(&work), 0));
-    work.pieces = (uint32_t)clamped(processors(job->plan) * tuned(job->plan)->counting_blocks / work.rows, 1, work.tiles);
+    work.pieces = (uint32_t)clamped(
+        processors(job->plan) * tuned(job->plan)->counting_blocks / work.rows, 1, work.tiles);
     work.to = job->schedule->traits->has_plain_key ? NULL : arrays + array_bytes(job);
     TRY(launch(job, OPGEN_SORT_COUNTS, work, work.rows * work.pieces,
                (int64_t)sizeof(uint32_t) * work.passes * OPGEN_RADIX));
@@ -143,10 +145,12 @@ static opgen_status launch_rounds(const void *context, void *memory) {
     static char unused; // by a trial
     const Job *job = context;
     opgen_sort_work work = job->work;
-    char *start = memory ? memory : &unused, *arrays = start + status_bytes(&work) + count_bytes(&work);
+    char *start = memory ? memory : &unused,
+         *arrays = start + status_bytes(&work) + count_bytes(&work);
     work.status = (uint64_t *)start;
     work.counts = (uint32_t *)(start + status_bytes(&work));
-    for (int64_t all = job->plan->layout->kept.size; work.first_row < all; work.first_row += work.rows) {
+    for (int64_t all = job->plan->layout->kept.size; work.first_row < all;
+         work.first_row += work.rows) {
         work.rows = smaller(work.rows, all - work.first_row);
         TRY(launch_passes(job, work, arrays));
     }
@@ -172,7 +176,8 @@ static opgen_status sort_by_digits(Job *job) {
 opgen_status opgen_schedule_sort(const Schedule *schedule, const opgen_plan *plan) {
     const opgen_tuning *tuning = tuned(plan);
     int64_t n = plan->n, stored = opgen_count_stored(plan->op, plan->operands, n);
-    Job job = {schedule, plan,
+    Job job = {schedule,
+               plan,
                {.rows = plan->layout->kept.size, .n = (uint32_t)n, .stored = (uint32_t)stored},
                schedule->traits->key_bytes > 4 ? 12 : 8};
     bool fits_tile = n <= tuning->longest_tiled_sort && !plan->op->is_ragged;

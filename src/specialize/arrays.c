@@ -20,7 +20,9 @@ ElementBytes opgen_element_bytes(const Draft *draft) {
             is_whole &= axis->strides[arg] != 0 || axis->extent == 1 ||
                         (folds(plan->op) && !axis->is_folded);
         bytes.widest = (int)larger(bytes.widest, is_whole ? packed_size(draft, arg) : 1);
-        bytes.read += is_whole && role_of(plan->op, arg) != OPGEN_OUT ? (int)(size_of(plan, arg) * items_of(plan, arg)) : 0;
+        bytes.read += is_whole && role_of(plan->op, arg) != OPGEN_OUT
+                          ? (int)(size_of(plan, arg) * items_of(plan, arg))
+                          : 0;
     }
     bytes.widest = (int)larger(bytes.widest, 1);
     bytes.read = bytes.read ? bytes.read : bytes.widest;
@@ -37,9 +39,9 @@ int64_t opgen_widest_inner_stride(const Draft *draft) {
 
 int opgen_count_held(const Draft *draft, int arg) {
     int count = (int)items_of(draft->plan, arg);
-    FOR_EACH_TILE_AXIS(a)
-    if (draft->axes[a].strides[arg] != 0)
-        count *= draft->tile.axes[a].width * draft->tile.axes[a].steps;
+    FOR_EACH_TILE_AXIS (a)
+        if (draft->axes[a].strides[arg] != 0)
+            count *= draft->tile.axes[a].width * draft->tile.axes[a].steps;
     return count;
 }
 
@@ -68,7 +70,8 @@ static bool spans_rows(const Draft *draft, const int64_t *strides) {
 static opgen_tile_array describe(const Draft *draft, const int64_t *strides, uint64_t start,
                                  int64_t size, int interleaved) {
     const opgen_axis_tile *axes = draft->tile.axes;
-    opgen_tile_array array = {.contiguous = OPGEN_NO_AXIS, .access = 1, .interleaved = (int16_t)interleaved};
+    opgen_tile_array array = {
+        .contiguous = OPGEN_NO_AXIS, .access = 1, .interleaved = (int16_t)interleaved};
     int64_t pitch = larger(interleaved, 1);
     for (int a = OPGEN_TILE_RANK - 1; a >= 0; a--) {
         array.moves = (int16_t)(array.moves | (strides[a] != 0) << a);
@@ -87,8 +90,8 @@ static opgen_tile_array describe(const Draft *draft, const int64_t *strides, uin
 
 static int64_t parts_along(const Draft *draft, int arg, int a) {
     bool moves_in_cluster = false;
-    FOR_EACH_TILE_AXIS(other)
-    moves_in_cluster |= draft->tile.axes[other].cluster > 1 && draft->axes[other].strides[arg];
+    FOR_EACH_TILE_AXIS (other)
+        moves_in_cluster |= draft->tile.axes[other].cluster > 1 && draft->axes[other].strides[arg];
     int blocks = a < OPGEN_TILE_RANK && moves_in_cluster ? draft->tile.axes[a].cluster : 1;
     return draft->axes[a].strides[arg] ? 1 : draft->axes[a].clusters * blocks;
 }
@@ -106,7 +109,8 @@ static opgen_tile_array describe_partial(const Draft *draft, int arg, int64_t *s
     for (int a = 0; a < draft->rank; a++)
         if (strides[a] != 0)
             strides[a] = size, size *= draft->axes[a].extent;
-    opgen_tile_array array = describe(draft, strides, (uint64_t)size, total_size(draft->plan, arg), interleaved);
+    opgen_tile_array array =
+        describe(draft, strides, (uint64_t)size, total_size(draft->plan, arg), interleaved);
     for (int a = 0; a < draft->rank; a++)
         if (strides[a] == 0)
             strides[a] = size, size *= parts_along(draft, arg, a);
@@ -141,7 +145,8 @@ static opgen_tile_array describe_argument(const Draft *draft, int arg, int64_t *
     int64_t size = size_of(plan, arg);
     int interleaved = interleaved_items(draft, arg);
     uint64_t start = plan->operands[arg].natural >> log2_up(size);
-    for (int axis = 0; is_among(plan->op->small, arg) && !interleaved && axis < OPGEN_INNER_RANK; axis++)
+    for (int axis = 0; is_among(plan->op->small, arg) && !interleaved && axis < OPGEN_INNER_RANK;
+         axis++)
         start |= plan->layout->inner[arg].stride[axis];
     opgen_tile_array array = describe(draft, strides, start, size, interleaved);
     array.use = (int16_t)(is_folded                ? OPGEN_USE_FOLDED

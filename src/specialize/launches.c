@@ -87,8 +87,8 @@ static void put_grid(Step *step, const Job *job, const Draft *draft, const Scrat
                               .earlier_states = scratch->states[!(pass % 2)],
                               .states = scratch->states[pass % 2],
                               .results = scratch->results};
-    FOR_EACH_TILE_AXIS(a)
-    grid->extent[a] = draft->axes[a].extent;
+    FOR_EACH_TILE_AXIS (a)
+        grid->extent[a] = draft->axes[a].extent;
     for (int a = 0; a < draft->rank; a++)
         PUT(step, opgen_short_divisor, opgen_short_divisor_of(draft->axes[a].clusters));
 }
@@ -182,8 +182,8 @@ static const char *find_pass_kernels(Job *job, const Site *site) {
     if (job->pass_count >= MOST_LAUNCHES)
         return "its rows are long, and it has many passes";
     job->passes = job->last;
-    FOR_EACH_TILE_AXIS(a)
-    job->splits *= job->passes.axes[a].is_folded ? job->passes.axes[a].clusters : 1;
+    FOR_EACH_TILE_AXIS (a)
+        job->splits *= job->passes.axes[a].is_folded ? job->passes.axes[a].clusters : 1;
     opgen_shape_last_launch(&job->last);
     job->last.tile.pass = (int16_t)job->pass_count;
     job->passes.folds = 0;

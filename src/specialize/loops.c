@@ -3,7 +3,7 @@
 
 static int axis_with_most_tiles(const Draft *draft, bool is_reduced, uint32_t sums) {
     int found = OPGEN_NO_AXIS;
-    FOR_EACH_TILE_AXIS(a) {
+    FOR_EACH_TILE_AXIS (a) {
         const Axis *axis = &draft->axes[a];
         if (axis->is_reduced == is_reduced && (!sums || opgen_all_fold_along(axis, sums)) &&
             (found < 0 || axis->clusters > draft->axes[found].clusters))
@@ -62,8 +62,8 @@ void opgen_loop_over_rows(Draft *draft) {
 
 static int64_t splits_of(const Draft *draft) {
     int64_t splits = 1;
-    FOR_EACH_TILE_AXIS(a)
-    splits *= draft->axes[a].is_folded ? draft->axes[a].clusters : 1;
+    FOR_EACH_TILE_AXIS (a)
+        splits *= draft->axes[a].is_folded ? draft->axes[a].clusters : 1;
     return splits;
 }
 
@@ -71,8 +71,8 @@ static int64_t splits_of(const Draft *draft) {
 void opgen_split_rows(Draft *draft, int64_t blocks, int cluster) {
     int a = axis_with_most_tiles(draft, true, 0);
     int64_t others = 1;
-    FOR_EACH_TILE_AXIS(other)
-    others *= other != a && draft->axes[other].is_reduced ? draft->axes[other].clusters : 1;
+    FOR_EACH_TILE_AXIS (other)
+        others *= other != a && draft->axes[other].is_reduced ? draft->axes[other].clusters : 1;
     blocks = clamped(blocks / others, 1, draft->axes[a].clusters);
     bool fills_one = blocks == draft->axes[a].clusters && blocks <= cluster;
     draft->tile.axes[a].cluster =

@@ -30,8 +30,8 @@ static void measure_across(Draft *draft, Rows *rows, int bytes, int most_width) 
 Rows opgen_measure_rows(Draft *draft, int across_bytes, int across_width) {
     ElementBytes bytes = opgen_element_bytes(draft);
     Rows rows = {PACK_BYTES / bytes.widest, bytes.read, 0, 1, 1, 1, 1, false, 1};
-    FOR_EACH_TILE_AXIS(a)
-    rows.length *= draft->axes[a].is_reduced ? draft->axes[a].extent : 1;
+    FOR_EACH_TILE_AXIS (a)
+        rows.length *= draft->axes[a].is_reduced ? draft->axes[a].extent : 1;
     bool is_along = draft->axes[0].is_reduced && lead_stride(draft, 0) <= 1;
     if (is_along) {
         int64_t extent = draft->axes[0].extent;

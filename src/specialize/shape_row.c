@@ -10,8 +10,8 @@ static bool writes_elements(const opgen_op *op) {
 }
 
 static void clear_tile(Draft *draft) {
-    FOR_EACH_TILE_AXIS(a)
-    draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
+    FOR_EACH_TILE_AXIS (a)
+        draft->tile.axes[a] = (opgen_axis_tile){1, 1, 1, 1, .is_folded = draft->axes[a].is_folded};
 }
 
 // ---- Rows that stay in registers ----------------------------------------------------------------
@@ -19,9 +19,9 @@ static void clear_tile(Draft *draft) {
 static bool cover_in_blocks(Draft *draft, const Rows *rows, Budget budget, int most_blocks) {
     if (opgen_cover_reduced(draft, rows->first, budget) > most_blocks)
         return false;
-    FOR_EACH_TILE_AXIS(a)
-    if (draft->axes[a].is_reduced)
-        draft->tile.axes[a].cluster = (int16_t)tiles_along(draft, a);
+    FOR_EACH_TILE_AXIS (a)
+        if (draft->axes[a].is_reduced)
+            draft->tile.axes[a].cluster = (int16_t)tiles_along(draft, a);
     return true;
 }
 
@@ -44,9 +44,11 @@ static int count_sum_bytes(const Draft *draft) {
 // Each round of a search costs a thread as much as some dozens of elements do.
 static int64_t searched_packs(const Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
-    int64_t elements = !draft->needs.brackets ? tuning->best_elements
-                       : rows->length <= WARP * tuning->short_search_elements || draft->needs.locates ? tuning->short_search_elements
-                                                      : tuning->long_search_elements;
+    int64_t elements =
+        !draft->needs.brackets ? tuning->best_elements
+        : rows->length <= WARP * tuning->short_search_elements || draft->needs.locates
+            ? tuning->short_search_elements
+            : tuning->long_search_elements;
     return larger(elements / rows->pack, 1);
 }
 
@@ -133,8 +135,9 @@ static bool cover_resident(Draft *draft, Rows *rows) {
 static void spread_steps(Draft *draft, const Rows *rows) {
     opgen_axis_tile *axis = &draft->tile.axes[0];
     int threads = axis->threads * axis->steps;
-    if (rows->is_across || draft->needs.searches || draft->axes[0].extent != rows->length || axis->width < rows->pack ||
-        axis->threads > WARP || axis->cluster > 1 || threads % WARP != 0 || axis->steps < 3 ||
+    if (rows->is_across || draft->needs.searches || draft->axes[0].extent != rows->length ||
+        axis->width < rows->pack || axis->threads > WARP || axis->cluster > 1 ||
+        threads % WARP != 0 || axis->steps < 3 ||
         draft->size / axis->width > processors(draft->plan) * tuned(draft->plan)->spread_threads)
         return;
     draft->tile.spread = axis->steps;
@@ -144,8 +147,8 @@ static void spread_steps(Draft *draft, const Rows *rows) {
 
 static int count_along(const opgen_tile *tile) {
     int count = 1;
-    FOR_EACH_TILE_AXIS(a)
-    count *= tile->axes[a].is_folded ? tile->axes[a].width * tile->axes[a].steps : 1;
+    FOR_EACH_TILE_AXIS (a)
+        count *= tile->axes[a].is_folded ? tile->axes[a].width * tile->axes[a].steps : 1;
     return count;
 }
 
@@ -162,7 +165,8 @@ static void prefetch_ahead(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t bytes = draft->size * rows->read;
     if (draft->tile.loop_axis != OPGEN_NO_AXIS || rows->is_across ||
-        !(writes_elements(draft->plan->op) || draft->needs.searches) || bytes < tuning->least_prefetched_call ||
+        !(writes_elements(draft->plan->op) || draft->needs.searches) ||
+        bytes < tuning->least_prefetched_call ||
         rows->length * rows->read < tuning->least_prefetched_row)
         return;
     draft->tile.prefetch = OPGEN_PREFETCH_TO_L2;
@@ -187,7 +191,8 @@ static void finish_resident(Draft *draft, const Rows *rows) {
         block_scale(draft, rows) == 1)
         tile->min_blocks = (int16_t)(tuning->resident_threads / threads_of(tile));
     if (draft->needs.searches)
-        tile->min_blocks = (int16_t)(cluster_of(tile) > 1 ? tuning->searching_threads / threads_of(tile) : 0);
+        tile->min_blocks =
+            (int16_t)(cluster_of(tile) > 1 ? tuning->searching_threads / threads_of(tile) : 0);
     tile->guesses_picks = guesses_picks(draft, rows);
     opgen_loop_over_rows(draft);
     prefetch_ahead(draft, rows);
@@ -254,14 +259,15 @@ void opgen_shape_last_launch(Draft *draft) {
     opgen_tile *tile = &draft->tile;
     int a = tile->loop_axis;
     int64_t blocks = a == OPGEN_NO_AXIS ? 0 : draft->axes[a].clusters * tile->axes[a].cluster;
-    FOR_EACH_TILE_AXIS(each)
-    tile->axes[each].cluster = 1;
+    FOR_EACH_TILE_AXIS (each)
+        tile->axes[each].cluster = 1;
     tile->loop_axis = OPGEN_NO_AXIS;
 
     opgen_settle_axes(draft);
     if (!writes_elements(draft->plan->op)) {
-        FOR_EACH_TILE_AXIS(each)
-        draft->axes[each].clusters = draft->axes[each].is_folded ? 1 : draft->axes[each].clusters;
+        FOR_EACH_TILE_AXIS (each)
+            draft->axes[each].clusters =
+                draft->axes[each].is_folded ? 1 : draft->axes[each].clusters;
     } else if (column_sums(draft)) {
         opgen_loop_over_rows(draft);
     } else if (a != OPGEN_NO_AXIS) {

@@ -113,7 +113,7 @@ static int kept_threads(const Axis *axis, int64_t runs, int most) {
 void opgen_cover_kept(Draft *draft, int threads, int elements) {
     opgen_axis_tile *axes = draft->tile.axes;
     int last = OPGEN_NO_AXIS;
-    FOR_EACH_TILE_AXIS(a) {
+    FOR_EACH_TILE_AXIS (a) {
         const Axis *axis = &draft->axes[a];
         if (!axis->is_reduced && axis->extent > 1) {
             int most = (int)power_below(larger(threads / threads_of(&draft->tile), 1));
@@ -134,7 +134,7 @@ void opgen_cover_kept(Draft *draft, int threads, int elements) {
 // ---- What follows from those --------------------------------------------------------------------
 
 void opgen_settle_axes(Draft *draft) {
-    FOR_EACH_TILE_AXIS(a) {
+    FOR_EACH_TILE_AXIS (a) {
         Axis *axis = &draft->axes[a];
         opgen_axis_tile *own = &draft->tile.axes[a];
         axis->clusters = tiles_along(draft, a);

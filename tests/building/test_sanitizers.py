@@ -13,6 +13,7 @@ pytestmark = pytest.mark.toolchain
 RACY = "no_identity or several_transposed or constants_reach or several_targets or length_and_share"
 RACY += " or positions_and_lengths or reverse_exclusive or struct_as_a_state"
 RACY += " or own_alignment or deposit_whose_pattern or test_folded"
+RACY += " or (test_sort.py and f32) or (test_order.py and f32) or long_row_in_place"
 
 
 def run_tests(marks, *wrapper, chosen, env, options=()):
@@ -29,6 +30,7 @@ def run_tests(marks, *wrapper, chosen, env, options=()):
 INSTRUMENTED = """
     ops_add ops_take ops_mean ops_recur ops_histogram ops_softmax model_dropout probe_nonzero
     probe_ragged_hash probe_moments probe_odd_ones probe_upper_half probe_bin_power pic_deposit
+    ops_topk order_sort_segments order_sampled order_turn
 """
 # The other operators' objects are those of the main build. $1 is the compiler.
 LAUNCHER = """#!/bin/bash

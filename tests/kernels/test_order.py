@@ -157,7 +157,12 @@ def by_rejection(x, w, is_allowed, share, randoms):
 @pytest.mark.parametrize("t", ["f32", "f64"])
 @pytest.mark.parametrize(
     ("n", "variant"),
-    [(1, 0), (101, 0), (70_001, 0), *((300, own) for own in (ALONG | SPLIT, ACROSS | SPLIT, SMALL))],
+    [
+        (1, 0),
+        (101, 0),
+        (70_001, 0),
+        *((300, own) for own in (ALONG | SPLIT, ACROSS | SPLIT, SMALL)),
+    ],
 )
 def test_sample(queue, t, n, variant):
     rng = np.random.default_rng(n)
@@ -169,7 +174,9 @@ def test_sample(queue, t, n, variant):
     inputs = upload(queue, x), given(queue, t, w), upload(queue, is_allowed)
     with forced(queue, variant):
         order["sampled"](queue, *inputs, given(queue, "f64", share), at, n)
-    wanted = [by_rejection(*row, randoms.read()) for row in zip(x, w, is_allowed, share, strict=True)]
+    wanted = [
+        by_rejection(*row, randoms.read()) for row in zip(x, w, is_allowed, share, strict=True)
+    ]
     assert_same(at.read(), np.array(wanted))
 
 
@@ -187,7 +194,9 @@ def test_median(queue, t, n):
     middle = poisoned(queue, t, len(x))
     ops["median"](queue, upload(queue, x), middle)
     ordered = types.widen(taken(x, order_of(x)))
-    assert_equal(middle.read(), np.where(np.isnan(ordered[:, -1]), np.nan, ordered[:, (n - 1) // 2]))
+    assert_equal(
+        middle.read(), np.where(np.isnan(ordered[:, -1]), np.nan, ordered[:, (n - 1) // 2])
+    )
 
 
 def test_a_row_along_two_axes(queue):

@@ -64,7 +64,10 @@ def test_a_broadcast_arrays_gradient_folds(queue, layout, variant):
 def test_extents_from_a_value_axis(queue, k, layout):
     rng = np.random.default_rng(2)
     m, v = (laid_out(queue, "f32", shape, layout, rng) for shape in ((300, 2, k), (1, k)))
-    y, calls = laid_out(queue, "f32", (300, 2), layout), laid_out(queue, "i32", (300, 3), layout, rng)
+    y, calls = (
+        laid_out(queue, "f32", (300, 2), layout),
+        laid_out(queue, "i32", (300, 3), layout, rng),
+    )
     before = calls.read()
     order["apply"](queue, m, v, y, calls, k)
     same(wide(y), wide(m) @ wide(v)[0])
@@ -115,9 +118,13 @@ def test_an_array_of_a_row_is_updated(queue):
 
 def test_typed_calls_take_dense_arrays(queue):
     x, y = given(queue, "f32", [[1, 2], [3, 4]]), poisoned(queue, "f32", (2, 2))
-    order["turn"].typed(queue, "f32", x, given(queue, "f32", [0, 2]), given(queue, "f32", [1, 0]), y, n=2)
+    order["turn"].typed(
+        queue, "f32", x, given(queue, "f32", [0, 2]), given(queue, "f32", [1, 0]), y, n=2
+    )
     same(y.read(), [[-2, 1], [6, 8]])
-    order["turn"].typed(queue, "f32", x, given(queue, "f32", [0, 2]), given(queue, "f32", [1, 0]), x, n=2)
+    order["turn"].typed(
+        queue, "f32", x, given(queue, "f32", [0, 2]), given(queue, "f32", [1, 0]), x, n=2
+    )
     same(x.read(), y.read())
     with refused(VALUE_ERROR, "overlaps"):
         order["turn"].typed(queue, "f32", x, y, y, x.address + 12, n=2)
@@ -128,4 +135,10 @@ def test_other_last_axes_are_refused(queue):
     with refused(VALUE_ERROR, r"'x' has shape \(4, 3\), which must end in \(2,\)"):
         order["turn"](queue, poisoned(queue, "f32", (4, 3)), one, one, y)
     with refused(VALUE_ERROR, "'y' overlaps itself"):
-        order["turn"](queue, y, one, one, poisoned(queue, "f32", (4, 1)).view(lambda a: np.broadcast_to(a, (4, 2))))
+        order["turn"](
+            queue,
+            y,
+            one,
+            one,
+            poisoned(queue, "f32", (4, 1)).view(lambda a: np.broadcast_to(a, (4, 2))),
+        )

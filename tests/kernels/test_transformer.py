@@ -5,7 +5,7 @@ import pytest
 from support import row_references as exact
 from support import types
 from support.arrays import evaluate, given, poisoned, upload
-from support.binding import VALUE_ERROR, model, order
+from support.binding import VALUE_ERROR, model
 from support.compare import assert_close, assert_same
 from support.refusal import refused
 
@@ -125,7 +125,9 @@ def test_each_row_has_its_own_settings_and_seed(queue):
     logits, n = np.array([0, 1, 2, 1, 1, -3, 1.5, 0.25]), 10_000
     columns = np.repeat(SETTINGS, n, axis=0).T
     seeds, token = np.tile(np.arange(n), len(SETTINGS)), poisoned(queue, "i64", columns.shape[1])
-    settings = [given(queue, t, own) for t, own in zip(["f32", "i32", "f32", "f32"], columns, strict=True)]
+    settings = [
+        given(queue, t, own) for t, own in zip(["f32", "i32", "f32", "f32"], columns, strict=True)
+    ]
     x = given(queue, "f32", np.tile(logits, (len(seeds), 1)))
     model["sample_each"](queue, x, token, given(queue, "i64", seeds), *settings)
     tokens = token.read()
@@ -133,7 +135,13 @@ def test_each_row_has_its_own_settings_and_seed(queue):
         shares, wanted = np.bincount(drawn_tokens, minlength=8) / n, chances(logits, *own)
         assert (np.abs(shares - wanted) <= 4 * np.sqrt(wanted / n)).all()
     later = slice(n + 77, 2 * n)
-    model["sample_each"](queue, x[later], token[: n - 77], given(queue, "i64", seeds[later]), *[own[later] for own in settings])
+    model["sample_each"](
+        queue,
+        x[later],
+        token[: n - 77],
+        given(queue, "i64", seeds[later]),
+        *[own[later] for own in settings],
+    )
     assert_same(token.read()[: n - 77], tokens[later])
 
 

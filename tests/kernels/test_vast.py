@@ -119,7 +119,11 @@ def test_a_search(queue, allocate):
 
 @pytest.mark.large
 def test_the_first_few(queue, allocate):
-    (x, places), y, k = with_three_large(allocate), poisoned(queue, "u8", 4), poisoned(queue, "i64", 4)
+    (x, places), y, k = (
+        with_three_large(allocate),
+        poisoned(queue, "u8", 4),
+        poisoned(queue, "i64", 4),
+    )
     ops["topk"].typed(queue, "u8", x.address, y, k, 4, rows=1, n=BEYOND_31_BITS)
     assert (y.read().tolist(), k.read().tolist()) == ([9, 8, 8, 1], [*places, 0])
     with refused(UNSUPPORTED, r"at most 2\^32 - 2 elements"):

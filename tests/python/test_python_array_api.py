@@ -45,7 +45,12 @@ def array_count(op):
 def test_it_has_the_standards_names_and_each_has_a_test():
     assert (len(set(standard.ELEMENTWISE)), len(standard.STATISTICAL)) == (67, 9)
     tested = {*standard.ELEMENTWISE, *standard.STATISTICAL, *standard.BEYOND}
-    assert {op.name for op in library().operators} == tested | {"logcumsumexp", "histogram", "sort", "argsort"}
+    assert {op.name for op in library().operators} == tested | {
+        "logcumsumexp",
+        "histogram",
+        "sort",
+        "argsort",
+    }
     assert all(op.doc for op in library().operators)
 
 

@@ -140,9 +140,13 @@ def test_the_gradient_within_segments(device):
 def test_traces_and_batches(device, name):
     function, reference, shapes = FUNCTIONS[name]
     traced = torch.compile(lambda *given: function(*given), backend="aot_eager", fullgraph=True)
-    assert_same_with_gradients(traced, reference, *[f32(device, *s) for s in shapes], tolerance=1e-5)
+    assert_same_with_gradients(
+        traced, reference, *[f32(device, *s) for s in shapes], tolerance=1e-5
+    )
     batches = [f32(device, 2, *shape) for shape in shapes]
-    assert_same_with_gradients(torch.vmap(function), torch.vmap(reference), *batches, tolerance=1e-5)
+    assert_same_with_gradients(
+        torch.vmap(function), torch.vmap(reference), *batches, tolerance=1e-5
+    )
     torch.compiler.reset()
 
 

@@ -156,8 +156,9 @@ static bool read_arguments(Collective *collective, Spans given, Entry *entry) {
         given = split(inside((Span){collective->call.begin + 1, collective->call.end}), ",");
     Place place = collective->call.begin->place;
     if (!takes_so_many(way, given.count))
-        return way->unmet ? error_at(place, "expected %s(%s)", way->name, way->parameters)
-                          : error_at(place, "%s takes one argument, not %d", way->name, given.count);
+        return way->unmet
+                   ? error_at(place, "expected %s(%s)", way->name, way->parameters)
+                   : error_at(place, "%s takes one argument, not %d", way->name, given.count);
     entry->folds_by_position |= way->is_of_order && !way->has_ties;
     if (way->unmet) {
         collective->of_row = given.items[way->has_parts ? 0 : given.count - 1];

@@ -20,7 +20,7 @@ typedef struct Way {
     const char *unmet; // what is wrong, if it does not allow its argument for the whole row
 } Way;
 
-extern const Way ways[]; // up to one with no name
+extern const Way ways[];                // up to one with no name
 const Way *way_named(const char *word); // such as "sum"
 
 // Of so many of the entry's first collectives.

@@ -30,12 +30,13 @@ Variables variables_of(const Entry *entry, const HeaderWords *taken) {
             add_outer(&all, (*axis)->name, constant);
     FOR_EACH (argument, entry->arguments) {
         bool is_read = ONLY(argument->role) & READ_ROLES;
-        add_outer(&all, argument->name,
-                  (Variable){.fact.may_vary = is_read && argument->extent != OPGEN_EXTENT_ROW,
-                             .is_input = !role_info[argument->role].is_written,
-                             .is_number = !is_ever_compound(entry, argument) &&
- !(argument->rank > 0 && role_info[argument->role].is_written),
-                             .is_lookup = argument->role == ROLE_LOOKUP || argument->rank == 1});
+        add_outer(
+            &all, argument->name,
+            (Variable){.fact.may_vary = is_read && argument->extent != OPGEN_EXTENT_ROW,
+                       .is_input = !role_info[argument->role].is_written,
+                       .is_number = !is_ever_compound(entry, argument) &&
+                                    !(argument->rank > 0 && role_info[argument->role].is_written),
+                       .is_lookup = argument->role == ROLE_LOOKUP || argument->rank == 1});
     }
     return all;
 }

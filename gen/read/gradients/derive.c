@@ -108,10 +108,11 @@ static bool add_wanted_gradient(const Argument *input, const HeaderWords *taken,
     bool is_uniform = input->role == ROLE_UNIFORM;
     bool is_folded = is_uniform || (input->rank > 0 && input->extent == OPGEN_EXTENT_COLUMN);
     bool has_rows = (kind->traits & (OPGEN_MAPS_ROWS | OPGEN_SORTS)) == OPGEN_MAPS_ROWS ||
- kind->of_out == OPGEN_EXTENT_ROW;
+                    kind->of_out == OPGEN_EXTENT_ROW;
     return add_gradient((Argument){.role = ROLE_OUT,
                                    .extent = is_uniform && has_rows ? OPGEN_EXTENT_ROW
-                                             : is_folded ? OPGEN_EXTENT_ELEMENT : input->extent,
+                                             : is_folded            ? OPGEN_EXTENT_ELEMENT
+                                                                    : input->extent,
                                    .fold = "add",
                                    .like = input->name,
                                    .is_folded = is_folded,

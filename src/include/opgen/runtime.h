@@ -27,7 +27,12 @@ typedef struct opgen_result {
 
 /* An array's shape in terms of the one that a call's arrays broadcast to. Each source is an axis of
  * that, or else one of these. */
-enum { OPGEN_AXIS_ONE = -1, OPGEN_AXIS_ELEMENTS = -2, OPGEN_AXIS_SEGMENTS = -3, OPGEN_AXIS_FIRST = -4 };
+enum {
+    OPGEN_AXIS_ONE = -1,
+    OPGEN_AXIS_ELEMENTS = -2,
+    OPGEN_AXIS_SEGMENTS = -3,
+    OPGEN_AXIS_FIRST = -4
+};
 typedef struct opgen_shape_rule {
     int rank;
     int8_t source[OPGEN_MAX_RANK];
@@ -61,7 +66,7 @@ struct opgen_plan;
 typedef opgen_status (*opgen_launcher)(const struct opgen_plan *plan);
 
 enum { OPGEN_LARGEST_STATE = 128, OPGEN_LARGEST_RESULT = 16 }; /* bytes, of a fold */
-enum { OPGEN_MOST_ROUNDS = 80 }; /* of a pass that is repeated */
+enum { OPGEN_MOST_ROUNDS = 80 };                               /* of a pass that is repeated */
 enum { OPGEN_LIKE_NONE = -1 };                                 /* one value */
 
 struct opgen_op {

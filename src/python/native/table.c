@@ -62,7 +62,7 @@ static PyObject *read_argument(const void *source, int arg) {
         "ssNiNzNNNN", op->args[arg].name, role->name, PyBool_FromLong(role->is_written), extent,
         read_default(op, arg), like < 0 ? NULL : op->args[like].name, PyBool_FromLong(is_folded),
         PyBool_FromLong(op->gradients >> arg & 1), PyBool_FromLong(op->unchanged >> arg & 1),
- tuple_of(read_inner_extent, &(Argument){op, arg}, op->small ? op->inner[arg].rank : 0));
+        tuple_of(read_inner_extent, &(Argument){op, arg}, op->small ? op->inner[arg].rank : 0));
 }
 
 static PyObject *read_number(const void *row, int column) {
@@ -108,7 +108,8 @@ static PyObject *read_operator(const void *library, int index) {
         PyBool_FromLong(kind->traits & OPGEN_FOLDS_AXES),
         PyBool_FromLong(kind->traits & OPGEN_MAPS_ROWS),
         PyBool_FromLong(kind->traits & OPGEN_IS_OPAQUE), PyBool_FromLong(counts_everything(op)),
-        PyBool_FromLong(op->widens), opgen_op_offsets(op), op->has_first ? read_size(op, op->first) : Py_NewRef(Py_None), op->backward,
+        PyBool_FromLong(op->widens), opgen_op_offsets(op),
+        op->has_first ? read_size(op, op->first) : Py_NewRef(Py_None), op->backward,
         tuple_of(read_argument, op, op->arg_count), tuple_of(read_instance, op, op->type_count),
         tuple_of(read_struct_names, op, op->type_count),
         tuple_of(read_number, named, named ? op->type_count : 0));

@@ -185,7 +185,10 @@ class Gradient:
         ]
         pairs = zip(self.forward.written, results, strict=True)
         zeros = [
-            (1,) * len(own.outer(shape)) + frame.inner(own) if self.takes_none and own.is_whole else shape for own, shape in pairs
+            (1,) * len(own.outer(shape)) + frame.inner(own)
+            if self.takes_none and own.is_whole
+            else shape
+            for own, shape in pairs
         ]
         is_plain = not (
             spread or backward.updated or self.passed_on or whole is not None or keeps_order

@@ -71,7 +71,10 @@ def _brackets(argument: Argument) -> str:
 
 def _docstring(entry: Entry) -> str:
     lines = [f"{entry.kind}, where T is {', '.join(dict.fromkeys(entry.type_names))}:"]
-    lines += [f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}{_brackets(a)}" for a in entry.arguments]
+    lines += [
+        f"    {a.name}: {_role_of(a, entry)} {_type_of(a, entry)}{_brackets(a)}"
+        for a in entry.arguments
+    ]
     return "\n\n".join(filter(None, [entry.doc, "\n".join(lines)]))
 
 

@@ -37,9 +37,7 @@ def _shares_one_call(entry: Entry, are_batched: Sequence[bool]) -> bool:
     return (
         not entry.counts_everything
         and all(argument.extent in OF_ROWS for argument in entry.written)
-        and all(
-            own.extent in OF_ROWS for own, is_batched in given if is_batched
-        )
+        and all(own.extent in OF_ROWS for own, is_batched in given if is_batched)
         and all(is_batched for own, is_batched in given if own.is_written)
         and any(own.extent == Extent.ELEMENT for own, is_batched in given if is_batched)
     )
@@ -57,7 +55,9 @@ def batched(call: Call, values: Values, are_batched: Sequence[bool], arrays: Arr
     for at, argument in enumerate(entry.given):
         if argument.extent in WALKED:
             first = count if are_batched[at] else 1
-            spread[at] = values[at].reshape((first, *frame.spread(argument.extent, shapes[at], argument)))
+            spread[at] = values[at].reshape(
+                (first, *frame.spread(argument.extent, shapes[at], argument))
+            )
     likes = [
         entry.places.get(out.like or "") if not call.omitted >> at & 1 else None
         for at, out in enumerate(entry.outs)

@@ -18,7 +18,7 @@ typedef struct opgen_sheet {
     const opgen_plan *plan;
     void *at[OPGEN_POSITION + 1]; /* by argument: `i` is an array too, and a target its bins */
     int64_t next_block[OPGEN_POSITION + 1], next_step[OPGEN_POSITION + 1]; /* in elements */
-    int64_t ahead[OPGEN_POSITION + 1]; /* from each step to what the cache is asked for */
+    int64_t ahead[OPGEN_POSITION + 1];    /* from each step to what the cache is asked for */
     const int64_t *inner[OPGEN_MAX_ARGS]; /* the strides of each small array's own axes */
     int64_t blocks, steps;
     /* The last step, if there is one, lies `offset` from where the next would. In a fold only its
@@ -71,7 +71,7 @@ typedef struct opgen_scanner {
 
 typedef struct opgen_row_pass {
     opgen_folder folder;
-    opgen_loop learn; /* takes the rows' totals */
+    opgen_loop learn;                             /* takes the rows' totals */
     bool (*is_settled)(const opgen_sheet *sheet); /* or NULL, unless it is repeated until then */
 } opgen_row_pass;
 

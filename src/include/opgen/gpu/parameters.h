@@ -131,8 +131,8 @@ typedef struct opgen_row_work {
     /* A bit for each array whose packs are all aligned and contiguous. */
     uint32_t whole;
 
-    /* The searched kernel has `parts` chunks, each as long as a piece. The rest is for the staged kernel, where a piece has `parts` stretches, each for a thread
-     * group. */
+    /* The searched kernel has `parts` chunks, each as long as a piece. The rest is for the staged
+     * kernel, where a piece has `parts` stretches, each for a thread group. */
     opgen_short_divisor splits;
     opgen_cluster_reduction reduction;
     int parts, stretch, log_items;
@@ -145,7 +145,8 @@ typedef struct opgen_row_work {
     uint32_t ahead, prefetching; /* rows; and the groups that ask the cache for those so far on */
 } opgen_row_work;
 
-/* The ranks that a block of a SORT holds, and the same with the gaps that spare it bank conflicts. */
+/* The ranks that a block of a SORT holds, and the same with the gaps that spare it bank conflicts.
+ */
 enum { OPGEN_SORTED_TILE = 4096, OPGEN_PADDED_TILE = OPGEN_SORTED_TILE / 16 * 17 };
 enum { OPGEN_RADIX = 256 };
 

@@ -10,9 +10,10 @@ namespace opgen::gpu {
 template <class Op> struct row {
     using groups = row_groups<Op>;
     static constexpr bool takes_packs = !is_widened<Op> && !has_small_arrays<Op>;
-    using kernels = types<kernel_if<takes_packs, row_staged<Op>>, row_general<Op>,
-                          kernel_if<takes_packs && passes<Op>::repeated && !groups::has_sums, row_searched<Op>>,
-                          kernel_if<passes<Op>::count != 0, row_splits<Op>>>;
+    using kernels =
+        types<kernel_if<takes_packs, row_staged<Op>>, row_general<Op>,
+              kernel_if<takes_packs && passes<Op>::repeated && !groups::has_sums, row_searched<Op>>,
+              kernel_if<passes<Op>::count != 0, row_splits<Op>>>;
 
     static constexpr void describe(opgen_traits &all) {
         all.arguments = members_of<typename groups::arguments>;

@@ -8,9 +8,9 @@
 namespace opgen::gpu {
 
 template <class Op> struct sort {
-    using kernels = types<kernel_if<!is_ragged<Op>, sort_rows<Op>>,
-                          kernel_if<Op::opgen_has_first, sort_first<Op>>, sort_counts<Op>,
-                          sort_digits<Op>>;
+    using kernels =
+        types<kernel_if<!is_ragged<Op>, sort_rows<Op>>,
+              kernel_if<Op::opgen_has_first, sort_first<Op>>, sort_counts<Op>, sort_digits<Op>>;
 
     static constexpr void describe(opgen_traits &traits) {
         traits.arguments = members_of<typename Op::opgen_arguments>;

@@ -29,7 +29,7 @@ typedef struct opgen_row_needs {
     int element, sum;   /* of an element's inputs, and of its `out column` totals */
     int state, results; /* at most, of a pass and of all; zero if nothing is folded */
     int passes;
-    uint64_t repeated; /* a bit for each of those */
+    uint64_t repeated;                       /* a bit for each of those */
     bool is_gradient, locates, has_no_bound; /* kernel/collectives.hpp explains the last two */
     /* The scheduler sets the rest. */
     int largest_cluster; /* in blocks */
@@ -49,7 +49,7 @@ typedef struct opgen_traits {
     opgen_members arguments, inputs, outputs, constants, counts, elements, rows, columns, sums;
     opgen_members widened; /* the targets whose updates go to floats */
     bool is_reverse;
-    int cut_weight; /* an offset costs a ragged fold as much as so many elements */
+    int cut_weight;     /* an offset costs a ragged fold as much as so many elements */
     int key_bytes;      /* of a SORT */
     bool has_plain_key; /* which is just an input */
     opgen_row_needs row;

@@ -128,12 +128,13 @@ constexpr int general_row_blocks = 3;
 
 // ---- SORT ---------------------------------------------------------------------------------------
 
-// For ranks of so many bytes: the blocks on a multiprocessor, and a radix pass's ranks for a thread.
+// For ranks of so many bytes: the blocks on a multiprocessor, and a radix pass's ranks for a
+// thread.
 template <int bytes> constexpr int sorting_blocks = bytes > 8 ? 2 : 4;
 template <int bytes> constexpr int digit_blocks = bytes > 8 ? 2 : 2;
 template <int bytes> constexpr int digit_depth = bytes > 8 ? 16 : 26;
 constexpr int most_bounded_by_warps = 64; // of a tile's first ranks
-constexpr int digit_window = 2; // of earlier tiles, that a look-back reads at once
+constexpr int digit_window = 2;           // of earlier tiles, that a look-back reads at once
 
 // That a thread loads at once, as it looks for the first few.
 template <int width, int bytes>

@@ -181,7 +181,8 @@ template <class... Member> struct traits<group<Member...>> {
     static_assert((room_for<Member> + ... + 0) <= 512,
                   "one element of each of an entry's arrays may take 512 bytes in all");
     static constexpr bool has_compounds = (traits<Member>::has_compounds || ...);
-    static_assert(((room_for<Member> * traits<Member>::items) + ... + 0) <= OPGEN_MOST_ELEMENT_BYTES,
+    static_assert(((room_for<Member> * traits<Member>::items) + ... + 0) <=
+                      OPGEN_MOST_ELEMENT_BYTES,
                   "with its small arrays, one element of an entry's may take 4096 bytes in all");
     static constexpr bool has_structs = (traits<Member>::has_structs || ...);
     static constexpr bool has_small_arrays = (traits<Member>::has_small_arrays || ...);

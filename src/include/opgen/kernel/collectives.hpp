@@ -54,8 +54,8 @@ struct basic_way {
     static constexpr int known_bytes = OPGEN_LARGEST_RESULT; // that later passes need
     static constexpr int stages = 1, parts = 1;              // its passes, and its results
     static constexpr bool is_search = false;                 // see searches/stages.hpp
-    static constexpr bool locates = false;      // in one of its stages
-    static constexpr bool has_no_bound = false; // on its rounds
+    static constexpr bool locates = false;                   // in one of its stages
+    static constexpr bool has_no_bound = false;              // on its rounds
     static constexpr carrying gradient = carrying::nothing;
 };
 

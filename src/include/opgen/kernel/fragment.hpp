@@ -86,7 +86,8 @@ template <class Array, int... Extent> struct slot<small_array<Array, Extent...>,
     typename own::value loaded = {}, values = {};
 
     template <class Policy>
-    OPGEN_INLINE void load(const Policy &, [[maybe_unused]] const small_array<Array, Extent...> &at) {
+    OPGEN_INLINE void load(const Policy &,
+                           [[maybe_unused]] const small_array<Array, Extent...> &at) {
         OPGEN_UNROLL
         for (int k = 0; k < own::is_read * own::items; k++)
             item(loaded, k) = decode<S>(at.data[at.offset_of(k)]);

@@ -65,9 +65,9 @@ template <class Op, int Number> struct question { friend auto answer_to(question
 template <class Way, class... X> struct applied { using type = typename Way::template of<X...>; };
 
 template <class Op, class Way, class... X>
-using fold_with = std::conditional_t<Way::is_search,
-                                     applied<Way, typename position_in<Op>::type, X...>,
-                                     applied<Way, X...>>;
+using fold_with =
+    std::conditional_t<Way::is_search, applied<Way, typename position_in<Op>::type, X...>,
+                       applied<Way, X...>>;
 
 // nvcc 12.1 must meet the question first.
 template <class Op, int Number, class... X> struct answer : question<Op, Number> {
@@ -149,7 +149,8 @@ OPGEN_INLINE const Value &cell_at(const cell<Number, Value> &own) {
 }
 
 // A collective's part in one of its passes. A plain fold is a search of one stage.
-template <class Op, int Number, int Pass, class Collective = typename passes<Op>::template at<Number>,
+template <class Op, int Number, int Pass,
+          class Collective = typename passes<Op>::template at<Number>,
           bool = Collective::way::is_search>
 struct stage_of {
     using fold = fold_t<Op, Number>;
@@ -205,7 +206,8 @@ struct pass_fold;
 template <class Op, int Pass, int... K>
 struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     static constexpr int first = passes<Op>::template first<Pass>;
-    static constexpr bool commutes_exactly = (stage_t<Op, first + K, Pass>::commutes_exactly && ...);
+    static constexpr bool commutes_exactly =
+        (stage_t<Op, first + K, Pass>::commutes_exactly && ...);
     struct state : cell<first + K, typename stage_t<Op, first + K, Pass>::state>... {};
 
     i64 n;
@@ -213,8 +215,8 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     OPGEN_INLINE state identity() const { return {{stage_t<Op, first + K, Pass>::identity(n)}...}; }
     OPGEN_INLINE state combine([[maybe_unused]] const state &a,
                                [[maybe_unused]] const state &b) const {
-        return {
-            {stage_t<Op, first + K, Pass>::combine(cell_at<first + K>(a), cell_at<first + K>(b), n)}...};
+        return {{stage_t<Op, first + K, Pass>::combine(cell_at<first + K>(a), cell_at<first + K>(b),
+                                                       n)}...};
     }
     static OPGEN_INLINE bool has_nan([[maybe_unused]] const state &acc) {
         return (is_nan(cell_at<first + K>(acc)) || ...);
@@ -227,7 +229,9 @@ struct pass_fold<Op, Pass, std::integer_sequence<int, K...>> {
     }
     // These are for a pass that repeats, which has one collective.
     static constexpr bool repeats = passes<Op>::template repeats<Pass>;
-    template <class State> static OPGEN_INLINE auto &part_of(State &whole) { return cell_at<first>(whole); }
+    template <class State> static OPGEN_INLINE auto &part_of(State &whole) {
+        return cell_at<first>(whole);
+    }
     static constexpr int count_rounds() { return rounds_of<stage_t<Op, first, Pass>>; }
     static OPGEN_INLINE bool is_settled(const row_results<Op> &known) {
         return stage_t<Op, first, Pass>::is_settled(cell_at<first>(known));

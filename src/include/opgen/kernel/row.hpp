@@ -149,7 +149,7 @@ struct row_values<Op, Along, Across, group<Member...>> : row_slot<Op, Member, Al
     template <class Which, int Width>
     static OPGEN_INLINE decltype(auto) fresh(slot<Which, Width> &own, int lane) {
         if constexpr (traits<Which>::is_written && !traits<Which>::is_read &&
- !traits<Which>::has_small_arrays)
+                      !traits<Which>::has_small_arrays)
             return own.get(lane % Width) = 0;
         else
             return own.get(lane % Width);

@@ -1,4 +1,5 @@
-// Arguments such as `in T x[2]`. Each is so many arrays, its items, which share their other strides.
+// Arguments such as `in T x[2]`. Each is so many arrays, its items, which share their other
+// strides.
 #pragma once
 
 #include "arguments.hpp"

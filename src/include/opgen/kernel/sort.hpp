@@ -59,10 +59,11 @@ struct sort_row<Op, group<In...>, group<Sorted...>, group<Out...>, group<Constan
     static constexpr bool is_backward = sizeof...(Out) > 0;
 
     template <class Member> using value_t = decltype(std::declval<slot<Member, 1> &>().get(0));
-    using number = decltype(Op::opgen_key(std::declval<value_t<In>>()..., std::declval<value_t<Constant>>()...));
-    using keys = short_key<
-        typename traits<std::conditional_t<has_plain_key, plain, in<0, number>>>::stored,
-        Op::opgen_descending>;
+    using number = decltype(Op::opgen_key(std::declval<value_t<In>>()...,
+                                          std::declval<value_t<Constant>>()...));
+    using keys =
+        short_key<typename traits<std::conditional_t<has_plain_key, plain, in<0, number>>>::stored,
+                  Op::opgen_descending>;
     using key = typename keys::type;
     using ranked = rank<key, u32>;
 
@@ -75,10 +76,10 @@ struct sort_row<Op, group<In...>, group<Sorted...>, group<Out...>, group<Constan
     // `row` and `along` are for any group that has its members.
     template <class Group>
     OPGEN_INLINE sort_row(const Group &row, const strides<Group> &along, i64 n)
-        : at(part_of<arguments>::in(row)),
-          step{static_cast<const stride_of<In> &>(along)...,
-               static_cast<const stride_of<Sorted> &>(along)...,
-               static_cast<const stride_of<Out> &>(along)..., stride_of<Constant>()...},
+        : at(part_of<arguments>::in(row)), step{static_cast<const stride_of<In> &>(along)...,
+                                                static_cast<const stride_of<Sorted> &>(along)...,
+                                                static_cast<const stride_of<Out> &>(along)...,
+                                                stride_of<Constant>()...},
           first(0), n(n) {}
 
     OPGEN_INLINE bool has_contiguous_inputs() const {
@@ -100,8 +101,8 @@ struct sort_row<Op, group<In...>, group<Sorted...>, group<Out...>, group<Constan
     template <int Width>
     OPGEN_INLINE key key_in([[maybe_unused]] const fragment<inputs, Width> &packs,
                             [[maybe_unused]] int lane) const {
-        return keys::of(widen(Op::opgen_key(static_cast<const slot<In, Width> &>(packs).get(lane)...,
-                                      constant<Constant>()...)));
+        return keys::of(widen(Op::opgen_key(
+            static_cast<const slot<In, Width> &>(packs).get(lane)..., constant<Constant>()...)));
     }
 
     OPGEN_INLINE void store(const ranked &own, i64 to) const {

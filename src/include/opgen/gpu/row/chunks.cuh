@@ -1,5 +1,5 @@
-// A long row as chunks, which one cluster's warps read from the cache in each pass. How a row is cut
-// follows from its length alone, so its result does not depend on how many blocks share it.
+// A long row as chunks, which one cluster's warps read from the cache in each pass. How a row is
+// cut follows from its length alone, so its result does not depend on how many blocks share it.
 #pragma once
 
 #include "stretch.cuh"
@@ -16,7 +16,8 @@ template <class Op, class Work> struct chunked_row : row_groups<Op> {
     const u32 block = blockIdx.x % u32(work.shape.cluster);
     const u32 n = u32(work.shape.n), chunk_length = u32(work.shape.piece);
     const typename groups::across row_at = work.locate(row);
-    const along at = settled(joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin)));
+    const along at =
+        settled(joined(part_of<elements>::in(row_at), part_of<columns>::in(work.origin)));
     const bool is_whole = work.step.arrays_are_contiguous() && is_aligned<width>(at);
     fragment<joined_t<typename groups::rows, typename groups::constants>, 1> fixed;
 
@@ -30,7 +31,8 @@ template <class Op, class Work> struct chunked_row : row_groups<Op> {
     }
 
     // Of this warp's.
-    template <class Visit> __device__ __forceinline__ void for_each_chunk(const Visit &visit) const {
+    template <class Visit>
+    __device__ __forceinline__ void for_each_chunk(const Visit &visit) const {
         const int blocks = work.shape.cluster;
         OPGEN_NO_UNROLL
         for (int chunk = warp_id() * blocks + block; chunk < work.shape.parts;
@@ -69,7 +71,8 @@ template <class Op, class Work> struct chunked_row : row_groups<Op> {
     __device__ __forceinline__ auto run(row_values<Op, Width, 1> &values, u32 i,
                                         const row_results<Op> &known) const {
         values.adopt(fixed);
-        return values.template run_along<Pass>({i, work.shape.n, work.shape.first_row + row}, known);
+        return values.template run_along<Pass>({i, work.shape.n, work.shape.first_row + row},
+                                               known);
     }
 
     template <int Width>

@@ -12,8 +12,9 @@ template <class Op>
 constexpr bool has_small_arrays = traits<typename Op::opgen_arguments>::has_small_arrays;
 
 template <class Op>
-constexpr int row_width = has_small_arrays<Op> ? 1 : smaller(traits<typename Op::opgen_elements>::width,
-                                  tuning::widest_row_pack);
+constexpr int row_width = has_small_arrays<Op> ? 1
+                                               : smaller(traits<typename Op::opgen_elements>::width,
+                                                         tuning::widest_row_pack);
 
 struct row_round : opgen_row_round {
     template <class Op> __device__ __forceinline__ row_results<Op> &results_of(i64 row) const {

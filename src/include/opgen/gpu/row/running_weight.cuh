@@ -1,5 +1,6 @@
 // Finding where a running weight reaches its target, among tallies that lie in order. Only those
-// count of which something takes part. Rounding may leave all of them short, and then it is the last.
+// count of which something takes part. Rounding may leave all of them short, and then it is the
+// last.
 #pragma once
 
 #include <opgen/gpu/block/totals.cuh>
@@ -17,18 +18,21 @@ template <class Weight> struct running_weight {
         constexpr int most_warps = OPGEN_SEARCHING_THREADS / warp_size;
         __shared__ Weight totals[most_warps], earlier[most_warps];
         __shared__ int offers[most_warps];
-        const Weight through = warp_scan(counting<Weight>(), own.before), below = from_below(through, 1);
+        const Weight through = warp_scan(counting<Weight>(), own.before),
+                     below = from_below(through, 1);
         if (lane_id() == warp_size - 1)
             totals[warp_id()] = through;
         __syncthreads();
-        const Weight of_warps = warp_reduce(counting<Weight>(), lane_id() < warp_id() ? totals[lane_id()] : Weight(0));
+        const Weight of_warps =
+            warp_reduce(counting<Weight>(), lane_id() < warp_id() ? totals[lane_id()] : Weight(0));
         const Weight sum = before + of_warps + (lane_id() > 0 ? below : 0);
         const int offer = offer_of(own.least <= own.most, (sum + own.before) * scale >= target);
         if (offer == int(least_over_warp(u32(offer))))
             offers[warp_id()] = offer, earlier[warp_id()] = sum;
         __syncthreads();
         const int best = least_over_warp(u32(offers[lane_id() % (blockDim.x / warp_size)]));
-        const int thread = best < most_threads ? best : (most_threads - 1 - best) & (most_threads - 1);
+        const int thread =
+            best < most_threads ? best : (most_threads - 1 - best) & (most_threads - 1);
         before = earlier[thread / warp_size];
         return thread;
     }

@@ -17,7 +17,8 @@ namespace opgen::gpu {
 // Whether a pass is one stage that does. kernel/searches/stages.hpp says what such a stage has.
 template <class Op, int Pass, class = void> constexpr bool locates = false;
 template <class Op, int Pass>
-constexpr bool locates<Op, Pass, std::void_t<decltype(stage_t<Op, passes<Op>::template first<Pass>, Pass>::locates)>> =
+constexpr bool locates<
+    Op, Pass, std::void_t<decltype(stage_t<Op, passes<Op>::template first<Pass>, Pass>::locates)>> =
     passes<Op>::template size<Pass> == 1;
 
 template <class Op, class Work> class row_searcher {
@@ -105,13 +106,14 @@ template <class Op, class Work> class row_searcher {
         return own;
     }
 
-    // A row_top that takes all is common, as a filter that is switched off. The first has code of its
-    // own for that case, which compares nothing.
+    // A row_top that takes all is common, as a filter that is switched off. The first has code of
+    // its own for that case, which compares nothing.
     template <int Pass, int Number = 0, class Use>
     static __device__ __forceinline__ void with_shortcut(row_results<Op> own, const Use &use) {
         if constexpr (Number == passes<Op>::template first<Pass>) {
             use(own);
-        } else if constexpr (!std::is_same_v<typename passes<Op>::template at<Number>::way, row_top>) {
+        } else if constexpr (!std::is_same_v<typename passes<Op>::template at<Number>::way,
+                                             row_top>) {
             with_shortcut<Pass, Number + 1>(own, use);
         } else if (bool &takes_all = cell_at<Number>(own).takes_all; takes_all) {
             takes_all = true, use(own);
@@ -145,8 +147,7 @@ template <class Op, class Work> class row_searcher {
         if (!is_clustered())
             return;
         if (lane_id() == 0)
-            arrivals()[turns % 2].arrive_expecting(row.work.shape.parts *
-                                                   sizeof(entry<Pass>));
+            arrivals()[turns % 2].arrive_expecting(row.work.shape.parts * sizeof(entry<Pass>));
         arrivals()[turns % 2].await(turns / 2);
     }
 
@@ -164,14 +165,18 @@ template <class Op, class Work> class row_searcher {
     // ---- Locating: first a chunk, then one thread's run of that, and then an element ----
 
     template <int Pass, class Fold> __device__ __forceinline__ void locate(const Fold &fold) {
-        const auto tally_in = [](const state<Pass> &own) { return stage<Pass>::tally_in(Fold::part_of(own)); };
+        const auto tally_in = [](const state<Pass> &own) {
+            return stage<Pass>::tally_in(Fold::part_of(own));
+        };
         row_results<Op> own = known_in_pass<Pass>();
         const auto target = stage<Pass>::positions(fold.part_of(own)).target;
         running_weight<decltype(target + 0)> running = {target, stage<Pass>::scale};
         const int thread = threadIdx.x;
-        const state<Pass> of_chunk = thread < row.work.shape.parts ? table<Pass>()[thread] : fold.identity();
+        const state<Pass> of_chunk =
+            thread < row.work.shape.parts ? table<Pass>()[thread] : fold.identity();
         const u32 start = running.first_to_reach(tally_in(of_chunk)) * row.chunk_length;
-        const u32 each = (row.chunk_length + blockDim.x - 1) / blockDim.x, begin = start + thread * each;
+        const u32 each = (row.chunk_length + blockDim.x - 1) / blockDim.x,
+                  begin = start + thread * each;
         const u32 end = smaller(begin + each, smaller(start + row.chunk_length, row.n));
         const auto state_at = [&](u32 i) {
             auto values = row.load_one(i);
@@ -201,7 +206,8 @@ template <class Op, class Work> class row_searcher {
             if (passes<Op>::locates && is_clustered())
                 await_cluster();
             row.for_each_chunk([&](int, u32 begin, u32 end) {
-                row.for_each_pack(begin, end, [&](auto &values, u32 i) { row.write(values, i, own); });
+                row.for_each_pack(begin, end,
+                                  [&](auto &values, u32 i) { row.write(values, i, own); });
             });
         } else if (row.block == 0 && threadIdx.x == 0) {
             auto values = row.load_one(0);
@@ -211,7 +217,8 @@ template <class Op, class Work> class row_searcher {
 };
 
 template <class Op> struct row_searched : kernel_base<OPGEN_ROW_SEARCHED> {
-    static constexpr int max_threads = OPGEN_SEARCHING_THREADS, min_blocks = tuning::searching_blocks;
+    static constexpr int max_threads = OPGEN_SEARCHING_THREADS,
+                         min_blocks = tuning::searching_blocks;
 
     staged_rows<Op> work;
 

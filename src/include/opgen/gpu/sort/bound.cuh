@@ -10,7 +10,7 @@ template <class Key> struct bound_finder {
     using ranked = rank<Key, u32>;
     static constexpr int digit_bits = 11, bins_each = (1 << digit_bits) / OPGEN_THREADS;
 
-    u32 least, most; // ranks that may lie up to the bound
+    u32 least, most;               // ranks that may lie up to the bound
     u32 before = 0, through = ~0U; // those that lie before the latest bin, and up to its end
 
     // `for_each` shows this thread's ranks to its argument. It ends with a barrier.

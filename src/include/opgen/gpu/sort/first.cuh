@@ -139,11 +139,14 @@ template <class Op> struct first_of_piece {
 
     // A piece of whole packs that fits a tile.
     __device__ __forceinline__ void load_packs(ranked (&own)[held]) const {
-        const auto position = [&](int k) { return begin + (k * OPGEN_THREADS + threadIdx.x) * width; };
+        const auto position = [&](int k) {
+            return begin + (k * OPGEN_THREADS + threadIdx.x) * width;
+        };
         fragment<inputs, width> loaded[divide_up(held, width)];
         OPGEN_UNROLL
         for (int k = 0; k < held / width; k++)
-            loaded[k].load(whole_policy(), moved(part_of<inputs>::in(row.at), smaller(position(k), end - width)));
+            loaded[k].load(whole_policy(),
+                           moved(part_of<inputs>::in(row.at), smaller(position(k), end - width)));
         OPGEN_UNROLL
         for (int k = 0; k < held; k++)
             own[k] = {position(k / width) + k % width, row.key_in(loaded[k / width], k % width)};
@@ -203,7 +206,8 @@ template <class Op> struct first_of_piece {
         return bound_finder<key>{least, most}.find(8 * row_t::keys::bytes, work.n, each);
     }
 
-    template <int Count> static __device__ __forceinline__ auto each_of(const ranked (&own)[Count]) {
+    template <int Count>
+    static __device__ __forceinline__ auto each_of(const ranked (&own)[Count]) {
         return [&](const auto &visit) {
             OPGEN_UNROLL
             for (int k = 0; k < Count; k++)
@@ -244,7 +248,8 @@ template <class Op> struct first_of_piece {
         });
     }
 
-    // ---- The steps. Each `take` leaves ranks in `own`, among which are the first, and counts them.
+    // ---- The steps. Each `take` leaves ranks in `own`, among which are the first, and counts
+    // them.
 
     __device__ __forceinline__ u32 take_all(ranked (&own)[held]) const {
         if (start_of_packs() == begin && (end - begin) % width == 0 && held % width == 0)

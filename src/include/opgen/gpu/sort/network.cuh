@@ -8,8 +8,8 @@
 
 namespace opgen::gpu {
 
-// With positions below the tile's size, a rank of a short key is two floats, each with half its bits.
-// A GPU does arithmetic on floats at twice the rate at which it compares or selects.
+// With positions below the tile's size, a rank of a short key is two floats, each with half its
+// bits. A GPU does arithmetic on floats at twice the rate at which it compares or selects.
 template <class Key, bool HasShortPositions = false> struct sorting_network {
     static constexpr bool is_in_floats = HasShortPositions && sizeof(Key) == 4;
     using ranked = rank<Key, u32>;
@@ -30,7 +30,8 @@ template <class Key, bool HasShortPositions = false> struct sorting_network {
     __device__ __forceinline__ void set(int index, const ranked &own) const {
         constexpr u32 whole = 0x4B000000; // from which floats count in ones
         if constexpr (is_in_floats)
-            tile.set(padded(index), {whole | (own.key & 0x3FF) << 12 | own.at, whole | own.key >> 10});
+            tile.set(padded(index),
+                     {whole | (own.key & 0x3FF) << 12 | own.at, whole | own.key >> 10});
         else
             tile.set(padded(index), own);
     }

@@ -182,7 +182,9 @@ template <class Op> struct sort_digits : radix_kernel<Op, OPGEN_SORT_DIGITS> {
     __device__ __forceinline__ void load(ranked (&own)[depth], const sort_row<Op> &row, u32 number,
                                          u32 first, int length) const {
         const int start = warp_id() * warp_size * depth + lane_id();
-        const auto position = [&](int k) { return first + smaller(start + k * warp_size, length - 1); };
+        const auto position = [&](int k) {
+            return first + smaller(start + k * warp_size, length - 1);
+        };
         if (sort_row<Op>::has_plain_key && !work.from) {
             OPGEN_UNROLL
             for (int k = 0; k < depth; k++)

@@ -61,8 +61,10 @@ template <class Tile, int Axes> struct tile_group {
 // Whether its state knows a quicker way than shuffles to fold a whole warp.
 template <class Fold, class = void> constexpr bool folds_warps = false;
 template <class Fold>
-constexpr bool folds_warps<Fold, std::void_t<decltype(Fold::part_of(
-                                     std::declval<typename Fold::state &>()).over_warp())>> = Fold::repeats;
+constexpr bool folds_warps<
+    Fold,
+    std::void_t<decltype(Fold::part_of(std::declval<typename Fold::state &>()).over_warp())>> =
+    Fold::repeats;
 
 // Whose states a reduction takes in, and who gets the total: each block for itself, all of a
 // cluster's blocks, or only the first of those, which takes far fewer messages.
@@ -253,7 +255,8 @@ template <class Tile> class exchange {
             static_for<Count>([&](int k) {
                 const int at = lane_id() * totals + k * Group::items + Group::item();
                 if (k < left)
-                    own[k] = over_lanes<Group, 0>(fold, lane_id() < Parts ? parts[at].state() : fold.identity());
+                    own[k] = over_lanes<Group, 0>(fold, lane_id() < Parts ? parts[at].state()
+                                                                          : fold.identity());
             });
         } else if constexpr (Parts > 1 && Count > 1 && Count * Parts > few_reads) {
             auto *found = local_buffer<State, totals>();

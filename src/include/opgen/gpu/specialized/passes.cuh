@@ -8,9 +8,8 @@
 //     run<Pass, IsFast>(values, position, results, state, is_first)
 #pragma once
 
+#include "best.cuh"
 #include "walker.cuh"
-
-#include <opgen/gpu/block/networks.cuh>
 
 namespace opgen::gpu {
 
@@ -98,38 +97,22 @@ template <class Body, class Tile> struct pass_walker : tile_walker<Body, Tile> {
         const auto fold = Body::template fold_of<Pass>(*at.given);
         constexpr int rounds = decltype(fold)::count_rounds();
         if constexpr (rounds >= 0 && along::size <= tuning::most_presorted)
-            static_for<rows::size>([&](int row) { take_in_order<Pass, rounds>(fold, row); });
+            static_for<rows::size>([&](int row) { take_best<Pass, rounds>(fold, row); });
         else
             repeat_until_settled<Pass>(fold);
     }
 
-    // Each thread sorts its states once, and then offers the first that it has left.
     template <int Pass, int Rounds, class Fold>
-    __device__ __forceinline__ void take_in_order(const Fold &fold, int row) {
+    __device__ __forceinline__ void take_best(const Fold &fold, int row) {
         using state = typename Fold::state;
-        state own[along::size], none = fold.identity();
-        fill(own, none);
+        state own[along::size];
+        fill(own, fold.identity());
         static_for<along::size>([&](int index) {
-            if (at.visits(element_of(row, index)) && at.template has<Tile::folded>(along::element_of(index)))
+            if (at.visits(element_of(row, index)) &&
+                at.template has<Tile::folded>(along::element_of(index)))
                 own[index] = fold_run<Pass, state, 1>(fold, row, index, nullptr);
         });
-        sort_runs(own, along::size, [&](state &a, state &b) {
-            auto &x = fold.part_of(a), &y = fold.part_of(b);
-            const bool swaps = y.own.precedes(x.own);
-            const auto earlier = either(swaps, y, x);
-            y = either(swaps, x, y), x = earlier;
-        });
-        [[maybe_unused]] constexpr int unrolled = Rounds <= 16 ? 16 : 1;
-#pragma unroll unrolled
-        for (int round = 0; round < Rounds; round++) {
-            state first[] = {own[0]};
-            threads.template reduce<Tile::folded, scope::cluster>(fold, first);
-            const bool is_taken = fold.part_of(*first).own.at == fold.part_of(*own).own.at;
-            static_for<along::size>([&](int k) {
-                fold.part_of(own[k]) = either(is_taken, fold.part_of(k + 1 < along::size ? own[(k + 1) % along::size] : none), fold.part_of(own[k]));
-            });
-            fold.finish(*first, known[row]);
-        }
+        take_in_order<Rounds>(fold, own, threads, known[row]);
     }
 
     template <int Pass, class Fold>

@@ -131,7 +131,9 @@ template <class Tile, bool IsMirrored = false> struct tile_place {
     using z_axis = axis<2>;
 
     template <class Array, int A> static __device__ __forceinline__ i64 stride(const i64 *strides) {
-        return !(Array::moves >> A & 1) ? 0 : Array::contiguous == A ? largest_of({Array::interleaved, 1}) : strides[A];
+        return !(Array::moves >> A & 1) ? 0
+               : Array::contiguous == A ? largest_of({Array::interleaved, 1})
+                                        : strides[A];
     }
 
     // Along an axis that it folds, a partial output moves from block to block.

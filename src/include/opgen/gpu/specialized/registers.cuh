@@ -122,7 +122,8 @@ template <class Tile, class Member> struct tile_values {
     static __device__ __forceinline__ auto *address(const Cursor &at, int place) {
         return address(at, element_at(place), item_at(place));
     }
-    template <class Cursor> static __device__ __forceinline__ bool is_visited(const Cursor &at, int place) {
+    template <class Cursor>
+    static __device__ __forceinline__ bool is_visited(const Cursor &at, int place) {
         return at.template visits<array::moves>(element_at(place));
     }
 };
@@ -144,8 +145,8 @@ template <class Tile, class Member, bool = traits<Member>::is_read> struct tile_
     }
     template <class Cursor>
     __device__ __forceinline__ element_value<Member> get([[maybe_unused]] const Cursor &at,
-                                        [[maybe_unused]] int element,
-                                        [[maybe_unused]] bool counts) {
+                                                         [[maybe_unused]] int element,
+                                                         [[maybe_unused]] bool counts) {
         if constexpr (std::is_same_v<Member, position>)
             return {at.position_of(element)};
         else if constexpr (std::is_same_v<Member, requirements>)
@@ -184,7 +185,7 @@ template <class Tile, class Member> struct tile_input<Tile, Member, true> {
 
     template <class Cursor> static __device__ __forceinline__ void prefetch(const Cursor &at) {
         if constexpr (array::use == OPGEN_USE_PLAIN && array::contiguous == 0 && array::is_whole &&
- own::items == 1) {
+                      own::items == 1) {
             const int bytes = smaller(at.x.left, at.x.count * at.x.threads) * sizeof(bits_t<S>);
             static_for<array::size, array::template count<0>>([&](int index) {
                 if (at.has(array::element_of(index)))

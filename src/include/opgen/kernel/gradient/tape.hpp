@@ -1,6 +1,6 @@
 // The gradient of a ROW. Its body runs with a direction for each wanted input, and one for each
-// part of a collective's result. One more pass sums all that the chain rule needs over the row, and the rule
-// then runs from the last collective to the first.
+// part of a collective's result. One more pass sums all that the chain rule needs over the row, and
+// the rule then runs from the last collective to the first.
 #pragma once
 
 #include "helpers.hpp"
@@ -38,7 +38,8 @@ class tape : public row_place {
     }
     static constexpr int parts = first_part<Count>();
 
-    template <int Number> static constexpr bool has_ties = way<Number>::gradient == carrying::to_ties;
+    template <int Number>
+    static constexpr bool has_ties = way<Number>::gradient == carrying::to_ties;
     template <int Number> static constexpr bool is_mean = is<Number, row_mean, row_rms, row_var>;
 
     Pass &pass;
@@ -73,7 +74,8 @@ class tape : public row_place {
 
   private:
     template <int Number, class Result, class X, class... More>
-    OPGEN_INLINE auto with_slope(const Result &result, [[maybe_unused]] const X &x, const More &...) {
+    OPGEN_INLINE auto with_slope(const Result &result, [[maybe_unused]] const X &x,
+                                 const More &...) {
         if constexpr (way<Number>::gradient != carrying::nothing && is_dual<X>) {
             constexpr int part = first_part<Number>();
             // A NaN always wins an extreme, and so needs no second test.

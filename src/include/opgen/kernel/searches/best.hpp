@@ -130,8 +130,7 @@ template <int K, int Most> struct row_best : row_best_way {
     static constexpr int known_bytes = 32 + 16 * K, parts = Most;
     static constexpr carrying gradient = carrying::by_position;
 
-    template <class Position, class Count, class... X>
-    struct with_count {
+    template <class Position, class Count, class... X> struct with_count {
         using type = best_search<K, Position, X...>;
     };
     template <class... X> using of = typename with_count<X...>::type;

@@ -16,9 +16,11 @@ template <class Position, class W> struct draw_stage {
 
     template <class Known> static OPGEN_INLINE auto &positions(Known &found) { return found.at; }
 
+    // Only a positive weight takes part. GCC vectorises that as a mask, and not as a bool.
     static OPGEN_INLINE weights weigh(i64 i, Position cut, W weight, bool is_allowed = true) {
-        const weights own = weights::of(Position(i), cut, 0, is_allowed & (weight > 0));
-        return {weight_from(weight, is_allowed & (Position(i) < cut)), own.least, own.most};
+        const double own = weight_from(weight, is_allowed);
+        const Position mask = Position(-bit_cast<i64>(own) >> 63), distance = Position(i) - cut;
+        return {Position(i) < cut ? own : 0, distance | ~mask, distance & mask};
     }
 
     // Its ends then say only whether any weight is positive.
@@ -187,7 +189,8 @@ template <class Position, class X, class W> struct sample_search {
             const ranked own = {Position(i), order::of(x)};
             const bool precedes = own.precedes(found.candidate);
             const Position slack = found.at.cut == beyond_row<Position> ? beyond_row<Position> : 0;
-            const bool is_next = own.at - found.at.high <= slack; // any may be, for a kernel that locates
+            const bool is_next =
+                own.at - found.at.high <= slack; // any may be, for a kernel that locates
             return {shared::weigh(i, found.at.cut, w, precedes & (is_allowed != 0)),
                     weight_from(w, precedes), is_next ? own.key : ~Key(0)};
         }

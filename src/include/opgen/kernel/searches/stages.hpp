@@ -37,8 +37,10 @@ template <class X> constexpr double weight_scale = is_shifted<X> ? 0x1p896 : 1; 
 template <class X> OPGEN_INLINE double weight_from(X x, bool counts = true) {
     if constexpr (is_shifted<X>) // and the choice stays one of 32 bits
         return bit_cast<double>(u64(wrapped(encode<X>(counts ? ::fmaxf(x, 0) : 0))) << 29);
-    else // so that no sum is infinite
-        return smaller(double(counts & (x > 0) ? x : 0), std::is_same_v<X, float> ? 0x1p128 : 0x1p960);
+    else // No sum is then infinite. GCC would not vectorise a second choice in place of the
+         // product.
+        return (counts ? 1.0 : 0.0) *
+               smaller(double(x > 0 ? x : 0), std::is_same_v<X, float> ? 0x1p128 : 0x1p960);
 }
 
 // A stage that `locates` may look for the position at which a running weight reaches a target. A

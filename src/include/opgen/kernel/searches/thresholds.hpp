@@ -138,8 +138,10 @@ struct top_search : threshold_search<Goal, Position, X, true> {
     template <class... More>
     static OPGEN_INLINE bool result_at(const typename base::known &found, i64 i, X x, More...) {
         using ranked = rank<key_t<X>, Position>;
-        const ranked end = either(found.is_empty, ranked{}, ranked{found.ties.high + 1, found.keys.high});
-        return found.takes_all | ranked{Position(i), base::order::of(x)}.precedes(end);
+        const ranked end =
+            either(found.is_empty, ranked{}, ranked{found.ties.high + 1, found.keys.high});
+        const bool is_sure = OPGEN_ARCH != 0 && found.takes_all; // which a CPU would not vectorise
+        return is_sure | ranked{Position(i), base::order::of(x)}.precedes(end);
     }
 };
 
