@@ -17,12 +17,12 @@ class Case(NamedTuple):
     operator: str
     rows: int
     n: int
-    count: int | None = None
+    kept: int | None = None
     dtype: Any = torch.float32
 
     @property
     def name(self) -> str:
-        count = f" {self.count}" if self.count else ""
+        count = f" {self.kept}" if self.kept else ""
         t = "bf16" if self.dtype == torch.bfloat16 else "f32"
         return f"{self.operator}{count}, {t} {self.rows} x {self.n}"
 
@@ -60,7 +60,7 @@ def by_opgen(case: Case, ops: Any) -> Call:
     function = ops[case.operator]
     if case.operator == "sample":
         return functools.partial(function, seed=seed(), top_p=TOP_P)
-    return lambda x: function(x, *[case.count] * bool(case.count))
+    return lambda x: function(x, *[case.kept] * bool(case.kept))
 
 
 def route(x: Any, count: int) -> Any:
@@ -81,7 +81,7 @@ def by_flashinfer(x: Any) -> Any:
 
 
 def peers(case: Case, like: Any, cub_library: Path) -> dict[str, Call]:
-    count = case.count or 0
+    count = case.kept or 0
     all_peers: dict[str, dict[str, Call | None]] = {
         "route": {"PyTorch": lambda x: route(x, count)},
         "topk": {"PyTorch": lambda x: x.topk(count)},
@@ -91,7 +91,7 @@ def peers(case: Case, like: Any, cub_library: Path) -> dict[str, Call]:
     }
     found = all_peers[case.operator]
     if case.operator in ("topk", "sort"):
-        found["CUB"] = cub.prepared(cub_library, like, case.count)
+        found["CUB"] = cub.prepared(cub_library, like, case.kept)
     return {name: call for name, call in found.items() if call}
 
 
@@ -104,7 +104,7 @@ def is_right(case: Case, x: Any, results: Any) -> bool:
         chances = values.double().softmax(-1)
         before = (chances.cumsum(-1) - chances)[positions == results[:, None]]
         return len(before) == case.rows and bool((before < TOP_P + 1e-5).all())
-    values, positions = values[:, : case.count], positions[:, : case.count]
+    values, positions = values[:, : case.kept], positions[:, : case.kept]
     if case.operator == "route":
         return bool(results[0].allclose(values.softmax(-1)) and results[1].equal(positions.int()))
     return bool(results[0].equal(values) and results[1].equal(positions))

@@ -142,9 +142,8 @@ typedef struct Entry {
     LIST(Field) fields;           // of its accumulator
     const char *builtin;          // as in combine(add)
     LIST(Collective) collectives; // in the order in which their calls end
-    bool folds_by_position, folds_in_order, uses_row_index;
-    bool has_first;
-    Size first;              // of a SORT
+    Size first;                   // of a SORT
+    bool has_first, folds_by_position, folds_in_order, uses_row_index;
     bool picks;              // an element, by `i == k`
     bool is_checked;         // a ROW's rules were not proved, so its kernels check them
     const bool *is_argument; // for each token of a ROW's body: it surely names an input, or `i`
@@ -164,10 +163,10 @@ typedef struct Entry {
 
     // One that a GRADIENT has derived runs this copy of the forward entry, with duals for numbers.
     const struct Entry *primal;
-    bool is_primal;
     LIST(RowSlope) row_slopes; // its last collectives
     unsigned attached;         // a bit for each of the earlier ones that passes a gradient back
     bool has_ties;             // or a search, for which a value must be the same in every pass
+    bool is_primal;
 } Entry;
 
 typedef LIST(Entry) Entries;

@@ -20,8 +20,11 @@ constexpr int lanes = 16;            // of keys that a vector loop takes
 template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, int count) {
     Key keys[longest_counted];
     u32 positions[longest_counted];
-    for (int k = 0; k < divide_up(count, lanes) * lanes; k++)
-        keys[k] = ranks[smaller(k, count - 1)].key, positions[k] = ranks[smaller(k, count - 1)].at;
+    for (int first = 0; first < count; first += lanes)
+        for (int k = first; k < first + lanes; k++) {
+            const auto own = ranks[smaller(k, count - 1)];
+            keys[k] = own.key, positions[k] = own.at;
+        }
     for (int first = 0; first < count; first += lanes) {
         u32 places[lanes] = {};
         for (int other = 0; other < count; other++) {

@@ -209,7 +209,7 @@ opgen_status opgen_describe_list(const Call *call, const opgen_arg *args, bool k
     TRY(opgen_choose_instance(op, args, views, call->options.type, instance));
     const opgen_type *types = opgen_type_row(op, *instance) + 1;
     opgen_operand operands[OPGEN_MAX_ARGS];
-    opgen_inner_axes inner[OPGEN_MAX_ARGS];
+    opgen_inner_axes inner[OPGEN_MAX_ARGS] = {0};
     TRY(opgen_bind_sizes(op, types, args, operands));
     FOR_EACH_BIT (arg, op->small)
         TRY(opgen_find_inner_axes(op, (int)arg, operands, &inner[arg]));

@@ -230,7 +230,8 @@ static void check_groups(opgen_thread_groups thread_groups, int64_t items) {
 
 static void check_row_work(const opgen_plan *plan) {
     bool has_sums = opgen_op_arg_extent(plan->op, 2) == OPGEN_EXTENT_COLUMN;
-    const opgen_row_needs needs = {WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 1, 16, true, false};
+    const opgen_row_needs needs = {
+        WIDTH, WIDTH, 8, 8 * has_sums, 8, 8, 1, .largest_cluster = 16, .has_staged = true};
     // The queue is the CPU's. For this it has a GPU's shared memory, from sm_75's to sm_90's.
     opgen_device *device = (opgen_device *)opgen_queue_device(plan->queue);
     device->shared_bytes = (64 + (int)(plan->layout->kept.size % 164)) << 10;

@@ -135,7 +135,7 @@ static bool read_parts(Collective *collective, const Entry *entry) {
         if (!count || !evaluate(count, *instance, &parts))
             return false;
         if (parts < 1 || parts > MAX_BEST)
-            return error_at(collective->of_row.begin->place,
+            return error_at(collective->call.begin->place,
                             "the K of %s is from 1 to %d, and here is %lld; a SORT with "
                             "first(count) can keep more",
                             collective->way->name, MAX_BEST, (long long)parts);
