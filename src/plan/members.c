@@ -54,8 +54,7 @@ static Value value_of_implicit(const opgen_plan *plan, int member, Buffer *buffe
 
 static Value value_of_small_array(const opgen_plan *plan, int arg, Buffer *buffer) {
     buffer->small_array.data = plan->operands[arg].data;
-    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a plan with a small array has a
-    // layout.
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): such a plan has a layout.
     memcpy(buffer->small_array.strides, plan->layout->inner[arg].stride,
            sizeof buffer->small_array.strides);
     return (Value){buffer, sizeof buffer->small_array, sizeof(void *)};
