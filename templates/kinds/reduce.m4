@@ -9,5 +9,5 @@ PART(`replay', `IF(HAS_TAPE, `m4_dnl
 IF(HAS_STATE, `IF(HAS_TIES, `            acc = opgen::BUILTIN`'(acc, opgen_forward::opgen_identity(PASSED(IDENTITY)));
 ')')m4_dnl
             opgen_forward::opgen_store(PASSED(STORE));
-', `EACH(RESULTS, `            opgen_tape.add_element(opgen_forward::opgen_load(PASSED(LOAD)), GRADIENT);
+', `EACH(RESULTS, `            opgen_tape.add_element(opgen::duals::weighted(opgen_dual(opgen_forward::opgen_load(PASSED(LOAD))), GRADIENT));
 ')')')

@@ -6,7 +6,7 @@ import math
 import sys
 
 import pytest
-from support.gradients import DIFFERENTIABLE, call_of, trained, wanted_of
+from support.gradients import SMOOTH, call_of, trained, wanted_of
 from support.package import probe
 from support.tensors import (
     assert_same_with_gradients,
@@ -21,11 +21,9 @@ from support.tensors import (
 
 F = torch.nn.functional
 pytestmark = [on_each_device, pytest.mark.filterwarnings("ignore:Input #")]  # which is f32
-# Their values are coarser than their slopes, or they detach. Each has its own test.
-NOT_SMOOTH = {"quantize_fp8", "rounded", "helped", "mixed"}
 
 
-@pytest.mark.parametrize("name", sorted(set(DIFFERENTIABLE) - NOT_SMOOTH))
+@pytest.mark.parametrize("name", SMOOTH)
 def test_every_gradient_agrees_with_finite_differences(device, name):
     values, keywords = call_of(trained, name)
     inputs, wanted = tensors_of(values, device), wanted_of(name)

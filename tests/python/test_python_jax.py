@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from support.frameworks import require
-from support.gradients import DIFFERENTIABLE, call_of, trained, wanted_of
+from support.gradients import SMOOTH, call_of, trained, wanted_of
 from support.package import model, opgen, ops
 from support.paths import ROOT, run
 
@@ -53,9 +53,7 @@ def function_of(name, seed=0):
 
 
 @on_each_device
-@pytest.mark.parametrize(
-    "name", sorted(set(DIFFERENTIABLE) - {"quantize_fp8", "rounded", "helped", "mixed"})
-)
+@pytest.mark.parametrize("name", SMOOTH)
 def test_every_gradient_under_jit_agrees_with_a_finite_difference(device, x64, name):
     function, arrays, places = function_of(name)
     rng, wanted = np.random.default_rng(2), wanted_of(name)

@@ -32,13 +32,15 @@ def entries_of(library):
 
 
 DIFFERENTIABLE = [name for name, entry in entries_of(trained).items() if entry.backward]
+# The values of the others are coarser than their slopes, or they detach. Each has its own test.
+SMOOTH = sorted(set(DIFFERENTIABLE) - {"quantize_fp8", "rounded", "helped", "mixed", "route"})
 
 
 def random_value(argument, dtype, shape, rng):
     if not argument.is_array:
         return SCALARS.get(argument.name, argument.default or (0.3 if "float" in dtype else 2))
     if "float" in dtype:
-        return rng.uniform(0.5, 2, shape)
+        return rng.uniform(0.5, 1 if argument.name.endswith("_p") else 2, shape)
     return rng.integers(2 if dtype == "bool" else ROWS + 1, size=shape)
 
 
