@@ -9,7 +9,7 @@
 
 namespace opgen::gpu {
 
-static_assert(OPGEN_RADIX == OPGEN_THREADS, "each thread keeps one digit's counts");
+static_assert(+OPGEN_RADIX == +OPGEN_THREADS, "each thread keeps one digit's counts");
 
 template <class Op, opgen_kernel_id Id> struct radix_kernel : sort_kernel<Op, Id> {
     using row_t = sort_row<Op>;
