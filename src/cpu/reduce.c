@@ -120,23 +120,32 @@ static void choose_groups(Work *work, const opgen_axes *kept, int axis, bool is_
     opgen_deal_out(route, bytes, work->is_in_segments ? 1 : smaller(most, results), kept->size);
 }
 
-opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
-                              opgen_loop store) {
-    opgen_layout room;
-    const opgen_layout *layout = opgen_layout_of(plan, &room);
+typedef struct {
+    const opgen_folder *folder;
+    bool is_ordered;
+    opgen_loop store;
+} Loops;
+
+static opgen_status reduce(const opgen_plan *plan, const opgen_layout *layout, const void *given) {
+    const Loops *loops = given;
     int axis = opgen_result_axis(&layout->kept);
     opgen_axes once, turned;
     opgen_set_line(&once, 1, opgen_no_strides);
     const opgen_axes *folded =
-        is_ordered ? &layout->folded : with_long_runs(&layout->folded, &turned);
+        loops->is_ordered ? &layout->folded : with_long_runs(&layout->folded, &turned);
 
     Work work;
-    work.folder = folder;
-    work.store = store;
+    work.folder = loops->folder;
+    work.store = loops->store;
     list_arrays(&work, plan);
     work.route = (Route){plan, &work.inputs, folded, .next_result = layout->kept.stride[axis]};
     work.results = (Route){plan, &work.outputs, &once, .next_result = layout->kept.stride[axis]};
-    choose_groups(&work, &layout->kept, axis, is_ordered);
+    choose_groups(&work, &layout->kept, axis, loops->is_ordered);
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
-    return opgen_guarded(plan, folder->block_bytes, reduce_all, &work);
+    return opgen_guarded(plan, work.folder->block_bytes, reduce_all, &work);
+}
+
+opgen_status opgen_cpu_reduce(const opgen_plan *plan, const opgen_folder *folder, bool is_ordered,
+                              opgen_loop store) {
+    return opgen_with_layout(plan, reduce, &(Loops){folder, is_ordered, store});
 }

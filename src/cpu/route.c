@@ -83,3 +83,13 @@ void opgen_deal_out(Route *route, size_t block_bytes, int64_t most, int64_t resu
     route->is_shared = parts > 1 && (pieces > groups || prefers_pieces);
     route->group = route->is_shared ? most : even;
 }
+
+__attribute__((noinline)) static opgen_status with_new_layout(const opgen_plan *plan, Driver driver,
+                                                              const void *loops) {
+    opgen_layout room;
+    return driver(plan, opgen_layout_of(plan, &room), loops);
+}
+
+opgen_status opgen_with_layout(const opgen_plan *plan, Driver driver, const void *loops) {
+    return plan->layout ? driver(plan, plan->layout, loops) : with_new_layout(plan, driver, loops);
+}

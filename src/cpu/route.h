@@ -49,3 +49,9 @@ int64_t opgen_even_group(const Route *route, int64_t most, int64_t results);
 
 // Sets the route's group, and whether it is shared.
 void opgen_deal_out(Route *route, size_t block_bytes, int64_t most, int64_t results);
+
+// Gives a driver the plan's layout. Room for one takes much of a small stack, so only a plan that
+// has none pays for that.
+typedef opgen_status (*Driver)(const opgen_plan *plan, const opgen_layout *layout,
+                               const void *loops);
+opgen_status opgen_with_layout(const opgen_plan *plan, Driver driver, const void *loops);

@@ -182,9 +182,8 @@ static void choose_groups(Work *work, const opgen_axes *kept, int axis) {
                                         : opgen_even_group(route, most, kept->size);
 }
 
-opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner) {
-    opgen_layout room;
-    const opgen_layout *layout = opgen_layout_of(plan, &room);
+static opgen_status scan(const opgen_plan *plan, const opgen_layout *layout, const void *loops) {
+    const opgen_scanner *scanner = loops;
     int axis = opgen_result_axis(&layout->kept);
     Work work;
     work.scanner = scanner;
@@ -194,4 +193,8 @@ opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner
     choose_groups(&work, &layout->kept, axis);
     work.tiling = (Tiling){&layout->kept, layout->first_position, axis, -1, work.route.group, 1};
     return opgen_guarded(plan, scanner->folder.block_bytes, scan_all, &work);
+}
+
+opgen_status opgen_cpu_scan(const opgen_plan *plan, const opgen_scanner *scanner) {
+    return opgen_with_layout(plan, scan, scanner);
 }

@@ -27,7 +27,7 @@ TYPE_ROWS = [
     ),
 ]
 KIND_ROWS = [
-    ("src/include/opgen.h", "OPGEN_ROW = 6,", "OPGEN_STEP = 8,"),
+    ("src/include/opgen.h", "OPGEN_ROW = 6,", "OPGEN_STEP = 9,"),
     ("src/include/opgen/kinds.def", "  traits", "OPGEN_KIND(STEP, step, ELEMENT, 0)"),
     ("gen/model/clauses.def", "  form", 'CLAUSE(BY, "by", CODE)'),
     ("gen/meson.build", "'kinds/scatter.c',", "'kinds/step.c',"),

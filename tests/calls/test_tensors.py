@@ -170,7 +170,7 @@ def test_shapes_and_axes_that_are_refused(queue):
         (lambda: ops["cumsum"](queue, x, y, axes=[0, 1]), "must name one axis"),
         (
             lambda: ops["neg"](queue, x, y, axes=[0]),
-            "neg: only a REDUCE or a SCAN or a ROW takes axes",
+            "neg: only a REDUCE or a SCAN or a ROW or a SORT takes axes",
         ),
         (
             lambda: ops["histogram"](queue, poisoned(queue, "i64", (2, 2)), x, 0, 1),

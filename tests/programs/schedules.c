@@ -88,16 +88,23 @@ static opgen_tensor tensor_for(opgen_queue *q, Call call, int at, int64_t shape[
                                [OPGEN_EXTENT_SEGMENT] = 99,
                                [OPGEN_EXTENT_SINGLE] = 1,
                                [OPGEN_EXTENT_FRONT] = call.rows * call.n,
+                               [OPGEN_EXTENT_SORTED] = call.rows * call.n,
                                [OPGEN_EXTENT_ELEMENT] = call.rows * call.n};
     int like = call.op->folded >> at & 1 ? call.op->like[at] : at;
     opgen_extent extent = like == OPGEN_LIKE_NONE ? OPGEN_EXTENT_SINGLE : call.op->extents[like];
     int rank = (extent == OPGEN_EXTENT_ROW && axis < 0) || like == OPGEN_LIKE_NONE ? 0 : 1;
     shape[0] = lengths[extent], strides[0] = 1;
-    if (extent == OPGEN_EXTENT_ELEMENT && !call.op->is_ragged) {
+    if ((extent == OPGEN_EXTENT_ELEMENT || extent == OPGEN_EXTENT_SORTED) && !call.op->is_ragged) {
         Layout layout = call.op->args[at].role == OPGEN_IN ? call.layout : DENSE;
         rank = 2, shape[0] = call.rows, shape[1] = call.n;
         strides[0] = layout == TRANSPOSED ? 1 : call.n + (layout == GAPS_BETWEEN_ROWS);
         strides[1] = layout == TRANSPOSED ? call.rows : 1;
+    }
+    if (extent == OPGEN_EXTENT_SORTED && call.op->has_first)
+        shape[folded_axis(call)] = 1; // as every scalar is
+    if (call.op->small >> at & 1) {   // of pairs
+        strides[0] *= 2, strides[1] *= 2;
+        shape[rank] = 2, strides[rank++] = 1;
     }
     opgen_type type = opgen_op_instance_type(call.op, call.instance, at);
     if (type == OPGEN_STRUCT) {
@@ -125,7 +132,8 @@ static opgen_status schedule(opgen_queue *q, Call call) {
     }
     const int axis = folded_axis(call);
     bool names_axis = axis >= 0 && !op.is_ragged &&
-                      (op.kind == OPGEN_REDUCE || op.kind == OPGEN_SCAN || op.kind == OPGEN_ROW);
+                      (op.kind == OPGEN_REDUCE || op.kind == OPGEN_SCAN || op.kind == OPGEN_ROW ||
+                       op.kind == OPGEN_SORT);
     launched[0] = '\0';
     return opgen_call(q, &op, args, op.arg_count,
                       &OPGEN_OPTIONS(.axes = names_axis ? &axis : NULL, .naxes = names_axis));
