@@ -12,7 +12,7 @@ pytestmark = pytest.mark.toolchain
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 ENTRY = re.compile(
-    r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|KERNEL|INSTANCES|EXPAND|GRADIENT|TYPE)\(", re.M
+    r"^(MAP|REDUCE|SCAN|SCATTER|SELECT|ROW|SORT|KERNEL|INSTANCES|EXPAND|GRADIENT|TYPE)\(", re.M
 )
 BLOCKS = [
     (f"{page.name} {number}", "list" if ENTRY.search(code) else language, code)
