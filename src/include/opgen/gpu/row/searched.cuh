@@ -175,8 +175,7 @@ template <class Op, class Work> class row_searcher {
         const state<Pass> of_chunk =
             thread < row.work.shape.parts ? table<Pass>()[thread] : fold.identity();
         const u32 start = running.first_to_reach(tally_in(of_chunk)) * row.chunk_length;
-        const u32 each = (row.chunk_length + blockDim.x - 1) / blockDim.x,
-                  begin = start + thread * each;
+        const u32 each = u32(divide_up(row.chunk_length, capacity)), begin = start + thread * each;
         const u32 end = smaller(begin + each, smaller(start + row.chunk_length, row.n));
         const auto state_at = [&](u32 i) {
             auto values = row.load_one(i);
