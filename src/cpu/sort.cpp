@@ -15,6 +15,7 @@ namespace {
 constexpr i64 batch = 1024;          // of keys, which stay in the L1 cache
 constexpr int longest_counted = 128; // More ranks are sorted by their digits.
 constexpr int lanes = 16;            // of keys that a vector loop takes
+constexpr int marked = 32;           // keys, in a run that has a bit for each
 
 // Puts each rank after as many as precede it, which takes no branch.
 template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, int count) {
@@ -39,16 +40,18 @@ template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, i
     }
 }
 
-// Goes on to the first whole vector that has a key below the bound, or else to what is left.
+// Goes on to the first run with keys below the bound, and marks those. Of the last, it marks all.
 template <class Key>
-OPGEN_INLINE void skip_vectors(const Key *keys, i64 &first, i64 end, Key bound) {
-    for (; first + lanes <= end; first += lanes) {
-        Key least = bound;
+OPGEN_INLINE void mark_next(const Key *keys, i64 &first, i64 end, Key bound, u32 &marks) {
+    for (; first + marked < end; first += marked) {
+        u32 below = 0;
         OPGEN_NO_UNROLL
-        for (int k = 0; k < lanes; k++)
-            least = smaller(least, keys[first + k]);
-        if (least < bound)
+        for (int k = 0; k < marked; k++)
+            below |= u32(keys[first + k] < bound) << k;
+        if (below) {
+            marks = below;
             return;
+        }
     }
 }
 
@@ -123,7 +126,7 @@ template <class Key> struct row_sorter {
     i64 load_first(i64 wanted) const {
         if (wanted == 0)
             return 0;
-        const auto skip = cpu::for_this_cpu<skip_vectors<Key>>();
+        const auto mark = cpu::for_this_cpu<mark_next<Key>>();
         i64 held = 0;
         bool has_bound = false;
         Key bound = 0;
@@ -132,14 +135,17 @@ template <class Key> struct row_sorter {
             held = wanted, bound = ranks[wanted - 1].key, has_bound = true;
         };
         for_each_batch([&](const Key *keys, u32 first, i64 count) {
-            for (i64 k = 0; k < count;) {
+            for (i64 k = 0; k < count; k += marked) {
+                u32 marks = ~0U;
                 if (has_bound)
-                    skip(keys, k, count, bound);
-                for (const i64 end = smaller(k + lanes, count); k < end; k++) {
-                    ranks[held] = {u32(first + k), keys[k]};
-                    held += !has_bound | (keys[k] < bound);
+                    mark(keys, k, count, bound, marks);
+                marks &= ~0U >> (marked - smaller(count - k, i64(marked)));
+                for (; marks; marks &= marks - 1) {
+                    const i64 at = k + __builtin_ctz(marks);
+                    ranks[held] = {u32(first + at), keys[at]};
+                    held += !has_bound | (keys[at] < bound);
                 }
-                if (held + lanes > whole.room)
+                if (held + marked > whole.room)
                     shrink();
             }
         });
@@ -209,7 +215,7 @@ opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter) 
                  0,
                  nullptr};
     whole.parts = smaller(opgen_parts_for(plan->n * plan->layout->kept.size), whole.rows);
-    whole.room = whole.selects() ? 2 * (whole.stored + lanes) : 2 * plan->n;
+    whole.room = whole.selects() ? 2 * (whole.stored + marked) : 2 * plan->n;
     const size_t rank_bytes =
         sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
     return opgen_with_scratch(plan->queue, op.name,
