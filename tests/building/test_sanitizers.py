@@ -92,11 +92,14 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds):
     command = [
         "compute-sanitizer",
         f"--tool={tool}",
+        "--target-processes=all",
         "--error-exitcode=1",
         "--report-api-errors=no",  # some tests make CUDA refuse a call on purpose
         "--launch-timeout=300",  # on a busy machine, Python is slow to reach its first CUDA call
     ]
-    output = run_tests("gpu", *command, chosen=chosen, env={"OPGEN_TEST_ROUNDS": rounds})
+    workers = ["-n", "logical", "--dist", "worksteal"]
+    environment = {"OPGEN_TEST_ROUNDS": rounds}
+    output = run_tests("gpu", *command, chosen=chosen, env=environment, options=workers)
     assert re.search("SUMMARY: 0 (errors|hazards)", output)
 
 
