@@ -165,8 +165,7 @@ static void prefetch_ahead(Draft *draft, const Rows *rows) {
     const opgen_tuning *tuning = tuned(draft->plan);
     int64_t bytes = draft->size * rows->read;
     if (draft->tile.loop_axis != OPGEN_NO_AXIS || rows->is_across ||
-        !(writes_elements(draft->plan->op) || draft->needs.searches) ||
-        bytes < tuning->least_prefetched_call ||
+        !writes_elements(draft->plan->op) || bytes < tuning->least_prefetched_call ||
         rows->length * rows->read < tuning->least_prefetched_row)
         return;
     draft->tile.prefetch = OPGEN_PREFETCH_TO_L2;

@@ -141,15 +141,17 @@ def test_a_draw_reaches_each_weight_of_a_faint_tail(queue):
     assert_same(draw(queue, w, (1 + (wanted - 0.5) * 2.0**-40) / (1 + 4999 * 2.0**-40)), wanted)
 
 
-def by_rejection(x, w, is_allowed, share, randoms):
+def by_rejection(x, w, least, share, randoms):
     places, end = places_of(x[None], descending=True)[0], len(x)
+    allowed = places_of(np.append(x, least)[None], descending=True)[0, -1]
     for u in randoms:
-        sums = np.cumsum(w * is_allowed * (places < end))
+        sums = np.cumsum(w * (places < end))
         if sums[-1] == 0:
             return -1
         at = (sums <= u * sums[-1]).sum()
-        end = places[at]
-        if (before := w[places < end].sum()) == 0 or before < share * w.sum():
+        end = min(places[at], allowed)
+        before = w[places < end].sum()
+        if end < allowed and (before == 0 or before < share * w.sum()):
             return at
     raise AssertionError("the random numbers have run out")
 
@@ -168,16 +170,31 @@ def test_sample(queue, t, n, variant):
     rng = np.random.default_rng(n)
     x = np.repeat(hard_rows(rng, t, n), 5, axis=0)
     share, w = np.resize([0, 0.01, 0.5, 0.9, 2], len(x)), rng.choice([0, 1, 2, 1000], x.shape)
-    is_allowed, w[-1] = rng.random(x.shape) < 0.8, 0
+    least, w[-1] = x[:, 0].copy(), 0
+    least[::3], least[1::12] = -np.inf, np.inf
     randoms, at = poisoned(queue, "f64", 99), poisoned(queue, "i64", len(x))
     order["uniform64"](queue, randoms, n)
-    inputs = upload(queue, x), given(queue, t, w), upload(queue, is_allowed)
+    inputs = upload(queue, x), given(queue, t, w), upload(queue, least)
     with forced(queue, variant):
         order["sampled"](queue, *inputs, given(queue, "f64", share), at, n)
     wanted = [
-        by_rejection(*row, randoms.read()) for row in zip(x, w, is_allowed, share, strict=True)
+        by_rejection(*row, randoms.read()) for row in zip(x, w, least, share, strict=True)
     ]
     assert_same(at.read(), np.array(wanted))
+
+
+def test_a_draw_does_not_depend_on_the_batch(queue):
+    """Each u lies on a boundary, so a sum that rounded otherwise would move the draw."""
+    w = np.random.default_rng(5).lognormal(0, 4, 100_000)
+    u = w.cumsum()[250::500] / w.sum()
+    rows = upload(queue, w).view(lambda own: np.broadcast_to(own, (len(u), len(w))))
+    together, apart = (poisoned(queue, "i64", len(u)) for _ in range(2))
+    order["draw"](queue, rows, upload(queue, u), together)
+    for first in range(0, len(u), 4):
+        few = slice(first, first + 4)
+        order["draw"](queue, rows[few], upload(queue, u[few]), apart[few])
+    assert_same(apart.read(), together.read())
+    assert set(together.read() - np.arange(250, len(w), 500)) <= {0, 1}
 
 
 def test_a_long_row_in_place(queue):

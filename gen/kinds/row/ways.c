@@ -22,7 +22,7 @@ const Way ways[] = {
      .unmet = "the share of row_top_mass is NaN"},
     {"row_draw",     "weight, u",        2, .is_of_order = true, .locates = true,
      .unmet = "the u of row_draw is not in [0, 1)"},
-    {"row_sample",   "x, weight, is_allowed, seed, share", 2, .is_of_order = true, .locates = true,
+    {"row_sample",   "x, weight, least, seed, share", 2, .is_of_order = true, .locates = true,
      .unmet = "the share of row_sample is NaN"},
     {0},
 };

@@ -297,6 +297,16 @@ OPGEN_INLINE float quick_exp(float x) {
 #endif
 }
 
+// On a GPU it may be 4e-7 off near 1, and 3 ulps elsewhere. It has no branch, so a loop can share
+// it.
+OPGEN_INLINE float quick_log(float x) {
+#if OPGEN_ARCH
+    return __logf(x);
+#else
+    return ::logf(x);
+#endif
+}
+
 // On a GPU it is about as far off as quick_exp, and the scale keeps a subnormal result.
 OPGEN_INLINE float quick_sigmoid(float x) {
 #if OPGEN_ARCH

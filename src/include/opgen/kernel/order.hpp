@@ -14,21 +14,22 @@ template <class Key> constexpr Key top_bit = Key(Key(1) << (8 * sizeof(Key) - 1)
 // With one NaN and one zero.
 template <class F> OPGEN_INLINE bits_t<F> canonical_bits(F x) {
 #if OPGEN_ARCH
-    if constexpr (sizeof x == 4) {
-        asm("add.rn.f32 %0, %0, 0f00000000;" : "+f"(x)); // whose NaN is always 0x7FFFFFFF
-        return encode<F>(x);
-    } else
+    if constexpr (sizeof x == 4)
+        return encode<F>(__fadd_rn(x, 0)); // whose NaN is always 0x7FFFFFFF
+    else
 #endif
         return is_nan(x) ? top_bit<bits_t<F>> - 1 : x == 0 ? 0 : encode<F>(x);
 }
 
-template <class X> OPGEN_INLINE key_t<X> key_of(X x) {
+template <bool IsDescending = false, class X> OPGEN_INLINE key_t<X> key_of(X x) {
     using Key = key_t<X>;
     if constexpr (std::is_floating_point_v<X>) {
         const Key bits = canonical_bits(x);
-        return bits ^ (Key(std::make_signed_t<Key>(bits) >> (8 * sizeof x - 1)) | top_bit<Key>);
+        const Key sign = Key(std::make_signed_t<Key>(bits) >> (8 * sizeof x - 1));
+        return bits ^ (IsDescending ? ~sign & ~top_bit<Key> : sign | top_bit<Key>);
     } else {
-        return bits_t<X>(x) ^ (std::is_signed_v<X> ? top_bit<bits_t<X>> : 0);
+        const Key rising = bits_t<X>(x) ^ (std::is_signed_v<X> ? top_bit<bits_t<X>> : 0);
+        return IsDescending ? ~rising : rising;
     }
 }
 
@@ -45,7 +46,7 @@ template <class X, bool IsDescending> struct ordering {
     using key = key_t<X>;
     static constexpr key flip = IsDescending ? ~key(0) : 0;
 
-    static OPGEN_INLINE key of(X x) { return key_of(x) ^ flip; }
+    static OPGEN_INLINE key of(X x) { return key_of<IsDescending>(x); }
     static OPGEN_INLINE X number(key own) { return number_with<X>(own ^ flip); }
 };
 

@@ -34,14 +34,10 @@ __device__ __forceinline__ State warp_reduce(const Fold &fold, State state) {
     return from_lane(warp_scan(fold, state), warp_size - 1);
 }
 
-// Every lane gets the total, of a fold that is not ordered.
-template <class Fold, class State>
-__device__ __forceinline__ State fold_warp(const Fold &fold, State state) {
-    OPGEN_UNROLL
-    for (int distance = 1; distance < warp_size; distance *= 2)
-        state = fold.combine(state, from_partner(state, distance));
-    return Fold::commutes_exactly ? state : from_lane(state, 0);
-}
+// Whether a state knows a quicker way than shuffles to fold a whole warp.
+template <class State, class = void> constexpr bool has_over_warp = false;
+template <class State>
+constexpr bool has_over_warp<State, std::void_t<decltype(&State::over_warp)>> = true;
 
 template <class Count> struct counting {
     __device__ __forceinline__ Count identity() const { return 0; }

@@ -21,6 +21,23 @@ constexpr bool locates<
     Op, Pass, std::void_t<decltype(stage_t<Op, passes<Op>::template first<Pass>, Pass>::locates)>> =
     passes<Op>::template size<Pass> == 1;
 
+// Every lane gets the total, of a stage that is not ordered.
+template <class Stage, class State> __device__ __forceinline__ State fold_warp(State own, i64 n) {
+    if constexpr (has_over_warp<State>)
+        return own.over_warp();
+    OPGEN_UNROLL
+    for (int distance = 1; distance < warp_size; distance *= 2)
+        own = Stage::combine(own, from_partner(own, distance), n);
+    return Stage::commutes_exactly ? own : from_lane(own, 0);
+}
+
+template <class Op, int Pass, int... K, class State>
+__device__ __forceinline__ State
+fold_warp(const pass_fold<Op, Pass, std::integer_sequence<int, K...>> &fold, const State &own) {
+    constexpr int first = passes<Op>::template first<Pass>;
+    return {{fold_warp<stage_t<Op, first + K, Pass>>(cell_at<first + K>(own), fold.n)}...};
+}
+
 template <class Op, class Work> class row_searcher {
     static constexpr int capacity = OPGEN_MOST_CHUNKS;
     template <int Pass> using state = pass_state<Op, Pass>;

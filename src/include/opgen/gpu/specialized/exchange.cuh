@@ -58,13 +58,11 @@ template <class Tile, int Axes> struct tile_group {
     }
 };
 
-// Whether its state knows a quicker way than shuffles to fold a whole warp.
+// Whether it is a round of a search, whose state has `over_warp`.
 template <class Fold, class = void> constexpr bool folds_warps = false;
 template <class Fold>
-constexpr bool folds_warps<
-    Fold,
-    std::void_t<decltype(Fold::part_of(std::declval<typename Fold::state &>()).over_warp())>> =
-    Fold::repeats;
+constexpr bool folds_warps<Fold, std::enable_if_t<Fold::repeats>> = has_over_warp<
+    std::remove_reference_t<decltype(Fold::part_of(std::declval<typename Fold::state &>()))>>;
 
 // Whose states a reduction takes in, and who gets the total: each block for itself, all of a
 // cluster's blocks, or only the first of those, which takes far fewer messages.

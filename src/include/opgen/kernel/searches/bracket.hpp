@@ -17,8 +17,18 @@ template <class Key, class Weight> struct tally {
 
     static OPGEN_INLINE tally of_nothing() { return {0, ~Key(0), 0}; }
     static OPGEN_INLINE tally of(Key key, Key cut, Weight weight, bool takes_part = true) {
-        return {takes_part & (key < cut) ? weight : 0, takes_part ? Key(key - cut) : ~Key(0),
-                takes_part ? Key(key - cut) : 0};
+        Key distance = key - cut;
+        Weight before = key < cut ? weight : 0;
+#if OPGEN_ARCH
+        if constexpr (sizeof(Key) + sizeof(Weight) == 8) { // The borrow spares a comparison.
+            asm("sub.cc.u32 %0, %2, %3; subc.u32 %1, 0, 0;"
+                : "=r"(distance), "=r"(before)
+                : "r"(key), "r"(cut));
+            before = -before * weight;
+        }
+#endif
+        return {takes_part ? before : 0, takes_part ? distance : ~Key(0),
+                takes_part ? distance : 0};
     }
     OPGEN_INLINE tally with(const tally &more) const {
         return {before + more.before, smaller(least, more.least),
@@ -33,11 +43,7 @@ template <class Key, class Weight> struct tally {
 
 // log(1 + x), roughly.
 OPGEN_INLINE float rough_log1p(float x) {
-#if OPGEN_ARCH
-    return x < 0.01f ? x : __logf(1 + x);
-#else
-    return x < 0.01f ? x : ::logf(1 + x);
-#endif
+    return x < 0.01f ? x : quick_log(1 + x);
 }
 
 OPGEN_INLINE float rough_ratio(float a, float b) {

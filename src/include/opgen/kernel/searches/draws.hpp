@@ -17,8 +17,8 @@ template <class Position, class W> struct draw_stage {
     template <class Known> static OPGEN_INLINE auto &positions(Known &found) { return found.at; }
 
     // Only a positive weight takes part. GCC vectorises that as a mask, and not as a bool.
-    static OPGEN_INLINE weights weigh(i64 i, Position cut, W weight, bool is_allowed = true) {
-        const double own = weight_from(weight, is_allowed);
+    static OPGEN_INLINE weights weigh(i64 i, Position cut, W weight, bool counts = true) {
+        const double own = weight_from(weight, counts);
         const Position mask = Position(-bit_cast<i64>(own) >> 63), distance = Position(i) - cut;
         return {Position(i) < cut ? own : 0, distance | ~mask, distance & mask};
     }
@@ -63,10 +63,10 @@ template <class Position, class W> struct draw_search {
         using state = typename survey_fold<Position, double>::state;
 
         template <class U> static OPGEN_INLINE state load(const known &, i64 i, W w, U u) {
-            return {shared::weigh(i, beyond_row<Position>, w), bit_cast<i64>(double(u))};
+            return {shared::weigh(i, beyond_row<Position>, w), row_argument::of(double(u))};
         }
         static OPGEN_INLINE void finish(const state &acc, i64 n, known &found) {
-            found.at = shared::start(acc.all, bit_cast<double>(acc.wanted), n);
+            found.at = shared::start(acc.all, acc.wanted.template as<double>(), n);
         }
         static OPGEN_INLINE const weights &tally_in(const state &acc) { return acc.all; }
         static OPGEN_INLINE state for_weighing(const state &acc) {
@@ -102,7 +102,8 @@ struct row_draw : search_way<2> {
 };
 
 // Rejection sampling, which needs no threshold. It draws a candidate, and weighs all that precede
-// it in the order. If they reach the share, the next draw is among them.
+// it in the order. If they reach the share, the next draw is among them. A candidate below `least`
+// is followed by a draw among those that are not.
 template <class Position, class X, class W> struct sample_search {
     using shared = draw_stage<Position, W>;
     using weights = typename shared::weights;
@@ -111,28 +112,34 @@ template <class Position, class X, class W> struct sample_search {
     using ranked = rank<Key, Position>;
     using result = i64;
 
-    enum class step : int { drawing, weighing, done };
+    enum class step : int { drawing, judging, excluding, done };
 
     struct known {
         bracket<Position, double> at;
         ranked candidate;
         double limit; // of the weight that may precede a sample
         u64 seed;
+        Key last; // that may be drawn
         u32 draws;
         step next;
     };
 
     // Of the elements that precede the candidate.
     struct sums {
-        weights allowed;
-        double whole;
+        weights all;
         Key key; // of the next candidate, once its position is settled
-        using opgen_fields = fields<&sums::allowed, &sums::whole, &sums::key>;
+        using opgen_fields = fields<&sums::all, &sums::key>;
 
+        static OPGEN_INLINE sums of_nothing() { return {weights::of_nothing(), ~Key(0)}; }
         OPGEN_INLINE sums with(const sums &more) const {
-            return {allowed.with(more.allowed), whole + more.whole, smaller(key, more.key)};
+            return {all.with(more.all), smaller(key, more.key)};
         }
-        OPGEN_INLINE sums for_weighing() const { return {shared::without_ends(allowed), whole, 0}; }
+        OPGEN_INLINE sums for_weighing() const { return {shared::without_ends(all), 0}; }
+#if OPGEN_ARCH >= 800
+        __device__ __forceinline__ sums over_warp() const {
+            return {all.over_warp(), least_over_warp(key)};
+        }
+#endif
     };
 
     struct any_stage : exact_fold, shared {
@@ -144,76 +151,85 @@ template <class Position, class X, class W> struct sample_search {
 
     template <class Void> struct stage<0, Void> : any_stage {
         struct state {
-            sums all;
-            u64 seed, share; // the bits of a double
-            using opgen_fields = fields<&state::all, &state::seed, &state::share>;
+            sums row;
+            row_argument least, seed, share;
+            using opgen_fields = fields<&state::row, &state::least, &state::seed, &state::share>;
+#if OPGEN_ARCH >= 800
+            __device__ __forceinline__ state over_warp() const {
+                return {row.over_warp(), least.over_warp(), seed.over_warp(), share.over_warp()};
+            }
+#endif
         };
 
-        static OPGEN_INLINE state identity(i64 /*n*/) { return {nothing(), 0, 0}; }
-        template <class Allowed, class Seed, class Share>
-        static OPGEN_INLINE state load(const known &, i64 i, X x, W w, Allowed is_allowed,
-                                       Seed seed, Share share) {
+        static OPGEN_INLINE state identity(i64 /*n*/) {
+            return {sums::of_nothing(), {}, {}, {}};
+        }
+        template <class Least, class Seed, class Share>
+        static OPGEN_INLINE state load(const known &, i64 i, X x, W w, Least least, Seed seed,
+                                       Share share) {
             static_assert(std::is_integral_v<Seed>, "a seed is an integer");
-            return {{shared::weigh(i, beyond_row<Position>, w, is_allowed != 0), weight_from(w),
-                     order::of(x)},
-                    u64(seed),
-                    bit_cast<u64>(double(share))};
+            return {{shared::weigh(i, beyond_row<Position>, w), order::of(x)},
+                    row_argument::of(convert<X>(least)),
+                    row_argument::of(u64(seed)),
+                    row_argument::of(double(share))};
         }
         static OPGEN_INLINE state combine(const state &a, const state &b, i64 /*n*/) {
-            return {a.all.with(b.all), a.seed | b.seed, a.share | b.share};
+            return {a.row.with(b.row), a.least.with(b.least), a.seed.with(b.seed),
+                    a.share.with(b.share)};
         }
         static OPGEN_INLINE void finish(const state &acc, i64 n, known &found) {
-            const double share = bit_cast<double>(acc.share);
-            found.limit = share > 1 ? highest<double>() : share * acc.all.whole * shared::scale;
+            const double share = acc.share.template as<double>();
+            found.limit =
+                share > 1 ? highest<double>() : share * acc.row.all.before * shared::scale;
             found.candidate = ranked::last();
-            found.seed = acc.seed;
+            found.seed = acc.seed.bits;
+            found.last = order::of(acc.least.template as<X>());
             found.draws = 0;
-            draw(found, acc.all.allowed, n);
+            draw(found, acc.row.all, n);
         }
-        static OPGEN_INLINE const weights &tally_in(const state &acc) { return acc.all.allowed; }
+        static OPGEN_INLINE const weights &tally_in(const state &acc) {
+            return acc.row.all;
+        }
         static OPGEN_INLINE state for_weighing(const state &acc) {
-            return {acc.all.for_weighing(), acc.seed, acc.share};
+            return {acc.row.for_weighing(), acc.least, acc.seed, acc.share};
         }
         static OPGEN_INLINE void arrive(known &found, Position at, const state &own) {
-            propose(found, {at, own.all.key});
+            propose(found, {at, own.row.key}, own.row.all.before * shared::scale);
         }
     };
 
     template <class Void> struct stage<1, Void> : any_stage {
         using state = sums;
 
-        static OPGEN_INLINE sums identity(i64 /*n*/) { return nothing(); }
-        template <class Allowed, class... More>
-        static OPGEN_INLINE sums load(const known &found, i64 i, X x, W w, Allowed is_allowed,
-                                      More...) {
+        static OPGEN_INLINE sums identity(i64 /*n*/) { return sums::of_nothing(); }
+        template <class... More>
+        static OPGEN_INLINE sums load(const known &found, i64 i, X x, W w, More...) {
             const ranked own = {Position(i), order::of(x)};
-            const bool precedes = own.precedes(found.candidate);
+            // Any element may be the next candidate, for a kernel that locates.
             const Position slack = found.at.cut == beyond_row<Position> ? beyond_row<Position> : 0;
-            const bool is_next =
-                own.at - found.at.high <= slack; // any may be, for a kernel that locates
-            return {shared::weigh(i, found.at.cut, w, precedes & (is_allowed != 0)),
-                    weight_from(w, precedes), is_next ? own.key : ~Key(0)};
+            return {shared::weigh(i, found.at.cut, w, own.precedes(found.candidate)),
+                    own.at - found.at.high <= slack ? own.key : ~Key(0)};
         }
         static OPGEN_INLINE sums combine(const sums &a, const sums &b, i64 /*n*/) {
             return a.with(b);
         }
         static OPGEN_INLINE void finish(const sums &acc, i64 n, known &found) {
-            if (found.next == step::weighing) {
-                if (acc.whole > 0 && acc.whole * shared::scale >= found.limit)
-                    draw(found, acc.allowed, n);
-                else
-                    found.next = step::done;
+            const double earlier = acc.all.before * shared::scale;
+            if (found.next == step::judging && !(earlier > 0 && earlier >= found.limit)) {
+                found.next = step::done;
+            } else if (found.next != step::drawing) {
+                draw(found, acc.all, n);
             } else if (found.at.is_settled()) {
-                propose(found, {found.at.high, acc.key});
+                propose(found, {found.at.high, acc.key}, found.at.through - found.at.before);
             } else {
-                found.at.narrow(acc.allowed, shared::scale);
+                found.at.narrow(acc.all, shared::scale);
                 found.at.cut_evenly();
             }
         }
-        static OPGEN_INLINE const weights &tally_in(const sums &acc) { return acc.allowed; }
+        static OPGEN_INLINE const weights &tally_in(const sums &acc) { return acc.all; }
         static OPGEN_INLINE sums for_weighing(const sums &acc) { return acc.for_weighing(); }
         static OPGEN_INLINE void arrive(known &found, Position at, const sums &own) {
-            propose(found, {at, own.key});
+            propose(found, {at, own.key}, own.all.before * shared::scale);
         }
     };
 
@@ -222,17 +238,20 @@ template <class Position, class X, class W> struct sample_search {
     }
 
   private:
-    static OPGEN_INLINE sums nothing() { return {weights::of_nothing(), 0, ~Key(0)}; }
-
-    static OPGEN_INLINE void draw(known &found, const weights &allowed, i64 n) {
-        found.at = shared::start(allowed, opgen::random_uniform64(found.seed, found.draws++), n);
-        found.next = allowed.before > 0 ? step::drawing : step::done;
+    static OPGEN_INLINE void draw(known &found, const weights &among, i64 n) {
+        found.at = shared::start(among, opgen::random_uniform64(found.seed, found.draws++), n);
+        found.next = among.before > 0 ? step::drawing : step::done;
     }
 
-    static OPGEN_INLINE void propose(known &found, const ranked &candidate) {
-        found.candidate = candidate;
+    // A candidate needs no pass if all the others together fall short of the limit, as they mostly
+    // do beside a model's likeliest token.
+    static OPGEN_INLINE void propose(known &found, const ranked &candidate, double weight) {
+        const bool is_below = candidate.key > found.last;
+        found.candidate = either(is_below, ranked{beyond_row<Position>, found.last}, candidate);
         found.at.cut = beyond_row<Position>;
-        found.next = found.limit == highest<double>() ? step::done : step::weighing;
+        found.next = is_below                                ? step::excluding
+                     : found.at.total - weight < found.limit ? step::done
+                                                             : step::judging;
     }
 };
 
@@ -240,7 +259,7 @@ struct row_sample : search_way<2> {
     static constexpr int most_bytes = 56;
     static constexpr bool locates = true, has_no_bound = true;
 
-    template <class Position, class X, class W, class Allowed, class Seed, class Share>
+    template <class Position, class X, class W, class Least, class Seed, class Share>
     using of = sample_search<Position, X, W>;
 
     template <class S> static OPGEN_INLINE bool allows(S share, i64 /*n*/) {

@@ -26,6 +26,22 @@ OPGEN_INLINE X checked(const Pass &row, const requirements &require, int unmet, 
     return x;
 }
 
+// An argument that is the same for a whole row, as the first stage's fold brings it to `finish`.
+struct row_argument {
+    u64 bits;
+    using opgen_fields = fields<&row_argument::bits>;
+
+    template <class X> static OPGEN_INLINE row_argument of(X x) { return {bit_cast<bits_t<X>>(x)}; }
+    template <class X> OPGEN_INLINE X as() const { return bit_cast<X>(bits_t<X>(bits)); }
+    OPGEN_INLINE row_argument with(const row_argument &same) const { return {bits | same.bits}; }
+#if OPGEN_ARCH >= 800
+    __device__ __forceinline__ row_argument over_warp() const {
+        return {u64(__reduce_or_sync(~0U, u32(bits >> 32))) << 32 |
+                __reduce_or_sync(~0U, u32(bits))};
+    }
+#endif
+};
+
 // ---- Running weights ----------------------------------------------------------------------------
 
 // A GPU's conversion is slow, so there a float's bits only shift, which scales it by 2^-896. A CPU
@@ -57,15 +73,20 @@ template <class Position> constexpr Position beyond_row = ~Position(0);
 template <class Key, class Weight> struct survey_fold : exact_fold {
     struct state {
         tally<Key, Weight> all;
-        i64 wanted; // a count, or the bits of a share
+        row_argument wanted; // a count or a share
         using opgen_fields = fields<&state::all, &state::wanted>;
+#if OPGEN_ARCH >= 800
+        __device__ __forceinline__ state over_warp() const {
+            return {all.over_warp(), wanted.over_warp()};
+        }
+#endif
     };
 
     static OPGEN_INLINE state identity(i64 /*n*/) {
-        return {tally<Key, Weight>::of_nothing(), lowest<i64>()};
+        return {tally<Key, Weight>::of_nothing(), {}};
     }
     static OPGEN_INLINE state combine(const state &a, const state &b, i64 /*n*/) {
-        return {a.all.with(b.all), a.wanted > b.wanted ? a.wanted : b.wanted};
+        return {a.all.with(b.all), a.wanted.with(b.wanted)};
     }
 };
 

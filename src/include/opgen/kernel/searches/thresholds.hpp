@@ -105,11 +105,12 @@ template <class Position, int More> struct count_goal {
     static constexpr weight scale = 1;
 
     template <class K> static OPGEN_INLINE weight weight_of(K /*k*/) { return 1; }
-    template <class K> static OPGEN_INLINE i64 wanted(K k) {
+    template <class K> static OPGEN_INLINE row_argument wanted(K k) {
         static_assert(std::is_integral_v<K>, "k is an integer");
-        return convert<i64>(k);
+        return row_argument::of(convert<i64>(k));
     }
-    static OPGEN_INLINE weight target(i64 k, weight n) {
+    static OPGEN_INLINE weight target(row_argument wanted, weight n) {
+        const i64 k = wanted.as<i64>();
         return weight(k < 0 ? 0 : k < i64(n) ? k + More : n);
     }
 };
@@ -121,11 +122,11 @@ template <class W> struct mass_goal {
     template <class S> static OPGEN_INLINE double weight_of(W own, S /*share*/) {
         return weight_from(own);
     }
-    template <class S> static OPGEN_INLINE i64 wanted(W /*weight*/, S share) {
-        return bit_cast<i64>(double(share));
+    template <class S> static OPGEN_INLINE row_argument wanted(W /*weight*/, S share) {
+        return row_argument::of(double(share));
     }
-    static OPGEN_INLINE double target(i64 bits, double total) {
-        const double share = bit_cast<double>(bits);
+    static OPGEN_INLINE double target(row_argument wanted, double total) {
+        const double share = wanted.as<double>();
         return share > 1 ? highest<double>() : share * total;
     }
 };
