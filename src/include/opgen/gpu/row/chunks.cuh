@@ -94,7 +94,7 @@ template <class Op, class Work> struct chunked_row : row_groups<Op> {
 
     __device__ __forceinline__ row_values<Op, width, 1> load_pack(u32 i) const {
         row_values<Op, width, 1> values;
-        if (is_whole)
+        if (__builtin_expect(is_whole, true))
             values.template load<along>(whole_policy(), moved(at, i));
         else
             values.template load<along>(policy<width>(i), work.step.move(at, i));

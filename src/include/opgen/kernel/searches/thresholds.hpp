@@ -92,11 +92,13 @@ template <class Goal, class Position, class X, bool IsDescending> struct thresho
             keys.low = keys.high;
         else if (counts ? keys.target == keys.before + 1 : !(keys.target > 0))
             keys.high = keys.low;
-        keys.template cut_by_odds<order>();
+        if (!keys.is_settled())
+            keys.template cut_by_odds<order>();
         const Position last = Position(n - 1);
         const Weight tied = keys.through - keys.before, left = keys.target - keys.before;
         found.ties = found.ties.between(is_whole ? last : 0, last, tied, smaller(left, tied), n);
-        found.ties.cut_evenly();
+        if (keys.is_settled() && !found.ties.is_settled())
+            found.ties.cut_evenly();
     }
 };
 
