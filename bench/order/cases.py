@@ -80,19 +80,25 @@ def by_flashinfer(x: Any) -> Any:
     return sampling.top_p_sampling_from_probs(sampling.softmax(x), TOP_P)
 
 
-def peers(case: Case, like: Any, cub_library: Path) -> dict[str, Call]:
+def by_pytorch(case: Case) -> Call:
     count = case.kept or 0
-    all_peers: dict[str, dict[str, Call | None]] = {
-        "route": {"PyTorch": lambda x: route(x, count)},
-        "topk": {"PyTorch": lambda x: x.topk(count)},
-        "sample": {"PyTorch": sample, "FlashInfer": by_flashinfer},
-        "median": {"PyTorch": lambda x: x.median(-1)},
-        "sort": {"PyTorch": torch.sort},
+    calls: dict[str, Call] = {
+        "route": lambda x: route(x, count),
+        "topk": lambda x: x.topk(count),
+        "sample": sample,
+        "median": lambda x: x.median(-1),
+        "sort": torch.sort,
     }
-    found = all_peers[case.operator]
-    if case.operator in ("topk", "sort"):
-        found["CUB"] = cub.prepared(cub_library, like, case.kept)
-    return {name: call for name, call in found.items() if call}
+    return calls[case.operator]
+
+
+def peers(case: Case, like: Any, cub_library: Path) -> dict[str, Call]:
+    found = {"PyTorch": by_pytorch(case)}
+    if case.operator == "sample":
+        found["FlashInfer"] = by_flashinfer
+    if case.operator in ("topk", "sort") and (call := cub.prepared(cub_library, like, case.kept)):
+        found["CUB"] = call
+    return found
 
 
 def is_right(case: Case, x: Any, results: Any) -> bool:

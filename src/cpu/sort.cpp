@@ -15,7 +15,8 @@ namespace {
 constexpr i64 batch = 1024;          // of keys, which stay in the L1 cache
 constexpr int longest_counted = 128; // More ranks are sorted by their digits.
 constexpr int lanes = 16;            // of keys that a vector loop takes
-constexpr int marked = 32;           // keys, in a run that has a bit for each
+constexpr int gap = 512;   // ranks between two threads', or each would prefetch the other's lines
+constexpr int marked = 32; // keys, in a run that has a bit for each
 
 // Puts each rank after as many as precede it, which takes no branch.
 template <class Key> OPGEN_INLINE void sort_by_counting(rank<Key, u32> *ranks, int count) {
@@ -66,20 +67,24 @@ struct job {
         return plan.op->has_first && stored <= plan.n / 8 && plan.n > longest_counted / 2;
     }
 
-    opgen_sorted_part part(i64 row) const {
-        opgen_sorted_part own = {&plan, 0, plan.n, {}};
+    // Clearing all of a part's offsets for each row would cost a short row a tenth of its time.
+    void move_to(i64 row, opgen_sorted_part &own) const {
         const opgen_axes &kept = plan.layout->kept;
         if (plan.op->is_ragged) {
             own.begin = row > 0 ? sorter.cut(&plan, row - 1) : 0;
             own.end = row + 1 < rows ? sorter.cut(&plan, row) : plan.n;
-            return own;
+            return;
         }
-        for (int axis = 0; axis < kept.rank; row /= kept.extent[axis++])
+        for (int axis = 0; axis < kept.rank; axis++) {
+            // A division is slow, and the last axis needs none.
+            const i64 outer = axis + 1 < kept.rank ? row / kept.extent[axis] : 0;
             for (int arg = 0; arg < plan.op->arg_count; arg++)
                 if (plan.op->extents[arg] == OPGEN_EXTENT_ELEMENT ||
                     plan.op->extents[arg] == OPGEN_EXTENT_SORTED)
-                    own.offsets[arg] += row % kept.extent[axis] * kept.stride[axis][arg];
-        return own;
+                    own.offsets[arg] = (axis > 0 ? own.offsets[arg] : 0) +
+                                       (row - outer * kept.extent[axis]) * kept.stride[axis][arg];
+            row = outer;
+        }
     }
 };
 
@@ -88,7 +93,7 @@ template <class Key> struct row_sorter {
     static constexpr auto in_order = [](const ranked &a, const ranked &b) { return a.precedes(b); };
 
     const job &whole;
-    const opgen_sorted_part part;
+    const opgen_sorted_part &part;
     ranked *ranks;
 
     void run() {
@@ -178,11 +183,13 @@ template <class Key> struct row_sorter {
 template <class Key> void sort_parts(Workspace /*space*/, const void *context, i64 begin, i64 end) {
     const job &whole = *static_cast<const job *>(context);
     auto *all = reinterpret_cast<rank<Key, u32> *>(whole.scratch);
+    opgen_sorted_part part = {&whole.plan, 0, whole.plan.n, {}};
     for (i64 row = opgen_start_of_part(whole.rows, whole.parts, begin);
          row < opgen_start_of_part(whole.rows, whole.parts, end); row++) {
-        const opgen_sorted_part part = whole.part(row);
-        row_sorter<Key>{whole, part,
-                        all + (whole.plan.op->is_ragged ? 2 * part.begin : begin * whole.room)}
+        whole.move_to(row, part);
+        row_sorter<Key>{
+            whole, part,
+            all + (whole.plan.op->is_ragged ? 2 * part.begin : begin * (whole.room + gap))}
             .run();
     }
 }
@@ -219,6 +226,6 @@ opgen_status opgen_cpu_sort(const opgen_plan *plan, const opgen_sorter *sorter) 
     const size_t rank_bytes =
         sorter->key_bytes > 4 ? sizeof(rank<u64, u32>) : sizeof(rank<u32, u32>);
     return opgen_with_scratch(plan->queue, op.name,
-                              (op.is_ragged ? 1 : whole.parts) * whole.room * rank_bytes,
+                              (op.is_ragged ? 1 : whole.parts) * (whole.room + gap) * rank_bytes,
                               with_ranks, &whole);
 }

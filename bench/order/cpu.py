@@ -1,0 +1,54 @@
+"""Prints the CPU's table of docs/order.md."""
+
+import functools
+import statistics
+import sys
+import timeit
+from pathlib import Path
+from typing import Any
+
+import opgen
+import torch
+
+from ..markdown import table
+from .cases import Case, by_opgen, by_pytorch, is_right
+
+ROUNDS, ROUND_SECONDS = 9, 0.02
+CASES = [
+    Case("topk", 1, 1000, 5),
+    Case("topk", 16384, 64, 8),
+    Case("topk", 1024, 4096, 32),
+    Case("topk", 16, 131_072, 2048),
+    Case("topk", 1, 2**22, 100),
+    Case("sort", 1, 100),
+    Case("sort", 100_000, 8),
+    Case("sort", 16384, 128),
+    Case("sort", 512, 4096),
+    Case("sort", 1, 2**22),
+    Case("median", 16384, 101),
+    Case("median", 64, 65_536),
+]
+
+
+def row_of(case: Case, ops: Any) -> list[str]:
+    """The two take turns."""
+    x = torch.randn(case.rows, case.n)
+    calls = [functools.partial(own, x) for own in (by_opgen(case, ops), by_pytorch(case))]
+    if not is_right(case, x, calls[0]()):
+        sys.exit(f"{case.name}: the result is wrong")
+    count = max(int(ROUND_SECONDS / timeit.timeit(calls[0], number=1)), 1)
+    rounds = [[timeit.timeit(call, number=count) for call in calls] for _ in range(ROUNDS)]
+    own, other = (statistics.median(times) / count * 1e6 for times in zip(*rounds, strict=True))
+    return [case.name, f"{own:,.1f}", f"{other:,.1f}", f"{other / own:.2f}x"]
+
+
+def main() -> None:
+    torch.manual_seed(0)
+    ops = opgen.build(Path(__file__).with_name("order.def"), lazy=True, progress=False, cuda=False)
+    print(f"On {torch.get_num_threads()} threads, with PyTorch {torch.__version__}.\n")
+    rows = [row_of(case, ops) for case in CASES]
+    print(*table(["case", "opgen", "PyTorch", "over it"], rows), sep="\n")
+
+
+if __name__ == "__main__":
+    main()
