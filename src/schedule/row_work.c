@@ -88,7 +88,7 @@ static void shape_searched(const opgen_plan *plan, const opgen_row_needs *needs,
     work->parts = (int)divide_up(plan->n, work->piece);
     bool has_many = work->rows * tuning->processors_for_full_blocks >= processors(plan);
     work->threads = OPGEN_SEARCHING_THREADS >> has_many;
-    work->shared_bytes = 2 * OPGEN_MOST_CHUNKS * needs->state;
+    work->shared_bytes = 2 * OPGEN_MOST_CHUNKS * (int)round_up(needs->state, 16);
     work->slots = work->rows;
     int64_t blocks =
         larger(processors(plan) * tuning->searching_eighths / 8 / larger(work->rows, 1),

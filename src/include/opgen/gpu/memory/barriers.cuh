@@ -33,8 +33,8 @@ struct barrier {
     }
 
     // Writes to that place in another block of the cluster, and tells this barrier's twin there.
-    template <int Count>
-    __device__ __forceinline__ void send(u32 block, const void *place, const u32 (&words)[Count]) {
+    template <class Place, int Count>
+    __device__ __forceinline__ void send(u32 block, const Place *place, const u32 (&words)[Count]) {
         u32 to, twin;
         asm("mapa.shared::cluster.u32 %0, %1, %2;"
             : "=r"(to)
@@ -42,13 +42,20 @@ struct barrier {
         asm("mapa.shared::cluster.u32 %0, %1, %2;"
             : "=r"(twin)
             : "r"(shared_address(this)), "r"(block));
+        constexpr int width = alignof(Place) >= 16 && Count % 4 == 0 ? 4 : 1;
         OPGEN_UNROLL
-        for (int at = 0; at < Count; at++)
-            asm volatile(
-                "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 [%0], %1, [%2];" ::
-                    "r"(to + 4 * at),
-                "r"(words[at]), "r"(twin)
-                : "memory");
+        for (int at = 0; at < Count; at += width)
+            if constexpr (width == 4)
+                asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 "
+                             "[%0], {%1, %2, %3, %4}, [%5];" ::"r"(to + 4 * at),
+                             "r"(words[at]), "r"(words[at + 1]), "r"(words[at + 2]),
+                             "r"(words[at + 3]), "r"(twin)
+                             : "memory");
+            else
+                asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.u32 "
+                             "[%0], %1, [%2];" ::"r"(to + 4 * at),
+                             "r"(words[at]), "r"(twin)
+                             : "memory");
     }
 
     __device__ __forceinline__ void await(u32 round) {

@@ -23,12 +23,14 @@ constexpr bool locates<
 
 // Every lane gets the total, of a stage that is not ordered.
 template <class Stage, class State> __device__ __forceinline__ State fold_warp(State own, i64 n) {
-    if constexpr (has_over_warp<State>)
+    if constexpr (has_over_warp<State>) {
         return own.over_warp();
-    OPGEN_UNROLL
-    for (int distance = 1; distance < warp_size; distance *= 2)
-        own = Stage::combine(own, from_partner(own, distance), n);
-    return Stage::commutes_exactly ? own : from_lane(own, 0);
+    } else {
+        OPGEN_UNROLL
+        for (int distance = 1; distance < warp_size; distance *= 2)
+            own = Stage::combine(own, from_partner(own, distance), n);
+        return Stage::commutes_exactly ? own : from_lane(own, 0);
+    }
 }
 
 template <class Op, int Pass, int... K, class State>
@@ -40,8 +42,9 @@ fold_warp(const pass_fold<Op, Pass, std::integer_sequence<int, K...>> &fold, con
 
 template <class Op, class Work> class row_searcher {
     static constexpr int capacity = OPGEN_MOST_CHUNKS;
+    static constexpr int entry_bytes = divide_up(passes<Op>::state_bytes, 16) * 16;
     template <int Pass> using state = pass_state<Op, Pass>;
-    template <int Pass> struct alignas(8) entry : state<Pass> {}; // which is sent in words
+    template <int Pass> struct alignas(16) entry : state<Pass> {}; // so that few messages send it
     template <int Pass> using stage = stage_t<Op, passes<Op>::template first<Pass>, Pass>;
 
     chunked_row<Op, Work> row;
@@ -75,7 +78,7 @@ template <class Op, class Work> class row_searcher {
     }
     template <int Pass> __device__ __forceinline__ entry<Pass> *table() const {
         return reinterpret_cast<entry<Pass> *>(shared_memory() +
-                                               turns % 2 * capacity * passes<Op>::state_bytes);
+                                               turns % 2 * capacity * entry_bytes);
     }
 
     __device__ __forceinline__ bool is_clustered() const {
