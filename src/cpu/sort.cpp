@@ -187,10 +187,8 @@ template <class Key> void sort_parts(Workspace /*space*/, const void *context, i
     for (i64 row = opgen_start_of_part(whole.rows, whole.parts, begin);
          row < opgen_start_of_part(whole.rows, whole.parts, end); row++) {
         whole.move_to(row, part);
-        row_sorter<Key>{
-            whole, part,
-            all + (whole.plan.op->is_ragged ? 2 * part.begin : begin * (whole.room + gap))}
-            .run();
+        const i64 first = whole.plan.op->is_ragged ? 2 * part.begin : begin * (whole.room + gap);
+        row_sorter<Key>{whole, part, all + first}.run();
     }
 }
 

@@ -177,9 +177,7 @@ def test_sample(queue, t, n, variant):
     inputs = upload(queue, x), given(queue, t, w), upload(queue, least)
     with forced(queue, variant):
         order["sampled"](queue, *inputs, given(queue, "f64", share), at, n)
-    wanted = [
-        by_rejection(*row, randoms.read()) for row in zip(x, w, least, share, strict=True)
-    ]
+    wanted = [by_rejection(*row, randoms.read()) for row in zip(x, w, least, share, strict=True)]
     assert_same(at.read(), np.array(wanted))
 
 

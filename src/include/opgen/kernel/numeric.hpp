@@ -297,8 +297,7 @@ OPGEN_INLINE float quick_exp(float x) {
 #endif
 }
 
-// On a GPU it may be 4e-7 off near 1, and 3 ulps elsewhere. It has no branch, so a loop can share
-// it.
+// On a GPU it may be 4e-7 off near 1, and 3 ulps elsewhere. With no branch, lanes can share it.
 OPGEN_INLINE float quick_log(float x) {
 #if OPGEN_ARCH
     return __logf(x);
