@@ -17,7 +17,7 @@ RACY += " or (test_sort.py and f32) or (test_order.py and f32) or long_row_in_pl
 
 
 def run_tests(marks, *wrapper, chosen, env, options=()):
-    command = [sys.executable, "-m", "pytest", ROOT / "tests", "-x", "--capture=sys", "-k", chosen]
+    command = [sys.executable, "-m", "pytest", ROOT / "tests", "--capture=sys", "-k", chosen]
     command += options
     output = run(
         *wrapper, *command, "-m", f"{marks} and not toolchain and not large", env=env
