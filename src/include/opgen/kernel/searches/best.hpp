@@ -54,7 +54,7 @@ template <class Ranked, class... Value> struct candidate {
 
 template <class Ranked, class Value> struct candidate<Ranked, Value> {
     Ranked own;
-    Value value = 0;
+    Value value;
     using opgen_fields = fields<&candidate::own, &candidate::value>;
 
     friend OPGEN_INLINE candidate either(bool is_a, const candidate &a, const candidate &b) {
@@ -89,7 +89,7 @@ template <int K, class Position, class X, class... Value> struct best_search {
         using state = best_search::state;
         static constexpr int rounds = K - 1; // each of which takes the first state that is left
 
-        static OPGEN_INLINE state identity(i64 /*n*/) { return {ranked::last()}; }
+        static OPGEN_INLINE state identity(i64 /*n*/) { return {ranked::last(), Value()...}; }
         static OPGEN_INLINE state load(const known &found, i64 i, int, X x, Value... value) {
             const ranked own = {Position(i), order::of(x)};
             return {either(Stage == 0 || found.last.precedes(own), own, ranked::last()), value...};
