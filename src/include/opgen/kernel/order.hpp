@@ -93,15 +93,17 @@ template <class X> __device__ __forceinline__ X least_over_warp(X x) {
 }
 
 template <class X> __device__ __forceinline__ X sum_over_warp(X x) {
-#if OPGEN_ARCH >= 800
-    if constexpr (std::is_same_v<X, u32>)
-        return __reduce_add_sync(~0U, x);
-#endif
     OPGEN_UNROLL
     for (int distance = 1; distance < 32; distance *= 2)
         x += __shfl_xor_sync(~0U, x, distance);
     return x;
 }
+
+#if OPGEN_ARCH >= 800
+__device__ __forceinline__ u32 sum_over_warp(u32 x) {
+    return __reduce_add_sync(~0U, x);
+}
+#endif
 
 #endif
 
