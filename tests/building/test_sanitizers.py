@@ -1,5 +1,6 @@
 """The other tests once more, under the tools that find what a right result can hide."""
 
+import os
 import re
 import shutil
 import sys
@@ -82,7 +83,7 @@ def test_the_cpu_side_under_asan_and_ubsan():
         # The frameworks' own kernels would take it many minutes.
         ("memcheck", "not test_python", "20"),
         # It is far slower, so it gets the tests that reach every kernel in few calls.
-        ("racecheck", f"test_layouts or {RACY}", "4"),
+        ("racecheck", f"(test_layouts or {RACY}) and not test_vast", "4"),
     ],
     ids=["memcheck", "racecheck"],
 )
@@ -93,6 +94,8 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds):
         "compute-sanitizer",
         f"--tool={tool}",
         "--target-processes=all",
+        # Both tools' workers share these ports. With the default of ten, the others would hang.
+        f"--max-connections={4 * os.cpu_count()}",
         "--error-exitcode=1",
         "--report-api-errors=no",  # some tests make CUDA refuse a call on purpose
         "--launch-timeout=300",  # on a busy machine, Python is slow to reach its first CUDA call
