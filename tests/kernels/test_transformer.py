@@ -121,6 +121,21 @@ def test_samples_of_a_long_row_spread_over_its_nucleus(queue, t, n):
         assert (shares[tokens] > 0).all() and np.abs(gaps).max() < 2.2 / np.sqrt(count)
 
 
+@pytest.mark.parametrize(
+    ("top", "step", "min_p", "wanted"),
+    [
+        (1e7, 1, 0.5, {1}),
+        (1e7, 1, 0.3, {0, 1}),
+        (100, 2**-17, 0.5, {1}),
+        (np.inf, 1, 0.5, {0, 1, 2}),
+    ],
+)
+def test_min_p_holds_where_logits_are_an_ulp_apart(queue, top, step, min_p, wanted):
+    """With the step as the temperature, the chances are as 1/e, 1 and 1/e^2."""
+    x = given(queue, "f32", np.tile([top - step, top, top - 2 * step, 0], (500, 1)))
+    assert set(sampled(queue, x, step, min_p=min_p)) == wanted
+
+
 def test_each_row_has_its_own_settings_and_seed(queue):
     logits, n = np.array([0, 1, 2, 1, 1, -3, 1.5, 0.25]), 10_000
     columns = np.repeat(SETTINGS, n, axis=0).T
