@@ -171,8 +171,11 @@ template <class Op, class Work> class row_searcher {
             if (chunk + lane_id() < row.work.shape.parts)
                 acc = fold.combine(acc, table<Pass>()[chunk + lane_id()]);
         acc = fold_warp(fold, acc);
-        if (lane_id() == 0)
+        if (lane_id() == 0) {
+            // Without this, the compiler lets every lane read what this one goes on to write.
+            __syncwarp(1);
             fold.finish(acc, known());
+        }
     }
 
     // ---- Locating: first a chunk, then one thread's run of that, and then an element ----
