@@ -74,9 +74,9 @@ def test_the_cpu_side_under_asan_and_ubsan():
     )
 
 
-# When the workers of pytest-xdist share one compute-sanitizer, most hang as they start CUDA. So
-# each shard is a serial run with a tool of its own.
-SHARDS = 16
+# Once eleven processes of a machine are under compute-sanitizer, any more hang as they start CUDA.
+# So each shard is a serial run, its tools take turns, and there is room for its child processes.
+SHARDS = 8
 
 
 @pytest.mark.gpu
@@ -105,7 +105,8 @@ def test_the_gpu_side_under_compute_sanitizer(tool, chosen, rounds, shard):
     ]
     options = ["--shard", shard, SHARDS]
     environment = {"OPGEN_TEST_ROUNDS": rounds}
-    output = run_tests("gpu", *command, chosen=chosen, env=environment, options=options)
+    turn = ["flock", BUILD / f"sanitizer-{shard}.lock"]
+    output = run_tests("gpu", *turn, *command, chosen=chosen, env=environment, options=options)
     assert re.search("SUMMARY: 0 (errors|hazards)", output)
 
 
