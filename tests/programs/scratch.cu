@@ -189,7 +189,8 @@ static void memory_stays_flat_as_rows_repeat() {
     const size_t before = free_bytes();
     for (int round = 0; round < 1000; round++)
         work.run(q);
-    CHECK(free_bytes() >= before && work.has_run());
+    CHECK(free_bytes() >= before);
+    CHECK(work.has_run());
 }
 
 static void memory_stays_flat_as_graphs_come_and_go() {
@@ -204,7 +205,8 @@ static void memory_stays_flat_as_graphs_come_and_go() {
         SUCCEEDS(cudaGraphExecDestroy(graph));
         SUCCEEDS(opgen_sync(q));
     }
-    CHECK(free_bytes() + (50 << 20) > before && work.has_run(500));
+    CHECK(free_bytes() + (50 << 20) > before);
+    CHECK(work.has_run(500));
 }
 
 // Were their scratch taken for spare, each would have the same, and they would spoil it.
