@@ -85,9 +85,8 @@ SHARDS = 8
 @pytest.mark.parametrize(
     ("tool", "chosen", "rounds"),
     [
-        # The frameworks' own kernels would take it many minutes. A launch can take it 0.1 s, and
-        # each case of every offset has over a thousand, so it gets those that move all the arrays.
-        ("memcheck", "not test_python and (xyz or not every_offset_and_short_length)", "20"),
+        # The frameworks' own kernels would take it many minutes.
+        ("memcheck", "not test_python", "20"),
         # It is far slower, so it gets the tests that reach every kernel in few calls.
         ("racecheck", f"(test_layouts or {RACY}) and not test_vast", "4"),
     ],
